@@ -1,0 +1,41 @@
+import type { FeedRequest, FeedSource } from '../contracts/feed.js';
+import type { Images } from '../contracts/filter.js';
+import type { Position, Start } from '../contracts/position.js';
+import { defineCapability } from './capability.js';
+
+/** A subscription as it is stored. */
+export interface Description {
+  readonly id: string;
+  readonly generation: number;
+  readonly collection: FeedSource['collection'];
+  readonly images: Images;
+  readonly partitions: readonly PartitionDescription[];
+}
+
+export interface PartitionDescription {
+  readonly index: number;
+  /** The host and process that last claimed it, unless that process has let go. */
+  readonly owner: string | undefined;
+  readonly fence: number;
+  readonly position: Position;
+  readonly time: Date;
+  /** The age of the stored position. */
+  readonly lagMs: number;
+}
+
+/** Who asks, and for how long. */
+export type AdminRequest = Pick<FeedRequest, 'id' | 'signal' | 'notify'>;
+
+/** What is stored for each id. These work from any process, subscribed or not. */
+export interface Checkpoints {
+  /** `undefined`: nothing is stored. */
+  describe(request: AdminRequest): Promise<Description | undefined>;
+  /** Begins a new generation at `to`. */
+  reset(request: AdminRequest, to: Start): Promise<void>;
+  forget(request: AdminRequest): Promise<void>;
+}
+
+export const Checkpoints = defineCapability<Checkpoints>(
+  'tailrace.checkpoints',
+  'Wrap the feed in durable(feed, { store }) from @tailrace/durable, or subscribe with durable: false.',
+);

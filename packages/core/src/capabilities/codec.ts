@@ -1,0 +1,22 @@
+import type { Change } from '../contracts/change.js';
+import { ADD_A_SOURCE, defineCapability } from './capability.js';
+
+/** The parts of a change as the server sent them, each a BSON document. */
+export interface ExactBson {
+  readonly documentKey: Uint8Array;
+  readonly document: Uint8Array | undefined;
+  readonly before: Uint8Array | undefined;
+  readonly update: Uint8Array | undefined;
+}
+
+/**
+ * A change without the losses of decoding: number types, the order of numeric keys, dates outside JavaScript's range.
+ * It takes the very object that was delivered, not a copy.
+ */
+export interface Codec {
+  bson(change: Change<unknown>): ExactBson;
+  encode(change: Change<unknown>): string;
+  decode(text: string): Change;
+}
+
+export const Codec = defineCapability<Codec>('tailrace.codec', ADD_A_SOURCE);

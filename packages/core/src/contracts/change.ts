@@ -1,0 +1,64 @@
+import type { Position } from './position.js';
+
+/** A document whose shape nobody has declared. */
+// oxlint-disable-next-line typescript/no-explicit-any -- as in the driver, so that untyped programs can read fields
+export type Document = Record<string, any>;
+
+export const CHANGE_TYPES = ['snapshot', 'insert', 'update', 'replace', 'delete', 'leave'] as const;
+export type ChangeType = (typeof CHANGE_TYPES)[number];
+
+export type IdOf<T> = '_id' extends keyof T ? Exclude<T['_id'], undefined> : Document[string];
+
+export interface UpdateDescription {
+  readonly updatedFields: Document;
+  readonly removedFields: readonly string[];
+  readonly truncatedArrays: readonly { field: string; newSize: number }[];
+}
+
+interface ChangeBase<T> {
+  /** The document's `_id`. */
+  readonly id: IdOf<T>;
+  /** The `_id`, and on a sharded collection the shard key. */
+  readonly documentKey: Document;
+  readonly collection: string;
+  /** The document before the change. Needs exact images. */
+  readonly before: T | undefined;
+  readonly time: Date;
+  readonly position: Position;
+  /** The same on every delivery, and sorts as text in commit order. */
+  readonly version: string;
+}
+
+interface Variant<T, Type extends ChangeType, Removed extends boolean, Image, Update> extends ChangeBase<T> {
+  readonly type: Type;
+  /** The document is not, or is no longer, in the set that the filter selects. */
+  readonly removed: Removed;
+  readonly document: Image;
+  readonly update: Update;
+}
+
+/** All that a subscription with `operations: ['insert']` gets. */
+export type InsertChange<T = Document> =
+  | Variant<T, 'insert', false, T, undefined>
+  | Variant<T, 'snapshot', false, T, undefined>;
+
+/** Narrows on `type` and on `removed`. `Image` is what an update carries: nothing, with `images: 'none'`. */
+export type Change<T = Document, Image = T> =
+  | InsertChange<T>
+  | Variant<T, 'replace', false, T, undefined>
+  | Variant<T, 'update', false, Image, UpdateDescription>
+  | Variant<T, 'update', true, undefined, UpdateDescription>
+  | Variant<T, 'delete', true, undefined, undefined>
+  | Variant<T, 'leave', true, T | undefined, UpdateDescription | undefined>;
+
+/** Names a change in a status, a notice or an error, without its content. */
+export interface ChangeRef {
+  readonly collection: string;
+  readonly documentKey: Document;
+  readonly time: Date;
+  readonly position: Position;
+}
+
+export function refOf({ collection, documentKey, time, position }: ChangeRef): ChangeRef {
+  return { collection, documentKey, time, position };
+}

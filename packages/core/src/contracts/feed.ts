@@ -1,0 +1,100 @@
+import type { Capable } from '../capabilities/capability.js';
+import type { TailraceError } from '../errors/tailrace-error.js';
+import type { Change, ChangeRef } from './change.js';
+import type { Filter, Images } from './filter.js';
+import type { Notify } from './notice.js';
+import type { Position, Start } from './position.js';
+
+/** A source implements it, each wrapper takes one and returns one, and every model consumes one. */
+export interface Feed extends Capable {
+  /** Checks the request and fixes its start, so that nothing made from now on is missed. */
+  prepare(request: FeedRequest): Promise<FeedRequest>;
+  /** Calls `consume` for each reader it opens. Settles only when nothing of this run is left. */
+  run(request: FeedRequest, consume: Consume): Promise<void>;
+}
+
+export type Consume = (reader: ChangeReader) => Promise<void>;
+
+export interface Partition {
+  readonly index: number;
+  readonly count: number;
+}
+
+export interface FeedSource {
+  readonly collection: string | readonly string[] | RegExp;
+  /** Collections that are never watched, such as the store's own. */
+  readonly exclude?: readonly string[];
+}
+
+export interface FeedRequest {
+  readonly id: string;
+  readonly source: FeedSource;
+  readonly filter: Filter;
+  /** `prepare` resolves `'auto'`. */
+  readonly images: Images | 'auto';
+  /** `prepare` turns it into a position. */
+  readonly start: Start;
+  /** Set by `prepare`: the moment that `subscribe` promised. Lost history is skipped to here, not to a later now. */
+  readonly preparedAt?: Position;
+  /** `false`: every layer that stores something steps aside. */
+  readonly durable: boolean;
+  readonly onHistoryLost: GapPolicy;
+  readonly onDrop: GapPolicy;
+  readonly partition: Partition;
+  /** The least fence that this run may hold. */
+  readonly fence: number;
+  /** Take nothing new, finish what is in hand, return. Always aborted before `signal` is. */
+  readonly draining: AbortSignal;
+  /** Give up now. */
+  readonly signal: AbortSignal;
+  readonly notify: Notify;
+}
+
+export type GapPolicy = 'fail' | 'skip';
+export type GapReason = 'history-lost' | 'dropped' | 'renamed';
+
+export interface ChangeReader extends Capable {
+  readonly partition: Partition;
+  readonly fence: number;
+  readonly start: Position;
+  /** Take nothing new, finish what is in hand, return. */
+  readonly draining: AbortSignal;
+  /** The partition is lost or the deadline has passed. Begin no call; acks are ignored. */
+  readonly signal: AbortSignal;
+  /** Ends when `draining` is aborted, and throws what is fatal. */
+  readonly items: AsyncIterable<FeedItem>;
+  /** Everything up to this position is handled. */
+  readonly ack: (position: Position) => void;
+}
+
+/** Any item other than changes is a barrier: all before it is handled first. */
+export type FeedItem = ChangesItem | SnapshotItem | GapItem | UndecodableItem;
+
+/** With no changes, it is a quiet position. Otherwise `position` is at or after that of the last change. */
+export interface ChangesItem {
+  readonly kind: 'changes';
+  readonly changes: readonly Change[];
+  readonly position: Position;
+}
+
+export interface SnapshotItem {
+  readonly kind: 'snapshot';
+  readonly phase: 'begin' | 'end';
+  readonly snapshotId: string;
+  readonly position: Position;
+}
+
+/** Changes up to `position` cannot be delivered, and the user has chosen to go on. */
+export interface GapItem {
+  readonly kind: 'gap';
+  readonly reason: GapReason;
+  readonly collection?: string;
+  readonly position: Position;
+}
+
+export interface UndecodableItem {
+  readonly kind: 'undecodable';
+  readonly change: ChangeRef;
+  readonly error: TailraceError;
+  readonly position: Position;
+}

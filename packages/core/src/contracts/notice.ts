@@ -1,0 +1,37 @@
+import type { TailraceError } from '../errors/tailrace-error.js';
+import type { ChangeRef } from './change.js';
+import type { GapReason } from './feed.js';
+import type { Position } from './position.js';
+
+/** What a layer reports. Status and logs are derived from these. The union may grow. */
+export type NoticeBody =
+  | { type: 'subscribed' }
+  | { type: 'paused' }
+  | { type: 'resumed' }
+  | { type: 'stopped' }
+  | { type: 'failed'; error: TailraceError }
+  /** The server has answered on a new cursor. */
+  | { type: 'opened'; position: Position }
+  /** The cursor is lost. Without an `error`, the server ended it. */
+  | { type: 'reopening'; attempt: number; delayMs: number; error?: Error }
+  | { type: 'collection-missing'; collection: string; nearNames: readonly string[] }
+  | { type: 'gap'; reason: GapReason; collection?: string }
+  /** A handler or a hook has failed and will be called again. */
+  | { type: 'retrying'; attempt: number; delayMs: number; error: unknown; change?: ChangeRef }
+  /** A call that was being retried has succeeded. */
+  | { type: 'recovered'; attempts: number }
+  | { type: 'skipped'; error: TailraceError; change: ChangeRef }
+  /** The deadline for stopping passed with work in hand. That work comes again. */
+  | { type: 'abandoned'; change?: ChangeRef }
+  /** This process now works on the partition, in that generation. */
+  | { type: 'claimed'; generation: number; fence: number }
+  | { type: 'checkpoint-saved'; position: Position }
+  /** The last position could not be stored in time. What followed the one before it comes again. */
+  | { type: 'checkpoint-unsaved'; error: unknown }
+  | { type: 'store-retrying'; attempt: number; delayMs: number; error: unknown }
+  | { type: 'store-recovered' };
+
+export type Notify = (notice: NoticeBody & { partition?: number }) => void;
+
+/** A notice as users get it, with the id of its subscription. */
+export type Notice = NoticeBody & { id: string; partition?: number };

@@ -1,0 +1,55 @@
+import { redact } from './redact.js';
+
+/** Stable, and each explained in `docs/errors.md`. The list may grow. */
+export const ERROR_CODES = [
+  'INVALID_OPTIONS',
+  'DUPLICATE_ID',
+  'MISSING_CAPABILITY',
+  'UNSUPPORTED_SOURCE',
+  'UNAUTHORIZED',
+  'UNREACHABLE',
+  'POOL_EXHAUSTED',
+  'HISTORY_LOST',
+  'COLLECTION_DROPPED',
+  'IMAGES_MISSING',
+  'POSITION_MISMATCH',
+  'DEFINITION_MISMATCH',
+  'UNKNOWN_ID',
+  'FORGOTTEN',
+  'CHECKPOINT_CONFLICT',
+  'CORRUPT_RECORD',
+  'STORE_FAILED',
+  'SOURCE_FAILED',
+  'UNDECODABLE_CHANGE',
+  'HANDLER_FAILED',
+  'INVALID_STATE',
+  'UNEXPECTED',
+] as const;
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+const MARK = Symbol.for('tailrace.error');
+
+export class TailraceError extends Error {
+  readonly code: ErrorCode;
+
+  /** `message` gives the cause and the next step. */
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(`${code}: ${redact(message)}`, options);
+    this.code = code;
+  }
+
+  /** A program may hold two copies of this package, and `instanceof` should know the errors of both. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return isTailraceError(value);
+  }
+
+  static {
+    Object.defineProperty(this.prototype, MARK, { value: true });
+    Object.defineProperty(this.prototype, 'name', { value: 'TailraceError', writable: true, configurable: true });
+  }
+}
+
+export function isTailraceError(value: unknown, code?: ErrorCode): value is TailraceError {
+  if (typeof value !== 'object' || value === null || !(MARK in value)) return false;
+  return code === undefined || ('code' in value && value.code === code);
+}

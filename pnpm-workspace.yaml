@@ -1,0 +1,21 @@
+packages:
+  - packages/*
+  - apps/*
+
+# Manifests name each other by plain ranges, which npm understands in a tarball or a git checkout.
+linkWorkspacePackages: true
+overrides:
+  '@tailrace/core': workspace:*
+  '@tailrace/filter': workspace:*
+  '@tailrace/mongodb': workspace:*
+  '@tailrace/blocking': workspace:*
+  '@tailrace/reactive': workspace:*
+  '@tailrace/durable': workspace:*
+  '@tailrace/store-mongodb': workspace:*
+  '@tailrace/starter': workspace:*
+  '@tailrace/test-rig': workspace:*
+
+allowBuilds:
+  cpu-features: false
+  protobufjs: false
+  ssh2: false

@@ -1,0 +1,17 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  // The rig is no dependency of a published package, so tests reach it by this name.
+  resolve: {
+    alias: { '@tailrace/test-rig': fileURLToPath(new URL('packages/test-rig/dist/index.js', import.meta.url)) },
+  },
+  test: {
+    include: ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
+    globalSetup: 'test/shared-server.ts',
+    server: { deps: { external: [/\/(packages|apps)\/[^/]+\/dist\//] } },
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    maxWorkers: 2,
+  },
+});
