@@ -1,1 +1,11 @@
-export {};
+export type { Credentials, Deployment } from './servers/deployment.js';
+export type { ServerNode } from './servers/node.js';
+export { startReplicaSet, type ReplicaSetOptions } from './servers/replica-set.js';
+export { startShardedCluster, type ShardedCluster, type ShardedClusterOptions } from './servers/sharded-cluster.js';
+export { startStandalone } from './servers/standalone.js';
+export { startProgram, type Exit, type Program, type ProgramOptions } from './tools/program.js';
+export { startProxy, type TcpProxy } from './tools/proxy.js';
+export { rollOplog } from './tools/roll-oplog.js';
+export { uniqueName } from './tools/unique-name.js';
+export { until, type UntilOptions } from './tools/until.js';
+export { withDatabase } from './tools/with-database.js';

@@ -1,0 +1,52 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { mkdir, rm, symlink } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { findExecutable, pathDirectories } from './executable.js';
+
+/**
+ * The cache's name appears only once an install is whole, so an interrupted one is never used and no lock is needed.
+ * It is a link because a conda prefix has its own path written into its files and cannot be renamed.
+ */
+export async function mongodFromMicromamba(): Promise<string> {
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tailrace', 'mongodb-8.0');
+  const cached = mongodIn(cache);
+  if (cached) return cached;
+
+  const micromamba = findExecutable('micromamba', pathDirectories());
+  if (!micromamba) throw new Error('micromamba is not on the PATH');
+
+  console.error(`Installing MongoDB 8.0 from conda-forge into ${cache}. This happens once.`);
+  await mkdir(dirname(cache), { recursive: true });
+  const prefix = `${cache}.${randomUUID().slice(0, 8)}`;
+  let published = false;
+  try {
+    const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', 'mongodb=8.0'];
+    await promisify(execFile)(micromamba, args, { maxBuffer: Infinity });
+    if (!mongodIn(prefix)) throw new Error('the installed package has no mongod');
+    published = await publish(prefix, cache);
+  } finally {
+    if (!published) await rm(prefix, { recursive: true, force: true });
+  }
+
+  const installed = mongodIn(cache);
+  if (!installed) throw new Error(`${cache} exists but holds no mongod; delete it and try again`);
+  return installed;
+}
+
+/** False when another process was first. */
+async function publish(prefix: string, cache: string): Promise<boolean> {
+  try {
+    await symlink(prefix, cache, 'junction');
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+function mongodIn(prefix: string): string | undefined {
+  return findExecutable('mongod', [join(prefix, 'bin'), join(prefix, 'Library', 'bin')]);
+}

@@ -1,0 +1,12 @@
+export interface SpawnRequest {
+  id: number;
+  file: string;
+  args: string[];
+  log: string;
+}
+
+export type KeeperReport =
+  | { type: 'ready'; directory: string }
+  | { type: 'spawned'; id: number; pid: number }
+  | { type: 'refused'; id: number; reason: string }
+  | { type: 'exited'; pid: number };

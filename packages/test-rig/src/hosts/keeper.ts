@@ -1,0 +1,53 @@
+// A process of its own that owns one deployment's servers and scratch directory. The kernel closes its channel however
+// the parent ends, kill -9 included, and that is the order to clean up.
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { KeeperReport, SpawnRequest } from './keeper-messages.js';
+
+const servers = new Set<ChildProcess>();
+let ending = false;
+
+for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, () => void end());
+process.on('message', start);
+
+const directory = mkdtempSync(join(tmpdir(), 'tailrace-rig-'));
+if (process.connected) report({ type: 'ready', directory });
+else void end();
+
+function report(message: KeeperReport): void {
+  // Without a callback, a send to a parent that has just died would crash the keeper before it cleans up.
+  process.send?.(message, () => {});
+}
+
+function start({ id, file, args, log }: SpawnRequest): void {
+  if (ending) return;
+  const refuse = (error: unknown) => report({ type: 'refused', id, reason: String(error) });
+  try {
+    const output = openSync(join(directory, log), 'w');
+    const server = spawn(file, args, { cwd: directory, stdio: ['ignore', output, output] }).on('error', refuse);
+    closeSync(output);
+    const { pid } = server;
+    if (pid === undefined) return;
+    servers.add(server);
+    server.on('exit', () => {
+      servers.delete(server);
+      report({ type: 'exited', pid });
+    });
+    report({ type: 'spawned', id, pid });
+  } catch (error) {
+    refuse(error);
+  }
+}
+
+async function end(): Promise<void> {
+  if (ending) return;
+  ending = true;
+  const exits = [...servers].map((server) => once(server, 'exit'));
+  for (const server of servers) server.kill('SIGKILL');
+  await Promise.allSettled(exits);
+  rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
+  process.exit();
+}

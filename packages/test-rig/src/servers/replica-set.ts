@@ -1,0 +1,42 @@
+import { randomBytes } from 'node:crypto';
+import { adminCommand, proveWritable } from './admin.js';
+import { deploy, type Credentials, type Deployment } from './deployment.js';
+import { startMembers } from './members.js';
+import { serverUrl } from './server-url.js';
+
+export interface ReplicaSetOptions {
+  members?: number;
+  /** An oplog that `rollOplog` can roll in about a second. */
+  smallOplog?: boolean;
+  /** Requires a login. `url()` then carries a root user. */
+  auth?: boolean;
+  name?: string;
+  /** More arguments for each `mongod`. */
+  args?: string[];
+}
+
+// The oplog is cut only up to the last checkpoint, so checkpoints must be frequent too.
+const SMALL_OPLOG = ['--oplogSize', '1', '--syncdelay', '1'];
+
+export function startReplicaSet(options: ReplicaSetOptions = {}): Promise<Deployment> {
+  const { members = 1, smallOplog = false, auth = false, name = 'rs0', args = [] } = options;
+  const root = auth ? { user: 'root', password: randomBytes(12).toString('hex'), authSource: 'admin' } : undefined;
+
+  return deploy(members, async (host, ports) => {
+    const nodes = await startMembers(host, name, ports, [...(smallOplog ? SMALL_OPLOG : []), ...args]);
+    const openUrl = serverUrl(ports, { options: { replicaSet: name } });
+    const url = (database?: string, credentials: Credentials | undefined = root) =>
+      serverUrl(ports, { database, credentials, options: { replicaSet: name } });
+
+    await proveWritable(openUrl, members);
+    if (root) {
+      // The user comes before the lock, because the localhost exception does not reach into a container.
+      const writeConcern = { w: members, j: true };
+      await adminCommand(openUrl, { createUser: root.user, pwd: root.password, roles: ['root'], writeConcern });
+      await host.writeSecret('key', randomBytes(24).toString('hex'));
+      await Promise.all(nodes.map((node) => node.restartWith(['--keyFile', 'key'])));
+    }
+    await proveWritable(url(), 'majority');
+    return { url, nodes };
+  });
+}

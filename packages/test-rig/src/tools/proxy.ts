@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+
+/** Clients need `directConnection=true`, or they learn the server's own address and go round the proxy. */
+export interface TcpProxy extends AsyncDisposable {
+  readonly port: number;
+  /** Destroys the present connections. */
+  cut(): void;
+  /** Resets each new connection until `accept`. The present ones stay: call `cut` too for a whole outage. */
+  refuse(): void;
+  accept(): void;
+  stop(): Promise<void>;
+}
+
+export async function startProxy(targetPort: number): Promise<TcpProxy> {
+  const sockets = new Set<Socket>();
+  let refusing = false;
+
+  function forward(from: Socket, to: Socket): void {
+    sockets.add(from);
+    from.on('close', () => sockets.delete(from));
+    from.on('error', () => to.destroy());
+    from.pipe(to);
+  }
+
+  // It goes on listening while it refuses, so that nothing else can take the port.
+  const server = createServer({ noDelay: true }, (client) => {
+    if (refusing) {
+      client.on('error', () => {}).resetAndDestroy();
+      return;
+    }
+    const target = connect({ host: '127.0.0.1', port: targetPort, noDelay: true });
+    forward(client, target);
+    forward(target, client);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  function cut(): void {
+    for (const socket of sockets) socket.destroy();
+  }
+
+  function stop(): Promise<void> {
+    return new Promise((resolve) => {
+      server.close(() => resolve());
+      cut();
+    });
+  }
+
+  return {
+    port: (server.address() as AddressInfo).port,
+    cut,
+    refuse: () => void (refusing = true),
+    accept: () => void (refusing = false),
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
+}

@@ -1,0 +1,15 @@
+import { startReplicaSet } from '@tailrace/test-rig';
+import type { TestProject } from 'vitest/node';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    /** Names no database. Test files run side by side, so each takes one of its own from `uniqueName`. */
+    mongoUrl: string;
+  }
+}
+
+export default async function startSharedServer(project: TestProject): Promise<() => Promise<void>> {
+  const server = await startReplicaSet();
+  project.provide('mongoUrl', server.url());
+  return () => server.stop();
+}
