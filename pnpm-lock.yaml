@@ -308,6 +308,9 @@ importers:
 
   apps/example:
     dependencies:
+      '@tailrace/core':
+        specifier: workspace:*
+        version: link:../../packages/core
       '@tailrace/starter':
         specifier: workspace:*
         version: link:../../packages/starter
