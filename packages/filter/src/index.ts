@@ -1,1 +1,3 @@
-export {};
+export { checkFilter } from './check/check-filter.js';
+export { compileFilter, type CompiledFilter } from './compile-filter.js';
+export { compileMatcher } from './matcher/compile-matcher.js';

@@ -1,0 +1,125 @@
+import { invalidOption, type Document } from '@tailrace/core';
+import { isOperators, LOGICAL_OPERATORS, QUERY_OPERATORS, testsElements } from '../query/syntax.js';
+import { isDocument, kindOf } from '../values/kind.js';
+import { checkPath, isReferenceField } from './check-path.js';
+import { member, refusal, suggest } from './refusal.js';
+
+const USE_AN_AREA = 'Use $geoWithin.';
+const NOT_IN_A_STREAM = new Map([
+  ['$text', 'Use $regex.'],
+  ['$where', 'Use $expr.'],
+  ['$near', USE_AN_AREA],
+  ['$nearSphere', USE_AN_AREA],
+  ['$geoNear', USE_AN_AREA],
+  ['$minDistance', USE_AN_AREA],
+  ['$maxDistance', USE_AN_AREA],
+]);
+
+type Shape = readonly [expected: string, fits: (operand: unknown) => boolean];
+const ANY: Shape = ['a value', () => true];
+const LIST: Shape = ['an array', Array.isArray];
+const OBJECT: Shape = ['an object', isDocument];
+const ORDERED: Shape = ['a value other than a regular expression', (operand) => kindOf(operand) !== 'regex'];
+
+const FIELD_OPERATORS = new Map<string, Shape>(
+  Object.entries({
+    $eq: ANY,
+    $ne: ORDERED,
+    $gt: ORDERED,
+    $gte: ORDERED,
+    $lt: ORDERED,
+    $lte: ORDERED,
+    $in: LIST,
+    $nin: LIST,
+    $all: LIST,
+    $exists: ANY,
+    $type: ANY,
+    $size: ['a whole number from 0', isSize],
+    $mod: ['[divisor, remainder], with a divisor other than 0', isModulus],
+    $regex: ['text or a regular expression', (operand) => typeof operand === 'string' || kindOf(operand) === 'regex'],
+    $options: ['text made of i, m, s, u and x', (operand) => typeof operand === 'string' && /^[imsux]*$/.test(operand)],
+    $not: ['operators or a regular expression', (operand) => isOperators(operand) || kindOf(operand) === 'regex'],
+    $elemMatch: OBJECT,
+    $bitsAllSet: ANY,
+    $bitsAllClear: ANY,
+    $bitsAnySet: ANY,
+    $bitsAnyClear: ANY,
+    $geoWithin: OBJECT,
+    $geoIntersects: OBJECT,
+  } satisfies Record<string, Shape>),
+);
+
+function isSize(operand: unknown): boolean {
+  return typeof operand === 'number' ? Number.isInteger(operand) && operand >= 0 : kindOf(operand) === 'number';
+}
+
+function isModulus(operand: unknown): boolean {
+  if (!Array.isArray(operand) || operand.length !== 2) return false;
+  return operand[0] !== 0 && operand.every((item) => kindOf(item) === 'number');
+}
+
+/** The structure of a query. What is inside `$expr` and `$jsonSchema` is left to the server. */
+export function checkQuery(name: string, query: unknown, inElement = false): asserts query is Document {
+  if (!isDocument(query)) throw invalidOption(name, 'a query such as { status: "open" }', query);
+  for (const [key, value] of Object.entries(query)) {
+    const path = member(name, key);
+    if (key.startsWith('$') && !(inElement && isReferenceField(key))) {
+      checkQueryOperator(path, key, value, inElement);
+    } else {
+      checkPath(`Each field in ${name}`, key);
+      if (isOperators(value)) checkOperators(path, value);
+    }
+  }
+}
+
+function checkQueryOperator(path: string, operator: string, operand: unknown, inElement: boolean): void {
+  checkRunnable(path, operator);
+  if (LOGICAL_OPERATORS.includes(operator)) {
+    if (!Array.isArray(operand) || operand.length === 0) throw invalidOption(path, 'one query or more', operand);
+    for (const [index, clause] of operand.entries()) checkQuery(member(path, index), clause, inElement);
+  } else if (FIELD_OPERATORS.has(operator)) {
+    const advice = operator === '$not' ? 'Use $nor to negate a query.' : `Write { field: { ${operator}: … } }.`;
+    throw refusal(path, `needs a field. ${advice}`);
+  } else if (!QUERY_OPERATORS.includes(operator)) {
+    throw refusal(path, `is not a query operator. ${suggest(operator, QUERY_OPERATORS, 'Check its spelling.')}`);
+  } else if (inElement && operator === '$expr') {
+    throw refusal(path, 'cannot be inside $elemMatch. Move it to the top of the query.');
+  } else if (operator === '$jsonSchema' && !isDocument(operand)) {
+    throw invalidOption(path, 'an object', operand);
+  }
+}
+
+function checkOperators(name: string, operators: Document): void {
+  for (const [operator, operand] of Object.entries(operators)) {
+    const path = member(name, operator);
+    checkRunnable(path, operator);
+    const shape = FIELD_OPERATORS.get(operator);
+    if (shape === undefined) {
+      const advice = suggest(operator, FIELD_OPERATORS.keys(), 'To compare with a whole subdocument, use $eq.');
+      throw refusal(path, `is not an operator on a field. ${advice}`);
+    }
+    const [expected, fits] = shape;
+    if (!fits(operand)) throw invalidOption(path, expected, operand);
+
+    if (operator === '$options' && !('$regex' in operators)) throw refusal(path, 'needs a $regex beside it.');
+    if (operator === '$not' && isOperators(operand)) checkOperators(path, operand);
+    if (operator === '$elemMatch') {
+      if (testsElements(operand)) checkOperators(path, operand);
+      else checkQuery(path, operand, true);
+    }
+    if (shape === LIST) checkItems(path, operator, operand);
+  }
+}
+
+function checkItems(name: string, operator: string, items: readonly unknown[]): void {
+  for (const [index, item] of items.entries()) {
+    if (!isOperators(item)) continue;
+    if (operator === '$all' && '$elemMatch' in item) checkOperators(member(name, index), item);
+    else throw refusal(member(name, index), `holds an operator, and ${operator} takes values. Use $or or $and.`);
+  }
+}
+
+function checkRunnable(path: string, operator: string): void {
+  const advice = NOT_IN_A_STREAM.get(operator);
+  if (advice !== undefined) throw refusal(path, `cannot run in a change stream. ${advice}`);
+}

@@ -1,0 +1,17 @@
+import { nearNames, quote, TailraceError } from '@tailrace/core';
+
+/** `problem` goes on from the name, and ends with the fix. */
+export function refusal(name: string, problem: string): TailraceError {
+  return new TailraceError('INVALID_OPTIONS', `${name} ${problem}`);
+}
+
+/** Names a member as the user's program would. */
+export function member(owner: string, key: string | number): string {
+  if (typeof key === 'number') return `${owner}[${key}]`;
+  return /^[A-Za-z_$][\w$]{0,99}$/.test(key) ? `${owner}.${key}` : `${owner}[${quote(key)}]`;
+}
+
+export function suggest(typed: string, known: Iterable<string>, otherwise: string): string {
+  const [near] = nearNames(typed, known);
+  return near === undefined ? otherwise : `Did you mean "${near}"?`;
+}

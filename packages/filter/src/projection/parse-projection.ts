@@ -1,0 +1,77 @@
+import { invalidOption, quote, type Document } from '@tailrace/core';
+import { checkPath, isReferenceField } from '../check/check-path.js';
+import { member, refusal } from '../check/refusal.js';
+import { isDocument } from '../values/kind.js';
+
+/** The listed paths, part by part. A path ends at `true`. */
+export type FieldTree = Map<string, FieldTree | true>;
+
+export interface Projection {
+  /** Whether the paths are the ones to keep, or the ones to leave out. */
+  readonly keeps: boolean;
+  readonly paths: readonly string[];
+  readonly tree: FieldTree;
+}
+
+type Flag = readonly [path: string, keep: boolean];
+
+const NAME = 'filter.project';
+
+/** Reads `project` as `find` does. Nothing if it changes nothing. */
+export function parseProjection(project: unknown): Projection | undefined {
+  if (!isDocument(project)) throw invalidOption(NAME, 'an object such as { total: 1 }', project);
+  const flags = flagsOf(NAME, project);
+  if (flags.length === 0) return undefined;
+  treeOf(flags.map(([path]) => path));
+
+  // `_id` alone may go against the other fields, and is kept unless it is named.
+  const others = flags.filter(([path]) => path !== '_id');
+  const [first, keeps] = others[0] ?? flags[0]!;
+  const contrary = others.find(([, keep]) => keep !== keeps);
+  if (contrary) {
+    const [kept, left] = keeps ? [first, contrary[0]] : [contrary[0], first];
+    throw refusal(NAME, `keeps ${quote(kept)} and leaves out ${quote(left)}. List only one of the two kinds.`);
+  }
+
+  const paths = flags.filter(([, keep]) => keep === keeps).map(([path]) => path);
+  if (keeps && !flags.some(([path]) => path.split('.')[0] === '_id')) paths.push('_id');
+  return { keeps, paths, tree: treeOf(paths) };
+}
+
+function flagsOf(name: string, fields: Document): Flag[] {
+  return Object.entries(fields).flatMap(([key, value]): Flag[] => {
+    const path = member(name, key);
+    checkPath(`Each field in ${name}`, key);
+    if (key.split('.').some((part) => part.startsWith('$') && !isReferenceField(part))) {
+      throw refusal(path, 'is an operator, and project only keeps or leaves out fields. Compute in filter.pipeline.');
+    }
+    if (value === 1 || value === 0 || typeof value === 'boolean') return [[key, Boolean(value)]];
+    if (!isDocument(value) || Object.keys(value).length === 0) {
+      throw invalidOption(path, '1, 0, true or false (compute values in filter.pipeline)', value);
+    }
+    return flagsOf(path, value).map(([rest, keep]) => [`${key}.${rest}`, keep]);
+  });
+}
+
+function treeOf(paths: readonly string[]): FieldTree {
+  const root: FieldTree = new Map();
+  for (const path of paths) {
+    const parts = path.split('.');
+    const last = parts.pop()!;
+    let node = root;
+    for (const part of parts) {
+      const child: FieldTree | true = node.get(part) ?? new Map();
+      if (child === true) throw collision(path, paths);
+      node.set(part, child);
+      node = child;
+    }
+    if (node.has(last)) throw collision(path, paths);
+    node.set(last, true);
+  }
+  return root;
+}
+
+function collision(path: string, paths: readonly string[]): Error {
+  const other = paths.find((each) => `${path}.`.startsWith(`${each}.`) || each.startsWith(`${path}.`));
+  return refusal(NAME, `names both ${quote(other)} and ${quote(path)}, which overlap. Remove one of the two.`);
+}

@@ -1,0 +1,65 @@
+import type { ChangeType, Document } from '@tailrace/core';
+import { rewriteQuery } from '../query/rewrite-query.js';
+import { CONTROL_QUERY, POST_IMAGE, PRE_IMAGE } from './event-fields.js';
+import type { Plan } from './plan.js';
+
+const STREAM_TYPES = ['insert', 'update', 'replace', 'delete'] as const;
+
+/**
+ * The `$match` that passes exactly the events to deliver, so that the client only has to name them. Each branch
+ * starts with plain conditions, which the server moves into its scan of the oplog.
+ */
+export function selectionStages(plan: Plan): Document[] {
+  const { wanted, where, touchesChanged } = plan;
+  const types = STREAM_TYPES.filter((type) => wanted.has(type));
+  if (!where && !touchesChanged && types.length === STREAM_TYPES.length) return [];
+
+  const passesChanged = touchesChanged && { $or: [ofType('insert', 'replace', 'delete'), touchesChanged.query] };
+  const branches = where
+    ? [matching(plan, where, passesChanged), deletes(plan, where), leaves(plan, where), vanished(plan)]
+    : [all(ofType(...types), passesChanged)];
+  return [{ $match: { $or: [CONTROL_QUERY, ...branches.filter((branch) => branch !== undefined)] } }];
+}
+
+function matching({ wanted }: Plan, where: Document, passesChanged: Document | undefined): Document | undefined {
+  const types = STREAM_TYPES.filter((type) => type !== 'delete' && wanted.has(type));
+  return types.length > 0 ? all(ofType(...types), rewriteQuery(where, POST_IMAGE), passesChanged) : undefined;
+}
+
+function deletes({ wanted, images }: Plan, where: Document): Document | undefined {
+  if (!wanted.has('delete')) return undefined;
+  if (images !== 'exact') return ofType('delete');
+  return all(ofType('delete'), { $or: [{ [PRE_IMAGE]: null }, rewriteQuery(where, PRE_IMAGE)] });
+}
+
+/**
+ * A lookup may show a later state than its update made. A copy still ends right, because the last write that touches
+ * a field of `where` is looked up after the answer has stopped changing.
+ */
+function leaves({ wanted, images, touchesWhere }: Plan, where: Document): Document | undefined {
+  if (!wanted.has('leave')) return undefined;
+  const mayHaveMatched =
+    images === 'exact'
+      ? rewriteQuery(where, PRE_IMAGE)
+      : touchesWhere && { $or: [ofType('replace'), touchesWhere.query] };
+  const isOutside = { [POST_IMAGE]: { $type: 'object' }, $nor: [rewriteQuery(where, POST_IMAGE)] };
+  return all(ofType('update', 'replace'), mayHaveMatched, isOutside);
+}
+
+/** Updates whose lookup found nothing. Each may have been an update of a matching document, or a leave. */
+function vanished({ wanted, images, touchesChanged, touchesWhere }: Plan): Document | undefined {
+  const reasons = [
+    ...(wanted.has('update') ? [touchesChanged?.query ?? {}] : []),
+    ...(wanted.has('leave') ? [touchesWhere?.query ?? {}] : []),
+  ];
+  if (images !== 'latest' || reasons.length === 0) return undefined;
+  return all(ofType('update'), { [POST_IMAGE]: null }, { $or: reasons });
+}
+
+function ofType(...types: ChangeType[]): Document {
+  return { operationType: { $in: types } };
+}
+
+function all(...clauses: (Document | undefined)[]): Document {
+  return { $and: clauses.filter((clause) => clause !== undefined) };
+}
