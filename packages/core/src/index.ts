@@ -19,3 +19,24 @@ export * from './errors/tailrace-error.js';
 export * from './options/check.js';
 export * from './options/duration.js';
 export * from './options/near-names.js';
+
+export * from './async/abort.js';
+export * from './async/abort-scope.js';
+export * from './async/backoff.js';
+export * from './async/wakeup.js';
+
+export * from './store/key-segment.js';
+export * from './store/memory-store.js';
+export { corruptRecord, field, isNewerFormat, type RecordFormat } from './store/record-format.js';
+export * from './store/records.js';
+
+export * from './progress/watermark.js';
+export * from './progress/work.js';
+
+export type { Deliver, DeliveryTools } from './life-cycle/lanes.js';
+export * from './life-cycle/model.js';
+export type { PartitionStatus, State, Status, WaitingOn } from './life-cycle/status.js';
+export { unknownId } from './life-cycle/stored-admin.js';
+export type * from './life-cycle/subscription.js';
+export { SUBSCRIPTION_OPTIONS, type SubscriptionOptions } from './life-cycle/subscription-options.js';
+export * from './life-cycle/supervisor.js';

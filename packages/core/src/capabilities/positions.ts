@@ -5,7 +5,7 @@ import { ADD_A_SOURCE, defineCapability } from './capability.js';
 export interface Positions {
   /** What the positions belong to: the database's name. Ids in different scopes are different subscriptions. */
   readonly scope: string;
-  /** Negative if `a` is before `b`, and zero if resuming from either gives the same changes. */
+  /** Negative if `a` is before `b`, positive if it is after. */
   compare(a: Position, b: Position): number;
   timeOf(position: Position): Date;
 }

@@ -36,6 +36,8 @@ export interface FeedRequest {
   readonly start: Start;
   /** Set by `prepare`: the moment that `subscribe` promised. Lost history is skipped to here, not to a later now. */
   readonly preparedAt?: Position;
+  /** Set by `prepare`: the stored generation that it found or made. */
+  readonly generation?: number;
   /** `false`: every layer that stores something steps aside. */
   readonly durable: boolean;
   readonly onHistoryLost: GapPolicy;
@@ -45,7 +47,7 @@ export interface FeedRequest {
   readonly fence: number;
   /** Take nothing new, finish what is in hand, return. Always aborted before `signal` is. */
   readonly draining: AbortSignal;
-  /** Give up now. */
+  /** Give up now. In a `prepare` that succeeds, it lasts as long as the subscription. */
   readonly signal: AbortSignal;
   readonly notify: Notify;
 }

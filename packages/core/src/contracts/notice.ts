@@ -14,6 +14,8 @@ export type NoticeBody =
   | { type: 'opened'; position: Position }
   /** The cursor is lost. Without an `error`, the server ended it. */
   | { type: 'reopening'; attempt: number; delayMs: number; error?: Error }
+  /** A read apart from the cursor has failed and will be repeated. */
+  | { type: 'source-retrying'; attempt: number; delayMs: number; error: unknown }
   | { type: 'collection-missing'; collection: string; nearNames: readonly string[] }
   | { type: 'gap'; reason: GapReason; collection?: string }
   /** A handler or a hook has failed and will be called again. */

@@ -1,0 +1,79 @@
+import { abortable, settled } from '../async/abort.js';
+import { Wakeup } from '../async/wakeup.js';
+import { refOf } from '../contracts/change.js';
+import type { ChangeReader } from '../contracts/feed.js';
+import type { Notify } from '../contracts/notice.js';
+import type { Position } from '../contracts/position.js';
+import { Work } from '../progress/work.js';
+
+/** A model's part: hands one reader's items to the user, acknowledges them, and keeps `work` up to date. */
+export type Deliver = (reader: ChangeReader, tools: DeliveryTools) => Promise<void>;
+
+export interface DeliveryTools {
+  readonly work: Work;
+  readonly notify: Notify;
+  /** Aborted when a drain is for good, and not for a pause or a reset. */
+  readonly stopping: AbortSignal;
+}
+
+export interface Lane {
+  readonly index: number;
+  readonly work: Work;
+  /** Everything up to here is handled. */
+  position: Position;
+  /** Pending after its run has ended, if a handler ignored the deadline. */
+  delivery: Promise<void> | undefined;
+}
+
+/** The progress of each partition, kept from one run to the next. At most one delivery is ever at work in a lane. */
+export class Lanes {
+  /** Woken whenever a position changes. */
+  readonly moved = new Wakeup();
+  readonly #lanes = new Map<number, Lane>();
+  readonly #deliver: Deliver;
+  readonly #notify: Notify;
+  readonly #stopping: AbortSignal;
+
+  constructor(deliver: Deliver, notify: Notify, stopping: AbortSignal) {
+    this.#stopping = stopping;
+    this.#deliver = deliver;
+    this.#notify = notify;
+  }
+
+  get all(): Lane[] {
+    return [...this.#lanes.values()];
+  }
+
+  /** Says where a partition begins. */
+  place(index: number, position: Position): Lane {
+    const lane = this.#lanes.get(index) ?? { index, work: new Work(), position, delivery: undefined };
+    this.#lanes.set(index, lane);
+    lane.position = position;
+    this.moved.wake();
+    return lane;
+  }
+
+  readonly consume = async (reader: ChangeReader): Promise<void> => {
+    const lane = this.place(reader.partition.index, reader.start);
+    if (lane.delivery) await settled(lane.delivery, reader.draining);
+    if (reader.draining.aborted) return;
+
+    const { work } = lane;
+    const { signal } = reader;
+    const notify: Notify = (notice) => this.#notify({ ...notice, partition: lane.index });
+    const ack = (position: Position) => {
+      if (signal.aborted) return;
+      lane.position = position;
+      reader.ack(position);
+      this.moved.wake();
+    };
+    const tools = { work, notify, stopping: this.#stopping };
+    lane.delivery = this.#deliver({ ...reader, ack }, tools).finally(() => work.done(0));
+    try {
+      await abortable(lane.delivery, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      if (work.inFlight > 0) notify({ type: 'abandoned', change: work.change && refOf(work.change) });
+    }
+  };
+}

@@ -1,0 +1,193 @@
+// The life of one subscription, for every model.
+//
+//   prepare ──▶ held ──start──▶ running ◀──pause, resume──▶ paused
+//   any state ──stop, forget, a fatal error──▶ closed
+//
+// The methods only change what is wanted. `advance` alone acts on it: it drains a run that is not wanted, and starts
+// one only when none is left. So an id never has two runs at once.
+
+import { AbortScope } from '../async/abort-scope.js';
+import { requireCapability } from '../capabilities/capability.js';
+import { Positions } from '../capabilities/positions.js';
+import type { Feed } from '../contracts/feed.js';
+import type { Notice, Notify } from '../contracts/notice.js';
+import type { Start } from '../contracts/position.js';
+import { quote } from '../errors/describe.js';
+import { TailraceError } from '../errors/tailrace-error.js';
+import { INITIAL_CONDITION, nextCondition } from './condition.js';
+import { withDeadline } from './deadline.js';
+import { Lanes, type Deliver } from './lanes.js';
+import { asFatal, Run } from './run.js';
+import { statusOf, type Status } from './status.js';
+import type { Definition } from './subscription-options.js';
+
+export interface Surroundings {
+  readonly feed: Feed;
+  readonly stopTimeoutMs: number;
+  /** Whether delivery may begin. */
+  started(): boolean;
+  publish(notice: Notice): void;
+  /** Called once, before `closed` resolves. */
+  onClosed(error: TailraceError | undefined): void;
+}
+
+export class LifeCycle {
+  readonly closed: Promise<TailraceError | undefined>;
+  readonly lanes: Lanes;
+  /** What `prepare` has made of the options. */
+  definition: Definition;
+  /** The stored generation that this process last worked in. */
+  generation: number | undefined;
+
+  readonly #surroundings: Surroundings;
+  readonly #positions: Positions;
+  readonly #lifetime = new AbortScope();
+  readonly #stopping = new AbortScope(this.#lifetime.signal);
+  #resolveClosed!: (error: TailraceError | undefined) => void;
+  #condition = INITIAL_CONDITION;
+  #wanted: 'running' | 'paused' | 'closed' = 'running';
+  #prepared = false;
+  #interruptions = 0;
+  #run: Run | undefined;
+
+  constructor(definition: Definition, deliver: Deliver, surroundings: Surroundings) {
+    this.definition = definition;
+    this.#surroundings = surroundings;
+    this.#positions = requireCapability(surroundings.feed, Positions, 'A subscription');
+    this.lanes = new Lanes(deliver, this.notify, this.#stopping.signal);
+    this.closed = new Promise((resolve) => (this.#resolveClosed = resolve));
+  }
+
+  /** Aborted once closed, with the fatal error or an error that says so. */
+  get lifetime(): AbortSignal {
+    return this.#lifetime.signal;
+  }
+
+  /** Whether the positions in `lanes` may be about to change by a reset. */
+  get interrupted(): boolean {
+    return this.#interruptions > 0;
+  }
+
+  readonly notify: Notify = (notice) => {
+    this.#condition = nextCondition(this.#condition, notice);
+    if (notice.type === 'claimed') this.generation = notice.generation;
+    this.#surroundings.publish({ ...notice, id: this.definition.id });
+  };
+
+  async open(): Promise<void> {
+    try {
+      await this.prepare(this.definition.start);
+      this.lifetime.throwIfAborted();
+    } catch (error) {
+      this.#close(undefined);
+      throw asFatal(error);
+    }
+    this.#prepared = true;
+    this.generation = this.definition.generation;
+    this.notify({ type: 'subscribed' });
+    this.advance();
+  }
+
+  /** Fixes the start. On success the request's signal lasts as long as the subscription. */
+  async prepare(start: Start): Promise<void> {
+    const scope = new AbortScope(this.lifetime);
+    const { signal } = scope;
+    try {
+      this.definition = await withDeadline(`Starting ${quote(this.definition.id)}`, scope, this.notify, (notify) =>
+        this.#surroundings.feed.prepare({ ...this.definition, start, draining: signal, signal, notify }),
+      );
+    } catch (error) {
+      scope.abort();
+      throw error;
+    }
+    this.lanes.place(0, this.definition.start as string);
+  }
+
+  status(): Status {
+    return statusOf({
+      id: this.definition.id,
+      condition: this.#condition,
+      held: !this.#surroundings.started(),
+      partitions: this.lanes.all.map((lane) => ({ ...lane, time: this.#positions.timeOf(lane.position) })),
+      now: Date.now(),
+    });
+  }
+
+  async pause(): Promise<void> {
+    if (this.#wanted === 'running') {
+      this.#wanted = 'paused';
+      this.advance();
+      this.notify({ type: 'paused' });
+    }
+    await this.#run?.ended;
+  }
+
+  resume(): void {
+    if (this.#wanted === 'closed') throw this.#closedError();
+    if (this.#wanted === 'running') return;
+    this.#wanted = 'running';
+    this.notify({ type: 'resumed' });
+    this.advance();
+  }
+
+  async stop(timeoutMs?: number): Promise<void> {
+    this.#wanted = 'closed';
+    this.advance(timeoutMs);
+    this.#stopping.abort();
+    await this.closed;
+  }
+
+  /** Ends the run, does `work` while there is none, and then goes on as wanted. */
+  async interrupt(work: () => Promise<void>): Promise<void> {
+    this.#interruptions++;
+    try {
+      this.advance();
+      await this.#run?.ended;
+      await work();
+    } finally {
+      this.#interruptions--;
+      this.advance();
+      this.lanes.moved.wake();
+    }
+  }
+
+  advance(timeoutMs = this.#surroundings.stopTimeoutMs): void {
+    const runWanted = this.#wanted === 'running' && this.#prepared && !this.interrupted && this.#surroundings.started();
+    if (this.#run) {
+      if (!runWanted) this.#run.drain(timeoutMs);
+    } else if (runWanted) {
+      this.#startRun();
+    } else if (this.#wanted === 'closed' && !this.interrupted) {
+      this.#close(undefined);
+    }
+  }
+
+  #startRun(): void {
+    // With no store to load it from, a run goes on where the last one ended.
+    const start = this.lanes.all[0]?.position ?? this.definition.start;
+    const run = new Run((signals) =>
+      this.#surroundings.feed.run({ ...this.definition, ...signals, start, notify: this.notify }, this.lanes.consume),
+    );
+    this.#run = run;
+    void run.ended.then((error) => {
+      this.#run = undefined;
+      if (error || !run.wasDrained) this.#close(error);
+      else this.advance();
+    });
+  }
+
+  #close(error: TailraceError | undefined): void {
+    if (this.lifetime.aborted) return;
+    this.#wanted = 'closed';
+    this.#lifetime.abort(error ?? this.#closedError());
+    if (this.#prepared) this.notify(error ? { type: 'failed', error } : { type: 'stopped' });
+    this.#surroundings.onClosed(error);
+    this.#resolveClosed(error);
+  }
+
+  #closedError(): TailraceError {
+    const { error } = this.#condition;
+    const message = `${quote(this.definition.id)} has ${error ? 'failed' : 'stopped'}. Subscribe again to go on.`;
+    return new TailraceError('INVALID_STATE', message, { cause: error });
+  }
+}

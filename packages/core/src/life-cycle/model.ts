@@ -1,0 +1,38 @@
+import type { Capable } from '../capabilities/capability.js';
+import type { Feed } from '../contracts/feed.js';
+import type { Duration } from '../options/duration.js';
+import type { Status } from './status.js';
+import type { Admin } from './subscription.js';
+import { Supervisor, type SupervisorOptions } from './supervisor.js';
+
+/** What every model offers beside its own ways to subscribe. */
+export interface Model extends Capable, AsyncDisposable {
+  /** Works on an id without subscribing, also when `subscribe` is refused. */
+  admin(id: string): Admin;
+  /** Every subscription that is open or has failed. */
+  status(): Status[];
+  /** Begins delivery, after `autoStart: false`. */
+  start(): Promise<void>;
+  /** Stops every subscription. `timeout` replaces `stopTimeout`. */
+  close(options?: { timeout?: Duration }): Promise<void>;
+}
+
+/** Models that are given one supervisor share their ids, their status and their `close`. */
+export type ModelOptions = SupervisorOptions | { readonly supervisor: Supervisor };
+
+export function supervisorOf(feed: Feed, options: ModelOptions = {}): Supervisor {
+  return (
+    (options as { supervisor?: Supervisor } | null)?.supervisor ?? new Supervisor(feed, options as SupervisorOptions)
+  );
+}
+
+export function modelOf(feed: Feed, supervisor: Supervisor): Model {
+  return {
+    capability: (key) => feed.capability(key),
+    admin: (id) => supervisor.admin(id),
+    status: () => supervisor.status(),
+    start: async () => supervisor.start(),
+    close: (options) => supervisor.close(options),
+    [Symbol.asyncDispose]: () => supervisor.close(),
+  };
+}

@@ -1,0 +1,98 @@
+import { refOf, type ChangeRef } from '../contracts/change.js';
+import type { Position } from '../contracts/position.js';
+import type { TailraceError } from '../errors/tailrace-error.js';
+import type { WaitCause, Work } from '../progress/work.js';
+import type { Condition } from './condition.js';
+
+export type State =
+  | 'starting'
+  | 'standby'
+  | 'catching-up'
+  | 'live'
+  | 'retrying'
+  | 'reconnecting'
+  | 'paused'
+  | 'stopped'
+  | 'failed';
+
+export interface Status {
+  readonly id: string;
+  readonly state: State;
+  /** Why changes are not flowing, or why positions are not being stored. */
+  readonly reason: string | undefined;
+  readonly error: TailraceError | undefined;
+  readonly partitions: readonly PartitionStatus[];
+}
+
+export interface PartitionStatus {
+  readonly index: number;
+  /** Everything up to here is handled. The stored position may be a little behind. */
+  readonly position: Position;
+  /** How long after it was made the change in hand is being handled. Zero when idle. */
+  readonly lagMs: number;
+  readonly inFlight: number;
+  /** Changes handled by this handle. */
+  readonly handled: number;
+  readonly waitingOn: WaitingOn | undefined;
+}
+
+export interface WaitingOn {
+  readonly cause: WaitCause;
+  readonly since: Date;
+  readonly change: ChangeRef | undefined;
+}
+
+export interface StatusInput {
+  readonly id: string;
+  readonly condition: Condition;
+  /** Delivery waits for `start()`. */
+  readonly held: boolean;
+  readonly partitions: readonly { index: number; position: Position; time: Date; work: Work }[];
+  readonly now: number;
+}
+
+export function statusOf({ id, condition, held, partitions, now }: StatusInput): Status {
+  const [state, reason] = stateOf(condition, held, partitions);
+  return {
+    id,
+    state,
+    reason,
+    error: condition.error,
+    partitions: partitions.map(({ index, position, time, work }) => ({
+      index,
+      position,
+      lagMs: Math.max(0, lagOf(work, state === 'live' ? undefined : time, now)),
+      inFlight: work.inFlight,
+      handled: work.handled,
+      waitingOn: work.cause && {
+        cause: work.cause,
+        since: new Date(work.since),
+        change: work.change && refOf(work.change),
+      },
+    })),
+  };
+}
+
+function stateOf(condition: Condition, held: boolean, partitions: StatusInput['partitions']): [State, string?] {
+  const { phase, error, handler, source, store, missing } = condition;
+  if (phase === 'failed') return ['failed', error?.message];
+  if (phase === 'stopped') return ['stopped'];
+  if (phase === 'paused') return ['paused', 'Waiting for resume()'];
+  if (held) return ['starting', 'Waiting for start()'];
+  if (handler) return ['retrying', handler];
+  if (source) return ['reconnecting', source];
+  const waitingFor = (cause: WaitCause) => partitions.some(({ work }) => work.cause === cause);
+  if (waitingFor('subscriber')) return [phase === 'open' ? 'live' : 'starting', 'Nothing subscribes to changes$'];
+  if (phase === 'opening') {
+    return ['starting', store ?? (waitingFor('handler') ? 'Waiting for a call of the last run' : 'Opening the stream')];
+  }
+  if (waitingFor('window')) return ['live', 'The window is full of changes that are not acknowledged'];
+  return ['live', store ?? (partitions.some(({ work }) => work.handled > 0) ? undefined : missing)];
+}
+
+/** `stalledAt` is the time of the position, when nothing is being read. */
+function lagOf({ change, inFlight, since }: Work, stalledAt: Date | undefined, now: number): number {
+  if (change && inFlight > 0) return now - change.time.getTime();
+  if (stalledAt) return now - stalledAt.getTime();
+  return change ? since - change.time.getTime() : 0;
+}

@@ -1,0 +1,73 @@
+import { isDate, isRegExp } from 'node:util/types';
+import type { FeedRequest, FeedSource, GapPolicy } from '../contracts/feed.js';
+import type { Filter, Images } from '../contracts/filter.js';
+import type { Start } from '../contracts/position.js';
+import { checkChoice, invalidOption } from '../options/check.js';
+
+/** The options of `subscribe` that say what to read. Each model adds how to deliver it. */
+export interface SubscriptionOptions {
+  /** Names the stored position. Any text up to 200 characters. */
+  readonly id: string;
+  readonly collection: FeedSource['collection'];
+  readonly filter?: Filter;
+  /** Used only when nothing is stored. `'now'` by default. */
+  readonly start?: Start;
+  readonly images?: Images | 'auto';
+  readonly onHistoryLost?: GapPolicy;
+  /** When a watched collection is dropped or renamed. */
+  readonly onDrop?: GapPolicy;
+  /** `false`: nothing is stored, and every process gets every change. */
+  readonly durable?: boolean;
+}
+
+export const SUBSCRIPTION_OPTIONS = [
+  'id',
+  'collection',
+  'filter',
+  'start',
+  'images',
+  'onHistoryLost',
+  'onDrop',
+  'durable',
+] as const satisfies readonly (keyof SubscriptionOptions)[];
+
+/** A request without what belongs to one run. */
+export type Definition = Omit<FeedRequest, 'draining' | 'signal' | 'notify'>;
+
+const LONGEST_ID = 200;
+const GAP_POLICIES = ['fail', 'skip'] as const;
+
+export function definitionOf(options: SubscriptionOptions): Definition {
+  return {
+    id: checkId(options.id),
+    source: { collection: checkCollection(options.collection) },
+    filter: options.filter ?? {},
+    start: checkStart('start', options.start ?? 'now'),
+    images: checkChoice('images', options.images ?? 'auto', ['auto', 'exact', 'latest', 'none']),
+    onHistoryLost: checkChoice('onHistoryLost', options.onHistoryLost ?? 'fail', GAP_POLICIES),
+    onDrop: checkChoice('onDrop', options.onDrop ?? 'fail', GAP_POLICIES),
+    durable: checkChoice('durable', options.durable ?? true, [true, false]),
+    partition: { index: 0, count: 1 },
+    fence: 0,
+  };
+}
+
+export function checkId(id: unknown): string {
+  const fits = (text: string) => text.length <= 2 * LONGEST_ID && Array.from(text).length <= LONGEST_ID;
+  if (typeof id === 'string' && id !== '' && fits(id)) return id;
+  throw invalidOption('id', `text of 1 to ${LONGEST_ID} characters`, id);
+}
+
+export function checkStart(name: string, start: unknown): Start {
+  // A position that was kept in a file often comes back with a line end.
+  if (typeof start === 'string' && start.trim() !== '') return start.trim();
+  if (isDate(start) && !Number.isNaN(start.getTime())) return start;
+  throw invalidOption(name, "'now', a valid Date or a position", start);
+}
+
+function checkCollection(collection: unknown): FeedSource['collection'] {
+  const isName = (name: unknown): name is string => typeof name === 'string' && name !== '';
+  if (isName(collection) || isRegExp(collection)) return collection;
+  if (Array.isArray(collection) && collection.length > 0 && collection.every(isName)) return [...collection];
+  throw invalidOption('collection', 'a name, a list of names or a RegExp', collection);
+}

@@ -1,0 +1,182 @@
+import { AbortScope } from '../async/abort-scope.js';
+import { onAbort } from '../async/abort.js';
+import { requireCapability } from '../capabilities/capability.js';
+import { Checkpoints } from '../capabilities/checkpoints.js';
+import { Positions } from '../capabilities/positions.js';
+import { QuietPositions } from '../capabilities/quiet-positions.js';
+import type { Feed } from '../contracts/feed.js';
+import type { Notice } from '../contracts/notice.js';
+import { messageOf, quote } from '../errors/describe.js';
+import { TailraceError } from '../errors/tailrace-error.js';
+import { checkChoice, checkFunction, checkKeys } from '../options/check.js';
+import { parseDuration, type Duration } from '../options/duration.js';
+import { handleOf } from './handle.js';
+import type { Deliver } from './lanes.js';
+import { LifeCycle } from './life-cycle.js';
+import type { Status } from './status.js';
+import { storedAdmin } from './stored-admin.js';
+import { checkId, definitionOf, type SubscriptionOptions } from './subscription-options.js';
+import type { Admin, Subscription } from './subscription.js';
+
+export interface SupervisorOptions {
+  /** How long pause, stop and close wait for handlers. `'10s'` by default. */
+  readonly stopTimeout?: Duration;
+  /** `false`: `subscribe` stores the start position, and delivery waits for `start()`. */
+  readonly autoStart?: boolean;
+  /** Called when a subscription fails. By default the error is thrown as an uncaught one. */
+  readonly onFatal?: (error: TailraceError, id: string) => void;
+  readonly onNotice?: (notice: Notice) => void;
+}
+
+/** For a model whose users hold no handle. */
+export interface Terms {
+  /** The model hands a fatal error to its user by itself, in place of `onFatal`. */
+  readonly handlesFailure?: boolean;
+  /** Stops the subscription, also while it is starting. */
+  readonly until?: AbortSignal;
+}
+
+/** The subscriptions on one feed, of every model: the only place that keeps a list of them. */
+export class Supervisor {
+  readonly #feed: Feed;
+  readonly #stopTimeoutMs: number;
+  readonly #onFatal: NonNullable<SupervisorOptions['onFatal']>;
+  readonly #release: (() => Promise<void>) | undefined;
+  readonly #listeners = new Set<(notice: Notice) => void>();
+  /** A failed subscription stays, so that the status shows it, until its id is subscribed again. */
+  readonly #entries = new Map<string, { life: LifeCycle; handle: Subscription }>();
+  readonly #operations = new Set<Promise<void>>();
+  readonly #lifetime = new AbortScope();
+  #started: boolean;
+  #closing: Promise<void> | undefined;
+
+  /** `release` frees what the feed stands on, once everything has stopped. */
+  constructor(feed: Feed, options: SupervisorOptions = {}, release?: () => Promise<void>) {
+    requireCapability(feed, Positions, 'A model');
+    checkKeys('A model', options, ['stopTimeout', 'autoStart', 'onFatal', 'onNotice']);
+    this.#feed = feed;
+    this.#release = release;
+    this.#stopTimeoutMs = parseDuration('stopTimeout', options.stopTimeout ?? '10s');
+    this.#started = checkChoice('autoStart', options.autoStart ?? true, [true, false]);
+    this.#onFatal = checkFunction('onFatal', options.onFatal) ?? rethrow;
+    if (options.onNotice !== undefined) this.listen(checkFunction('onNotice', options.onNotice));
+  }
+
+  /** Aborted once `close` has stopped everything. */
+  get lifetime(): AbortSignal {
+    return this.#lifetime.signal;
+  }
+
+  async subscribe(options: SubscriptionOptions, deliver: Deliver, terms: Terms = {}): Promise<Subscription> {
+    if (this.#closing) throw closedError();
+    const definition = definitionOf(options);
+    const { id } = definition;
+    if (definition.durable) {
+      requireCapability(this.#feed, Checkpoints, 'A durable subscription');
+      requireCapability(this.#feed, QuietPositions, 'A durable subscription');
+    }
+    if (this.#entries.get(id)?.life.lifetime.aborted === false) {
+      const message = `${quote(id)} is already subscribed in this process. Await its stop(), or choose another id.`;
+      throw new TailraceError('DUPLICATE_ID', message);
+    }
+
+    const life: LifeCycle = new LifeCycle(definition, deliver, {
+      feed: this.#feed,
+      stopTimeoutMs: this.#stopTimeoutMs,
+      started: () => this.#started,
+      publish: (notice) => this.#publish(notice),
+      onClosed: (error) => {
+        if (!error || terms.handlesFailure) this.#entries.delete(id);
+        // Outside any promise, so that what `onFatal` throws is an uncaught error.
+        else queueMicrotask(() => this.#onFatal(error, id));
+      },
+    });
+    const operate = (operation: Promise<void>) => this.#operate(operation, [life]);
+    const handle = handleOf({ life, feed: this.#feed, stored: this.#stored(id), operate });
+    this.#entries.set(id, { life, handle });
+    onAbort(
+      life.lifetime,
+      onAbort(terms.until, () => void life.stop()),
+    );
+    await this.#operate(life.open(), []);
+    return handle;
+  }
+
+  admin(id: string): Admin {
+    const stored = this.#stored(checkId(id));
+    const current = (): Admin => {
+      const entry = this.#entries.get(id);
+      return entry?.life.definition.durable && !entry.life.lifetime.aborted ? entry.handle : stored;
+    };
+    return {
+      describe: () => stored.describe(),
+      reset: (options) => current().reset(options),
+      forget: () => current().forget(),
+    };
+  }
+
+  status(): Status[] {
+    return this.#lives.map((life) => life.status());
+  }
+
+  /** Returns the function that stops listening. */
+  listen(listener: (notice: Notice) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  start(): void {
+    if (this.#closing) throw closedError();
+    this.#started = true;
+    for (const life of this.#lives) life.advance();
+  }
+
+  async close(options: { timeout?: Duration } = {}): Promise<void> {
+    checkKeys('close', options, ['timeout']);
+    const timeoutMs = options.timeout === undefined ? undefined : parseDuration('timeout', options.timeout);
+    const lives = this.#lives;
+    // Also on a second call, whose deadline may be earlier.
+    const stops = lives.map((life) => life.stop(timeoutMs));
+    this.#closing ??= Promise.allSettled([...stops, ...this.#operations]).then(() => {
+      this.#lifetime.abort(closedError());
+      return this.#release?.();
+    });
+    await this.#operate(this.#closing, lives);
+  }
+
+  get #lives(): LifeCycle[] {
+    return [...this.#entries.values()].map(({ life }) => life);
+  }
+
+  #stored(id: string): Admin {
+    return storedAdmin(this.#feed, id, (notice) => this.#publish({ ...notice, id }), this.lifetime);
+  }
+
+  /** An operation waits for the handlers of `lives`. So if one of them is the caller, it cannot wait in turn. */
+  #operate(operation: Promise<void>, lives: readonly LifeCycle[]): Promise<void> {
+    const tracked = operation.finally(() => this.#operations.delete(tracked));
+    this.#operations.add(tracked);
+    const caller = lives.find((life) => life.lanes.all.some(({ work }) => work.isCaller()));
+    if (!caller) return tracked;
+    tracked.catch((error: TailraceError) => queueMicrotask(() => this.#onFatal(error, caller.definition.id)));
+    return Promise.resolve();
+  }
+
+  #publish(notice: Notice): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(notice);
+      } catch (error) {
+        process.emitWarning(`onNotice threw on "${notice.type}": ${messageOf(error)}`, 'TailraceWarning');
+      }
+    }
+  }
+}
+
+function rethrow(error: TailraceError): never {
+  throw error;
+}
+
+function closedError(): TailraceError {
+  return new TailraceError('INVALID_STATE', 'close() has been called. Create another instance to go on.');
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto';
+import type { CheckpointStore, StoreRecord } from '../contracts/checkpoint-store.js';
+import type { Notify } from '../contracts/notice.js';
+import { PatientStore } from './patient-store.js';
+import { corruptRecord, field, parseRecord, serializeRecord } from './record-format.js';
+import type { FormatChoice, RecordFormat } from './record-format.js';
+
+const LARGEST_VALUE = 256 * 1024;
+/** Quoting a chunk as JSON can double it. */
+const CHUNK_LENGTH = 120 * 1024;
+
+/** Stands in for a value that is too large. Chunks are named by its revision, so they are never rewritten. */
+const CHUNKED: RecordFormat<{ chunks: number }> = { version: 1, fields: { chunks: field.count } };
+const CHUNKED_TEXT = /^\{"format":\d+,"chunks":/;
+const CHUNK: RecordFormat<{ text: string }> = { version: 1, fields: { text: field.text } };
+
+/** What a later write or removal must name. */
+export interface Revision {
+  readonly key: string;
+  readonly revision: string;
+  readonly chunks: number;
+}
+
+export interface Stored<T> extends Revision {
+  readonly value: T;
+}
+
+/** Typed, versioned values of any size on a store's compare-and-set. */
+export class Records {
+  readonly store: PatientStore;
+
+  constructor(store: CheckpointStore, caller: { signal: AbortSignal; notify: Notify }) {
+    this.store = new PatientStore(store, caller);
+  }
+
+  async read<T>(key: string, format: RecordFormat<T> | FormatChoice<T>): Promise<Stored<T> | undefined> {
+    let record = await this.store.get(key);
+    while (record) {
+      const { revision } = record;
+      const chunks = CHUNKED_TEXT.test(record.value) ? parseRecord(key, CHUNKED, record.value).chunks : 0;
+      const text = chunks === 0 ? record.value : await this.#join({ key, revision, chunks });
+      if (text !== undefined) return { key, revision, chunks, value: parseRecord(key, format, text) };
+      // A writer removes the old chunks once it has replaced the record.
+      record = await this.store.get(key);
+      if (record?.revision === revision) throw corruptRecord(key, 'one of its chunks is missing');
+    }
+    return undefined;
+  }
+
+  /** Replaces `previous`, or creates the record. `undefined` means that somebody else wrote first. */
+  async write<T extends object>(
+    key: string,
+    format: RecordFormat<T>,
+    value: T,
+    previous: Revision | undefined,
+  ): Promise<Stored<T> | undefined> {
+    const text = serializeRecord(format, value);
+    const chunks = text.length > LARGEST_VALUE ? Math.ceil(text.length / CHUNK_LENGTH) : 0;
+    const next = { key, revision: randomUUID(), chunks, value };
+    for (let index = 0; index < chunks; index++) {
+      const piece = text.slice(index * CHUNK_LENGTH, (index + 1) * CHUNK_LENGTH);
+      await this.store.put({ ...chunkOf(next, index), value: serializeRecord(CHUNK, { text: piece }) }, undefined);
+    }
+    const head = chunks === 0 ? text : serializeRecord(CHUNKED, { chunks });
+    const written = await this.store.put({ key, revision: next.revision, value: head }, previous?.revision);
+    await this.#removeChunks(written ? previous : next);
+    return written ? next : undefined;
+  }
+
+  async remove(record: Revision): Promise<boolean> {
+    const removed = await this.store.delete(record);
+    if (removed) await this.#removeChunks(record);
+    return removed;
+  }
+
+  async #join(record: Revision): Promise<string | undefined> {
+    let text = '';
+    for (let index = 0; index < record.chunks; index++) {
+      const chunk = await this.store.get(chunkOf(record, index).key);
+      if (!chunk) return undefined;
+      text += parseRecord(chunk.key, CHUNK, chunk.value).text;
+    }
+    return text;
+  }
+
+  async #removeChunks(record: Revision | undefined): Promise<void> {
+    for (let index = 0; record && index < record.chunks; index++) await this.store.delete(chunkOf(record, index));
+  }
+}
+
+function chunkOf({ key, revision }: Revision, index: number): Omit<StoreRecord, 'value'> {
+  return { key: `${key}/chunk/${revision}/${index}`, revision: `${revision}-${index}` };
+}
