@@ -1,1 +1,1 @@
-export {};
+export { durable, type CheckpointOptions, type DurableOptions } from './durable.js';

@@ -1,1 +1,1 @@
-export {};
+export { mongoStore, type DbLike, type MongoStoreOptions } from './mongo-store.js';

@@ -1,0 +1,125 @@
+import {
+  capabilities,
+  checkKeys,
+  Checkpoints,
+  invalidOption,
+  offer,
+  parseDuration,
+  Positions,
+  requireCapability,
+  TailraceError,
+  type AdminRequest,
+  type CheckpointStore,
+  type Duration,
+  type Feed,
+  type FeedRequest,
+  type Position,
+  type Start,
+} from '@tailrace/core';
+import { claim, explainConflict } from './claim.js';
+import { describe } from './describe.js';
+import { forget } from './forget.js';
+import type { Root } from './formats.js';
+import { Ledger } from './ledger.js';
+import { register } from './register.js';
+import { reset } from './reset.js';
+import { collectionOf } from './stored-source.js';
+import { tenure, type Stack } from './tenure.js';
+
+export interface DurableOptions {
+  readonly store: CheckpointStore;
+  readonly checkpoint?: CheckpointOptions;
+}
+
+export interface CheckpointOptions {
+  /** The least time between saves. `'1s'` by default. */
+  readonly every?: Duration;
+  /** The same while nothing matches. `'10s'` by default. */
+  readonly quietEvery?: Duration;
+}
+
+/** Makes a feed start from its stored position, and store the positions that are acknowledged. */
+export function durable(inner: Feed, options: DurableOptions): Feed {
+  const positions = requireCapability(inner, Positions, 'durable()');
+  if (inner.capability(Checkpoints)) {
+    throw new TailraceError('INVALID_OPTIONS', 'This feed is durable already. Wrap it in durable() once.');
+  }
+  const { store, pace } = readOptions(options);
+  const stack: Stack = { inner, positions, pace, ledger: (request) => new Ledger(store, positions, request) };
+
+  /** A subscription that saw its own saves would feed itself for ever. */
+  function withoutOwnCollection(request: FeedRequest): FeedRequest {
+    const { source } = request;
+    if (store.namespace?.database !== positions.scope) return request;
+    return { ...request, source: { ...source, exclude: [...(source.exclude ?? []), store.namespace.collection] } };
+  }
+
+  const checkpoints: Checkpoints = {
+    describe: (request) => describe(stack.ledger(request), positions),
+    forget: (request) => forget(stack.ledger(request)),
+    reset: (request, to) =>
+      reset(stack.ledger(request), async (root) => {
+        const { start } = await inner.prepare(withoutOwnCollection(requestToStart(root, to, request)));
+        return start as Position;
+      }),
+  };
+
+  return {
+    capability: capabilities([offer(Checkpoints, checkpoints)], inner),
+
+    prepare(asked) {
+      const request = withoutOwnCollection(asked);
+      return request.durable ? register(stack.ledger(request), inner, request) : inner.prepare(request);
+    },
+
+    async run(request, consume) {
+      if (!request.durable) return inner.run(request, consume);
+      const { draining } = request;
+      const ledger = stack.ledger({ ...request, signal: draining });
+      try {
+        for (;;) {
+          const claimed = await claim(ledger, request);
+          const { generation, fence } = claimed.checkpoint.value;
+          request.notify({ type: 'claimed', generation, fence });
+          if ((await tenure(stack, claimed, request, consume)) === 'ended') return;
+          await explainConflict(ledger, request, claimed);
+        }
+      } catch (error) {
+        if (!draining.aborted || error !== draining.reason) throw error;
+      }
+    },
+  };
+}
+
+function readOptions(options: DurableOptions) {
+  checkKeys('durable', options, ['store', 'checkpoint']);
+  const { store, checkpoint = {} } = options;
+  const methods = ['get', 'put', 'delete', 'list'] as const;
+  const missing = methods.filter(
+    (name) => typeof (store as Partial<CheckpointStore> | undefined)?.[name] !== 'function',
+  );
+  // Never the value itself: people pass a client or a URL here by mistake, and those hold passwords.
+  if (missing.length > 0)
+    throw invalidOption(`store.${missing[0]}`, 'a function, as on any CheckpointStore', undefined);
+  checkKeys('checkpoint', checkpoint, ['every', 'quietEvery']);
+  const everyMs = parseDuration('checkpoint.every', checkpoint.every ?? '1s');
+  const quietEveryMs = parseDuration('checkpoint.quietEvery', checkpoint.quietEvery ?? '10s');
+  return { store, pace: { everyMs, quietEveryMs } };
+}
+
+/** Asks the inner feed for nothing but a start, which it refuses if it cannot be read from. */
+function requestToStart(root: Root, start: Start, request: AdminRequest): FeedRequest {
+  return {
+    ...request,
+    source: { collection: collectionOf(root.source) },
+    filter: {},
+    images: 'none',
+    start,
+    durable: true,
+    onHistoryLost: 'fail',
+    onDrop: 'fail',
+    partition: { index: 0, count: root.partitions },
+    fence: 0,
+    draining: request.signal,
+  };
+}

@@ -1,0 +1,73 @@
+import { isNewerFormat, isTailraceError, type Stored } from '@tailrace/core';
+import type { Tombstone } from './formats.js';
+import type { Ledger } from './ledger.js';
+
+/**
+ * Replaces the root with a tombstone and deletes all else. Each owner's next save then fails, and it finds the
+ * tombstone. This is also the way out of damaged records, so it does not need to read them.
+ */
+export async function forget(ledger: Ledger): Promise<void> {
+  for (;;) {
+    const record = await ledger.records.store.get(ledger.keys.root);
+    if (!record) return;
+    const { root, tombstone } = (await unlessDamaged(ledger.readRoot())) ?? {};
+    const last = (root ?? (await unlessDamaged(ledger.readCheckpoint(0))))?.value;
+    const marked =
+      tombstone ??
+      (await ledger.writeTombstone(
+        { id: ledger.id, forgotten: true, generation: (last?.generation ?? 0) + 1, fence: last?.fence ?? 0 },
+        root ?? { ...record, chunks: 0 },
+      ));
+    if (!marked) continue;
+    await sweep(ledger, marked, root?.value.partitions);
+    return;
+  }
+}
+
+/**
+ * Deletes what lies beside a tombstone, which takes over the highest fence first. Returns the tombstone as it then
+ * stands, or `undefined` if the id has been subscribed again.
+ */
+export async function sweep(
+  ledger: Ledger,
+  marked: Stored<Tombstone>,
+  partitions = 1,
+): Promise<Stored<Tombstone> | undefined> {
+  const { store } = ledger.records;
+  let tombstone: Stored<Tombstone> | undefined = marked;
+  // Each round reads the records, and then makes sure of the tombstone. So it never deletes a new subscription's.
+  for (let clean = false; !clean;) {
+    const leftovers = (await store.list(ledger.keys.prefix)).filter(({ key }) => key !== ledger.keys.root);
+    const checkpoints = [];
+    let fence = 0;
+    for (let index = 0; index < partitions; index++) {
+      const record = await store.get(ledger.keys.checkpoint(index));
+      if (!record) continue;
+      checkpoints.push(record);
+      fence = Math.max(fence, (await unlessDamaged(ledger.readCheckpoint(index)))?.value.fence ?? 0);
+    }
+
+    do {
+      tombstone = (await ledger.readRoot()).tombstone;
+      if (tombstone?.value.generation !== marked.value.generation) return undefined;
+      if (fence > tombstone.value.fence)
+        tombstone = await ledger.writeTombstone({ ...tombstone.value, fence }, tombstone);
+    } while (!tombstone);
+
+    clean = true;
+    for (const checkpoint of checkpoints) if (!(await store.delete(checkpoint))) clean = false;
+    // Chunks of a root that is about to replace the tombstone are not leftovers.
+    for (const record of leftovers) if (!record.key.startsWith(ledger.keys.root)) await store.delete(record);
+  }
+  return tombstone;
+}
+
+/** A newer release's record is not damaged: that release may still be working with it. */
+async function unlessDamaged<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (isTailraceError(error, 'CORRUPT_RECORD') && !isNewerFormat(error)) return undefined;
+    throw error;
+  }
+}

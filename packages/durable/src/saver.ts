@@ -1,0 +1,69 @@
+import { Wakeup, type FeedItem, type Position, type Positions } from '@tailrace/core';
+
+export interface Pace {
+  readonly everyMs: number;
+  readonly quietEveryMs: number;
+}
+
+/**
+ * Decides when a position is worth a write. An ack only notes the position, so the store never slows delivery.
+ *
+ * A save that covers handled work waits for `every`, and one that only moves a quiet position for `quietEvery`. The
+ * latter is a matter of time alone, because each save moves the quiet position when the store shares the oplog.
+ */
+export class Saver {
+  readonly #pace: Pace;
+  readonly #positions: Positions;
+  readonly #acks = new Wakeup();
+  #saved: Position;
+  #acked: Position;
+  /** The end of the last item that was more than a quiet position. */
+  #work: Position;
+  /** A save is due as early as it may be, so further acks change nothing. */
+  #hurried = false;
+
+  constructor(start: Position, pace: Pace, positions: Positions) {
+    this.#saved = this.#acked = this.#work = start;
+    this.#pace = pace;
+    this.#positions = positions;
+  }
+
+  /** The position to store, if it is ahead of the stored one. */
+  get unsaved(): Position | undefined {
+    return this.#isUnsaved(this.#acked) ? this.#acked : undefined;
+  }
+
+  readonly ack = (position: Position): void => {
+    this.#acked = position;
+    if (!this.#hurried) this.#acks.wake();
+  };
+
+  async *observe(items: AsyncIterable<FeedItem>): AsyncGenerator<FeedItem> {
+    for await (const item of items) {
+      if (item.kind !== 'changes' || item.changes.length > 0) this.#work = item.position;
+      yield item;
+    }
+  }
+
+  /** Saves, one write at a time, until `done` is aborted. A write that has begun is awaited. */
+  async keepSaving(save: (position: Position) => Promise<void>, done: AbortSignal): Promise<void> {
+    let savedAt = performance.now();
+    while (!done.aborted) {
+      const position = this.unsaved;
+      this.#hurried = position !== undefined && this.#isUnsaved(this.#work);
+      const interval = this.#hurried ? this.#pace.everyMs : this.#pace.quietEveryMs;
+      const waitMs = savedAt + interval - performance.now();
+      if (position === undefined || waitMs > 0) {
+        await this.#acks.wait(done, position === undefined ? Infinity : waitMs);
+        continue;
+      }
+      savedAt = performance.now();
+      await save(position);
+      this.#saved = position;
+    }
+  }
+
+  #isUnsaved(position: Position): boolean {
+    return this.#positions.compare(position, this.#saved) > 0;
+  }
+}

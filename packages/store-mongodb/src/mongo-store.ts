@@ -1,0 +1,104 @@
+import { checkKeys, invalidOption, messageOf, quote, TailraceError } from '@tailrace/core';
+import type { CheckpointStore, StoreRecord } from '@tailrace/core';
+import type { Db } from 'mongodb';
+
+/** The driver's `Db`, by its shape, so that one from another copy of the driver fits. */
+export interface DbLike {
+  readonly databaseName: string;
+  collection(...args: never[]): unknown;
+}
+
+export interface MongoStoreOptions {
+  /** `'tailrace'` by default. */
+  readonly collection?: string;
+}
+
+interface Row {
+  _id: string;
+  revision: string;
+  value: string;
+}
+
+const DUPLICATE_KEY = 11000;
+const REFUSED = new Set([13, 18, 8000]);
+/** A bad value or name, a validator, a view, a write concern that the set cannot meet. */
+const PERMANENT = new Set([2, 20, 73, 100, 121, 166]);
+const CLIENT_CLOSED = /^Mongo(NotConnected|TopologyClosed|ClientClosed)Error$/;
+/** A collection with a collation of its own would otherwise take two keys for one. */
+const EXACT = { collation: { locale: 'simple' } };
+const MAJORITY_WAIT_MS = 10_000;
+/** A majority read can be stale on a primary that does not yet know that it has been replaced. */
+const LINEARIZABLE = { readConcern: { level: 'linearizable' }, maxTimeMS: MAJORITY_WAIT_MS } as const;
+
+/** One document for each record. The client stays the caller's: it is never closed here. */
+export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): CheckpointStore {
+  if (typeof database?.databaseName !== 'string' || typeof database.collection !== 'function') {
+    throw new TailraceError('INVALID_OPTIONS', "mongoStore() takes a database, such as client.db('shop').");
+  }
+  checkKeys('mongoStore', options, ['collection']);
+  const { collection = 'tailrace' } = options;
+  if (typeof collection !== 'string' || collection === '') throw invalidOption('collection', 'a name', collection);
+
+  const rows = (database as Db).collection<Row>(collection, {
+    readPreference: 'primary',
+    readConcern: { level: 'majority' },
+    writeConcern: { w: 'majority', wtimeoutMS: MAJORITY_WAIT_MS },
+    raw: false,
+  });
+
+  function translate(error: unknown): never {
+    const { code, name } = error as { code?: number; name?: string };
+    if (REFUSED.has(code ?? NaN)) {
+      const message =
+        `This user may not keep positions in ${quote(rows.namespace)}. Check the credentials, and grant readWrite ` +
+        `there or pass another store. The server said: ${messageOf(error).slice(0, 200)}`;
+      throw new TailraceError('UNAUTHORIZED', message, { cause: error });
+    }
+    if (PERMANENT.has(code ?? NaN) || CLIENT_CLOSED.test(name ?? ''))
+      Object.assign(error as object, { permanent: true });
+    throw error;
+  }
+
+  async function create(row: Row): Promise<boolean> {
+    try {
+      await rows.insertOne(row);
+      return true;
+    } catch (error) {
+      if ((error as { code?: number }).code === DUPLICATE_KEY) return false;
+      throw error;
+    }
+  }
+
+  return {
+    namespace: { database: database.databaseName, collection },
+
+    async get(key) {
+      const row = await rows.findOne({ _id: key }, { ...EXACT, ...LINEARIZABLE }).catch(translate);
+      return row ? recordOf(row) : undefined;
+    },
+
+    async put({ key, revision, value }, expected) {
+      if (expected === undefined) return create({ _id: key, revision, value }).catch(translate);
+      const update = rows.updateOne({ _id: key, revision: expected }, { $set: { revision, value } }, EXACT);
+      return (await update.catch(translate)).matchedCount === 1;
+    },
+
+    async delete(key, expected) {
+      return (await rows.deleteOne({ _id: key, revision: expected }, EXACT).catch(translate)).deletedCount === 1;
+    },
+
+    async *list(prefix) {
+      try {
+        // Keys are ASCII, so this range holds exactly those with the prefix.
+        for await (const row of rows.find({ _id: { $gte: prefix, $lt: `${prefix}\u0080` } }, EXACT))
+          yield recordOf(row);
+      } catch (error) {
+        translate(error);
+      }
+    },
+  };
+}
+
+function recordOf({ _id, revision, value }: Row): StoreRecord {
+  return { key: _id, revision, value };
+}
