@@ -1,0 +1,83 @@
+import { BSON } from 'mongodb';
+
+export const BsonType = { double: 1, document: 3, array: 4, undefined: 6, date: 9, int32: 16, int64: 18 } as const;
+
+/** One field of a BSON document, as views of its bytes. */
+export interface Element {
+  readonly type: number;
+  readonly name: string;
+  /** Type, name and value. */
+  readonly bytes: Buffer;
+  readonly value: Buffer;
+}
+
+/** The top-level fields of a document that the server has sent, and so has validated. Nothing is decoded. */
+export function elementsOf(document: Uint8Array): Element[] {
+  const buffer = Buffer.from(document.buffer, document.byteOffset, document.byteLength);
+  const elements: Element[] = [];
+  for (let start = 4; start < buffer.length - 1;) {
+    const type = buffer[start]!;
+    const valueAt = buffer.indexOf(0, start + 1) + 1;
+    const end = valueAt + sizeOf(type, buffer, valueAt);
+    const name = buffer.toString('utf8', start + 1, valueAt - 1);
+    elements.push({ type, name, bytes: buffer.subarray(start, end), value: buffer.subarray(valueAt, end) });
+    start = end;
+  }
+  return elements;
+}
+
+export function documentOf(elements: readonly Pick<Element, 'bytes'>[]): Buffer {
+  const document = Buffer.concat([Buffer.alloc(4), ...elements.map(({ bytes }) => bytes), Buffer.alloc(1)]);
+  document.writeInt32LE(document.length);
+  return document;
+}
+
+/** The bytes of a field that holds a document. */
+export function subdocument(elements: readonly Element[], name: string): Buffer | undefined {
+  return elements.find((element) => element.name === name && element.type === BsonType.document)?.value;
+}
+
+/** Decodes one value into the class that keeps its BSON type. */
+export function wrapperOf({ type, value }: Element): unknown {
+  const alone = documentOf([{ bytes: Buffer.from([type, 0x76, 0]) }, { bytes: value }]);
+  return BSON.deserialize(alone, { promoteValues: false, bsonRegExp: true }).v;
+}
+
+function sizeOf(type: number, buffer: Buffer, at: number): number {
+  switch (type) {
+    case 0x06: // undefined
+    case 0x0a: // null
+    case 0x7f: // MaxKey
+    case 0xff: // MinKey
+      return 0;
+    case 0x08: // boolean
+      return 1;
+    case 0x10: // int32
+      return 4;
+    case 0x01: // double
+    case 0x09: // date
+    case 0x11: // timestamp
+    case 0x12: // int64
+      return 8;
+    case 0x07: // ObjectId
+      return 12;
+    case 0x13: // Decimal128
+      return 16;
+    case 0x03: // document
+    case 0x04: // array
+    case 0x0f: // code with scope
+      return buffer.readUInt32LE(at);
+    case 0x02: // string
+    case 0x0d: // code
+    case 0x0e: // symbol
+      return 4 + buffer.readUInt32LE(at);
+    case 0x05: // binary
+      return 5 + buffer.readUInt32LE(at);
+    case 0x0c: // DBPointer
+      return 16 + buffer.readUInt32LE(at);
+    case 0x0b: // regular expression: two C strings
+      return buffer.indexOf(0, buffer.indexOf(0, at) + 1) + 1 - at;
+    default:
+      throw new RangeError(`Unknown BSON type ${type}`);
+  }
+}

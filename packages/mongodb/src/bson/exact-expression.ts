@@ -1,0 +1,42 @@
+import type { Document } from '@tailrace/core';
+import { BsonType, elementsOf, wrapperOf, type Element } from './elements.js';
+
+const FARTHEST_DATE = 8_640_000_000_000_000n;
+
+type Rebuilt = { literal: unknown } | { expression: Document };
+
+/**
+ * An aggregation expression whose value is exactly this document. The driver cannot send raw bytes, and decoding and
+ * encoding again would change number types, the order of numeric keys and dates outside JavaScript's range.
+ */
+export function exactExpression(document: Uint8Array): Document {
+  return expressionOf(rebuildContainer(document, false));
+}
+
+function expressionOf(rebuilt: Rebuilt): Document {
+  return 'expression' in rebuilt ? rebuilt.expression : { $literal: rebuilt.literal };
+}
+
+function rebuild(element: Element): Rebuilt {
+  const { type, value } = element;
+  if (type === BsonType.document || type === BsonType.array) return rebuildContainer(value, type === BsonType.array);
+  if (type === BsonType.date) {
+    const ms = value.readBigInt64LE();
+    if (ms > FARTHEST_DATE || ms < -FARTHEST_DATE) return { expression: { $toDate: ms } };
+  }
+  return { literal: wrapperOf(element) ?? null };
+}
+
+function rebuildContainer(bytes: Uint8Array, isArray: boolean): Rebuilt {
+  const fields = elementsOf(bytes).map((element) => [element.name, rebuild(element)] as const);
+  const literals = fields.flatMap(([name, rebuilt]) =>
+    'literal' in rebuilt ? [[name, rebuilt.literal] as const] : [],
+  );
+  if (literals.length === fields.length) {
+    return { literal: isArray ? literals.map(([, literal]) => literal) : new Map(literals) };
+  }
+  if (isArray) return { expression: { $concatArrays: [fields.map(([, rebuilt]) => expressionOf(rebuilt))] } };
+  // Unlike an object expression, this takes names with dots and dollars.
+  const pairs = fields.map(([name, rebuilt]) => ({ k: { $literal: name }, v: expressionOf(rebuilt) }));
+  return { expression: { $arrayToObject: [pairs] } };
+}

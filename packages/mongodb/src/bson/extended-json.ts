@@ -1,0 +1,47 @@
+import { BSON } from 'mongodb';
+import { BsonType, elementsOf, wrapperOf, type Element } from './elements.js';
+
+const END_OF_YEAR_9999 = 253_402_300_799_999n;
+
+/**
+ * A BSON document as relaxed Extended JSON, with no value rounded: an integer past 2^53 and a far date keep their
+ * canonical form, and keys their order. The driver's `EJSON.stringify` loses all three.
+ */
+export function toExtendedJson(document: Uint8Array): string {
+  const fields = elementsOf(document).map((element) => `${JSON.stringify(element.name)}:${valueOf(element)}`);
+  return `{${fields.join(',')}}`;
+}
+
+function valueOf(element: Element): string {
+  const { type, value } = element;
+  switch (type) {
+    case BsonType.document:
+      return toExtendedJson(value);
+    case BsonType.array:
+      return `[${elementsOf(value).map(valueOf).join(',')}]`;
+    case BsonType.undefined:
+      return '{"$undefined":true}';
+    case BsonType.int32:
+      return String(value.readInt32LE());
+    case BsonType.double:
+      return double(value.readDoubleLE());
+    case BsonType.int64: {
+      const integer = value.readBigInt64LE();
+      return Number.isSafeInteger(Number(integer)) ? String(integer) : `{"$numberLong":"${integer}"}`;
+    }
+    case BsonType.date: {
+      const ms = value.readBigInt64LE();
+      const readable = ms >= 0n && ms <= END_OF_YEAR_9999;
+      return readable ? `{"$date":"${new Date(Number(ms)).toISOString()}"}` : `{"$date":{"$numberLong":"${ms}"}}`;
+    }
+    default:
+      return BSON.EJSON.stringify(wrapperOf(element));
+  }
+}
+
+function double(number: number): string {
+  if (Object.is(number, -0)) return '-0.0';
+  if (!Number.isFinite(number)) return `{"$numberDouble":"${number}"}`;
+  const text = String(number);
+  return /[.e]/.test(text) ? text : `${text}.0`;
+}

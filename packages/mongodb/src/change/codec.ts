@@ -1,0 +1,72 @@
+import { TailraceError, type Change, type ChangeType, type Codec, type UpdateDescription } from '@tailrace/core';
+import { BSON } from 'mongodb';
+import { documentOf, elementsOf, subdocument, type Element } from '../bson/elements.js';
+import { buildChange, provenanceOf } from './build-change.js';
+import { decodeEvent } from './event.js';
+
+const FORMAT = 1;
+const KEPT = new Set([
+  'ns',
+  'wallTime',
+  'documentKey',
+  'fullDocument',
+  'fullDocumentBeforeChange',
+  'updateDescription',
+]);
+
+interface Encoded {
+  readonly format: number;
+  readonly type: ChangeType;
+  readonly position: string;
+  readonly version: string;
+  readonly event: string;
+}
+
+export const codec: Codec = {
+  bson(change) {
+    const elements = exactElements(change);
+    return {
+      documentKey: subdocument(elements, 'documentKey')!,
+      document: subdocument(elements, 'fullDocument'),
+      before: subdocument(elements, 'fullDocumentBeforeChange'),
+      update: subdocument(elements, 'updateDescription'),
+    };
+  },
+
+  encode(change) {
+    const event = documentOf(exactElements(change)).toString('base64');
+    const { type, position, version } = change;
+    return JSON.stringify({ format: FORMAT, type, position, version, event } satisfies Encoded);
+  },
+
+  decode(text) {
+    try {
+      const { format, type, position, version, event } = JSON.parse(text) as Encoded;
+      if (format !== FORMAT) throw new RangeError(`Unknown format ${format}`);
+      const bytes = Buffer.from(event, 'base64');
+      if (bytes.readInt32LE() !== bytes.length) throw new RangeError('The event is cut short');
+      const decoded = decodeEvent(bytes);
+      if (decoded.error) throw decoded.error;
+      return buildChange(decoded, type, position, version);
+    } catch (cause) {
+      const message = 'This text is not a change that encode() made, or a newer release made it.';
+      throw new TailraceError('CORRUPT_RECORD', message, { cause });
+    }
+  },
+};
+
+function exactElements(change: Change<unknown>): Element[] {
+  const provenance = typeof change === 'object' && change !== null ? provenanceOf(change) : undefined;
+  if (!provenance) {
+    throw new TailraceError('INVALID_OPTIONS', 'The codec takes the very change that was delivered, and not a copy.');
+  }
+  const { bytes, projectUpdate } = provenance;
+  return elementsOf(bytes)
+    .filter(({ name }) => KEPT.has(name))
+    .flatMap((element) => {
+      if (element.name !== 'updateDescription' || !projectUpdate) return [element];
+      // The server cannot project an update description, so its bytes still hold what `project` leaves out.
+      const typed = BSON.deserialize(element.value, { promoteValues: false, bsonRegExp: true }) as UpdateDescription;
+      return elementsOf(BSON.serialize({ updateDescription: projectUpdate(typed) }));
+    });
+}

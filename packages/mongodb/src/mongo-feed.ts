@@ -1,0 +1,76 @@
+import { AbortScope, capabilities, Codec, Head, offer, Positions, QuietPositions } from '@tailrace/core';
+import { settled, TailraceError, type Feed, type FeedRequest } from '@tailrace/core';
+import { checkFilter } from '@tailrace/filter';
+import type { Db } from 'mongodb';
+import { codec } from './change/codec.js';
+import { readHead } from './head.js';
+import { comparePositions, dateOf, hasReached, keyOf } from './position/position.js';
+import { prepare } from './prepare.js';
+import { fatalError } from './server/failure.js';
+import { patiently } from './server/patiently.js';
+import { reserveConnection } from './server/pool-guard.js';
+import { QUIET_REPLY_MS } from './stream/raw-stream.js';
+import { Reader } from './stream/reader.js';
+
+/** A server that has not confirmed a close by then is gone, and its cursor with it. */
+const CLOSE_MS = 1000;
+
+/** The driver's `Db`, by its shape, so that one from another copy of the driver fits. */
+export interface DbLike {
+  readonly databaseName: string;
+  watch(...args: never[]): unknown;
+  collection(...args: never[]): unknown;
+}
+
+/** The changes of one database. The client stays the caller's: it is never closed here. */
+export function mongoFeed(database: DbLike): Feed {
+  const db = database as Db;
+  if (typeof db?.databaseName !== 'string' || typeof db.client?.startSession !== 'function') {
+    throw new TailraceError('INVALID_OPTIONS', "mongoFeed() takes a database, such as client.db('shop').");
+  }
+
+  async function ask<T>(request: FeedRequest, read: () => Promise<T>): Promise<T> {
+    try {
+      return await patiently(request, read);
+    } catch (error) {
+      request.signal.throwIfAborted();
+      throw fatalError(error, db.databaseName, request);
+    }
+  }
+
+  const capability = capabilities([
+    offer(Positions, { scope: db.databaseName, compare: comparePositions, timeOf: dateOf }),
+    offer(Head, { read: (request) => ask(request, () => readHead(db, request)), reached: hasReached }),
+    offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
+    offer(Codec, codec),
+  ]);
+
+  return {
+    capability,
+
+    async prepare(request) {
+      checkFilter(request.filter, request.images);
+      if (typeof request.start === 'string' && request.start !== 'now') keyOf(request.start);
+      reserveConnection(db, request);
+      return ask(request, () => prepare(db, request));
+    },
+
+    async run(request, consume) {
+      const { start, partition, fence, draining, signal } = request;
+      if (typeof start !== 'string' || start === 'now') {
+        throw new TailraceError('INVALID_OPTIONS', 'run() takes the request that prepare() returned.');
+      }
+      const reading = new AbortScope(draining, signal);
+      const own = { ...request, signal: reading.signal };
+      const reader = new Reader(db, own, start);
+      try {
+        reserveConnection(db, own);
+        await consume({ capability, partition, fence, start, draining, signal, items: reader.items(), ack() {} });
+      } finally {
+        reading.abort();
+        using patience = new AbortScope().abortAfter(CLOSE_MS);
+        await settled(reader.closed(), patience.signal);
+      }
+    },
+  };
+}

@@ -1,0 +1,45 @@
+// A key is a place in the oplog, as text that sorts in commit order: a resume token's `_data`, or a stand-in for one.
+// The server does not document the token's layout, so all that relies on it is here, and pinned by tests.
+//
+//   82 <seconds: 8 hex digits> <increment: 8 hex digits> <version, kind, place in the transaction, document key> 04
+
+/** A cluster time. */
+export interface Time {
+  readonly t: number;
+  readonly i: number;
+}
+
+export type Key = string;
+
+const TIME_END = 18;
+const AFTER_ALL = 'FF';
+const FIRST_FRAGMENT_END = '2904';
+
+const hex = (number: number) => number.toString(16).toUpperCase().padStart(8, '0');
+
+/** Sorts before every change of that time. */
+export function keyBefore({ t, i }: Time): Key {
+  return `82${hex(t)}${hex(i)}`;
+}
+
+/** Sorts after every change of that time. */
+export function keyAfter(time: Time): Key {
+  return keyBefore(time) + AFTER_ALL;
+}
+
+export function timeOfKey(key: Key): Time {
+  return { t: parseInt(key.slice(2, 10), 16), i: parseInt(key.slice(10, TIME_END), 16) };
+}
+
+export function isKey(text: string): boolean {
+  return text.length >= TIME_END && text.startsWith('82') && !/[^0-9A-F]/.test(text);
+}
+
+export function compareTimes(a: Time, b: Time): number {
+  return a.t - b.t || a.i - b.i;
+}
+
+/** The token that a split change would have had whole, from that of its first fragment. */
+export function keyOfWhole(firstFragment: Key): Key {
+  return firstFragment.endsWith(FIRST_FRAGMENT_END) ? `${firstFragment.slice(0, -4)}04` : firstFragment;
+}

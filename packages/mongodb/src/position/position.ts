@@ -1,0 +1,62 @@
+// m1.<database: 8 hex digits><set name: 8><cluster id: 8, or zeros if it may not be read>.<key>[.end]
+//
+// The prefix is made once for each cursor, so a change's position costs one concatenation.
+
+import { createHash } from 'node:crypto';
+import { invalidOption, type Position } from '@tailrace/core';
+import { compareTimes, isKey, timeOfKey, type Key } from './key.js';
+
+const PREFIX = /^m1\.[0-9a-f]{24}\./;
+const PREFIX_LENGTH = 28;
+const UNKNOWN = '00000000';
+/** The server had nothing more to send for the key's cluster time. `caughtUp` trusts this; resuming never does. */
+const END = '.end';
+
+export interface Origin {
+  readonly database: string;
+  readonly setName: string;
+  readonly clusterId: string | undefined;
+}
+
+const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 8);
+
+export function prefixOf({ database, setName, clusterId }: Origin): string {
+  return `m1.${digest(database)}${digest(setName)}${clusterId === undefined ? UNKNOWN : digest(clusterId)}.`;
+}
+
+export function atEnd(position: Position): Position {
+  return position + END;
+}
+
+/** Checks the position's form too. */
+export function keyOf(position: Position): Key {
+  const key = position.slice(PREFIX_LENGTH, position.endsWith(END) ? -END.length : undefined);
+  if (PREFIX.test(position) && isKey(key)) return key;
+  throw invalidOption('A start', "'now', a Date or a position that this release of Tailrace can read", position);
+}
+
+export function comparePositions(a: Position, b: Position): number {
+  const [left, right] = [a.slice(PREFIX_LENGTH), b.slice(PREFIX_LENGTH)];
+  return left < right ? -1 : left > right ? 1 : 0;
+}
+
+export function dateOf(position: Position): Date {
+  return new Date(timeOfKey(keyOf(position)).t * 1000);
+}
+
+export function hasReached(position: Position, head: Position): boolean {
+  if (comparePositions(position, head) >= 0) return true;
+  return position.endsWith(END) && compareTimes(timeOfKey(keyOf(position)), timeOfKey(keyOf(head))) === 0;
+}
+
+/** What the position and the source with this prefix do not share. */
+export function foreignPart(position: Position, prefix: string): 'database' | 'cluster' | undefined {
+  const [theirs, ours] = [partsOf(position), partsOf(prefix)];
+  if (theirs.database !== ours.database) return 'database';
+  const part = theirs.clusterId === UNKNOWN || ours.clusterId === UNKNOWN ? 'setName' : 'clusterId';
+  return theirs[part] === ours[part] ? undefined : 'cluster';
+}
+
+function partsOf(prefix: string) {
+  return { database: prefix.slice(3, 11), setName: prefix.slice(11, 19), clusterId: prefix.slice(19, 27) };
+}

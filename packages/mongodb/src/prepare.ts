@@ -1,0 +1,75 @@
+import { invalidOption, messageOf, nearNames, quote, TailraceError } from '@tailrace/core';
+import type { FeedRequest, Position } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import { compareTimes, keyAfter, keyBefore, timeOfKey, type Time } from './position/key.js';
+import { keyOf } from './position/position.js';
+import { readCatalog } from './server/catalog.js';
+import { codeOf, historyLost, troubleOf } from './server/failure.js';
+import { lossAt, probe, readNow } from './server/probe.js';
+import { checkPosition, survey, type Survey } from './stream/survey.js';
+
+/** `start: new Date()` should work from a host whose clock is a little ahead of the server's. */
+const CLOCK_SLACK_SECONDS = 60;
+
+/** Refuses all that can be known to be wrong, and turns the start into a position. */
+export async function prepare(db: Db, request: FeedRequest): Promise<FeedRequest> {
+  const found = await survey(db, request);
+  const { selection, deployment, plan } = found;
+  await checkPlan(found);
+  const now = await readNow(db, selection, deployment);
+  const preparedAt = deployment.prefix + keyAfter(now);
+  const start = await startOf(found, request, now, preparedAt);
+  if (start !== preparedAt && request.onHistoryLost === 'fail') {
+    const loss = await lossAt(db, selection, deployment, timeOfKey(keyOf(start)));
+    if (loss) throw historyLost(request.id, start, loss);
+  }
+  await warnOfMissing(found, request);
+  return { ...request, images: plan.images, start, preparedAt };
+}
+
+async function checkPlan({ db, selection, collections, plan }: Survey): Promise<void> {
+  const bare =
+    Object.values(plan.stage).includes('required') && collections.find(({ hasImages }) => hasImages === false);
+  if (bare) {
+    throw new TailraceError(
+      'IMAGES_MISSING',
+      `Exact images are asked for, and ${quote(bare.name)} keeps none. Run { collMod: ${quote(bare.name)}, ` +
+        "changeStreamPreAndPostImages: { enabled: true } }, or subscribe with images: 'latest'.",
+    );
+  }
+  try {
+    await probe(db, selection, plan);
+  } catch (cause) {
+    const filtered = plan.filter.stages.length > 0 || plan.collation !== undefined;
+    const unsendable = (cause as Error).name === 'BSONError' || (cause as Error).name === 'BSONVersionError';
+    if (!filtered || troubleOf(cause) !== 'unknown' || (Number.isNaN(codeOf(cause)) && !unsendable)) throw cause;
+    throw new TailraceError('INVALID_OPTIONS', `MongoDB refuses the filter: ${messageOf(cause)}`, { cause });
+  }
+}
+
+async function startOf(found: Survey, { id, start }: FeedRequest, now: Time, preparedAt: Position): Promise<Position> {
+  if (start === 'now') return preparedAt;
+  if (typeof start === 'string') {
+    await checkPosition(found, id, start);
+    return start;
+  }
+  // Cluster time counts whole seconds, and zero means "unset" to the server.
+  const time = { t: Math.max(1, Math.floor(start.getTime() / 1000)), i: 0 };
+  if (time.t > found.deployment.seconds + CLOCK_SLACK_SECONDS) {
+    const clock = new Date(found.deployment.seconds * 1000).toISOString();
+    throw invalidOption('A start', `in the past (the server's clock says ${clock})`, start);
+  }
+  return compareTimes(time, now) > 0 ? preparedAt : found.deployment.prefix + keyBefore(time);
+}
+
+async function warnOfMissing({ db, selection, collections }: Survey, request: FeedRequest): Promise<void> {
+  const missing = selection.names?.filter((name) => !collections.some((found) => found.name === name)) ?? [];
+  if (!selection.names && collections.length === 0) {
+    request.notify({ type: 'collection-missing', collection: String(request.source.collection), nearNames: [] });
+  }
+  if (missing.length === 0) return;
+  const names = (await readCatalog(db, undefined, request.signal)).map(({ name }) => name);
+  for (const collection of missing) {
+    request.notify({ type: 'collection-missing', collection, nearNames: nearNames(collection, names) });
+  }
+}

@@ -1,0 +1,38 @@
+import type { Collation } from '@tailrace/core';
+import type { CollectionInfo, Db } from 'mongodb';
+import { Code, codeOf } from './failure.js';
+import { READ } from './read-options.js';
+
+export interface CollectionFacts {
+  readonly name: string;
+  readonly type: string;
+  /** `undefined`: this user may not know. */
+  readonly hasImages: boolean | undefined;
+  readonly collation: Collation | undefined;
+}
+
+/** The collections with these names, or all. A user with rights on single collections learns their names only. */
+export async function readCatalog(
+  db: Db,
+  names: readonly string[] | undefined,
+  signal: AbortSignal,
+): Promise<CollectionFacts[]> {
+  const list = (nameOnly: boolean) => {
+    const options = { ...READ, signal, nameOnly, authorizedCollections: true };
+    return db.listCollections<CollectionInfo>(names ? { name: { $in: names } } : {}, options).toArray();
+  };
+  const found = await list(false).catch((error: unknown) => {
+    if (codeOf(error) !== Code.unauthorized) throw error;
+    return list(true);
+  });
+  return found.map(({ name, type = 'collection', options }) => {
+    // The server adds the version of its collation library, which is no part of what the user means.
+    const { version: _, ...collation } = (options?.collation ?? {}) as Collation & { version?: string };
+    return {
+      name,
+      type,
+      hasImages: options && options.changeStreamPreAndPostImages?.enabled === true,
+      collation: options?.collation && collation,
+    };
+  });
+}

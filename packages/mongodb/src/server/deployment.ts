@@ -1,0 +1,70 @@
+import { TailraceError } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import type { Time } from '../position/key.js';
+import { prefixOf } from '../position/position.js';
+import { codeOf, troubleOf } from './failure.js';
+import { READ } from './read-options.js';
+
+/** MongoDB 7.0. */
+const OLDEST_WIRE_VERSION = 21;
+
+export interface Deployment {
+  readonly sharded: boolean;
+  /** What the positions of this database begin with. */
+  readonly prefix: string;
+  /** On a replica set, the last write. A router may know less than its shards. */
+  readonly lastWrite: Time;
+  /** The later of the server's clock and its cluster time. */
+  readonly seconds: number;
+}
+
+interface Hello {
+  setName?: string;
+  msg?: string;
+  maxWireVersion: number;
+  localTime: Date;
+  operationTime?: Time;
+  $clusterTime?: { clusterTime: Time };
+}
+
+export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deployment> {
+  const hello = (await db.command({ hello: 1 }, { ...READ, signal })) as Hello;
+  const sharded = hello.msg === 'isdbgrid';
+  if (!sharded && hello.setName === undefined) {
+    throw new TailraceError(
+      'UNSUPPORTED_SOURCE',
+      'This is a standalone server, which has no change streams. One node is enough for a replica set: start mongod ' +
+        'with --replSet rs0, and run rs.initiate() once.',
+    );
+  }
+  if (hello.maxWireVersion < OLDEST_WIRE_VERSION) {
+    throw new TailraceError('UNSUPPORTED_SOURCE', 'This server is older than MongoDB 7.0. Upgrade it.');
+  }
+  if (!hello.operationTime || !hello.$clusterTime) {
+    throw new TailraceError(
+      'UNSUPPORTED_SOURCE',
+      'This server reports no cluster time. Use an initiated MongoDB replica set or sharded cluster, 7.0 or later.',
+    );
+  }
+  const clusterId = await readClusterId(db, sharded, signal);
+  return {
+    sharded,
+    prefix: prefixOf({ database: db.databaseName, setName: hello.setName ?? '', clusterId }),
+    lastWrite: hello.operationTime,
+    seconds: Math.max(hello.$clusterTime.clusterTime.t, Math.floor(hello.localTime.getTime() / 1000)),
+  };
+}
+
+/** Two deployments often share a set name, but not this id. Reading it takes `clusterMonitor`, so it is optional. */
+async function readClusterId(db: Db, sharded: boolean, signal: AbortSignal): Promise<string | undefined> {
+  const options = { ...READ, signal };
+  try {
+    const id: { toString(): string } | undefined = sharded
+      ? (await db.client.db('config').collection('version').findOne({}, options))?.clusterId
+      : (await db.client.db('admin').command({ replSetGetConfig: 1 }, options)).config?.settings?.replicaSetId;
+    return id?.toString();
+  } catch (error) {
+    if (Number.isNaN(codeOf(error)) || troubleOf(error) === 'transient') throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,61 @@
+import type { Document } from '@tailrace/core';
+import { Timestamp, type Db } from 'mongodb';
+import type { Time } from '../position/key.js';
+import type { Selection } from '../stream/selection.js';
+import type { Deployment } from './deployment.js';
+import { Code, codeOf, troubleOf } from './failure.js';
+import { MAJORITY_READ } from './read-options.js';
+
+/** Lost history shows at the first oplog entry. A probe that runs longer is only skipping other collections' writes. */
+const LONGEST_MS = 1000;
+/** A router answers before its shards do, unless it is told to wait. */
+const SHARD_WAIT_MS = 100;
+
+interface Probe {
+  readonly stage?: Document;
+  readonly pipeline?: readonly Document[];
+  readonly collation?: Document | undefined;
+  readonly waitMs?: number;
+}
+
+/** Opens a stream and closes it again, to see what the server has against it. Returns the cluster time. */
+export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<Time | undefined> {
+  const { stage = {}, pipeline = [], collation, waitMs = 1 } = options;
+  await using session = db.client.startSession();
+  const target = selection.only === undefined ? db : db.collection(selection.only);
+  await using cursor = target.aggregate([{ $changeStream: stage }, ...pipeline], {
+    ...MAJORITY_READ,
+    ...(collation && { collation: collation as { locale: string } }),
+    raw: true,
+    session,
+    batchSize: 1,
+    maxTimeMS: LONGEST_MS,
+    maxAwaitTimeMS: waitMs,
+  });
+  await cursor.tryNext();
+  return session.clusterTime?.clusterTime;
+}
+
+/** The time of the last write: all that is committed lies at or before it, and every later write after it. */
+export async function readNow(db: Db, selection: Selection, deployment: Deployment): Promise<Time> {
+  if (!deployment.sharded) return deployment.lastWrite;
+  // Each shard has its own clock. A stream reaches them all: the first learns the latest, the second spreads it.
+  const now = (await probe(db, selection)) ?? deployment.lastWrite;
+  await probe(db, selection);
+  return now;
+}
+
+/** The server's error, if the oplog no longer reaches back to `time`. */
+export async function lossAt(db: Db, selection: Selection, { sharded }: Deployment, time: Time): Promise<unknown> {
+  try {
+    await probe(db, selection, {
+      stage: { startAtOperationTime: new Timestamp(time) },
+      pipeline: [{ $project: { _id: 1 } }],
+      waitMs: sharded ? SHARD_WAIT_MS : 1,
+    });
+  } catch (error) {
+    if (troubleOf(error) === 'history-lost') return error;
+    if (codeOf(error) !== Code.maxTimeExpired) throw error;
+  }
+  return undefined;
+}

@@ -1,0 +1,52 @@
+import { quote, TailraceError, type Collation, type Document, type FeedRequest, type Images } from '@tailrace/core';
+import { compileFilter, type CompiledFilter } from '@tailrace/filter';
+import type { ProjectUpdate } from '../change/build-change.js';
+import type { CollectionFacts } from '../server/catalog.js';
+import type { Selection } from './selection.js';
+
+/** What to ask the server for. */
+export interface Plan {
+  readonly images: Images;
+  readonly filter: CompiledFilter;
+  /** Passes an insert just when its document matches `where`, which makes it the way to ask about any document. */
+  readonly insertStages: readonly Document[];
+  /** Absent without `project`. */
+  readonly projectUpdate: ProjectUpdate | undefined;
+  readonly collation: Collation | undefined;
+  /** The options of the `$changeStream` stage. */
+  readonly stage: Document;
+  readonly pipeline: readonly Document[];
+}
+
+/** `collections` are those of the selection that exist. */
+export function planOf(request: FeedRequest, selection: Selection, collections: readonly CollectionFacts[]): Plan {
+  const images = request.images === 'auto' ? bestImages(selection, collections) : request.images;
+  const collation = request.filter.collation ?? (request.filter.where && sharedCollation(collections));
+  const filter = compileFilter({ ...request.filter, ...(collation && { collation }) }, { images });
+  const stage = {
+    ...(filter.needsPostImage &&
+      images !== 'none' && { fullDocument: images === 'exact' ? 'required' : 'updateLookup' }),
+    ...(filter.needsPreImage && images === 'exact' && { fullDocumentBeforeChange: 'required' }),
+  };
+  const pipeline = [...selection.stages, ...filter.stages, { $changeStreamSplitLargeEvent: {} }];
+  const projectUpdate: ProjectUpdate | undefined = request.filter.project && ((update) => filter.projectUpdate(update));
+  const insertStages = compileFilter({ operations: ['insert'], where: request.filter.where }, { images }).stages;
+  return { images, filter, insertStages, projectUpdate, collation, stage, pipeline };
+}
+
+/** A collection that is yet to be made may come without images, and a pattern can always match one. */
+function bestImages({ names }: Selection, collections: readonly CollectionFacts[]): Images {
+  return collections.length === names?.length && collections.every(({ hasImages }) => hasImages) ? 'exact' : 'latest';
+}
+
+/** `find` compares by the collection's collation, and a stream must be told to. */
+function sharedCollation(collections: readonly CollectionFacts[]): Collation | undefined {
+  const [first] = collections;
+  const other = collections.find(({ collation }) => JSON.stringify(collation) !== JSON.stringify(first?.collation));
+  if (!other) return first?.collation;
+  throw new TailraceError(
+    'INVALID_OPTIONS',
+    `${quote(first?.name)} and ${quote(other.name)} have different collations, and one stream has only one. Set ` +
+      'filter.collation, or subscribe to each apart.',
+  );
+}

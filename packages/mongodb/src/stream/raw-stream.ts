@@ -1,0 +1,111 @@
+import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Wakeup } from '@tailrace/core';
+import { Timestamp, type ChangeStream, type ChangeStreamOptions } from 'mongodb';
+import type { Key, Time } from '../position/key.js';
+import { MAJORITY_READ } from '../server/read-options.js';
+import type { Survey } from './survey.js';
+
+/** How long the server holds an empty reply back. `caughtUp` on an idle source waits for one. */
+export const QUIET_REPLY_MS = 500;
+const BATCH_SIZE = 2000;
+/** Reading ahead stops at either limit. The driver holds the rest of one reply, at most 16 MB. */
+const MOST_ENTRIES = 2 * BATCH_SIZE;
+const MOST_BYTES = 16 * 1024 * 1024;
+
+/** An event's undecoded bytes, or the token of an empty reply. */
+export type Entry = Buffer | Key;
+
+/**
+ * One cursor, read ahead without decoding, so that the server fills the next batch while the last is handled.
+ *
+ * `raw` works only through `stream()`, which never resumes by itself and which some errors simply end.
+ */
+export class RawStream {
+  readonly #changeStream: ChangeStream;
+  readonly #readable: Readable;
+  readonly #arrivals = new Wakeup();
+  #entries: Entry[] = [];
+  #bytes = 0;
+  #end: { error?: unknown } | undefined;
+  #answered = false;
+  #onAnswer: (() => void) | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor({ db, selection, plan }: Survey, from: Time) {
+    const target = selection.only === undefined ? db : db.collection(selection.only);
+    this.#changeStream = target.watch([...plan.pipeline], {
+      ...MAJORITY_READ,
+      ...plan.stage,
+      ...(plan.collation && { collation: plan.collation }),
+      raw: true,
+      batchSize: BATCH_SIZE,
+      maxAwaitTimeMS: QUIET_REPLY_MS,
+      startAtOperationTime: new Timestamp(from),
+    } as ChangeStreamOptions);
+    this.#readable = this.#changeStream.stream();
+
+    // In raw mode this fires for empty replies only. It must not overtake an event that the stream still holds.
+    this.#changeStream.on('resumeTokenChanged', (token) => {
+      if (this.#readable.readableLength > 0) return;
+      if (typeof this.#entries.at(-1) === 'string') this.#entries.pop();
+      this.#add((token as { _data: Key })._data);
+    });
+    this.#readable.on('data', (event: Buffer) => {
+      this.#add(event);
+      this.#bytes += event.length;
+      if (this.#bytes >= MOST_BYTES || this.#entries.length >= MOST_ENTRIES) this.#readable.pause();
+    });
+    this.#readable.on('error', (error) => this.#finish({ error }));
+    this.#readable.on('end', () => this.#finish({}));
+    this.#readable.on('close', () => this.#finish({}));
+  }
+
+  /** All that has arrived. After the last entry it throws the cursor's error, or gives `undefined` if it had none. */
+  async take(signal: AbortSignal): Promise<Entry[] | undefined> {
+    while (this.#entries.length === 0 && !this.#end && !signal.aborted) await this.#arrivals.wait(signal);
+    // The driver passes on a whole reply within one turn, and then asks for the next.
+    await nextTurn();
+    const entries = this.#entries;
+    if (entries.length === 0) {
+      if (this.#end && 'error' in this.#end) throw this.#end.error;
+      return undefined;
+    }
+    this.#entries = [];
+    this.#bytes = 0;
+    if (this.#readable.isPaused()) {
+      this.#readable.resume();
+      await nextTurn();
+    }
+    return entries;
+  }
+
+  /** Never rejects, but may take as long as a dead server does. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #close(): Promise<void> {
+    // Closing while the cursor opens would leave it on the server, because the driver does not know its id yet.
+    if (!this.#answered) await new Promise<void>((resolve) => (this.#onAnswer = resolve));
+    this.#readable.pause();
+    await this.#changeStream.close().catch(() => {});
+    this.#readable.destroy();
+  }
+
+  #add(entry: Entry): void {
+    this.#entries.push(entry);
+    this.#answer();
+  }
+
+  #finish(end: { error?: unknown }): void {
+    this.#end ??= end;
+    this.#answer();
+  }
+
+  #answer(): void {
+    this.#answered = true;
+    this.#onAnswer?.();
+    this.#arrivals.wake();
+  }
+}

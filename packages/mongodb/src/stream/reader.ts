@@ -1,0 +1,143 @@
+// Reads one source through any number of cursors.
+//
+//   survey ──▶ open ──▶ read ──a drop closed the cursor──▶ survey, at once
+//                        ├────the cursor ended or broke──▶ back off ──▶ survey
+//                        └────history is lost────────────▶ fail, or a gap ──▶ survey
+//
+// Each cursor opens at the position of the last item that was given out, so reopening neither skips nor repeats.
+
+import { abortable, backoffDelay, onAbort, quote, sleep, TailraceError } from '@tailrace/core';
+import type { FeedItem, FeedRequest, GapItem, Position } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import { readHead } from '../head.js';
+import { compareTimes, timeOfKey, type Time } from '../position/key.js';
+import { comparePositions, dateOf, keyOf } from '../position/position.js';
+import { fatalError, historyLost, troubleOf } from '../server/failure.js';
+import { REOPEN_BACKOFF } from '../server/patiently.js';
+import { lossAt } from '../server/probe.js';
+import { RawStream } from './raw-stream.js';
+import { Sequence } from './sequence.js';
+import { checkPosition, survey, type Survey } from './survey.js';
+import { toItems } from './to-items.js';
+
+/** Decoded a few at a time, changes are garbage before the collector has to move them. */
+const SLICE = 250;
+/** An error that nobody knows is fatal once it has come this often with no change in between. */
+const UNKNOWN_TRIES = 3;
+
+export class Reader {
+  readonly #db: Db;
+  readonly #request: FeedRequest;
+  readonly #closing = new Set<Promise<void>>();
+  #position: Position;
+  #reopenAt: Time | undefined;
+  #attempt = 0;
+  #unknownErrors = 0;
+  #historyLost = false;
+
+  /** Reading ends when the request's `signal` is aborted. */
+  constructor(db: Db, request: FeedRequest, start: Position) {
+    this.#db = db;
+    this.#request = request;
+    this.#position = start;
+  }
+
+  /** Resolves when every cursor that was told to close has done so. */
+  closed(): Promise<unknown> {
+    return Promise.all(this.#closing);
+  }
+
+  async *items(): AsyncGenerator<FeedItem> {
+    const { signal } = this.#request;
+    while (!signal.aborted) {
+      try {
+        const found = await abortable(survey(this.#db, this.#request), signal);
+        await abortable(checkPosition(found, this.#request.id, this.#position), signal);
+        if (this.#historyLost) yield await abortable(this.#skipLostHistory(found), signal);
+        else if ((yield* this.#readCursor(found)) === 'ended') await this.#backOff(undefined);
+      } catch (error) {
+        if (!signal.aborted) await this.#recover(error);
+      }
+    }
+  }
+
+  async *#readCursor(found: Survey): AsyncGenerator<FeedItem, 'ended' | 'invalidated'> {
+    const { signal, notify, onDrop, id } = this.#request;
+    const time = timeOfKey(keyOf(this.#position));
+    const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
+    const sequence = new Sequence(found.deployment, this.#position, from);
+    const stream = new RawStream(found, from);
+    // Never awaited here: closing on a dead node takes as long as the driver looks for it.
+    const close = () => {
+      const closing = stream.close().finally(() => this.#closing.delete(closing));
+      this.#closing.add(closing);
+    };
+    const unregister = onAbort(signal, close);
+    try {
+      for (let replies = 0; !sequence.reopenAt; replies++) {
+        const entries = await stream.take(signal);
+        if (!entries) return 'ended';
+        if (replies === 0) notify({ type: 'opened', position: this.#position });
+        // A cursor that opens and then breaks at once has not recovered.
+        else this.#attempt = 0;
+
+        for (let at = 0; at < entries.length; at += SLICE) {
+          const events = sequence.accept(entries.slice(at, at + SLICE));
+          for (const item of await toItems(found, events, sequence.position, signal)) {
+            if (signal.aborted) return 'ended';
+            if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item);
+            if (item.position !== this.#position) this.#unknownErrors = 0;
+            this.#position = item.position;
+            yield item;
+          }
+        }
+      }
+      this.#reopenAt = sequence.reopenAt;
+      return 'invalidated';
+    } finally {
+      unregister();
+      close();
+    }
+  }
+
+  async #recover(error: unknown): Promise<void> {
+    const trouble = troubleOf(error);
+    if (trouble === 'history-lost') {
+      if (this.#request.onHistoryLost === 'fail') throw historyLost(this.#request.id, this.#position, error);
+      this.#historyLost = true;
+    } else if (trouble === 'fatal' || (trouble === 'unknown' && ++this.#unknownErrors >= UNKNOWN_TRIES)) {
+      throw fatalError(error, this.#db.databaseName, this.#request);
+    } else {
+      await this.#backOff(error as Error);
+    }
+  }
+
+  async #backOff(error: Error | undefined): Promise<void> {
+    const { signal, notify } = this.#request;
+    if (signal.aborted) return;
+    const attempt = ++this.#attempt;
+    const delayMs = backoffDelay(attempt, REOPEN_BACKOFF, Math.random());
+    notify({ type: 'reopening', attempt, delayMs, error });
+    await sleep(delayMs, signal);
+  }
+
+  /** What was written after `subscribe` resolved is owed to the user, as long as the oplog has it. */
+  async #skipLostHistory({ db, selection, deployment }: Survey): Promise<GapItem> {
+    const { preparedAt } = this.#request;
+    const owed =
+      preparedAt !== undefined &&
+      comparePositions(preparedAt, this.#position) > 0 &&
+      !(await lossAt(db, selection, deployment, timeOfKey(keyOf(preparedAt))));
+    this.#position = owed ? preparedAt : await readHead(db, this.#request);
+    this.#historyLost = false;
+    return { kind: 'gap', reason: 'history-lost', position: this.#position };
+  }
+}
+
+function collectionDropped(id: string, { collection, reason, position }: GapItem): TailraceError {
+  return new TailraceError(
+    'COLLECTION_DROPPED',
+    `${quote(collection)}, which ${quote(id)} watches, was ${reason} at ${dateOf(position).toISOString()}. No change ` +
+      "reports the documents that went or came with it. Go on with onDrop: 'skip', or with admin(id).reset({ to }).",
+  );
+}

@@ -1,0 +1,54 @@
+import { isRegExp } from 'node:util/types';
+import { invalidOption, quote, TailraceError, type Document, type FeedSource } from '@tailrace/core';
+
+/** The collections that a subscription watches. */
+export interface Selection {
+  /** Absent for a pattern. */
+  readonly names: readonly string[] | undefined;
+  /** The one collection, if the stream can be opened on it and not on the database. */
+  readonly only: string | undefined;
+  /** Spares the server from sending the rest. It may pass too much, under a collation for one, so `has` decides. */
+  readonly stages: readonly Document[];
+  has(collection: string): boolean;
+}
+
+/** Patterns that JavaScript and the server's PCRE are certain to read alike. Others are matched here alone. */
+const PORTABLE = /^(?:[\w^$.*+?|()[\]{},:-]|\\[dw.])*$/;
+const NOT_PORTABLE = /\[\^?\]|\[[:.]|\(\?[^:]|\{,/;
+
+export function selectionOf({ collection, exclude = [] }: FeedSource): Selection {
+  if (isRegExp(collection)) return byPattern(collection, exclude);
+
+  const names = [...new Set([collection].flat())].filter((name) => !exclude.includes(name));
+  if (names.length === 0) throw invalidOption('collection', "another than the store's own", collection);
+  for (const name of names) {
+    if (name.includes('$') || name.includes('\0')) throw invalidOption('collection', 'a name without "$" or NUL', name);
+    if (name.startsWith('system.')) {
+      throw new TailraceError('UNSUPPORTED_SOURCE', `${quote(name)} is internal. Watch an ordinary collection.`);
+    }
+  }
+  const only = names.length === 1 ? names[0] : undefined;
+  const set = new Set(names);
+  return { names, only, stages: only === undefined ? [matchNames({ $in: names })] : [], has: (name) => set.has(name) };
+}
+
+function byPattern({ source, flags }: RegExp, exclude: readonly string[]): Selection {
+  // With "g" or "y", a test would depend on the one before it.
+  const pattern = new RegExp(source, flags.replace(/[dgy]/g, ''));
+  const portable = PORTABLE.test(source) && !NOT_PORTABLE.test(source) && ['', 'i'].includes(pattern.flags);
+  const excluded = exclude.map((name) => name.replace(/[!-/:-@[-^`{-~]/g, '\\$&')).join('|');
+  const condition = {
+    ...(portable ? { $regex: source, $options: pattern.flags } : { $exists: true }),
+    ...(exclude.length > 0 && { $not: { $regex: `^(?:${excluded})\\z` } }),
+  };
+  return {
+    names: undefined,
+    only: undefined,
+    stages: [matchNames(condition)],
+    has: (name) => pattern.test(name) && !exclude.includes(name) && !name.startsWith('system.'),
+  };
+}
+
+function matchNames(condition: Document): Document {
+  return { $match: { $or: [{ 'ns.coll': condition }, { 'to.coll': condition }, { operationType: 'invalidate' }] } };
+}

@@ -1,0 +1,81 @@
+import type { Position } from '@tailrace/core';
+import { decodeEvent, joinFragments, type DecodedEvent } from '../change/event.js';
+import { compareTimes, keyOfWhole, timeOfKey, type Key, type Time } from '../position/key.js';
+import { atEnd, comparePositions, keyOf } from '../position/position.js';
+import type { Deployment } from '../server/deployment.js';
+import type { Entry } from './raw-stream.js';
+
+export interface KeyedEvent extends DecodedEvent {
+  readonly key: Key;
+}
+
+/**
+ * Turns one cursor's entries into whole events that are new, and a position that only rises.
+ *
+ * A cursor is opened by time, never by token: the server refuses to resume from a change that the pipeline now hides.
+ * It therefore repeats the changes of that time, which are dropped here.
+ */
+export class Sequence {
+  /** Covers all that `accept` has returned. It never lies between two fragments. */
+  position: Position;
+  /** Set when a drop has closed the cursor. Opening at the drop's own time would only close the next one too. */
+  reopenAt: Time | undefined;
+  readonly #deployment: Deployment;
+  readonly #openedAt: Time;
+  #key: Key;
+  #fragments: Buffer[] = [];
+
+  #sawEvent = false;
+
+  constructor(deployment: Deployment, position: Position, openedAt: Time) {
+    this.#deployment = deployment;
+    this.#openedAt = openedAt;
+    this.#key = keyOf(position);
+    this.position = position;
+  }
+
+  accept(entries: readonly Entry[]): KeyedEvent[] {
+    const events: KeyedEvent[] = [];
+    let quiet = false;
+    for (const entry of entries) {
+      if (typeof entry === 'string') {
+        quiet = this.#acceptQuiet(entry);
+        continue;
+      }
+      quiet = false;
+      const event = this.#whole(entry);
+      if (!event) continue;
+      this.#sawEvent = true;
+      if (event.fields.operationType === 'invalidate') {
+        const { t, i } = timeOfKey(event.key);
+        this.reopenAt = { t, i: i + 1 };
+      } else if (event.key > this.#key) {
+        this.#key = event.key;
+        events.push(event);
+      }
+    }
+    const plain = this.#deployment.prefix + this.#key;
+    const position = quiet ? atEnd(plain) : plain;
+    if (comparePositions(position, this.position) > 0) this.position = position;
+    return events;
+  }
+
+  /** Returns whether the reply shows that nothing more will come for the key's cluster time. */
+  #acceptQuiet(token: Key): boolean {
+    if (this.#fragments.length > 0) return false;
+    if (token > this.#key) this.#key = token;
+    // A router may still be waiting for a shard. And a token at the opening time may only echo the request.
+    const time = timeOfKey(token);
+    const wasWritten = compareTimes(time, this.#openedAt) > 0 || this.#sawEvent;
+    return !this.#deployment.sharded && wasWritten && compareTimes(time, timeOfKey(this.#key)) === 0;
+  }
+
+  #whole(entry: Buffer): KeyedEvent | undefined {
+    const { bytes, fields, error } = decodeEvent(entry);
+    if (!fields.splitEvent) return { bytes, fields, error, key: fields._id._data };
+    this.#fragments.push(entry);
+    if (fields.splitEvent.fragment < fields.splitEvent.of) return undefined;
+    const joined = decodeEvent(joinFragments(this.#fragments.splice(0)));
+    return { ...joined, key: keyOfWhole(joined.fields._id._data) };
+  }
+}

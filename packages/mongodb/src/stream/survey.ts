@@ -1,0 +1,49 @@
+import { quote, TailraceError, type FeedRequest, type Position } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import { timeOfKey } from '../position/key.js';
+import { dateOf, foreignPart, keyOf } from '../position/position.js';
+import { readCatalog, type CollectionFacts } from '../server/catalog.js';
+import { readDeployment, type Deployment } from '../server/deployment.js';
+import { readNow } from '../server/probe.js';
+import { planOf, type Plan } from './plan.js';
+import { selectionOf, type Selection } from './selection.js';
+
+/** What is true of the source right now. Taken before each opening, since collections and even clusters are replaced. */
+export interface Survey {
+  readonly db: Db;
+  readonly selection: Selection;
+  readonly deployment: Deployment;
+  /** Those of the selection that exist. */
+  readonly collections: readonly CollectionFacts[];
+  readonly plan: Plan;
+}
+
+export async function survey(db: Db, request: FeedRequest): Promise<Survey> {
+  const selection = selectionOf(request.source);
+  const deployment = await readDeployment(db, request.signal);
+  const listed = (await readCatalog(db, selection.names, request.signal)).filter(({ name }) => selection.has(name));
+  const unfit = selection.names && listed.find(({ type }) => type !== 'collection');
+  if (unfit) {
+    const problem =
+      unfit.type === 'view'
+        ? 'is a view, which has no change stream. Watch the collection under it, with a filter.'
+        : 'is a time-series collection, which has no change stream. Write what must be watched to an ordinary one.';
+    throw new TailraceError('UNSUPPORTED_SOURCE', `${quote(unfit.name)} ${problem}`);
+  }
+  const collections = listed.filter(({ type }) => type === 'collection');
+  return { db, selection, deployment, collections, plan: planOf(request, selection, collections) };
+}
+
+/** The server accepts a position from the future, or a quiet one from elsewhere, and silently skips changes. */
+export async function checkPosition({ db, selection, deployment }: Survey, id: string, position: Position) {
+  const { t } = timeOfKey(keyOf(position));
+  const foreign = foreignPart(position, deployment.prefix);
+  const future = !foreign && t > deployment.seconds && t > (await readNow(db, selection, deployment)).t;
+  if (!foreign && !future) return;
+  const problem = foreign ? `is from another ${foreign}` : `lies in the future (${dateOf(position).toISOString()})`;
+  throw new TailraceError(
+    'POSITION_MISMATCH',
+    `The position of ${quote(id)} ${problem}. Check the URL and the store. If the source was restored or moved on ` +
+      'purpose, start again with admin(id).reset({ to }).',
+  );
+}
