@@ -1,1 +1,3 @@
-export {};
+export { blockingModel, type BlockingModel } from './blocking-model.js';
+export { deliveryOf } from './delivery.js';
+export type * from './subscribe-options.js';

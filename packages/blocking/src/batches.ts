@@ -1,0 +1,81 @@
+import type { Change, FeedItem, Position } from '@tailrace/core';
+
+export interface BatchLimits {
+  readonly size: number;
+  readonly waitMs: number;
+}
+
+/**
+ * Regroups a feed's changes into batches of at most `size`. A short batch goes out `waitMs` after its first change, or
+ * before a barrier or an error. With no wait, it still takes all that the feed has at hand.
+ */
+export async function* batches(
+  items: AsyncIterable<FeedItem>,
+  { size, waitMs }: BatchLimits,
+): AsyncGenerator<FeedItem> {
+  const iterator = items[Symbol.asyncIterator]();
+  let held: Change[] = [];
+  let end: Position = '';
+  let due: Due | undefined;
+  let next: Promise<IteratorResult<FeedItem>> | undefined;
+
+  function* flush(): Generator<FeedItem> {
+    due?.cancel();
+    due = undefined;
+    if (held.length > 0) yield { kind: 'changes', changes: held.splice(0), position: end };
+  }
+
+  try {
+    for (;;) {
+      next ??= iterator.next();
+      let result;
+      try {
+        result = await (due ? Promise.race([next, due.passed]) : next);
+      } catch (error) {
+        yield* flush();
+        throw error;
+      }
+      if (result === undefined) {
+        yield* flush();
+        continue;
+      }
+      next = undefined;
+      if (result.done) return yield* flush();
+
+      const item = result.value;
+      if (item.kind !== 'changes' || (item.changes.length === 0 && held.length === 0)) {
+        yield* flush();
+        yield item;
+        continue;
+      }
+      held = held.concat(item.changes);
+      end = item.position;
+      while (held.length > size) {
+        due?.cancel();
+        due = undefined;
+        const changes = held.splice(0, size);
+        yield { kind: 'changes', changes, position: changes.at(-1)!.position };
+      }
+      if (held.length === size) yield* flush();
+      else due ??= dueAfter(waitMs);
+    }
+  } finally {
+    due?.cancel();
+  }
+}
+
+interface Due {
+  readonly passed: Promise<undefined>;
+  cancel(): void;
+}
+
+function dueAfter(ms: number): Due {
+  let cancel!: () => void;
+  const passed = new Promise<undefined>((resolve) => {
+    const pass = () => resolve(undefined);
+    // A timer of zero takes a millisecond, which every change would wait.
+    if (ms === 0) cancel = clearImmediate.bind(undefined, setImmediate(pass));
+    else cancel = clearTimeout.bind(undefined, setTimeout(pass, ms));
+  });
+  return { passed, cancel };
+}

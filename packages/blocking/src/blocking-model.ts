@@ -1,0 +1,14 @@
+import { modelOf, supervisorOf, type Feed, type Model, type ModelOptions, type Subscription } from '@tailrace/core';
+import { deliveryOf } from './delivery.js';
+import type { Subscribe, SubscribeOptions } from './subscribe-options.js';
+
+export interface BlockingModel extends Model {
+  /** Resolves once the start position is safe. A change counts as handled when its handler returns or resolves. */
+  readonly subscribe: Subscribe<Subscription>;
+}
+
+export function blockingModel(feed: Feed, options?: ModelOptions): BlockingModel {
+  const supervisor = supervisorOf(feed, options);
+  const subscribe = async (options: SubscribeOptions) => supervisor.subscribe(options, deliveryOf(options));
+  return { ...modelOf(feed, supervisor), subscribe: subscribe as Subscribe<Subscription> };
+}

@@ -1,0 +1,32 @@
+import { backoffDelay, checkCount, checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
+import type { Backoff } from '@tailrace/core';
+import type { RetryOptions } from './subscribe-options.js';
+
+const DEFAULT_MIN_MS = 100;
+const DEFAULT_MAX_MS = 30_000;
+
+export interface RetryPolicy extends Backoff {
+  readonly attempts: number;
+  readonly when: ((error: unknown) => boolean) | undefined;
+}
+
+export function retryPolicyOf(options: RetryOptions = {}): RetryPolicy {
+  checkKeys('retry', options, ['attempts', 'min', 'max', 'when']);
+  const { attempts = Infinity, when } = options;
+  const givenMax = options.max === undefined ? undefined : parseDuration('retry.max', options.max);
+  const min = parseDuration('retry.min', options.min ?? Math.min(DEFAULT_MIN_MS, givenMax ?? Infinity));
+  const max = givenMax ?? Math.max(DEFAULT_MAX_MS, min);
+  if (min > max) throw invalidOption('retry.min', 'no more than retry.max', options.min);
+  return {
+    attempts: attempts === Infinity ? attempts : checkCount('retry.attempts', attempts),
+    min,
+    max,
+    when: checkFunction('retry.when', when),
+  };
+}
+
+/** The wait before the next call, or `undefined` if retries have ended. */
+export function retryDelay(policy: RetryPolicy, attempt: number, error: unknown, random: number): number | undefined {
+  if (attempt >= policy.attempts || (policy.when && !policy.when(error))) return undefined;
+  return backoffDelay(attempt, policy, random);
+}

@@ -1,0 +1,31 @@
+import { randomUUID } from 'node:crypto';
+import { deliveryOf } from '@tailrace/blocking';
+import { AbortScope, checkKeys, SUBSCRIPTION_OPTIONS } from '@tailrace/core';
+import type { Change, SubscriptionOptions, Supervisor } from '@tailrace/core';
+import { Observable } from 'rxjs';
+
+export interface ObserveOptions extends Omit<SubscriptionOptions, 'id' | 'durable'> {
+  /** Names it in the status and in logs. */
+  readonly id?: string;
+}
+
+const OPTIONS = SUBSCRIPTION_OPTIONS.filter((name) => name !== 'durable');
+const LONGEST_NAME = 150;
+
+/** Each subscriber gets a stream of its own, which ends when it unsubscribes. */
+export function observe(supervisor: Supervisor, options: ObserveOptions): Observable<Change> {
+  return new Observable((subscriber) => {
+    checkKeys('observe', options, OPTIONS);
+    const id = `${String(options.id ?? 'observe').slice(0, LONGEST_NAME)}#${randomUUID().slice(0, 8)}`;
+    const own = { ...options, id, durable: false, handler: (change: Change) => subscriber.next(change) };
+    const unsubscribed = new AbortScope();
+    supervisor
+      .subscribe(own, deliveryOf(own), { handlesFailure: true, until: unsubscribed.signal })
+      .then((handle) => handle.closed)
+      .then(
+        (error) => (error ? subscriber.error(error) : subscriber.complete()),
+        (error: unknown) => subscriber.error(error),
+      );
+    return () => unsubscribed.abort();
+  });
+}
