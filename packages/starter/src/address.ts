@@ -1,0 +1,57 @@
+import { messageOf, quote, TailraceError } from '@tailrace/core';
+import { ConnectionString } from 'mongodb-connection-string-url';
+
+export interface Address {
+  readonly url: string;
+  readonly database: string;
+  /** For messages. */
+  readonly hosts: string;
+  /** Whether the URL sets this option itself. */
+  sets(option: string): boolean;
+}
+
+const EXAMPLE = 'mongodb://localhost:27017/shop';
+/** As an env file or a shell leaves them, and the curly ones of a pasted document. */
+const QUOTED = /^(["'`“‘])(.*)(["'`”’])$/s;
+
+/** Reads a connection string as people save it. `origin` says where it came from, since it is never shown. */
+export function addressOf(text: string | undefined, origin: string, database: string | undefined): Address {
+  const url = text?.trim().replace(QUOTED, '$2').trim();
+  if (!url) {
+    const problem = text === undefined ? 'No url is given, and MONGODB_URI is not set' : `${origin} is empty`;
+    throw new TailraceError('INVALID_OPTIONS', `${problem}. Give a connection string such as ${EXAMPLE}.`);
+  }
+  const parsed = parse(url, origin);
+  const name = database ?? decodeURIComponent(parsed.pathname.slice(1));
+  if (name === '') {
+    const message = `${origin} names no database. Add it after the host, as in ${EXAMPLE}, or set the option database.`;
+    throw new TailraceError('INVALID_OPTIONS', message);
+  }
+  return {
+    url,
+    database: checkDatabase(name),
+    hosts: parsed.hosts.join(','),
+    sets: (key) => parsed.searchParams.has(key),
+  };
+}
+
+export function checkDatabase(name: string): string {
+  if (!/[/\\. "$\0]/.test(name) && Buffer.byteLength(name) < 64) return name;
+  const rule = 'has at most 63 bytes, and none of / \\ . " $ or a space';
+  throw new TailraceError('INVALID_OPTIONS', `${quote(name)} is not the name of a database, which ${rule}.`);
+}
+
+function parse(url: string, origin: string): ConnectionString {
+  try {
+    const parsed = new ConnectionString(url);
+    decodeURIComponent(parsed.pathname);
+    // A "/" in a password ends the host early, and the rest of the password would be shown as the database.
+    if (parsed.pathname.includes('@')) throw new Error('there is an "@" after the host');
+    return parsed;
+  } catch (error) {
+    // The parser's message can repeat the text, and where that is malformed no pattern finds the password.
+    const problem = url.includes('@') && url.startsWith('mongodb') ? 'it cannot be parsed' : messageOf(error);
+    const advice = `Write it like ${EXAMPLE}, and percent-encode any of : / ? # [ ] @ % in a user name or password.`;
+    throw new TailraceError('INVALID_OPTIONS', `${origin} is not a connection string: ${problem}. ${advice}`);
+  }
+}

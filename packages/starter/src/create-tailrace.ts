@@ -1,0 +1,34 @@
+import { blockingModel, type BlockingModel } from '@tailrace/blocking';
+import { invalidOption, Supervisor, type Feed, type ModelOptions } from '@tailrace/core';
+import { durable } from '@tailrace/durable';
+import { mongoFeed } from '@tailrace/mongodb';
+import { mongoStore } from '@tailrace/store-mongodb';
+import { pino } from 'pino';
+import { connect } from './connect.js';
+import { logNotice } from './log-notices.js';
+import { checkOptions, type TailraceOptions } from './options.js';
+
+export interface Tailrace extends BlockingModel {
+  /** Another model on the same stack, such as `reactiveModel`. It shares the ids, the status and `close`. */
+  use<M>(model: (feed: Feed, options: ModelOptions) => M): M;
+}
+
+/** Connects, and wires the source, the store and the async-handler model. */
+export async function createTailrace(options: TailraceOptions = {}): Promise<Tailrace> {
+  checkOptions(options);
+  const { streams, records, close } = await connect(options);
+  const { store = mongoStore(records), checkpoint, logger = pino({ name: 'tailrace' }) } = options;
+  const { stopTimeout, autoStart, onFatal, onNotice } = options;
+
+  const feed = durable(mongoFeed(streams), { store, checkpoint });
+  const supervisor = new Supervisor(feed, { stopTimeout, autoStart, onFatal, onNotice }, close);
+  if (logger) supervisor.listen((notice) => logNotice(logger, notice));
+
+  return {
+    ...blockingModel(feed, { supervisor }),
+    use(model) {
+      if (typeof model !== 'function') throw invalidOption("use()'s argument", 'a model such as reactiveModel', model);
+      return model(feed, { supervisor });
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { describeChange, messageOf, quote, type Notice } from '@tailrace/core';
+
+type Level = 'debug' | 'info' | 'warn' | 'error';
+
+/** The part of a pino logger that is used. */
+export type Logger = Record<Level, (fields: object, message: string) => void>;
+
+export function logNotice(logger: Logger, notice: Notice): void {
+  const [level, message] = lineOf(notice);
+  const error = 'error' in notice ? notice.error : undefined;
+  const fields = { subscription: notice.id, notice: notice.type, ...(error !== undefined && { err: error }) };
+  logger[level](fields, `${quote(notice.id)} ${message}`);
+}
+
+function lineOf(notice: Notice): [Level, string] {
+  switch (notice.type) {
+    case 'subscribed':
+      return ['info', 'is subscribed'];
+    case 'paused':
+    case 'resumed':
+    case 'stopped':
+      return ['info', `has ${notice.type}`];
+    case 'failed':
+      return ['error', `has failed: ${notice.error.message}`];
+    case 'opened':
+      return ['info', 'is reading changes'];
+    case 'reopening': {
+      const cause = notice.error ? messageOf(notice.error) : 'the server ended the cursor';
+      return ['warn', `reopens its stream in ${notice.delayMs} ms: ${cause}`];
+    }
+    case 'source-retrying':
+      return ['warn', `asks MongoDB again in ${notice.delayMs} ms: ${messageOf(notice.error)}`];
+    case 'collection-missing': {
+      const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
+      return ['warn', `waits for the collection ${quote(notice.collection)}, which does not exist yet.${near}`];
+    }
+    case 'gap':
+      return notice.reason === 'history-lost'
+        ? ['warn', 'skips changes that have left the oplog']
+        : ['warn', `goes on after ${quote(notice.collection)} was ${notice.reason}`];
+    case 'retrying': {
+      const subject = notice.change ? describeChange(notice.change) : 'a hook';
+      return ['warn', `retries ${subject} in ${notice.delayMs} ms, after attempt ${notice.attempt}`];
+    }
+    case 'recovered':
+      return ['info', `has succeeded on attempt ${notice.attempts}`];
+    case 'skipped':
+      return ['error', `skips ${describeChange(notice.change)}`];
+    case 'abandoned': {
+      const subject = notice.change ? describeChange(notice.change) : 'a hook';
+      return ['warn', `no longer waits for ${subject}, which will come again`];
+    }
+    case 'claimed':
+      return ['debug', `works in generation ${notice.generation} with fence ${notice.fence}`];
+    case 'checkpoint-saved':
+      return ['debug', 'has stored its position'];
+    case 'checkpoint-unsaved':
+      return ['warn', `could not store its last position, so some changes may come again: ${messageOf(notice.error)}`];
+    case 'store-retrying':
+      return ['warn', `asks the store again in ${notice.delayMs} ms: ${messageOf(notice.error)}`];
+    case 'store-recovered':
+      return ['info', 'has reached the store again'];
+  }
+}

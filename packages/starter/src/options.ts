@@ -1,0 +1,79 @@
+import { invalidOption, parseDuration, TailraceError, unknownOption } from '@tailrace/core';
+import type { CheckpointStore, SupervisorOptions } from '@tailrace/core';
+import type { CheckpointOptions } from '@tailrace/durable';
+import { z } from 'zod';
+import type { Logger } from './log-notices.js';
+
+/** The driver's `MongoClient`, by its shape, so that one from another copy of the driver fits. */
+export interface ClientLike {
+  db(name?: string): unknown;
+  connect(): Promise<unknown>;
+}
+
+export interface TailraceOptions extends SupervisorOptions {
+  /** A connection string that names a database. `MONGODB_URI` by default. */
+  readonly url?: string | undefined;
+  /** In place of `url`. It is never closed. */
+  readonly client?: ClientLike;
+  /** Needed with `client`. With `url`, it replaces the URL's database. */
+  readonly database?: string;
+  /** The collection `tailrace` in that database by default. */
+  readonly store?: CheckpointStore;
+  /** A pino logger, or `false` for no logs. */
+  readonly logger?: Logger | false;
+  readonly checkpoint?: CheckpointOptions;
+}
+
+const withMethods = (names: readonly string[]) => (value: unknown) =>
+  names.every((name) => typeof (value as Record<string, unknown> | null)?.[name] === 'function');
+
+const callback = z.custom((value) => typeof value === 'function', 'a function');
+
+/** `parseDuration` throws its own, more exact, error. */
+const duration = (name: string) => z.custom((value) => parseDuration(name, value) >= 0).optional();
+
+const checkpoint = z.strictObject(
+  { every: duration('checkpoint.every'), quietEvery: duration('checkpoint.quietEvery') },
+  "an object such as { every: '1s' }",
+);
+
+const schema = z.strictObject(
+  {
+    url: z.string('a connection string').optional(),
+    client: z.custom(withMethods(['db', 'connect']), 'a MongoClient').optional(),
+    database: z.string('a name').min(1, 'a name').optional(),
+    store: z.custom(withMethods(['get', 'put', 'delete', 'list']), 'a store with get, put, delete and list').optional(),
+    logger: z
+      .custom(
+        (value) => value === false || withMethods(['debug', 'info', 'warn', 'error'])(value),
+        'a pino logger or false',
+      )
+      .optional(),
+    checkpoint: checkpoint.optional(),
+    stopTimeout: duration('stopTimeout'),
+    autoStart: z.boolean('true or false').optional(),
+    onFatal: callback.optional(),
+    onNotice: callback.optional(),
+  } satisfies Record<keyof TailraceOptions, z.ZodType>,
+  'an object of options, such as { url }',
+);
+
+export function checkOptions(options: TailraceOptions): void {
+  const [issue] = schema.safeParse(options, { reportInput: true }).error?.issues ?? [];
+  if (issue?.code === 'unrecognized_keys') {
+    const [owner, { shape }] = issue.path.length > 0 ? ['checkpoint', checkpoint] : ['createTailrace', schema];
+    throw unknownOption(owner, issue.keys[0]!, Object.keys(shape));
+  }
+  if (issue) {
+    const name = issue.path.join('.') || "createTailrace's argument";
+    // A client or a logger in the wrong place could hold a password.
+    if (typeof issue.input !== 'object' || issue.input === null) throw invalidOption(name, issue.message, issue.input);
+    throw new TailraceError('INVALID_OPTIONS', `${name} must be ${issue.message}.`);
+  }
+  if (options.client && options.url !== undefined) {
+    throw new TailraceError('INVALID_OPTIONS', 'Give createTailrace a url or a client, and not both.');
+  }
+  if (options.client && options.database === undefined) {
+    throw new TailraceError('INVALID_OPTIONS', "With a client, name the database too: { client, database: 'shop' }.");
+  }
+}
