@@ -1,3 +1,5 @@
+// Tests belong to no TypeScript project, so this is how the linter learns of `await using` in them.
+/// <reference lib="esnext.disposable" preserve="true" />
 export type { Credentials, Deployment } from './servers/deployment.js';
 export type { ServerNode } from './servers/node.js';
 export { startReplicaSet, type ReplicaSetOptions } from './servers/replica-set.js';
