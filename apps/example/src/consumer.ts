@@ -1,0 +1,31 @@
+import { createTailrace } from '@tailrace/starter';
+import { MongoClient } from 'mongodb';
+import { summarize, type Order, type Summary } from './order.js';
+
+const url = process.env.MONGODB_URI!;
+const client = new MongoClient(url);
+const summaries = client.db().collection<Summary>('summaries');
+
+const tailrace = await createTailrace({ url });
+const subscription = await tailrace.subscribe<Order>({
+  id: 'order-summaries',
+  collection: 'orders',
+  // After a crash a change may come twice, and both writes are safe to repeat.
+  handler: (change) =>
+    change.removed
+      ? summaries.deleteOne({ _id: change.id })
+      : summaries.replaceOne({ _id: change.id }, summarize(change.document), { upsert: true }),
+});
+
+async function shutDown(): Promise<void> {
+  await tailrace.close();
+  await client.close();
+  process.exit();
+}
+
+process.on('SIGINT', () => void shutDown()).on('SIGTERM', () => void shutDown());
+// Standard input closes when the process that started this one ends, however it ends.
+process.stdin.on('end', () => void shutDown()).resume();
+
+await subscription.caughtUp();
+console.log('ready');

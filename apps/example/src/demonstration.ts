@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { redact } from '@tailrace/core';
+import { until } from '@tailrace/test-rig';
+import type { Db } from 'mongodb';
+import { compare, type Mismatch } from './compare.js';
+import { outputOf, startConsumer } from './consumer-process.js';
+import type { Order, Summary } from './order.js';
+import type { ScratchDatabase } from './scratch-database.js';
+import { openShop, type Tally } from './shop.js';
+
+const WRITES = 300;
+const WATCH_PACE = 500;
+const MISMATCHES_SHOWN = 10;
+
+/** Resolves with whether the consumer's result was right. With `watch`, a right result goes on until interrupted. */
+export async function demonstrate(
+  { db, url }: ScratchDatabase,
+  { watch, interrupted }: { watch: boolean; interrupted: AbortSignal },
+): Promise<boolean> {
+  const shop = openShop(await db.createCollection<Order>('orders'), interrupted);
+
+  await using first = await startConsumer(url, interrupted);
+  console.log(`1. Started a consumer (pid ${first.pid}) that keeps a summary of each order.`);
+
+  console.log(`2. Wrote ${inWords(await shop.write(WRITES))}.`);
+  await until(() => db.collection('summaries').findOne(), { message: () => `a first summary. ${outputOf(first)}` });
+
+  first.kill('SIGKILL');
+  await first.exited;
+  console.log('3. Killed the consumer with SIGKILL.');
+
+  const unseen = await shop.write(WRITES);
+  const behind = await check(db);
+  console.log(`4. Wrote ${inWords(unseen)} while it was dead. ${behind.mismatches.length} summaries are now wrong.`);
+
+  await using second = await startConsumer(url, interrupted);
+  console.log(`5. Restarted it (pid ${second.pid}), and it caught up from its stored position.`);
+
+  const { orderCount, mismatches } = await check(db);
+  if (mismatches.length > 0) {
+    console.log(`\nMISMATCH: the summaries are wrong for ${mismatches.length} of the orders.`);
+    for (const { id, problem } of mismatches.slice(0, MISMATCHES_SHOWN)) console.log(`  Order ${id} ${problem}.`);
+    return false;
+  }
+  console.log(`\nOK: all ${orderCount} orders match their summaries. No change was missed.`);
+  if (!watch) return true;
+
+  console.log(howToFollow(url));
+  let consuming = true;
+  void second.exited.then(() => (consuming = false));
+  while (!interrupted.aborted) {
+    if (!consuming) throw new Error(`The consumer has ended. ${outputOf(second)}`);
+    await shop.write(1);
+    await sleep(WATCH_PACE);
+  }
+  return true;
+}
+
+async function check(db: Db): Promise<{ orderCount: number; mismatches: Mismatch[] }> {
+  const orders = await db.collection<Order>('orders').find().toArray();
+  const summaries = await db.collection<Summary>('summaries').find().toArray();
+  return { orderCount: orders.length, mismatches: compare(orders, summaries) };
+}
+
+function inWords({ inserts, updates, deletes }: Tally): string {
+  return `${inserts} inserts, ${updates} updates and ${deletes} deletes`;
+}
+
+function howToFollow(url: string): string {
+  const shown = redact(url);
+  return [
+    `\nOrders keep flowing at ${shown}`,
+    `Follow them from another terminal${shown === url ? '' : ', with your password in place of ***'}:\n`,
+    `  node apps/cli/bin/tailrace.js tail orders --url '${shown.replaceAll("'", '%27')}'\n`,
+    'Press Ctrl-C to stop and clean up.',
+  ].join('\n');
+}
