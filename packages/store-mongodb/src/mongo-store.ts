@@ -19,6 +19,7 @@ interface Row {
   value: string;
 }
 
+const NOT_A_REPLICA_SET = 123;
 const DUPLICATE_KEY = 11000;
 const REFUSED = new Set([13, 18, 8000]);
 /** A bad value or name, a validator, a view, a write concern that the set cannot meet. */
@@ -59,6 +60,16 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): C
     throw error;
   }
 
+  async function find(_id: string): Promise<Row | null> {
+    try {
+      return await rows.findOne({ _id }, { ...EXACT, ...LINEARIZABLE });
+    } catch (error) {
+      // A standalone server refuses the read concern, and has no need of it.
+      if ((error as { code?: number }).code === NOT_A_REPLICA_SET) return rows.findOne({ _id }, EXACT);
+      throw error;
+    }
+  }
+
   async function create(row: Row): Promise<boolean> {
     try {
       await rows.insertOne(row);
@@ -73,7 +84,7 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): C
     namespace: { database: database.databaseName, collection },
 
     async get(key) {
-      const row = await rows.findOne({ _id: key }, { ...EXACT, ...LINEARIZABLE }).catch(translate);
+      const row = await find(key).catch(translate);
       return row ? recordOf(row) : undefined;
     },
 

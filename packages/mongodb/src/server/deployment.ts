@@ -2,7 +2,7 @@ import { TailraceError } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import type { Time } from '../position/key.js';
 import { prefixOf } from '../position/position.js';
-import { codeOf, troubleOf } from './failure.js';
+import { codeOf, transientError, troubleOf } from './failure.js';
 import { READ } from './read-options.js';
 
 /** MongoDB 7.0. */
@@ -40,12 +40,8 @@ export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deplo
   if (hello.maxWireVersion < OLDEST_WIRE_VERSION) {
     throw new TailraceError('UNSUPPORTED_SOURCE', 'This server is older than MongoDB 7.0. Upgrade it.');
   }
-  if (!hello.operationTime || !hello.$clusterTime) {
-    throw new TailraceError(
-      'UNSUPPORTED_SOURCE',
-      'This server reports no cluster time. Use an initiated MongoDB replica set or sharded cluster, 7.0 or later.',
-    );
-  }
+  // A new deployment tells it to ordinary users only once it has made its signing keys.
+  if (!hello.operationTime || !hello.$clusterTime) throw transientError('The server reports no cluster time');
   const clusterId = await readClusterId(db, sharded, signal);
   return {
     sharded,

@@ -17,6 +17,7 @@ const TRANSIENT = new Set([
   6, 7, 43, 50, 63, 89, 91, 133, 134, 150, 175, 189, 211, 234, 237, 262, 9001, 10107, 11600, 11601, 11602, 13388, 13435,
   13436,
 ]);
+const RESUMABLE = 'ResumableChangeStreamError';
 const TRANSIENT_NAME = /Network|ServerSelection|PoolCleared|WaitQueueTimeout|OperationTimeout|ServerClosed/;
 const CLIENT_CLOSED_NAME = /^Mongo(NotConnected|TopologyClosed|ClientClosed)Error$/;
 
@@ -33,6 +34,10 @@ export function codeOf(error: unknown): number {
   return typeof code === 'number' ? code : NaN;
 }
 
+export function transientError(message: string): Error {
+  return Object.assign(new Error(message), { errorLabels: [RESUMABLE] });
+}
+
 export function troubleOf(error: unknown): Trouble {
   if (isTailraceError(error)) return 'fatal';
   const { name = '', errorLabels = [] } = (error ?? {}) as DriverError;
@@ -40,7 +45,7 @@ export function troubleOf(error: unknown): Trouble {
   if (HISTORY_LOST.has(code)) return 'history-lost';
   if (REFUSED.has(code) || UNSUPPORTED.has(code) || code === Code.noMatchingDocument) return 'fatal';
   if (CLIENT_CLOSED_NAME.test(name)) return 'fatal';
-  const resumable = TRANSIENT.has(code) || errorLabels.includes('ResumableChangeStreamError');
+  const resumable = TRANSIENT.has(code) || errorLabels.includes(RESUMABLE);
   return resumable || TRANSIENT_NAME.test(name) ? 'transient' : 'unknown';
 }
 

@@ -1,5 +1,5 @@
 import type { Document } from '@tailrace/core';
-import { Timestamp, type Db } from 'mongodb';
+import { Timestamp, type ClientSession, type Db } from 'mongodb';
 import type { Time } from '../position/key.js';
 import type { Selection } from '../stream/selection.js';
 import type { Deployment } from './deployment.js';
@@ -16,12 +16,12 @@ interface Probe {
   readonly pipeline?: readonly Document[];
   readonly collation?: Document | undefined;
   readonly waitMs?: number;
+  readonly session?: ClientSession;
 }
 
-/** Opens a stream and closes it again, to see what the server has against it. Returns the cluster time. */
-export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<Time | undefined> {
-  const { stage = {}, pipeline = [], collation, waitMs = 1 } = options;
-  await using session = db.client.startSession();
+/** Opens a stream and closes it again, to see what the server has against it. */
+export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<void> {
+  const { stage = {}, pipeline = [], collation, waitMs = 1, session } = options;
   const target = selection.only === undefined ? db : db.collection(selection.only);
   await using cursor = target.aggregate([{ $changeStream: stage }, ...pipeline], {
     ...MAJORITY_READ,
@@ -33,15 +33,17 @@ export async function probe(db: Db, selection: Selection, options: Probe = {}): 
     maxAwaitTimeMS: waitMs,
   });
   await cursor.tryNext();
-  return session.clusterTime?.clusterTime;
 }
 
 /** The time of the last write: all that is committed lies at or before it, and every later write after it. */
 export async function readNow(db: Db, selection: Selection, deployment: Deployment): Promise<Time> {
   if (!deployment.sharded) return deployment.lastWrite;
   // Each shard has its own clock. A stream reaches them all: the first learns the latest, the second spreads it.
-  const now = (await probe(db, selection)) ?? deployment.lastWrite;
-  await probe(db, selection);
+  // Only a session is sure to carry that time from one router to another.
+  await using session = db.client.startSession();
+  await probe(db, selection, { session });
+  const now = session.clusterTime?.clusterTime ?? deployment.lastWrite;
+  await probe(db, selection, { session });
   return now;
 }
 

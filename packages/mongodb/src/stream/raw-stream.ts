@@ -88,6 +88,8 @@ export class RawStream {
   async #close(): Promise<void> {
     // Closing while the cursor opens would leave it on the server, because the driver does not know its id yet.
     if (!this.#answered) await new Promise<void>((resolve) => (this.#onAnswer = resolve));
+    // It reports the first reply's token before it has taken the id from that reply.
+    await nextTurn();
     this.#readable.pause();
     await this.#changeStream.close().catch(() => {});
     this.#readable.destroy();
