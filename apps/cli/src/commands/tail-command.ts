@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { checkCollection } from '../input/collection.js';
+import { parseStart } from '../input/start.js';
+import { valueOption } from '../input/value-option.js';
+import { parseWhere } from '../input/where.js';
+import { jsonLine } from '../output/json-line.js';
+import { terminalLine, wantsColour } from '../output/terminal-line.js';
+import { stopSignal } from '../process/signals.js';
+import type { Say } from '../process/stderr.js';
+import { writeLines } from '../process/stdout.js';
+import { tail, type TailIo } from './tail.js';
+
+const AFTER_HELP = `
+A terminal gets one readable line a change, and a pipe or a file one line of
+Extended JSON. Ctrl-C ends it.
+
+Examples:
+  tailrace tail orders --url mongodb://localhost/shop
+  tailrace tail orders --where '{"total": {"$gte": 100}}' | jq .document
+  tailrace tail orders --from 2025-03-01T10:00:00Z
+  tailrace tail orders --id audit >> orders.jsonl
+
+Exit codes: 0 stopped or the pipe closed, 1 failure, 2 wrong usage.`;
+
+type Flags = Partial<Record<'url' | 'id' | 'where' | 'from', string>>;
+
+export function addTail(program: Command, say: Say): void {
+  program
+    .command('tail')
+    .description("print a collection's changes as they happen")
+    .argument('<collection>', "a collection in the URL's database")
+    .addOption(valueOption('--url <url>', 'a connection string with a database (default: MONGODB_URI)'))
+    .addOption(valueOption('--id <id>', 'store the position under this name, and resume from it'))
+    .addOption(valueOption('--where <json>', 'a query on the document, as JSON or Extended JSON'))
+    .addOption(valueOption('--from <start>', 'now (the default), an ISO 8601 time with a zone, or a position'))
+    .addHelpText('after', AFTER_HELP)
+    .action((collection: string, { url, id, where, from }: Flags) => {
+      const request = {
+        collection: checkCollection(collection),
+        url,
+        id,
+        where: where === undefined ? undefined : parseWhere(where),
+        from: from === undefined ? undefined : parseStart('--from', from),
+      };
+      return tail(request, { format: formatForStdout(), write: writeLines, say, stop: stopSignal() });
+    });
+}
+
+function formatForStdout(): TailIo['format'] {
+  if (!process.stdout.isTTY) return jsonLine;
+  const colour = wantsColour(process.env);
+  return (change, bson) => terminalLine(change, bson, colour);
+}

@@ -1,0 +1,39 @@
+import { isTailraceError, messageOf, type ErrorCode } from '@tailrace/core';
+import { CommanderError } from 'commander';
+
+const FAILURE = 1;
+const WRONG_USAGE = 2;
+
+/** The library's messages give the ways out that a program has. */
+const WAYS_OUT: Partial<Record<ErrorCode, string>> = {
+  HISTORY_LOST: 'give a later --from, and a new --id if one is stored',
+  COLLECTION_DROPPED: 'run again, with a new --id if one is stored',
+  DEFINITION_MISMATCH: 'give another --id',
+  POSITION_MISMATCH: 'check --url, or give another --from or --id',
+  UNDECODABLE_CHANGE: 'leave the document out with --where, or give a later --from and a new --id',
+};
+
+export interface Failure {
+  /** Nothing where the help or the version has been printed in its place. */
+  readonly message: string | undefined;
+  readonly exitCode: number;
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof CommanderError) return usageFailure(error);
+  if (!isTailraceError(error)) {
+    return { message: `UNEXPECTED: ${messageOf(error)}. Report it as a bug.`, exitCode: FAILURE };
+  }
+  const wayOut = WAYS_OUT[error.code];
+  return {
+    message: wayOut ? `${error.message} On the command line, ${wayOut}.` : error.message,
+    exitCode: error.code === 'INVALID_OPTIONS' ? WRONG_USAGE : FAILURE,
+  };
+}
+
+function usageFailure({ code, exitCode, message }: CommanderError): Failure {
+  if (exitCode === 0) return { message: undefined, exitCode };
+  if (code === 'commander.help') return { message: undefined, exitCode: WRONG_USAGE };
+  const problem = message.replace(/^error: |\.$/g, '').replace('\n(Did you mean', ' (did you mean');
+  return { message: `INVALID_OPTIONS: ${problem}. See --help.`, exitCode: WRONG_USAGE };
+}

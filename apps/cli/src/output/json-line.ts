@@ -1,0 +1,22 @@
+import { escapeControls, type Change, type ExactBson } from '@tailrace/core';
+import { toExtendedJson } from '@tailrace/mongodb';
+import { membersOf } from './members.js';
+
+/** A change as one line of Extended JSON. It is made from the server's bytes, since decoding them rounds. */
+export function jsonLine(change: Change, bson: ExactBson): string {
+  const key = toExtendedJson(bson.documentKey);
+  const line =
+    `{"type":"${change.type}","removed":${change.removed},"id":${membersOf(key).get('_id') ?? 'null'}` +
+    `,"documentKey":${key},"collection":${JSON.stringify(change.collection)}` +
+    optional('document', bson.document) +
+    optional('before', bson.before) +
+    optional('update', bson.update) +
+    `,"time":{"$date":"${change.time.toISOString()}"}` +
+    `,"position":${JSON.stringify(change.position)},"version":${JSON.stringify(change.version)}}`;
+  // JSON allows some controls raw, and a pipe often ends in a terminal or in a reader that splits at U+2028.
+  return escapeControls(line);
+}
+
+function optional(name: string, document: Uint8Array | undefined): string {
+  return document ? `,"${name}":${toExtendedJson(document)}` : '';
+}

@@ -1,0 +1,27 @@
+import { messageOf, quote, type Notice } from '@tailrace/core';
+
+/** What a user should hear of a notice, if anything. `reopening`: the stream was lost and has not been opened since. */
+export function noticeLine(notice: Notice, reopening: boolean): string | undefined {
+  switch (notice.type) {
+    case 'collection-missing': {
+      const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
+      return `waiting for the collection ${quote(notice.collection)}, which does not exist yet.${near}`;
+    }
+    case 'reopening': {
+      const cause = notice.error ? messageOf(notice.error) : 'the server ended the cursor';
+      return `reopening the stream in ${Math.round(notice.delayMs)} ms: ${cause}`;
+    }
+    case 'opened':
+      return reopening ? 'listening again' : undefined;
+    case 'source-retrying':
+      return `asking MongoDB again in ${Math.round(notice.delayMs)} ms: ${messageOf(notice.error)}`;
+    case 'store-retrying':
+      return `asking the position store again in ${Math.round(notice.delayMs)} ms: ${messageOf(notice.error)}`;
+    case 'store-recovered':
+      return 'the position store answers again';
+    case 'abandoned':
+      return 'the reader takes no more, so the last lines count as not written';
+    default:
+      return undefined;
+  }
+}
