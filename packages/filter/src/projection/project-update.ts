@@ -8,15 +8,16 @@ type Place = 'listed' | readonly FieldTree[];
 const HIDDEN = Symbol('hidden');
 const INDEX = /^\d+$/;
 
-export function projectUpdate({ keeps, tree }: Projection, update: UpdateDescription): UpdateDescription {
+/** The user's pipeline may have removed parts of the description. */
+export function projectUpdate({ keeps, tree }: Projection, update: Partial<UpdateDescription>): UpdateDescription {
   // A description does not say whether a number in a path is an index or a name, so both readings count.
   const placeOf = (path: string) =>
     path.split('.').reduce<Place>((place, part, depth) => enter(place, part, depth > 0 && INDEX.test(part)), [tree]);
   const shows = (path: string) => isVisible(placeOf(path), keeps);
 
   const updated: [string, unknown][] = [];
-  const removedFields = update.removedFields.filter(shows);
-  for (const [path, value] of Object.entries(update.updatedFields)) {
+  const removedFields = (update.removedFields ?? []).filter(shows);
+  for (const [path, value] of Object.entries(update.updatedFields ?? {})) {
     const projected = projectValue(value, placeOf(path), keeps);
     if (projected !== HIDDEN) updated.push([path, projected]);
     // A plain value took the place of a subdocument with kept fields, and those are gone.
@@ -25,7 +26,7 @@ export function projectUpdate({ keeps, tree }: Projection, update: UpdateDescrip
   return {
     updatedFields: Object.fromEntries(updated),
     removedFields,
-    truncatedArrays: update.truncatedArrays.filter(({ field }) => shows(field)),
+    truncatedArrays: (update.truncatedArrays ?? []).filter(({ field }) => shows(field)),
   };
 }
 
