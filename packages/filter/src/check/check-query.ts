@@ -89,7 +89,7 @@ function checkQueryOperator(path: string, operator: string, operand: unknown, in
   }
 }
 
-function checkOperators(name: string, operators: Document): void {
+function checkOperators(name: string, operators: Document, onElement = false): void {
   for (const [operator, operand] of Object.entries(operators)) {
     const path = member(name, operator);
     checkRunnable(path, operator);
@@ -102,9 +102,13 @@ function checkOperators(name: string, operators: Document): void {
     if (!fits(operand)) throw invalidOption(path, expected, operand);
 
     if (operator === '$options' && !('$regex' in operators)) throw refusal(path, 'needs a $regex beside it.');
-    if (operator === '$not' && isOperators(operand)) checkOperators(path, operand);
+    if (operator === '$not' && isOperators(operand)) checkOperators(path, operand, onElement);
+    // `find` runs this, but a stream's server fails to parse its own optimised form of it.
+    if (operator === '$all' && onElement && operand.length !== 1) {
+      throw refusal(path, 'cannot test one element in a change stream. Move it out of $elemMatch, or use $in.');
+    }
     if (operator === '$elemMatch') {
-      if (testsElements(operand)) checkOperators(path, operand);
+      if (testsElements(operand)) checkOperators(path, operand, true);
       else checkQuery(path, operand, true);
     }
     if (shape === LIST) checkItems(path, operator, operand);

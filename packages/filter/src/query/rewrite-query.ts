@@ -1,5 +1,6 @@
 import type { Document } from '@tailrace/core';
 import { isDocument, mapValues } from '../values/kind.js';
+import { fillEmptyLists } from './fill-empty-lists.js';
 import { isLiteral, LOGICAL_OPERATORS } from './syntax.js';
 
 /** A query on events: `field` holds a document, and that document matches `where`. */
@@ -14,7 +15,7 @@ function rewrite(query: Document, field: string): Document {
       if (LOGICAL_OPERATORS.includes(key)) return [key, (value as Document[]).map((clause) => rewrite(clause, field))];
       if (key === '$expr') return [key, rewriteExpression(value, field)];
       if (key === '$jsonSchema') return [key, { properties: { [field]: value } }];
-      return [key.startsWith('$') ? key : `${field}.${key}`, value];
+      return key.startsWith('$') ? [key, value] : [`${field}.${key}`, fillEmptyLists(value)];
     }),
   );
 }
