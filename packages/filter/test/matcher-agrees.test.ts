@@ -1,4 +1,3 @@
-import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compileMatcher } from '../src/index.js';
@@ -21,7 +20,7 @@ test('the matcher agrees with find wherever it is sure, and it mostly is', async
         return verdict === !found.has(document._id);
       });
       const examples = wrong.slice(0, 3).map(({ _id }) => ({ found: found.has(_id), document: written[_id] }));
-      expect(wrong.length, inspect({ where, examples }, { depth: null, breakLength: 200 })).toBe(0);
+      expect(examples).toEqual([]);
     }),
     { seed: SEED, numRuns: runs(1500) },
   );

@@ -18,37 +18,34 @@ import {
 export const SEED = Number(process.env.FILTER_SEED ?? 1);
 export const runs = (count) => count * Number(process.env.FILTER_RUNS ?? 1);
 
+// oxfmt-ignore
 const decimals = [
-  '1',
-  '1.00',
-  '-0',
-  '0.1',
-  '1.5',
-  'NaN',
-  'Infinity',
-  '1E+400',
-  '9007199254740993',
-  '1.0000000000000000000001',
+  '1', '1.00', '-0', '0.1', '1.5', 'NaN', 'Infinity', '1E+400', '9007199254740993', '1.0000000000000000000001',
 ];
 const common = [0, 1, 2, 'a', 'b', null, true];
+// oxfmt-ignore
 const rare = [
-  ...[-1, -0, 0.1, 1.5, NaN, Infinity, -Infinity, 2 ** 53, 2 ** 63, new Int32(1), new Double(2), 1n],
+  -1, -0, 0.1, 1.5, NaN, Infinity, -Infinity, 2 ** 53, 2 ** 63, new Int32(1), new Double(2), 1n,
   ...['1', '9007199254740992', '9007199254740993', '-9007199254740993', '9223372036854775807'].map((n) =>
     Long.fromString(n),
   ),
   ...decimals.map((text) => Decimal128.fromString(text)),
-  ...['', 'A', 'ab', 'a b', 'a\n', 'b\na', 'á', '10', '9', '\uff21', '😀', '\u212a', '\u00a0', false],
-  ...[new Date(0), new Date(-1), new Date(1e12)],
-  ...[new Timestamp({ t: 1, i: 2 }), new Timestamp({ t: 1, i: 2 ** 31 }), new Timestamp({ t: 2 ** 31, i: 1 })],
+  '', 'A', 'ab', 'a b', 'a\n', 'b\na', 'á', '10', '9', '\uff21', '😀', '\u212a', '\u00a0', false,
+  new Date(0), new Date(-1), new Date(1e12),
+  new Timestamp({ t: 1, i: 2 }), new Timestamp({ t: 1, i: 2 ** 31 }), new Timestamp({ t: 2 ** 31, i: 1 }),
   ...['0', 'f'].map((digit) => new ObjectId(digit.repeat(24))),
-  ...[Buffer.from([2]), new Binary(Buffer.from([1, 1])), new Binary(Buffer.from([1]), 128), new UUID('0'.repeat(32))],
-  ...[new MinKey(), new MaxKey(), /a/, new BSONRegExp('a', 'x')],
+  Buffer.from([2]), new Binary(Buffer.from([1, 1])), new Binary(Buffer.from([1]), 128), new UUID('0'.repeat(32)),
+  new MinKey(), new MaxKey(), /a/, new BSONRegExp('a', 'x'),
 ];
 
 const farDate = (time) => Object.assign(new Date(0), { getTime: () => time });
 /** Values that the driver's decoding changes. */
 const lossy = [
-  ...[farDate(9e15), farDate(-9e15), new BSONSymbol('a'), new Binary(Buffer.from([1]), 2), { $ref: 'c', $id: 1, a: 1 }],
+  farDate(9e15),
+  farDate(-9e15),
+  new BSONSymbol('a'),
+  new Binary(Buffer.from([1]), 2),
+  { $ref: 'c', $id: 1, a: 1 },
   new Map([
     ['a', 1],
     ['0', 1],
@@ -81,27 +78,11 @@ export const path = weighted(
   [2, pick(['a.0', 'a.1', 'a.0.a', 'a.1.b', 'a.0.0', 'a.a.0', 'a.00', 'A', '0'])],
 );
 
+// oxfmt-ignore
 const pattern = pick([
-  ...[
-    /a/,
-    /^a/,
-    /a$/,
-    /^A/i,
-    /^.$/,
-    /^a$/m,
-    /a./g,
-    /^$/,
-    /k/i,
-    /\s/,
-    /^\w+$/,
-    /\d{2}/,
-    /[^a]/,
-    /^(a|b)$/,
-    /\bb/,
-    /\B/,
-    /^\W$/,
-  ],
-  ...[new BSONRegExp('a b', 'x'), new BSONRegExp('\\Aa', ''), new BSONRegExp('[[:upper:]]', ''), /^[a-z]*b?$/i, /😀/],
+  /a/, /^a/, /a$/, /^A/i, /^.$/, /^a$/m, /a./g, /^$/, /k/i, /\s/, /^\w+$/, /\d{2}/, /[^a]/, /^(a|b)$/, /\bb/, /\B/,
+  /^\W$/,
+  new BSONRegExp('a b', 'x'), new BSONRegExp('\\Aa', ''), new BSONRegExp('[[:upper:]]', ''), /^[a-z]*b?$/i, /😀/,
 ]);
 const operand = weighted([4, scalar], [1, nested(scalar, name, 2)]);
 const ordered = operand.filter((each) => !(each instanceof RegExp || each instanceof BSONRegExp));
@@ -133,25 +114,28 @@ const expression = fc
   );
 const schema = pick([{ required: ['a'] }, { properties: { b: { bsonType: 'array' } } }, { maxProperties: 2 }]);
 
-function operators(depth) {
+function operators(depth, onElement = false) {
   const simple = weighted(
     [2, operator(['$eq'], operand)],
     [8, operator(['$ne', '$gt', '$gte', '$lt', '$lte'], ordered)],
-    [4, operator(['$in', '$nin', '$all'], list(weighted([9, operand], [1, pattern]), 0, 3))],
+    [
+      4,
+      operator(onElement ? ['$in', '$nin'] : ['$in', '$nin', '$all'], list(weighted([9, operand], [1, pattern]), 0, 3)),
+    ],
     [2, operator(['$exists'], fc.boolean())],
     [1, operator(['$size'], fc.nat(2))],
     [1, operator(['$type'], fc.oneof(pick(types), list(pick(types), 1, 2)))],
     [1, operator(['$regex', '$not'], pattern)],
   );
   if (depth === 0) return merged(simple);
-  const inner = operators(depth - 1);
-  const elemMatch = operator(['$elemMatch'], fc.oneof(inner, query(depth - 1, false)));
+  const inner = operators(depth - 1, onElement);
+  const elemMatch = operator(['$elemMatch'], fc.oneof(operators(depth - 1, true), query(depth - 1, false)));
   return merged(
     weighted(
       [10, simple],
       [2, operator(['$not'], inner)],
       [3, elemMatch],
-      [1, operator(['$all'], list(elemMatch, 1, 2))],
+      [onElement ? 0 : 1, operator(['$all'], list(elemMatch, 1, 2))],
     ),
   );
 }
