@@ -189,6 +189,8 @@ overrides:
   '@tailrace/reactive': workspace:*
   '@tailrace/durable': workspace:*
   '@tailrace/store-mongodb': workspace:*
+  '@tailrace/catch-up': workspace:*
+  '@tailrace/mirror': workspace:*
   '@tailrace/starter': workspace:*
   '@tailrace/test-rig': workspace:*
 
@@ -199,6 +201,9 @@ importers:
       '@tailrace/blocking':
         specifier: workspace:*
         version: link:packages/blocking
+      '@tailrace/catch-up':
+        specifier: workspace:*
+        version: link:packages/catch-up
       '@tailrace/core':
         specifier: workspace:*
         version: link:packages/core
@@ -208,6 +213,9 @@ importers:
       '@tailrace/filter':
         specifier: workspace:*
         version: link:packages/filter
+      '@tailrace/mirror':
+        specifier: workspace:*
+        version: link:packages/mirror
       '@tailrace/mongodb':
         specifier: workspace:*
         version: link:packages/mongodb
@@ -293,6 +301,9 @@ importers:
       '@tailrace/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@tailrace/mirror':
+        specifier: workspace:*
+        version: link:../../packages/mirror
       '@tailrace/mongodb':
         specifier: workspace:*
         version: link:../../packages/mongodb
@@ -327,6 +338,12 @@ importers:
         specifier: workspace:*
         version: link:../core
 
+  packages/catch-up:
+    devDependencies:
+      '@tailrace/core':
+        specifier: workspace:*
+        version: link:../core
+
   packages/core: {}
 
   packages/durable:
@@ -340,6 +357,19 @@ importers:
       '@tailrace/core':
         specifier: workspace:*
         version: link:../core
+
+  packages/mirror:
+    dependencies:
+      '@tailrace/blocking':
+        specifier: workspace:*
+        version: link:../blocking
+    devDependencies:
+      '@tailrace/core':
+        specifier: workspace:*
+        version: link:../core
+      mongodb:
+        specifier: 7.10.1
+        version: 7.10.1
 
   packages/mongodb:
     dependencies:
@@ -372,6 +402,9 @@ importers:
       '@tailrace/blocking':
         specifier: workspace:*
         version: link:../blocking
+      '@tailrace/catch-up':
+        specifier: workspace:*
+        version: link:../catch-up
       '@tailrace/core':
         specifier: workspace:*
         version: link:../core

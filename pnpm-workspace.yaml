@@ -12,6 +12,8 @@ overrides:
   '@tailrace/reactive': workspace:*
   '@tailrace/durable': workspace:*
   '@tailrace/store-mongodb': workspace:*
+  '@tailrace/catch-up': workspace:*
+  '@tailrace/mirror': workspace:*
   '@tailrace/starter': workspace:*
   '@tailrace/test-rig': workspace:*
 

@@ -101,6 +101,12 @@ describe('images', () => {
     ]);
   });
 
+  test("auto does not keep a stored 'none'", async () => {
+    const tailrace = await (await scene()).open();
+    await (await collect(tailrace, { images: 'none' })).subscription.stop();
+    expect((await (await collect(tailrace)).subscription.describe()).images).toBe('latest');
+  });
+
   test("'exact' is refused without images, and fails on a change from before them until 'latest' reads it", async () => {
     const at = await scene();
     const tailrace = await at.open();

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { blockingModel } from '@tailrace/blocking';
+import { catchUp } from '@tailrace/catch-up';
 import { capabilities, defineCapability, memoryStore, offer, QuietPositions } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
@@ -78,6 +79,29 @@ test('1,000 rounds of subscribe and stop leave nothing, and the process ends by 
   expect(await program.exited).toMatchObject({ code: 0 });
   expect(program.lines).toEqual(['stopped, with 0 subscriptions and 0 listeners left']);
 }, 180_000);
+
+test('pausing while replies keep coming leaves no cursor', async () => {
+  const { open, orders, cursors } = await scene();
+  const tailrace = await open();
+  const busy = new AbortController();
+  const writing = (async () => {
+    while (!busy.signal.aborted) await orders.insertOne({});
+  })();
+  const lane = async (id) => {
+    const { subscription, changes } = await collect(tailrace, { id, durable: false });
+    for (let round = 0; round < 100; round++) {
+      const before = changes.length;
+      while (changes.length === before) await new Promise(setImmediate);
+      await subscription.pause();
+      await subscription.resume();
+    }
+    await subscription.stop();
+  };
+  await Promise.all(['a', 'b', 'c', 'd'].map(lane));
+  busy.abort();
+  await writing;
+  expect(await until(async () => (await cursors()).length === 0)).toBe(true);
+});
 
 test('a call that outlives the deadline of a pause is never overlapped by the next run', async () => {
   const { open, insert } = await scene();
@@ -186,6 +210,19 @@ describe('a borrowed client', () => {
     expect(await seen.upTo(1)).toEqual([1]);
   });
 
+  test('works with the strict Stable API', async () => {
+    const { tailrace, orders } = await borrowed({ serverApi: { version: '1', strict: true } });
+    await orders.insertOne({ _id: 1, n: 1 });
+    const { subscription, changes } = await collect(tailrace, {
+      start: 'snapshot',
+      filter: { where: { $expr: '$n' } },
+    });
+    await subscription.caughtUp();
+    await orders.updateOne({ _id: 1 }, { $set: { n: 0 } });
+    await subscription.caughtUp();
+    expect(changes.map(({ type }) => type)).toEqual(['snapshot', 'leave']);
+  });
+
   test('that is closed too early fails the subscription by name', async () => {
     const { tailrace, client } = await borrowed();
     const { subscription } = await collect(tailrace, { durable: false });
@@ -220,6 +257,10 @@ describe('wired by hand', () => {
       coded('MISSING_CAPABILITY', /@tailrace\/durable/),
     );
     expect(() => durable(durable(mongoFeed(db), { store }), { store })).toThrow(/durable already/);
+    await expect(collect(blockingModel(mongoFeed(db)), { start: 'snapshot', durable: false })).rejects.toMatchObject(
+      coded('MISSING_CAPABILITY', /@tailrace\/catch-up/),
+    );
+    expect(() => catchUp(durable(mongoFeed(db), { store }))).toThrow(/right around the source/);
     expect(() => durable(db, { store })).toThrow(/takes a feed/);
     expect(() => mongoFeed(client)).toThrow(/takes a database/);
   });

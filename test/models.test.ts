@@ -1,6 +1,6 @@
 // What holds for `subscribe` in every model. `lift` turns a plain handler into one of that model.
 import { reactiveModel } from '@tailrace/reactive';
-import { Checkpoints, QuietPositions } from '@tailrace/starter';
+import { Checkpoints, Codec, QuietPositions, Snapshots } from '@tailrace/starter';
 import { until } from '@tailrace/test-rig';
 import { defer } from 'rxjs';
 import { describe, expect, test } from 'vitest';
@@ -95,6 +95,46 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
     });
   });
 
+  describe('a snapshot', () => {
+    test('gives begin, the rows, end and then changes, all with one id, and is followed by quiet positions', async () => {
+      const { subscribe, insert, orders, storedPosition, model } = await setUp(EAGER);
+      await insert(3, 1, 2);
+      const log = [];
+      const ids = new Set();
+      const subscription = await subscribe({
+        start: 'snapshot',
+        handler: ({ type, id }, { snapshotId }) => void (log.push(`${type} ${id}`) && ids.add(snapshotId)),
+        onSnapshot: lift(({ phase, snapshotId }) => void (log.push(phase) && ids.add(snapshotId))),
+      });
+      await subscription.caughtUp();
+      await subscription.pause();
+      await orders.deleteOne({ _id: 1 });
+      await subscription.resume();
+      await subscription.caughtUp();
+      expect(log).toEqual(['begin', 'snapshot 1', 'snapshot 2', 'snapshot 3', 'end', 'delete 1']);
+      expect([...ids]).toEqual([expect.any(String)]);
+      expect(subscription.status()).toMatchObject({ state: 'live', partitions: [{ snapshotProgress: undefined }] });
+
+      const { position } = subscription.status().partitions[0];
+      await until(async () => (await storedPosition()).startsWith('m1.') && (await storedPosition()) > position);
+      for (const key of [Snapshots, QuietPositions, Codec, Checkpoints]) expect(model.capability(key)).toBeDefined();
+    });
+
+    test('is not over until its end hook has succeeded', async () => {
+      const { subscribe, insert } = await setUp();
+      await insert(1);
+      const log = [];
+      const options = { start: 'snapshot', retry: { attempts: 2, min: 1 }, handler: ({ id }) => void log.push(id) };
+      const failing = await subscribe({
+        ...options,
+        onSnapshot: lift(({ phase }) => log.push(phase) && phase === 'end' && Promise.reject(new Error('no sweep'))),
+      });
+      expect(await failing.closed).toMatchObject(coded('HANDLER_FAILED', /onSnapshot.*no sweep/));
+      await (await subscribe({ ...options, onSnapshot: lift(({ phase }) => void log.push(phase)) })).caughtUp();
+      expect(log).toEqual(['begin', 1, 'end', 'end', 'end']);
+    });
+  });
+
   describe('failures', () => {
     test('are retried, while the status says why and later changes wait', async () => {
       const { subscribe, insert, noticesOf } = await setUp();
@@ -146,7 +186,7 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
       const handled = [];
       const subscription = await subscribe({
         onFailure: 'skip',
-        retry: { when: (error) => !(error instanceof RangeError) },
+        retry: { when: async (error) => !(error instanceof RangeError) },
         [kind](given) {
           const ids = [given].flat().map(({ id }) => id);
           if (Array.isArray(given)) given.length = 0;
@@ -318,6 +358,9 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
     [{ id: 'x'.repeat(201) }, /200 characters/],
     [{ collection: [] }, /collection must be/],
     [{ collection: 'tailrace' }, /store's own/],
+    [{ snapshot: { readFrom: 'nearest' } }, /snapshot.readFrom/],
+    [{ snapshot: { pagesize: 5 } }, /Did you mean "pageSize"/],
+    [{ onDrop: 'snapshot', filter: { pipeline: [{ $match: {} }] } }, /pipeline.*snapshot/],
     [{ images: 'full' }, /images must be one of/],
     [{ filter: { where: { status: undefined } } }, /status/],
     [{ filter: { where: { a: 1 } }, images: 'none' }, /none/],

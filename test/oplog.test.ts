@@ -93,6 +93,45 @@ describe('when history is lost', () => {
     expect(gaps).toEqual([{ reason: 'history-lost' }]);
   });
 
+  test("'snapshot' reports the gap, and rebuilds in a new generation", async () => {
+    const { tailrace, insert } = await stoppedTooLong();
+    const log = [];
+    const { subscription } = await collect(tailrace, {
+      onHistoryLost: 'snapshot',
+      onGap: ({ reason }) => void log.push(reason),
+      onSnapshot: ({ phase }) => void log.push(phase),
+      handler: ({ type, id }) => void log.push(`${type} ${id}`),
+    });
+    await subscription.caughtUp();
+    await insert(1);
+    await subscription.caughtUp();
+    expect(log).toEqual(['history-lost', 'begin', 'snapshot lost', 'end', 'insert 1']);
+    expect((await subscription.describe()).generation).toBe(2);
+  });
+
+  test.for([1, 2])('a scan that the oplog outruns %i times gets one more try', async (times) => {
+    const { open, insert, client, noticesOf } = await scene(server.url());
+    await insert(...range(30));
+    const tailrace = await open();
+    const log = [];
+    const options = {
+      start: 'snapshot',
+      snapshot: { pageSize: 5 },
+      onSnapshot: ({ phase }) => void log.push(phase),
+      handler: ({ id }) => id === 0 && log.length <= times && rollOplog(client),
+    };
+    const { subscription } = await collect(tailrace, options);
+    const outcome = await subscription.caughtUp().catch((error) => error);
+    expect(noticesOf('snapshot-outrun')).toHaveLength(1);
+    expect(log).toEqual(times === 1 ? ['begin', 'begin', 'end'] : ['begin', 'begin']);
+    expect(outcome?.message ?? 'none').toMatch(times === 1 ? /^none$/ : /^HISTORY_LOST.*Enlarge the oplog/);
+
+    // The count is stored, so a crash loop cannot scan for ever.
+    await subscription.stop();
+    const restarted = await collect(tailrace, options);
+    expect((await restarted.subscription.caughtUp().catch((error) => error))?.code).toBe(outcome?.code);
+  });
+
   test('a start or a reset before the oplog is refused, and nothing is stored or changed', async () => {
     const { tailrace } = await stoppedTooLong();
     const start = new Date(Date.now() - 3_600_000);

@@ -1,6 +1,6 @@
 import { reactiveModel } from '@tailrace/reactive';
 import { until } from '@tailrace/test-rig';
-import { bufferCount, EMPTY, firstValueFrom, lastValueFrom, Observable, take, tap, toArray } from 'rxjs';
+import { bufferCount, concatMap, EMPTY, firstValueFrom, lastValueFrom, Observable, take, tap, toArray } from 'rxjs';
 import { describe, expect, test } from 'vitest';
 import { coded, collect, EAGER, range, scene } from './support/scene.ts';
 
@@ -63,6 +63,13 @@ describe('observe', () => {
     changes$.subscribe().unsubscribe();
     await until(async () => reactive.status().length === 0 && (await cursors()).length === 0);
     expect(await records.countDocuments()).toBe(0);
+  });
+
+  test('can begin with a snapshot', async () => {
+    const { reactive, insert } = await setUp();
+    await insert(1);
+    const change = await firstValueFrom(reactive.observe({ collection: 'orders', start: 'snapshot' }));
+    expect(change).toMatchObject({ type: 'snapshot', id: 1 });
   });
 
   test('gives errors to its subscriber and not to onFatal', async () => {
@@ -144,6 +151,32 @@ describe('open', () => {
     await expect(firstValueFrom(handle.changes$)).rejects.toMatchObject(coded('INVALID_STATE', /share/));
     await handle.caughtUp();
     expect(ids).toEqual([2, 3]);
+  });
+
+  test("calls a snapshot's end hook only when every row is acknowledged", async () => {
+    const { reactive, insert } = await setUp();
+    await insert(1, 2);
+    const log = [];
+    const handle = await reactive.open({ ...JOB, start: 'snapshot', onSnapshot: ({ phase }) => void log.push(phase) });
+    const entries = await firstValueFrom(handle.changes$.pipe(bufferCount(2)));
+    entries[1].ack();
+    await handle.describe();
+    log.push('last ack');
+    entries[0].ack();
+    await handle.caughtUp();
+    expect(log).toEqual(['begin', 'last ack', 'end']);
+  });
+
+  test('lets the changes before a failure be handled', async () => {
+    const { reactive, insert, orders, tailrace } = await setUp({ autoStart: false });
+    const handle = await reactive.open(JOB);
+    await insert(1, 2, 3);
+    await orders.drop();
+    const ids = [];
+    const slowly = concatMap(({ change, ack }) => handle.describe().then(() => ids.push(change.id) && ack()));
+    const failure = lastValueFrom(handle.changes$.pipe(slowly)).catch((error) => error);
+    await tailrace.start();
+    expect([(await failure).code, ids]).toEqual(['COLLECTION_DROPPED', [1, 2, 3]]);
   });
 
   test('goes on through a pause, and errors on a failure', async () => {

@@ -5,7 +5,7 @@ import { collect, range, scene } from './support/scene.ts';
 
 let cluster;
 beforeAll(async () => {
-  cluster = await startShardedCluster({ routers: 2 });
+  cluster = await startShardedCluster({ routers: 2, members: 2 });
 });
 afterAll(() => cluster?.stop());
 
@@ -63,3 +63,31 @@ test('the drop of a sharded collection applies once', async () => {
   expect(noticesOf('gap').map(({ id }) => id)).toEqual(expect.arrayContaining(['job', 'many']));
   expect(noticesOf('gap')).toHaveLength(2);
 });
+
+test.for(['primary', 'secondaries'])(
+  'a scan stopped at any row misses no equal id on another shard (%s)',
+  async (readFrom) => {
+    const { open, orders } = await sharded();
+    const documents = [1, 2, 'a', 'b'].flatMap((_id) => [-1, 1].map((region) => ({ region, _id })));
+    await orders.insertMany(documents.map((document) => ({ ...document, kept: true })));
+    const tailrace = await open();
+    const options = {
+      start: 'snapshot',
+      snapshot: { pageSize: 3, readFrom },
+      filter: { project: { kept: 1, _id: 0 } },
+    };
+    const all = await collect(tailrace, options);
+    await all.subscription.caughtUp();
+    const keysOf = (changes) => new Set(changes.map(({ documentKey }) => JSON.stringify(documentKey)));
+    expect(keysOf(all.changes)).toEqual(new Set(documents.map((key) => JSON.stringify(key))));
+    expect(all.changes.map(({ document }) => document)).toEqual(documents.map(() => ({ kept: true })));
+
+    await Promise.all(
+      all.changes.map(async ({ position }, index) => {
+        const rest = await collect(tailrace, { ...options, id: `from ${index}`, start: position, durable: false });
+        await rest.subscription.caughtUp();
+        expect(keysOf([...all.changes.slice(0, index + 1), ...rest.changes]).size).toBe(documents.length);
+      }),
+    );
+  },
+);

@@ -41,6 +41,39 @@ describe('what is watched', () => {
   });
 });
 
+describe('a collection that is made after subscribe', () => {
+  async function madeLater(options) {
+    const { open, db } = await scene();
+    const seen = await collect(await open(), { collection: 'later', filter: { where: { status: 'open' } } });
+    await until(() => seen.subscription.status().state === 'live');
+    return { ...seen, later: await db.createCollection('later', options) };
+  }
+
+  test('is read by its own collation', async () => {
+    const { later, upTo } = await madeLater({ collation: { locale: 'en', strength: 2 } });
+    await later.insertMany(['OPEN', 'open'].map((status, _id) => ({ _id, status })));
+    expect(await upTo(1)).toEqual([0, 1]);
+  });
+
+  test('fails the subscription if it cannot be watched', async () => {
+    const { subscription } = await madeLater({ timeseries: { timeField: 'at' } });
+    expect(await subscription.closed).toMatchObject(coded('UNSUPPORTED_SOURCE', /time-series/));
+  });
+});
+
+test("logs hold no password from a handler's error", async () => {
+  const { open, insert } = await scene();
+  const lines = [];
+  const url = 'postgres://app:hunter2@db/shop';
+  const handler = () => Promise.reject(Object.assign(new Error(`no ${url}`, { cause: new Error(url) }), { url }));
+  const tailrace = await open({ logger: pino({}, { write: (line) => lines.push(line) }) });
+  const { subscription } = await collect(tailrace, { handler, retry: { attempts: 2, min: 1 } });
+  await insert(1);
+  await subscription.closed;
+  expect(lines.filter((line) => line.includes('app:***@db'))).toHaveLength(2);
+  expect(lines.join()).not.toContain('hunter2');
+});
+
 describe('an unsupported source is refused with the way out', () => {
   test.for([
     ['a view', { viewOn: 'orders', pipeline: [] }, /view.*collection under it/],
@@ -160,7 +193,7 @@ describe('settings', () => {
     [{ url: 'mongodb://127.0.0.1:1/my.shop' }, /not the name of a database/],
     [{ url: 'mongodb://127.0.0.1:1/shop?nonsense=1' }, /unsupported option/],
     [{ url: ' ' }, /empty/],
-    ['mongodb://app:hunter2@127.0.0.1:1/shop', /object of options/],
+    ['mongodb://app:my hunter2@127.0.0.1:1/shop', /object of options/],
     [{ uri: 'x' }, /no option "uri". Did you mean "url"/],
     [{ checkpoint: { evry: '1s' } }, /checkpoint has no option "evry"/],
     [{ checkpoint: { every: '30' } }, /checkpoint.every.*no unit/],

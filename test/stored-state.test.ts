@@ -163,6 +163,44 @@ describe('reset', () => {
     expect(ids()).toEqual([1, 2, 2]);
   });
 
+  test('inside the handler delivers what the handler writes next', async () => {
+    const { open, insert } = await scene();
+    const ids = [];
+    const handler = async ({ id }) =>
+      ids.push(id) && id === 1 && subscription.reset({ to: 'now' }).then(() => insert(3));
+    const { subscription } = await collect(await open(), { handler });
+    await insert(1, 2);
+    await until(() => ids.length > 1);
+    expect(ids).toEqual([1, 3]);
+  });
+
+  test('by a new owner does not make the old one claim the id back', async () => {
+    const { open, insert, noticesOf } = await scene();
+    const old = await collect(await open({ checkpoint: { quietEvery: '1h' } }));
+    await old.subscription.caughtUp();
+    await until(() => noticesOf('claimed').length === 1);
+    const owner = await collect(await open(EAGER));
+    await owner.subscription.reset({ to: 'now' });
+    await until(() => noticesOf('claimed').at(-1).generation === 2);
+    await old.subscription.caughtUp();
+    await insert(1);
+    expect(await old.subscription.closed).toMatchObject(coded('CHECKPOINT_CONFLICT'));
+    expect([await owner.upTo(1), owner.subscription.status().state]).toEqual([[1], 'live']);
+  });
+
+  test('that waits for a store that is down is ended by close', async () => {
+    const { open, noticesOf } = await scene();
+    let down = false;
+    const tailrace = await open({ store: storeWith((write) => (down ? Promise.reject(new Error('down')) : write())) });
+    const { subscription } = await collect(tailrace);
+    await subscription.pause();
+    down = true;
+    const resetting = subscription.reset({ to: 'now' }).catch((error) => error);
+    await until(() => noticesOf('store-retrying').length > 0);
+    await tailrace.close({ timeout: 0 });
+    expect(await resetting).toMatchObject(coded('INVALID_STATE', /close/));
+  });
+
   test('that is refused leaves the subscription running', async () => {
     const { open, insert } = await scene();
     const tailrace = await open();
@@ -200,6 +238,16 @@ describe('forget', () => {
     await collect(tailrace, { handler: ({ id }, { fence }) => void fences.push([id, fence]) });
     await insert('marker');
     expect(await until(() => fences[0])).toEqual(['marker', 2]);
+  });
+
+  test('is complete when closed resolves', async () => {
+    const { open, insert, fatal } = await scene();
+    const tailrace = await open();
+    const { subscription } = await collect(tailrace);
+    const [again] = await Promise.all([subscription.closed.then(() => collect(tailrace)), subscription.forget()]);
+    await insert(1);
+    expect([await again.upTo(1), fatal]).toEqual([[1], []]);
+    expect((await again.subscription.describe()).generation).toBe(3);
   });
 
   test('closes a paused owner, even if the id has been subscribed afresh', async () => {

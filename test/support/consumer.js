@@ -3,7 +3,7 @@ import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createTailrace } from '@tailrace/starter';
 
-const { url, checkpoint, filter, hangOn, slowEvery } = JSON.parse(process.argv[2]);
+const { url, checkpoint, hangOn, slowEvery, ...options } = JSON.parse(process.argv[2]);
 
 /** A pipe may be non-blocking, and a line must be out before its change counts as handled. */
 function print(line) {
@@ -20,7 +20,7 @@ const tailrace = await createTailrace({ url, checkpoint, logger: false });
 await tailrace.subscribe({
   id: 'job',
   collection: 'orders',
-  filter,
+  ...options,
   async handler({ id }) {
     if (id === hangOn) {
       print('hanging');

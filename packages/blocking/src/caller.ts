@@ -1,10 +1,15 @@
-import { messageOf, refOf, sleep, TailraceError } from '@tailrace/core';
+import { backoffDelay, messageOf, refOf, sleep, TailraceError } from '@tailrace/core';
 import type { ChangeReader, ChangeRef, DeliveryTools, Notify, WaitCause, Work } from '@tailrace/core';
-import { retryDelay, type RetryPolicy } from './retry.js';
+import type { RetryPolicy } from './retry.js';
 import type { HandlerContext } from './subscribe-options.js';
 
 /** `cancelled`: the reader drained between attempts, and the work is left for the next run. */
-export type Outcome = 'done' | 'cancelled' | { readonly error: unknown; readonly attempts: number };
+export type Outcome = 'done' | 'cancelled' | Failure;
+
+export interface Failure {
+  readonly error: unknown;
+  readonly attempts: number;
+}
 
 export type Code<A> = (argument: A, context: HandlerContext) => unknown;
 
@@ -28,8 +33,8 @@ export class Caller {
     this.#retry = retry;
     this.#work = work;
     this.#notify = notify;
-    const { signal, partition, fence } = reader;
-    this.#firstContext = Object.freeze({ signal, attempt: 1, partition, fence });
+    const { signal, partition, fence, snapshotId } = reader;
+    this.#firstContext = Object.freeze({ signal, attempt: 1, partition, fence, snapshotId });
   }
 
   /** Makes no promise for code that returns at once, as most handlers of a backlog do. */
@@ -55,9 +60,9 @@ export class Caller {
     for (let attempt = 1; ; attempt++) {
       if (error instanceof Misuse) throw error.error;
       if (signal.aborted) return 'cancelled';
-      const delayMs = this.#delayAfter(attempt, error);
-      if (delayMs === undefined) return { error, attempts: attempt };
+      if (attempt >= this.#retry.attempts || !(await this.#isWorthRetrying(error))) return { error, attempts: attempt };
       if (draining.aborted) return 'cancelled';
+      const delayMs = backoffDelay(attempt, this.#retry, Math.random());
       work.done(0);
       work.wait('retry', change, inFlight);
       this.#notify({ type: 'retrying', attempt, delayMs, error, change: change && refOf(change) });
@@ -75,9 +80,10 @@ export class Caller {
     }
   }
 
-  #delayAfter(attempt: number, error: unknown): number | undefined {
+  async #isWorthRetrying(error: unknown): Promise<boolean> {
+    const { when } = this.#retry;
     try {
-      return retryDelay(this.#retry, attempt, error, Math.random());
+      return when === undefined || (await when(error));
     } catch (cause) {
       const message = `retry.when threw: ${messageOf(cause)}. It must answer for any error, such as: ${messageOf(error)}`;
       throw new TailraceError('HANDLER_FAILED', message, { cause });

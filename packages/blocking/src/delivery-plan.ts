@@ -4,46 +4,46 @@ import { SUBSCRIPTION_OPTIONS, TailraceError, type Change } from '@tailrace/core
 import type { BatchLimits } from './batches.js';
 import type { Code } from './caller.js';
 import { retryPolicyOf, type RetryPolicy } from './retry.js';
-import type { DeliveryOptions, Handlers, SubscribeOptions } from './subscribe-options.js';
+import type { BarrierOptions, Handlers, SubscribeOptions } from './subscribe-options.js';
 
-const DELIVERY_OPTIONS = ['handler', 'batchHandler', 'batch', 'retry', 'onFailure', 'onGap'];
+export const BARRIER_OPTIONS = ['retry', 'onFailure', 'onGap', 'onSnapshot'] satisfies (keyof BarrierOptions)[];
 
-/** The delivery options, checked and with their defaults. */
-export type DeliveryPlan = Handlers<Change> & {
+/** The options, checked and with their defaults. */
+export interface BarrierPlan extends Pick<BarrierOptions, 'onGap' | 'onSnapshot'> {
   readonly id: string;
-  readonly batch: BatchLimits;
   readonly retry: RetryPolicy;
   readonly onFailure: 'fail' | 'skip';
-  readonly onGap: DeliveryOptions['onGap'];
-};
+}
 
+export type DeliveryPlan = BarrierPlan & Handlers<Change> & { readonly batch: BatchLimits };
+
+/** How another model waits for what its users' code returns. */
 export type ToAwaitable = (result: unknown, signal: AbortSignal) => unknown;
 
-export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaitable): DeliveryPlan {
-  checkKeys('subscribe', options, [...SUBSCRIPTION_OPTIONS, ...DELIVERY_OPTIONS]);
-  const { id, batch = {} } = options;
-  checkKeys('batch', batch, ['size', 'wait']);
-  const retry = retryPolicyOf(options.retry);
-  const onFailure = checkChoice('onFailure', options.onFailure ?? 'fail', ['fail', 'skip']);
-  if (onFailure !== 'fail' && retry.attempts === Infinity && !retry.when) {
-    const message = `onFailure: '${onFailure}' would never apply, because retries are endless. Set retry.attempts or retry.when.`;
-    throw new TailraceError('INVALID_OPTIONS', message);
-  }
+export function barrierPlanOf(options: BarrierOptions & { id: string }, toAwaitable?: ToAwaitable): BarrierPlan {
   return {
-    ...handlersOf(options, toAwaitable),
-    id,
-    batch: { size: checkCount('batch.size', batch.size ?? 500), waitMs: parseDuration('batch.wait', batch.wait ?? 0) },
-    retry,
-    onFailure,
+    id: options.id,
+    retry: retryPolicyOf(options.retry),
+    onFailure: checkChoice('onFailure', options.onFailure ?? 'fail', ['fail', 'skip']),
     onGap: codeOf('onGap', options.onGap, toAwaitable),
+    onSnapshot: codeOf('onSnapshot', options.onSnapshot, toAwaitable),
   };
 }
 
-function codeOf<A>(name: string, code: Code<A> | undefined, toAwaitable: ToAwaitable | undefined): typeof code {
-  if (isGeneratorFunction(checkFunction(name, code))) {
-    throw new TailraceError('INVALID_OPTIONS', `${name} is a generator, which would never run. Use an async function.`);
+export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaitable): DeliveryPlan {
+  checkKeys('subscribe', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, 'handler', 'batchHandler', 'batch']);
+  const { batch = {} } = options;
+  checkKeys('batch', batch, ['size', 'wait']);
+  const plan = barrierPlanOf(options, toAwaitable);
+  if (plan.onFailure !== 'fail' && plan.retry.attempts === Infinity && !plan.retry.when) {
+    const problem = `onFailure: '${plan.onFailure}' would never apply, because retries are endless.`;
+    throw new TailraceError('INVALID_OPTIONS', `${problem} Set retry.attempts or retry.when.`);
   }
-  return code && toAwaitable ? (argument, context) => toAwaitable(code(argument, context), context.signal) : code;
+  return {
+    ...plan,
+    ...handlersOf(options, toAwaitable),
+    batch: { size: checkCount('batch.size', batch.size ?? 500), waitMs: parseDuration('batch.wait', batch.wait ?? 0) },
+  };
 }
 
 function handlersOf(options: SubscribeOptions, toAwaitable: ToAwaitable | undefined): Handlers<Change> {
@@ -52,4 +52,11 @@ function handlersOf(options: SubscribeOptions, toAwaitable: ToAwaitable | undefi
   if (handler && !batchHandler) return { handler };
   if (batchHandler && !handler) return { batchHandler };
   throw new TailraceError('INVALID_OPTIONS', 'subscribe needs exactly one of handler and batchHandler.');
+}
+
+function codeOf<A>(name: string, code: Code<A> | undefined, toAwaitable: ToAwaitable | undefined): typeof code {
+  if (isGeneratorFunction(checkFunction(name, code))) {
+    throw new TailraceError('INVALID_OPTIONS', `${name} is a generator, which would never run. Use an async function.`);
+  }
+  return code && toAwaitable ? (argument, context) => toAwaitable(code(argument, context), context.signal) : code;
 }

@@ -1,19 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { describeChange, messageOf, quote, refOf, TailraceError } from '@tailrace/core';
-import type {
-  Change,
-  ChangeReader,
-  ChangeRef,
-  Deliver,
-  DeliveryTools,
-  FeedItem,
-  GapItem,
-  Notify,
-  Work,
-} from '@tailrace/core';
+import { describeChange } from '@tailrace/core';
+import type { Change, ChangeReader, Deliver, DeliveryTools, FeedItem, Work } from '@tailrace/core';
+import { Barriers } from './barriers.js';
 import { batches } from './batches.js';
 import { Caller, type Outcome } from './caller.js';
 import { deliveryPlanOf, type DeliveryPlan, type ToAwaitable } from './delivery-plan.js';
+import { handlerFailed } from './handler-failed.js';
 import type { HandlerContext, SubscribeOptions } from './subscribe-options.js';
 
 /** Handlers that never wait for I/O would otherwise keep saves, signals and the rest of the program from running. */
@@ -34,7 +26,7 @@ class Delivery {
   readonly #reader: ChangeReader;
   readonly #caller: Caller;
   readonly #work: Work;
-  readonly #notify: Notify;
+  readonly #barriers: Barriers;
   #turnBegan = Date.now();
 
   constructor(plan: DeliveryPlan, reader: ChangeReader, tools: DeliveryTools) {
@@ -42,7 +34,7 @@ class Delivery {
     this.#reader = reader;
     this.#caller = new Caller(reader, plan.retry, tools);
     this.#work = tools.work;
-    this.#notify = tools.notify;
+    this.#barriers = new Barriers(plan, reader, tools);
   }
 
   async run(): Promise<void> {
@@ -55,21 +47,11 @@ class Delivery {
 
   /** This and the methods below give `false` when draining has left the work unfinished. */
   #handle(item: FeedItem): Promise<boolean> | boolean {
-    switch (item.kind) {
-      case 'changes':
-        if (item.changes.length === 0) {
-          this.#work.quiet();
-          return true;
-        }
-        return this.#plan.batchHandler ? this.#together(item.changes) : this.#oneByOne(item.changes);
-      case 'gap':
-        return this.#gap(item);
-      case 'undecodable':
-        this.#giveUp(item.error, item.change);
-        return true;
-      default:
-        return true;
-    }
+    if (item.kind !== 'changes') return this.#barriers.pass(item);
+    if (item.changes.length > 0)
+      return this.#plan.batchHandler ? this.#together(item.changes) : this.#oneByOne(item.changes);
+    this.#work.quiet();
+    return true;
   }
 
   async #oneByOne(changes: readonly Change[]): Promise<boolean> {
@@ -105,36 +87,13 @@ class Delivery {
     return true;
   }
 
-  async #gap({ reason, collection }: GapItem): Promise<boolean> {
-    const event = { reason, ...(collection !== undefined && { collection }) };
-    this.#notify({ type: 'gap', ...event });
-    if (!this.#plan.onGap) return true;
-    const outcome = await this.#caller.call(this.#plan.onGap, event, undefined, 0);
-    this.#work.done(0);
-    if (typeof outcome === 'object') throw this.#failure('onGap', '', outcome);
-    return outcome === 'done';
-  }
-
   #conclude(outcome: Outcome, first: Change, count: number): boolean {
     this.#work.done(outcome === 'done' ? count : 0);
     if (typeof outcome === 'object') {
-      const subject = `${count > 1 ? `${count} changes from ` : ''}${describeChange(first)}`;
-      this.#giveUp(this.#failure('The handler', ` on ${subject}`, outcome), first);
+      const call = `the handler for ${count > 1 ? `${count} changes from ` : ''}${describeChange(first)}`;
+      this.#barriers.giveUp(handlerFailed(call, this.#plan.id, outcome, this.#plan.onFailure), first);
     }
     return outcome !== 'cancelled';
-  }
-
-  #giveUp(error: TailraceError, change: ChangeRef): void {
-    if (this.#plan.onFailure === 'fail') throw error;
-    this.#notify({ type: 'skipped', error, change: refOf(change) });
-  }
-
-  #failure(code: string, subject: string, { error, attempts }: Extract<Outcome, object>): TailraceError {
-    const calls = attempts === 1 ? '1 attempt' : `${attempts} attempts`;
-    const skips = subject !== '' && this.#plan.onFailure === 'skip';
-    const advice = skips ? 'The change is skipped.' : 'Mend the cause and subscribe again: nothing has been skipped.';
-    const message = `${code} of ${quote(this.#plan.id)} failed${subject} after ${calls}: ${messageOf(error)}. ${advice}`;
-    return new TailraceError('HANDLER_FAILED', message, { cause: error });
   }
 
   #turnIsLong(): boolean {

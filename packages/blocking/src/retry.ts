@@ -1,4 +1,4 @@
-import { backoffDelay, checkCount, checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
+import { checkCount, checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
 import type { Backoff } from '@tailrace/core';
 import type { RetryOptions } from './subscribe-options.js';
 
@@ -7,7 +7,7 @@ const DEFAULT_MAX_MS = 30_000;
 
 export interface RetryPolicy extends Backoff {
   readonly attempts: number;
-  readonly when: ((error: unknown) => boolean) | undefined;
+  readonly when: RetryOptions['when'];
 }
 
 export function retryPolicyOf(options: RetryOptions = {}): RetryPolicy {
@@ -23,10 +23,4 @@ export function retryPolicyOf(options: RetryOptions = {}): RetryPolicy {
     max,
     when: checkFunction('retry.when', when),
   };
-}
-
-/** The wait before the next call, or `undefined` if retries have ended. */
-export function retryDelay(policy: RetryPolicy, attempt: number, error: unknown, random: number): number | undefined {
-  if (attempt >= policy.attempts || (policy.when && !policy.when(error))) return undefined;
-  return backoffDelay(attempt, policy, random);
 }

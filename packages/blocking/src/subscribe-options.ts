@@ -9,6 +9,8 @@ export interface HandlerContext {
   readonly partition: Partition;
   /** Rises with each new owner of the partition. Zero with `durable: false`. */
   readonly fence: number;
+  /** The last snapshot's, for its rows and for the changes after it. A later snapshot's sorts higher. */
+  readonly snapshotId: string | undefined;
 }
 
 export interface RetryOptions {
@@ -18,7 +20,7 @@ export interface RetryOptions {
   readonly min?: Duration;
   readonly max?: Duration;
   /** Whether this error is worth another call. */
-  readonly when?: (error: unknown) => boolean;
+  readonly when?: (error: unknown) => boolean | Promise<boolean>;
 }
 
 export interface GapEvent {
@@ -27,14 +29,25 @@ export interface GapEvent {
   readonly collection?: string;
 }
 
-export interface DeliveryOptions {
-  /** The most changes in one call of `batchHandler` (500), and how long to wait for more (0). */
-  readonly batch?: { readonly size?: number; readonly wait?: Duration };
+export interface SnapshotEvent {
+  readonly phase: 'begin' | 'end';
+  readonly snapshotId: string;
+}
+
+/** What to do at a gap, at the ends of a snapshot and at a bad change. Hooks are awaited and retried like handlers. */
+export interface BarrierOptions {
   readonly retry?: RetryOptions;
   /** When retries end. `'skip'` needs `retry.attempts` or `retry.when`. */
   readonly onFailure?: 'fail' | 'skip';
-  /** Called when changes are skipped by `onHistoryLost` or `onDrop`. Awaited and retried like a handler. */
+  /** Called when `onHistoryLost` or `onDrop` applies `'skip'` or `'snapshot'`. */
   readonly onGap?: (event: GapEvent, context: HandlerContext) => unknown;
+  /** Called before a snapshot's first row, and at least once after its last is handled. */
+  readonly onSnapshot?: (event: SnapshotEvent, context: HandlerContext) => unknown;
+}
+
+export interface DeliveryOptions extends BarrierOptions {
+  /** The most changes in one call of `batchHandler` (500), and how long to wait for more (0). */
+  readonly batch?: { readonly size?: number; readonly wait?: Duration };
 }
 
 export type Handlers<C> =
@@ -45,7 +58,7 @@ export type Handlers<C> =
 export type SubscribeOptions<C = Change> = SubscriptionOptions & DeliveryOptions & Handlers<C>;
 
 export interface OnlyInserts {
-  readonly filter: Filter & { readonly operations: readonly 'insert'[] };
+  readonly filter: Filter & { readonly operations: readonly ('insert' | 'snapshot')[] };
 }
 
 export interface WithImages {

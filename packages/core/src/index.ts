@@ -11,6 +11,10 @@ export * from './capabilities/codec.js';
 export * from './capabilities/head.js';
 export * from './capabilities/positions.js';
 export * from './capabilities/quiet-positions.js';
+export * from './capabilities/snapshots.js';
+export * from './capabilities/source-database.js';
+
+export * from './bson/elements.js';
 
 export * from './errors/describe.js';
 export * from './errors/redact.js';
@@ -38,5 +42,5 @@ export * from './life-cycle/model.js';
 export type { PartitionStatus, State, Status, WaitingOn } from './life-cycle/status.js';
 export { unknownId } from './life-cycle/stored-admin.js';
 export type * from './life-cycle/subscription.js';
-export { SUBSCRIPTION_OPTIONS, type SubscriptionOptions } from './life-cycle/subscription-options.js';
+export { definitionOf, SUBSCRIPTION_OPTIONS, type SubscriptionOptions } from './life-cycle/subscription-options.js';
 export * from './life-cycle/supervisor.js';

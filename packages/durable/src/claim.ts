@@ -6,6 +6,7 @@ import type { Ledger } from './ledger.js';
 export interface Claim {
   readonly checkpoint: Stored<Checkpoint>;
   readonly start: Position;
+  readonly origin: Position;
 }
 
 /** Stamps a higher fence on the partition's checkpoint before reading, so that an earlier owner's next save fails. */
@@ -28,7 +29,8 @@ export async function claim(ledger: Ledger, request: FeedRequest): Promise<Claim
 
     // A reset or a forget between the read and the stamp may have found no checkpoint to rewrite.
     const after = await ledger.readRoot();
-    if (after.root?.value.generation === root.generation) return { checkpoint, start: positionOf(root, stamp) };
+    if (after.root?.value.generation === root.generation)
+      return { checkpoint, start: positionOf(root, stamp), origin: root.start };
     if (!after.root) await ledger.records.remove(checkpoint);
   }
 }

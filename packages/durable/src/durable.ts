@@ -2,6 +2,7 @@ import {
   capabilities,
   checkKeys,
   Checkpoints,
+  definitionOf,
   invalidOption,
   offer,
   parseDuration,
@@ -81,8 +82,16 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
           const claimed = await claim(ledger, request);
           const { generation, fence } = claimed.checkpoint.value;
           request.notify({ type: 'claimed', generation, fence });
-          if ((await tenure(stack, claimed, request, consume)) === 'ended') return;
-          await explainConflict(ledger, request, claimed);
+          let anew: Position | undefined;
+          const startOver = (to: Position) => void (anew = to);
+          if ((await tenure(stack, claimed, { ...request, startOver }, consume)) === 'lost') {
+            await explainConflict(ledger, request, claimed);
+          } else if (anew === undefined) {
+            return;
+          } else {
+            // If somebody else has begun a generation meanwhile, theirs holds.
+            await reset(ledger, async (root) => (root.generation === generation ? anew : undefined));
+          }
         }
       } catch (error) {
         if (!draining.aborted || error !== draining.reason) throw error;
@@ -109,17 +118,6 @@ function readOptions(options: DurableOptions) {
 
 /** Asks the inner feed for nothing but a start, which it refuses if it cannot be read from. */
 function requestToStart(root: Root, start: Start, request: AdminRequest): FeedRequest {
-  return {
-    ...request,
-    source: { collection: collectionOf(root.source) },
-    filter: {},
-    images: 'none',
-    start,
-    durable: true,
-    onHistoryLost: 'fail',
-    onDrop: 'fail',
-    partition: { index: 0, count: root.partitions },
-    fence: 0,
-    draining: request.signal,
-  };
+  const definition = definitionOf({ id: root.id, collection: collectionOf(root.source), images: 'none', start });
+  return { ...definition, ...request, draining: request.signal };
 }

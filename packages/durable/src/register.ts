@@ -12,9 +12,11 @@ export async function register(ledger: Ledger, inner: Feed, request: FeedRequest
     if (root) {
       checkDefinition(root.value, request);
       const start = positionOf(root.value, (await ledger.readCheckpoint(0))?.value);
-      const asked = request.images === 'auto' ? root.value.images : request.images;
-      const prepared = await inner.prepare({ ...request, start, images: asked });
-      if (asked !== root.value.images && !(await ledger.writeRoot({ ...root.value, images: asked }, root))) continue;
+      // Auto is resolved once, but never to none: its users count on a document.
+      const kept = request.images === 'auto' && root.value.images !== 'none';
+      const prepared = await inner.prepare({ ...request, start, images: kept ? root.value.images : request.images });
+      const images = prepared.images as Images;
+      if (images !== root.value.images && !(await ledger.writeRoot({ ...root.value, images }, root))) continue;
       return { ...prepared, generation: root.value.generation };
     }
 

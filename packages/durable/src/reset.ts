@@ -4,14 +4,18 @@ import type { Ledger } from './ledger.js';
 
 /**
  * Begins a new generation. The root's write is the reset. Rewriting the checkpoints only tells running owners, whose
- * next save fails on it.
+ * next save fails on it. `resolveStart` can call the reset off, by giving no position.
  */
-export async function reset(ledger: Ledger, resolveStart: (root: Root) => Promise<Position>): Promise<void> {
+export async function reset(
+  ledger: Ledger,
+  resolveStart: (root: Root) => Promise<Position | undefined>,
+): Promise<void> {
   let written;
   while (!written) {
     const { root } = await ledger.readRoot();
     if (!root) throw unknownId(ledger.id);
     const start = await resolveStart(root.value);
+    if (start === undefined) return;
     written = await ledger.writeRoot({ ...root.value, generation: root.value.generation + 1, start }, root);
   }
 

@@ -58,16 +58,18 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
 
   try {
     const signals = { draining: draining.signal, signal: lost.signal };
-    await stack.inner.run({ ...request, ...signals, start: claim.start, generation, fence }, (reader) =>
-      consume({
-        ...reader,
-        items: saver.observe(reader.items),
-        ack(position) {
-          if (lost.signal.aborted) return;
-          saver.ack(position);
-          reader.ack(position);
-        },
-      }),
+    await stack.inner.run(
+      { ...request, ...signals, start: claim.start, origin: claim.origin, generation, fence },
+      (reader) =>
+        consume({
+          ...reader,
+          items: saver.observe(reader.items),
+          ack(position) {
+            if (lost.signal.aborted) return;
+            saver.ack(position);
+            reader.ack(position);
+          },
+        }),
     );
   } finally {
     finished.abort();

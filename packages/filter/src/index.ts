@@ -1,3 +1,4 @@
 export { checkFilter } from './check/check-filter.js';
 export { compileFilter, type CompiledFilter } from './compile-filter.js';
 export { compileMatcher } from './matcher/compile-matcher.js';
+export { compileSnapshotQuery, type SnapshotQuery } from './compile-snapshot-query.js';

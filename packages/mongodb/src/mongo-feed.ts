@@ -1,11 +1,21 @@
-import { AbortScope, capabilities, Codec, Head, offer, Positions, QuietPositions } from '@tailrace/core';
-import { settled, TailraceError, type Feed, type FeedRequest } from '@tailrace/core';
+import {
+  AbortScope,
+  capabilities,
+  Codec,
+  Head,
+  offer,
+  Positions,
+  QuietPositions,
+  SourceDatabase,
+} from '@tailrace/core';
+import { settled, Snapshots, TailraceError, type Feed, type FeedRequest } from '@tailrace/core';
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
 import { codec } from './change/codec.js';
 import { readHead } from './head.js';
 import { comparePositions, dateOf, hasReached, keyOf } from './position/position.js';
 import { prepare } from './prepare.js';
+import { beginScan, Scan } from './scan/scan.js';
 import { fatalError } from './server/failure.js';
 import { patiently } from './server/patiently.js';
 import { reserveConnection } from './server/pool-guard.js';
@@ -38,11 +48,24 @@ export function mongoFeed(database: DbLike): Feed {
     }
   }
 
+  const snapshots: Snapshots = {
+    begin: (request) => ask(request, () => beginScan(db, request)),
+    async *scan(request, scan) {
+      try {
+        yield* new Scan(db, request, scan).items();
+      } catch (error) {
+        if (!request.signal.aborted) throw fatalError(error, db.databaseName, request);
+      }
+    },
+  };
+
   const capability = capabilities([
     offer(Positions, { scope: db.databaseName, compare: comparePositions, timeOf: dateOf }),
     offer(Head, { read: (request) => ask(request, () => readHead(db, request)), reached: hasReached }),
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
     offer(Codec, codec),
+    offer(Snapshots, snapshots),
+    offer(SourceDatabase, { db }),
   ]);
 
   return {
@@ -50,6 +73,11 @@ export function mongoFeed(database: DbLike): Feed {
 
     async prepare(request) {
       checkFilter(request.filter, request.images);
+      if ([request.start, request.onHistoryLost, request.onDrop].includes('snapshot')) {
+        const message =
+          "'snapshot' needs a layer that this feed lacks. Wrap the source in catchUp() from @tailrace/catch-up.";
+        throw new TailraceError('MISSING_CAPABILITY', message);
+      }
       if (typeof request.start === 'string' && request.start !== 'now') keyOf(request.start);
       reserveConnection(db, request);
       return ask(request, () => prepare(db, request));

@@ -6,7 +6,7 @@ import { keyOf } from './position/position.js';
 import { readCatalog } from './server/catalog.js';
 import { codeOf, historyLost, troubleOf } from './server/failure.js';
 import { lossAt, probe, readNow } from './server/probe.js';
-import { checkPosition, survey, type Survey } from './stream/survey.js';
+import { checkPosition, missingOf, survey, type Survey } from './stream/survey.js';
 
 /** `start: new Date()` should work from a host whose clock is a little ahead of the server's. */
 const CLOCK_SLACK_SECONDS = 60;
@@ -33,7 +33,7 @@ async function checkPlan({ db, selection, collections, plan }: Survey): Promise<
   if (bare) {
     throw new TailraceError(
       'IMAGES_MISSING',
-      `Exact images are asked for, and ${quote(bare.name)} keeps none. Run { collMod: ${quote(bare.name)}, ` +
+      `Exact images are in use, by name or because 'auto' once chose them, and ${quote(bare.name)} keeps none. Run { collMod: ${quote(bare.name)}, ` +
         "changeStreamPreAndPostImages: { enabled: true } }, or subscribe with images: 'latest'.",
     );
   }
@@ -62,8 +62,9 @@ async function startOf(found: Survey, { id, start }: FeedRequest, now: Time, pre
   return compareTimes(time, now) > 0 ? preparedAt : found.deployment.prefix + keyBefore(time);
 }
 
-async function warnOfMissing({ db, selection, collections }: Survey, request: FeedRequest): Promise<void> {
-  const missing = selection.names?.filter((name) => !collections.some((found) => found.name === name)) ?? [];
+async function warnOfMissing(found: Survey, request: FeedRequest): Promise<void> {
+  const { db, selection, collections } = found;
+  const missing = missingOf(found);
   if (!selection.names && collections.length === 0) {
     request.notify({ type: 'collection-missing', collection: String(request.source.collection), nearNames: [] });
   }

@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { deliveryOf } from '@tailrace/blocking';
+import { BARRIER_OPTIONS, deliveryOf, type BarrierOptions } from '@tailrace/blocking';
 import { AbortScope, checkKeys, SUBSCRIPTION_OPTIONS } from '@tailrace/core';
 import type { Change, SubscriptionOptions, Supervisor } from '@tailrace/core';
 import { Observable } from 'rxjs';
+import { awaitObservable } from './await-observable.js';
 
-export interface ObserveOptions extends Omit<SubscriptionOptions, 'id' | 'durable'> {
+export interface ObserveOptions extends Omit<SubscriptionOptions, 'id' | 'durable'>, BarrierOptions {
   /** Names it in the status and in logs. */
   readonly id?: string;
 }
 
-const OPTIONS = SUBSCRIPTION_OPTIONS.filter((name) => name !== 'durable');
+const OPTIONS = [...SUBSCRIPTION_OPTIONS.filter((name) => name !== 'durable'), ...BARRIER_OPTIONS];
 const LONGEST_NAME = 150;
 
 /** Each subscriber gets a stream of its own, which ends when it unsubscribes. */
@@ -20,7 +21,7 @@ export function observe(supervisor: Supervisor, options: ObserveOptions): Observ
     const own = { ...options, id, durable: false, handler: (change: Change) => subscriber.next(change) };
     const unsubscribed = new AbortScope();
     supervisor
-      .subscribe(own, deliveryOf(own), { handlesFailure: true, until: unsubscribed.signal })
+      .subscribe(own, deliveryOf(own, awaitObservable), { handlesFailure: true, until: unsubscribed.signal })
       .then((handle) => handle.closed)
       .then(
         (error) => (error ? subscriber.error(error) : subscriber.complete()),

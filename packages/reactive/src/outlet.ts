@@ -1,5 +1,6 @@
-import { onAbort, TailraceError, Wakeup } from '@tailrace/core';
-import type { ChangeReader, Deliver, FeedItem, Notify, Work } from '@tailrace/core';
+import { Barriers, type BarrierPlan } from '@tailrace/blocking';
+import { AbortScope, onAbort, TailraceError, Wakeup } from '@tailrace/core';
+import type { Change, Deliver, Work } from '@tailrace/core';
 import { Observable, type Subscriber } from 'rxjs';
 import { AckWindow, type Acknowledgeable } from './ack-window.js';
 
@@ -9,16 +10,16 @@ import { AckWindow, type Acknowledgeable } from './ack-window.js';
  */
 export class Outlet {
   readonly #size: number;
-  readonly #onFailure: 'fail' | 'skip';
+  readonly #plan: BarrierPlan;
   readonly #changed = new Wakeup();
   readonly #windows = new Set<AckWindow>();
   #subscriber: Subscriber<Acknowledgeable> | undefined;
   #end: { error: TailraceError | undefined } | undefined;
   #flushing = false;
 
-  constructor(size: number, onFailure: 'fail' | 'skip') {
+  constructor(size: number, plan: BarrierPlan) {
     this.#size = size;
-    this.#onFailure = onFailure;
+    this.#plan = plan;
   }
 
   readonly changes$ = new Observable<Acknowledgeable>((subscriber) => {
@@ -47,18 +48,29 @@ export class Outlet {
     else this.#subscriber?.complete();
   }
 
-  readonly deliver: Deliver = async (reader, { work, notify, stopping }) => {
-    const window = new AckWindow(reader, this.#size, work, this.#changed);
+  readonly deliver: Deliver = async (reader, tools) => {
+    const window = new AckWindow(reader, this.#size, tools.work, this.#changed);
+    const barriers = new Barriers(this.#plan, reader, tools);
+    const { draining, signal } = reader;
     this.#windows.add(window);
-    const unregister = onAbort(stopping, () => this.end(undefined));
+    const unregister = onAbort(tools.stopping, () => this.end(undefined));
     try {
       for await (const item of reader.items) {
-        if (!(await this.#emit(item, reader, window, work, notify))) break;
+        if (item.kind === 'changes') {
+          if (!(await this.#emit(item.changes, window, tools.work, draining))) break;
+        } else {
+          // With no hook there is nothing to wait for, and a buffer that is not full would hold the stream up.
+          while (barriers.hasHook(item) && !window.empty && !draining.aborted) await this.#changed.wait(draining);
+          if (draining.aborted || !(await barriers.pass(item))) break;
+        }
         window.pass(item.position);
       }
-      while (!window.empty && (this.#subscriber || this.#flushing) && !reader.signal.aborted) {
-        await this.#changed.wait(reader.signal);
-      }
+      await this.#acknowledged(window, signal);
+    } catch (error) {
+      // The changes before a failure are still to be handled, or each restart would fail ahead of them.
+      using patience = new AbortScope(signal).abortAfter(tools.stopTimeoutMs);
+      await this.#acknowledged(window, patience.signal);
+      throw error;
     } finally {
       unregister();
       window.close();
@@ -66,26 +78,22 @@ export class Outlet {
     }
   };
 
-  /** `false`: the reader has drained, and the item is not all emitted. */
-  async #emit(item: FeedItem, { draining }: ChangeReader, window: AckWindow, work: Work, notify: Notify) {
-    if (item.kind === 'changes') {
-      if (item.changes.length === 0 && window.empty) work.quiet();
-      for (const change of item.changes) {
-        while ((!this.#subscriber || window.full) && !draining.aborted) {
-          if (this.#subscriber) window.show();
-          else work.wait('subscriber', window.empty ? change : work.change, work.inFlight);
-          await this.#changed.wait(draining);
-        }
-        if (draining.aborted) return false;
-        this.#subscriber!.next(window.add(change));
+  async #acknowledged(window: AckWindow, signal: AbortSignal): Promise<void> {
+    while (!window.empty && (this.#subscriber || this.#flushing) && !signal.aborted) await this.#changed.wait(signal);
+  }
+
+  /** `false`: the reader has drained, and not all are emitted. */
+  async #emit(changes: readonly Change[], window: AckWindow, work: Work, draining: AbortSignal): Promise<boolean> {
+    if (changes.length === 0 && window.empty) work.quiet();
+    for (const change of changes) {
+      while ((!this.#subscriber || window.full) && !draining.aborted) {
+        if (this.#subscriber) window.show();
+        else work.wait('subscriber', window.empty ? change : work.change, work.inFlight);
+        await this.#changed.wait(draining);
       }
-      return true;
+      if (draining.aborted) return false;
+      this.#subscriber!.next(window.add(change));
     }
-    if (item.kind === 'undecodable') {
-      if (this.#onFailure === 'fail') throw item.error;
-      notify({ type: 'skipped', error: item.error, change: item.change });
-    }
-    if (item.kind === 'gap') notify({ type: 'gap', reason: item.reason, collection: item.collection });
     return true;
   }
 }

@@ -1,3 +1,4 @@
+import { BARRIER_OPTIONS, barrierPlanOf, type BarrierOptions } from '@tailrace/blocking';
 import {
   deliveryOf,
   type OnlyInserts,
@@ -5,7 +6,7 @@ import {
   type SubscribeOptions,
   type WithImages,
 } from '@tailrace/blocking';
-import { checkChoice, checkCount, checkKeys, modelOf, SUBSCRIPTION_OPTIONS, supervisorOf } from '@tailrace/core';
+import { checkCount, checkKeys, modelOf, SUBSCRIPTION_OPTIONS, supervisorOf } from '@tailrace/core';
 import type { Change, Document, Feed, InsertChange, Model, ModelOptions, Status } from '@tailrace/core';
 import type { Subscription, SubscriptionOptions } from '@tailrace/core';
 import type { Observable } from 'rxjs';
@@ -20,11 +21,9 @@ export interface ReactiveSubscription extends Subscription {
   readonly status$: Observable<Status>;
 }
 
-export interface OpenOptions extends SubscriptionOptions {
+export interface OpenOptions extends SubscriptionOptions, BarrierOptions {
   /** The most changes that are emitted and not yet acknowledged. 500 by default. */
   readonly window?: number;
-  /** For a change that cannot be decoded. */
-  readonly onFailure?: 'fail' | 'skip';
 }
 
 export interface OpenSubscription<C = Change> extends ReactiveSubscription {
@@ -63,9 +62,8 @@ export function reactiveModel(feed: Feed, options?: ModelOptions): ReactiveModel
   }
 
   async function open(options: OpenOptions): Promise<OpenSubscription> {
-    checkKeys('open', options, [...SUBSCRIPTION_OPTIONS, 'window', 'onFailure']);
-    const onFailure = checkChoice('onFailure', options.onFailure ?? 'fail', ['fail', 'skip']);
-    const outlet = new Outlet(checkCount('window', options.window ?? 500), onFailure);
+    checkKeys('open', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, 'window']);
+    const outlet = new Outlet(checkCount('window', options.window ?? 500), barrierPlanOf(options, awaitObservable));
     const handle = await supervisor.subscribe(options, outlet.deliver);
     void handle.closed.then((error) => outlet.end(error));
     return { ...withStatus(handle), changes$: outlet.changes$ };

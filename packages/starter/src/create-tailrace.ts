@@ -1,4 +1,5 @@
 import { blockingModel, type BlockingModel } from '@tailrace/blocking';
+import { catchUp } from '@tailrace/catch-up';
 import { invalidOption, Supervisor, type Feed, type ModelOptions } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
@@ -20,7 +21,7 @@ export async function createTailrace(options: TailraceOptions = {}): Promise<Tai
   const { store = mongoStore(records), checkpoint, logger = pino({ name: 'tailrace' }) } = options;
   const { stopTimeout, autoStart, onFatal, onNotice } = options;
 
-  const feed = durable(mongoFeed(streams), { store, checkpoint });
+  const feed = durable(catchUp(mongoFeed(streams)), { store, checkpoint });
   const supervisor = new Supervisor(feed, { stopTimeout, autoStart, onFatal, onNotice }, close);
   if (logger) supervisor.listen((notice) => logNotice(logger, notice));
 

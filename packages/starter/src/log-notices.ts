@@ -1,4 +1,6 @@
-import { describeChange, messageOf, quote, type Notice } from '@tailrace/core';
+import { describeChange, messageOf, quote, redact, type Notice } from '@tailrace/core';
+
+const MOST_CAUSES = 4;
 
 type Level = 'debug' | 'info' | 'warn' | 'error';
 
@@ -8,8 +10,20 @@ export type Logger = Record<Level, (fields: object, message: string) => void>;
 export function logNotice(logger: Logger, notice: Notice): void {
   const [level, message] = lineOf(notice);
   const error = 'error' in notice ? notice.error : undefined;
-  const fields = { subscription: notice.id, notice: notice.type, ...(error !== undefined && { err: error }) };
+  const fields = { subscription: notice.id, notice: notice.type, ...(error !== undefined && { err: loggable(error) }) };
   logger[level](fields, `${quote(notice.id)} ${message}`);
+}
+
+/** What a handler or a driver throws can hold a connection string, in its text or in any other field. */
+function loggable(error: unknown, depth = 0): object {
+  const { name, code, stack, cause } = Object(error) as Error & { code?: unknown };
+  return {
+    name,
+    code,
+    message: messageOf(error),
+    stack: typeof stack === 'string' ? redact(stack) : undefined,
+    ...(cause !== undefined && depth < MOST_CAUSES && { cause: loggable(cause, depth + 1) }),
+  };
 }
 
 function lineOf(notice: Notice): [Level, string] {
@@ -34,10 +48,25 @@ function lineOf(notice: Notice): [Level, string] {
       const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
       return ['warn', `waits for the collection ${quote(notice.collection)}, which does not exist yet.${near}`];
     }
-    case 'gap':
-      return notice.reason === 'history-lost'
-        ? ['warn', 'skips changes that have left the oplog']
-        : ['warn', `goes on after ${quote(notice.collection)} was ${notice.reason}`];
+    case 'snapshot-started':
+      return ['info', `is reading the snapshot ${notice.snapshotId}`];
+    case 'snapshot-progress':
+      return ['debug', `has passed ${notice.progress.rows} of about ${notice.progress.total} rows`];
+    case 'snapshot-waiting':
+      return ['warn', `is held up. ${notice.reason}`];
+    case 'snapshot-member':
+      return ['info', `scans ${notice.end} on ${quote(notice.host)}`];
+    case 'snapshot-outrun':
+      return ['warn', 'starts its snapshot again, because the oplog has outrun it'];
+    case 'snapshot-ended':
+      return ['info', 'has handled its snapshot'];
+    case 'gap': {
+      const cause =
+        notice.collection === undefined
+          ? 'changes have left the oplog'
+          : `${quote(notice.collection)} was ${notice.reason}`;
+      return ['warn', `${notice.rebuilds ? 'takes a new snapshot' : 'goes on past a gap'}: ${cause}`];
+    }
     case 'retrying': {
       const subject = notice.change ? describeChange(notice.change) : 'a hook';
       return ['warn', `retries ${subject} in ${notice.delayMs} ms, after attempt ${notice.attempt}`];

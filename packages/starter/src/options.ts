@@ -66,8 +66,9 @@ export function checkOptions(options: TailraceOptions): void {
   }
   if (issue) {
     const name = issue.path.join('.') || "createTailrace's argument";
-    // A client or a logger in the wrong place could hold a password.
-    if (typeof issue.input !== 'object' || issue.input === null) throw invalidOption(name, issue.message, issue.input);
+    // An object or a text in the wrong place could hold a password.
+    if (typeof issue.input === 'number' || typeof issue.input === 'boolean')
+      throw invalidOption(name, issue.message, issue.input);
     throw new TailraceError('INVALID_OPTIONS', `${name} must be ${issue.message}.`);
   }
   if (options.client && options.url !== undefined) {

@@ -1,4 +1,4 @@
-import type { Change } from '../contracts/change.js';
+import type { Change, Document } from '../contracts/change.js';
 import { ADD_A_SOURCE, defineCapability } from './capability.js';
 
 /** The parts of a change as the server sent them, each a BSON document. */
@@ -17,6 +17,11 @@ export interface Codec {
   bson(change: Change<unknown>): ExactBson;
   encode(change: Change<unknown>): string;
   decode(text: string): Change;
+  /**
+   * An aggregation expression whose value is exactly this BSON document. It is `{ $literal: Map }` whenever the driver
+   * can send the document as it is, which is unless it holds a date outside JavaScript's range.
+   */
+  expression(document: Uint8Array): Document;
 }
 
 export const Codec = defineCapability<Codec>('tailrace.codec', ADD_A_SOURCE);

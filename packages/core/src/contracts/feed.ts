@@ -38,10 +38,13 @@ export interface FeedRequest {
   readonly preparedAt?: Position;
   /** Set by `prepare`: the stored generation that it found or made. */
   readonly generation?: number;
+  /** Where the generation of this run began. It may lie far behind `start`. */
+  readonly origin?: Position;
   /** `false`: every layer that stores something steps aside. */
   readonly durable: boolean;
   readonly onHistoryLost: GapPolicy;
   readonly onDrop: GapPolicy;
+  readonly snapshot: SnapshotSettings;
   readonly partition: Partition;
   /** The least fence that this run may hold. */
   readonly fence: number;
@@ -50,20 +53,30 @@ export interface FeedRequest {
   /** Give up now. In a `prepare` that succeeds, it lasts as long as the subscription. */
   readonly signal: AbortSignal;
   readonly notify: Notify;
+  /** In a run: asks for a new generation that begins at `to`. The layer that calls it then ends its run. */
+  readonly startOver?: (to: Position) => void;
 }
 
-export type GapPolicy = 'fail' | 'skip';
+export interface SnapshotSettings {
+  readonly readFrom: 'primary' | 'secondaries';
+  /** How many documents one query looks at. */
+  readonly pageSize: number;
+}
+
+export type GapPolicy = 'fail' | 'skip' | 'snapshot';
 export type GapReason = 'history-lost' | 'dropped' | 'renamed';
 
 export interface ChangeReader extends Capable {
   readonly partition: Partition;
   readonly fence: number;
   readonly start: Position;
+  /** The snapshot that this generation began with, also once it is live. */
+  readonly snapshotId?: string;
   /** Take nothing new, finish what is in hand, return. */
   readonly draining: AbortSignal;
   /** The partition is lost or the deadline has passed. Begin no call; acks are ignored. */
   readonly signal: AbortSignal;
-  /** Ends when `draining` is aborted, and throws what is fatal. */
+  /** Nothing is read until it is iterated. It ends when `draining` is aborted, and throws what is fatal. */
   readonly items: AsyncIterable<FeedItem>;
   /** Everything up to this position is handled. */
   readonly ack: (position: Position) => void;
@@ -91,6 +104,8 @@ export interface GapItem {
   readonly kind: 'gap';
   readonly reason: GapReason;
   readonly collection?: string;
+  /** A snapshot follows, so nothing is skipped for good. */
+  readonly rebuilds?: boolean;
   readonly position: Position;
 }
 

@@ -17,7 +17,17 @@ export type NoticeBody =
   /** A read apart from the cursor has failed and will be repeated. */
   | { type: 'source-retrying'; attempt: number; delayMs: number; error: unknown }
   | { type: 'collection-missing'; collection: string; nearNames: readonly string[] }
-  | { type: 'gap'; reason: GapReason; collection?: string }
+  /** A scan has begun, or goes on after a restart. */
+  | { type: 'snapshot-started'; snapshotId: string }
+  | { type: 'snapshot-progress'; snapshotId: string; progress: SnapshotProgress }
+  /** No part of the scan can go on. It ends with the next progress. */
+  | { type: 'snapshot-waiting'; reason: string }
+  /** One end of a two-ended scan now reads from this member. */
+  | { type: 'snapshot-member'; end: 'ascending' | 'descending'; host: string }
+  /** The oplog has outrun a scan, which starts again. */
+  | { type: 'snapshot-outrun'; snapshotId: string }
+  | { type: 'snapshot-ended'; snapshotId: string }
+  | { type: 'gap'; reason: GapReason; collection?: string; rebuilds: boolean }
   /** A handler or a hook has failed and will be called again. */
   | { type: 'retrying'; attempt: number; delayMs: number; error: unknown; change?: ChangeRef }
   /** A call that was being retried has succeeded. */
@@ -32,6 +42,15 @@ export type NoticeBody =
   | { type: 'checkpoint-unsaved'; error: unknown }
   | { type: 'store-retrying'; attempt: number; delayMs: number; error: unknown }
   | { type: 'store-recovered' };
+
+export interface SnapshotProgress {
+  /** Documents that the scan has passed, whether they matched or not. */
+  readonly rows: number;
+  /** An estimate, never below `rows`. */
+  readonly total: number;
+  /** Rows a second, since this run began. */
+  readonly rate: number;
+}
 
 export type Notify = (notice: NoticeBody & { partition?: number }) => void;
 

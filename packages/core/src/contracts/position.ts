@@ -2,4 +2,4 @@
 export type Position = string;
 
 /** Where a subscription begins. The intersection keeps the keywords in an editor's suggestions. */
-export type Start = 'now' | Date | (Position & {});
+export type Start = 'now' | 'snapshot' | Date | (Position & {});

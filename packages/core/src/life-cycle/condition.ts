@@ -1,4 +1,4 @@
-import type { NoticeBody } from '../contracts/notice.js';
+import type { NoticeBody, SnapshotProgress } from '../contracts/notice.js';
 import { describeChange, messageOf, quote } from '../errors/describe.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 
@@ -10,6 +10,8 @@ export interface Condition {
   readonly handler?: string;
   readonly store?: string;
   readonly missing?: string;
+  /** While a snapshot is being delivered. */
+  readonly scan?: { readonly progress: SnapshotProgress; readonly waiting?: string };
 }
 
 export const INITIAL_CONDITION: Condition = { phase: 'opening' };
@@ -17,9 +19,9 @@ export const INITIAL_CONDITION: Condition = { phase: 'opening' };
 export function nextCondition(condition: Condition, notice: NoticeBody): Condition {
   switch (notice.type) {
     case 'resumed':
-      return { phase: 'opening', missing: condition.missing };
+      return { phase: 'opening', missing: condition.missing, scan: condition.scan };
     case 'paused':
-      return { phase: 'paused', missing: condition.missing };
+      return { phase: 'paused', missing: condition.missing, scan: condition.scan };
     case 'stopped':
       return { phase: 'stopped' };
     case 'failed':
@@ -27,7 +29,15 @@ export function nextCondition(condition: Condition, notice: NoticeBody): Conditi
     case 'claimed':
       return { ...condition, source: undefined, handler: undefined };
     case 'opened':
-      return { ...condition, phase: condition.phase === 'opening' ? 'open' : condition.phase, source: undefined };
+      return { ...opened(condition), scan: undefined };
+    case 'snapshot-started':
+      return { ...opened(condition), scan: { progress: { rows: 0, total: 0, rate: 0 } } };
+    case 'snapshot-progress':
+      return { ...condition, scan: { progress: notice.progress } };
+    case 'snapshot-waiting':
+      return { ...condition, scan: condition.scan && { ...condition.scan, waiting: notice.reason } };
+    case 'snapshot-ended':
+      return { ...condition, scan: undefined };
     case 'reopening': {
       const cause = notice.error ? messageOf(notice.error) : 'the server ended the cursor';
       return { ...condition, source: `Reopening the stream (attempt ${notice.attempt}): ${cause}` };
@@ -48,4 +58,8 @@ export function nextCondition(condition: Condition, notice: NoticeBody): Conditi
     default:
       return condition;
   }
+}
+
+function opened(condition: Condition): Condition {
+  return { ...condition, phase: condition.phase === 'opening' ? 'open' : condition.phase, source: undefined };
 }

@@ -1,6 +1,7 @@
 import { AbortScope } from '../async/abort-scope.js';
 import { abortable } from '../async/abort.js';
 import { requireCapability } from '../capabilities/capability.js';
+import { Checkpoints, type Description } from '../capabilities/checkpoints.js';
 import { Head } from '../capabilities/head.js';
 import type { Feed } from '../contracts/feed.js';
 import { quote } from '../errors/describe.js';
@@ -9,6 +10,9 @@ import { checkKeys } from '../options/check.js';
 import type { LifeCycle } from './life-cycle.js';
 import { resetTarget } from './stored-admin.js';
 import type { Admin, Subscription } from './subscription.js';
+
+/** With the store down, this process's own progress must do. */
+const LOOK_FOR_RESET_MS = 2000;
 
 export interface HandleParts {
   readonly life: LifeCycle;
@@ -24,18 +28,26 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
   const stop = () => operate(life.stop());
 
   async function reset(options: Parameters<Admin['reset']>[0]): Promise<void> {
-    const to = resetTarget(options);
-    if (!durable) return life.interrupt(() => life.prepare(to));
-    return life.interrupt(async () => {
-      await stored.reset({ to });
-      await loadPositions();
-    });
+    if (durable && life.lifetime.aborted) return stored.reset(options);
+    // Fixed first, because a handler is answered before the reset is carried out, and may then write.
+    const resolved = await life.resolve(resetTarget(options));
+    await operate(
+      life.interrupt(async () => {
+        if (!durable) return life.beginAt(resolved);
+        await stored.reset({ to: resolved.start });
+        adopt(await stored.describe());
+      }),
+    );
   }
 
-  async function loadPositions(): Promise<void> {
-    const { generation, partitions } = await stored.describe();
-    life.generation = generation;
+  function adopt({ generation, partitions }: Description): void {
+    life.claim = { ...life.claim, generation };
     for (const { index, position } of partitions) life.lanes.place(index, position);
+  }
+
+  /** `closed` waits for it, so that the id is not subscribed again just before it is forgotten. */
+  async function forget(): Promise<void> {
+    await Promise.all([durable && life.interrupt(() => stored.forget()), life.stop()]);
   }
 
   async function caughtUp(options: { signal?: AbortSignal } = {}): Promise<void> {
@@ -49,7 +61,7 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
     const { signal } = scope;
     signal.throwIfAborted();
     const request = { ...life.definition, draining: signal, signal, notify: life.notify };
-    const [target] = await abortable(Promise.all([head.read(request), durable && followReset()]), signal);
+    const [target] = await abortable(Promise.all([head.read(request), durable && followReset(signal)]), signal);
     while (life.interrupted || !life.lanes.all.every(({ position }) => head.reached(position, target))) {
       await life.lanes.moved.wait(signal);
       signal.throwIfAborted();
@@ -57,9 +69,18 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
   }
 
   /** A run learns of another process's reset by its next save. Until then its position would give a false answer. */
-  async function followReset(): Promise<void> {
-    const description = await stored.describe().catch(() => undefined);
-    if (description && description.generation !== life.generation) await life.interrupt(loadPositions);
+  async function followReset(signal: AbortSignal): Promise<void> {
+    using patience = new AbortScope(signal).abortAfter(LOOK_FOR_RESET_MS);
+    const request = { id, signal: patience.signal, notify() {} };
+    const description = await feed
+      .capability(Checkpoints)
+      ?.describe(request)
+      .catch(() => undefined);
+    const { generation = 0, fence } = life.claim;
+    if (!description || description.generation <= generation) return;
+    // A new run would claim the id back from whoever has taken it over.
+    if (description.partitions.some((partition) => partition.fence > fence)) return;
+    await life.interrupt(async () => adopt(description));
   }
 
   return {
@@ -70,8 +91,8 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
     pause: () => operate(life.pause()),
     resume: async () => life.resume(),
     stop,
-    reset: (options) => operate(reset(options)),
-    forget: () => operate(life.stop().then(() => (durable ? stored.forget() : undefined))),
+    reset,
+    forget: () => operate(forget()),
     async describe() {
       if (durable) return stored.describe();
       throw new TailraceError('INVALID_STATE', `${quote(id)} has durable: false and stores nothing. Use status().`);

@@ -14,6 +14,8 @@ export interface DeliveryTools {
   readonly notify: Notify;
   /** Aborted when a drain is for good, and not for a pause or a reset. */
   readonly stopping: AbortSignal;
+  /** How long work in hand may take once the reader has failed, when no other deadline is running. */
+  readonly stopTimeoutMs: number;
 }
 
 export interface Lane {
@@ -31,13 +33,11 @@ export class Lanes {
   readonly moved = new Wakeup();
   readonly #lanes = new Map<number, Lane>();
   readonly #deliver: Deliver;
-  readonly #notify: Notify;
-  readonly #stopping: AbortSignal;
+  readonly #tools: Omit<DeliveryTools, 'work'>;
 
-  constructor(deliver: Deliver, notify: Notify, stopping: AbortSignal) {
-    this.#stopping = stopping;
+  constructor(deliver: Deliver, tools: Omit<DeliveryTools, 'work'>) {
     this.#deliver = deliver;
-    this.#notify = notify;
+    this.#tools = tools;
   }
 
   get all(): Lane[] {
@@ -60,14 +60,14 @@ export class Lanes {
 
     const { work } = lane;
     const { signal } = reader;
-    const notify: Notify = (notice) => this.#notify({ ...notice, partition: lane.index });
+    const notify: Notify = (notice) => this.#tools.notify({ ...notice, partition: lane.index });
     const ack = (position: Position) => {
       if (signal.aborted) return;
       lane.position = position;
       reader.ack(position);
       this.moved.wake();
     };
-    const tools = { work, notify, stopping: this.#stopping };
+    const tools = { ...this.#tools, work, notify };
     lane.delivery = this.#deliver({ ...reader, ack }, tools).finally(() => work.done(0));
     try {
       await abortable(lane.delivery, signal);

@@ -11,7 +11,7 @@ import { requireCapability } from '../capabilities/capability.js';
 import { Positions } from '../capabilities/positions.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Notice, Notify } from '../contracts/notice.js';
-import type { Start } from '../contracts/position.js';
+import type { Position, Start } from '../contracts/position.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { INITIAL_CONDITION, nextCondition } from './condition.js';
@@ -36,8 +36,8 @@ export class LifeCycle {
   readonly lanes: Lanes;
   /** What `prepare` has made of the options. */
   definition: Definition;
-  /** The stored generation that this process last worked in. */
-  generation: number | undefined;
+  /** What this process last worked under. Until its first run no fence is above its own. */
+  claim: { generation: number | undefined; fence: number } = { generation: undefined, fence: Infinity };
 
   readonly #surroundings: Surroundings;
   readonly #positions: Positions;
@@ -54,7 +54,11 @@ export class LifeCycle {
     this.definition = definition;
     this.#surroundings = surroundings;
     this.#positions = requireCapability(surroundings.feed, Positions, 'A subscription');
-    this.lanes = new Lanes(deliver, this.notify, this.#stopping.signal);
+    this.lanes = new Lanes(deliver, {
+      notify: this.notify,
+      stopping: this.#stopping.signal,
+      stopTimeoutMs: surroundings.stopTimeoutMs,
+    });
     this.closed = new Promise((resolve) => (this.#resolveClosed = resolve));
   }
 
@@ -70,37 +74,34 @@ export class LifeCycle {
 
   readonly notify: Notify = (notice) => {
     this.#condition = nextCondition(this.#condition, notice);
-    if (notice.type === 'claimed') this.generation = notice.generation;
+    if (notice.type === 'claimed') this.claim = notice;
     this.#surroundings.publish({ ...notice, id: this.definition.id });
   };
 
   async open(): Promise<void> {
     try {
-      await this.prepare(this.definition.start);
+      // On success the request's signal lasts as long as the subscription.
+      this.beginAt(await this.#prepare(this.definition, new AbortScope(this.lifetime)));
       this.lifetime.throwIfAborted();
     } catch (error) {
       this.#close(undefined);
       throw asFatal(error);
     }
     this.#prepared = true;
-    this.generation = this.definition.generation;
+    this.claim = { ...this.claim, generation: this.definition.generation };
     this.notify({ type: 'subscribed' });
     this.advance();
   }
 
-  /** Fixes the start. On success the request's signal lasts as long as the subscription. */
-  async prepare(start: Start): Promise<void> {
-    const scope = new AbortScope(this.lifetime);
-    const { signal } = scope;
-    try {
-      this.definition = await withDeadline(`Starting ${quote(this.definition.id)}`, scope, this.notify, (notify) =>
-        this.#surroundings.feed.prepare({ ...this.definition, start, draining: signal, signal, notify }),
-      );
-    } catch (error) {
-      scope.abort();
-      throw error;
-    }
-    this.lanes.place(0, this.definition.start as string);
+  /** Turns a start into a position, or refuses one that this subscription could not read from. It stores nothing. */
+  async resolve(start: Start): Promise<Definition> {
+    using scope = new AbortScope(this.lifetime);
+    return await this.#prepare({ ...this.definition, start, durable: false }, scope);
+  }
+
+  beginAt(definition: Definition): void {
+    this.definition = definition;
+    this.lanes.place(0, definition.start as Position);
   }
 
   status(): Status {
@@ -162,16 +163,27 @@ export class LifeCycle {
     }
   }
 
+  #prepare(definition: Definition, scope: AbortScope): Promise<Definition> {
+    const { signal } = scope;
+    return withDeadline(`Starting ${quote(definition.id)}`, scope, this.notify, (notify) =>
+      this.#surroundings.feed.prepare({ ...definition, draining: signal, signal, notify }),
+    );
+  }
+
   #startRun(): void {
     // With no store to load it from, a run goes on where the last one ended.
     const start = this.lanes.all[0]?.position ?? this.definition.start;
+    const origin = this.definition.start as Position;
+    let anew: Position | undefined;
+    const own = { start, origin, notify: this.notify, startOver: (to: Position) => void (anew = to) };
     const run = new Run((signals) =>
-      this.#surroundings.feed.run({ ...this.definition, ...signals, start, notify: this.notify }, this.lanes.consume),
+      this.#surroundings.feed.run({ ...this.definition, ...signals, ...own }, this.lanes.consume),
     );
     this.#run = run;
     void run.ended.then((error) => {
       this.#run = undefined;
-      if (error || !run.wasDrained) this.#close(error);
+      if (anew !== undefined) this.beginAt({ ...this.definition, start: anew });
+      if (error || (!run.wasDrained && anew === undefined)) this.#close(error);
       else this.advance();
     });
   }

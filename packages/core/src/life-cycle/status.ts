@@ -1,4 +1,5 @@
 import { refOf, type ChangeRef } from '../contracts/change.js';
+import type { SnapshotProgress } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 import type { WaitCause, Work } from '../progress/work.js';
@@ -34,6 +35,7 @@ export interface PartitionStatus {
   /** Changes handled by this handle. */
   readonly handled: number;
   readonly waitingOn: WaitingOn | undefined;
+  readonly snapshotProgress: SnapshotProgress | undefined;
 }
 
 export interface WaitingOn {
@@ -64,6 +66,7 @@ export function statusOf({ id, condition, held, partitions, now }: StatusInput):
       lagMs: Math.max(0, lagOf(work, state === 'live' ? undefined : time, now)),
       inFlight: work.inFlight,
       handled: work.handled,
+      snapshotProgress: condition.scan?.progress,
       waitingOn: work.cause && {
         cause: work.cause,
         since: new Date(work.since),
@@ -74,20 +77,21 @@ export function statusOf({ id, condition, held, partitions, now }: StatusInput):
 }
 
 function stateOf(condition: Condition, held: boolean, partitions: StatusInput['partitions']): [State, string?] {
-  const { phase, error, handler, source, store, missing } = condition;
+  const { phase, error, handler, source, store, missing, scan } = condition;
   if (phase === 'failed') return ['failed', error?.message];
   if (phase === 'stopped') return ['stopped'];
   if (phase === 'paused') return ['paused', 'Waiting for resume()'];
   if (held) return ['starting', 'Waiting for start()'];
   if (handler) return ['retrying', handler];
   if (source) return ['reconnecting', source];
+  const flowing = scan ? 'catching-up' : 'live';
   const waitingFor = (cause: WaitCause) => partitions.some(({ work }) => work.cause === cause);
-  if (waitingFor('subscriber')) return [phase === 'open' ? 'live' : 'starting', 'Nothing subscribes to changes$'];
+  if (waitingFor('subscriber')) return [phase === 'open' ? flowing : 'starting', 'Nothing subscribes to changes$'];
   if (phase === 'opening') {
     return ['starting', store ?? (waitingFor('handler') ? 'Waiting for a call of the last run' : 'Opening the stream')];
   }
-  if (waitingFor('window')) return ['live', 'The window is full of changes that are not acknowledged'];
-  return ['live', store ?? (partitions.some(({ work }) => work.handled > 0) ? undefined : missing)];
+  if (waitingFor('window')) return [flowing, 'The window is full of changes that are not acknowledged'];
+  return [flowing, scan?.waiting ?? store ?? (partitions.some(({ work }) => work.handled > 0) ? undefined : missing)];
 }
 
 /** `stalledAt` is the time of the position, when nothing is being read. */

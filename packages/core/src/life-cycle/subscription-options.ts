@@ -1,8 +1,8 @@
 import { isDate, isRegExp } from 'node:util/types';
-import type { FeedRequest, FeedSource, GapPolicy } from '../contracts/feed.js';
+import type { FeedRequest, FeedSource, GapPolicy, SnapshotSettings } from '../contracts/feed.js';
 import type { Filter, Images } from '../contracts/filter.js';
 import type { Start } from '../contracts/position.js';
-import { checkChoice, invalidOption } from '../options/check.js';
+import { checkChoice, checkCount, checkKeys, invalidOption } from '../options/check.js';
 
 /** The options of `subscribe` that say what to read. Each model adds how to deliver it. */
 export interface SubscriptionOptions {
@@ -16,6 +16,8 @@ export interface SubscriptionOptions {
   readonly onHistoryLost?: GapPolicy;
   /** When a watched collection is dropped or renamed. */
   readonly onDrop?: GapPolicy;
+  /** `{ readFrom: 'primary', pageSize: 2000 }` by default. */
+  readonly snapshot?: Partial<SnapshotSettings>;
   /** `false`: nothing is stored, and every process gets every change. */
   readonly durable?: boolean;
 }
@@ -28,6 +30,7 @@ export const SUBSCRIPTION_OPTIONS = [
   'images',
   'onHistoryLost',
   'onDrop',
+  'snapshot',
   'durable',
 ] as const satisfies readonly (keyof SubscriptionOptions)[];
 
@@ -35,7 +38,8 @@ export const SUBSCRIPTION_OPTIONS = [
 export type Definition = Omit<FeedRequest, 'draining' | 'signal' | 'notify'>;
 
 const LONGEST_ID = 200;
-const GAP_POLICIES = ['fail', 'skip'] as const;
+const LARGEST_PAGE = 1_000_000;
+const GAP_POLICIES = ['fail', 'skip', 'snapshot'] as const;
 
 export function definitionOf(options: SubscriptionOptions): Definition {
   return {
@@ -46,9 +50,20 @@ export function definitionOf(options: SubscriptionOptions): Definition {
     images: checkChoice('images', options.images ?? 'auto', ['auto', 'exact', 'latest', 'none']),
     onHistoryLost: checkChoice('onHistoryLost', options.onHistoryLost ?? 'fail', GAP_POLICIES),
     onDrop: checkChoice('onDrop', options.onDrop ?? 'fail', GAP_POLICIES),
+    snapshot: snapshotSettingsOf(options.snapshot ?? {}),
     durable: checkChoice('durable', options.durable ?? true, [true, false]),
     partition: { index: 0, count: 1 },
     fence: 0,
+  };
+}
+
+function snapshotSettingsOf(options: Partial<SnapshotSettings>): SnapshotSettings {
+  checkKeys('snapshot', options, ['readFrom', 'pageSize']);
+  const pageSize = checkCount('snapshot.pageSize', options.pageSize ?? 2000);
+  if (pageSize > LARGEST_PAGE) throw invalidOption('snapshot.pageSize', `at most ${LARGEST_PAGE}`, pageSize);
+  return {
+    readFrom: checkChoice('snapshot.readFrom', options.readFrom ?? 'primary', ['primary', 'secondaries']),
+    pageSize,
   };
 }
 
@@ -62,7 +77,7 @@ export function checkStart(name: string, start: unknown): Start {
   // A position that was kept in a file often comes back with a line end.
   if (typeof start === 'string' && start.trim() !== '') return start.trim();
   if (isDate(start) && !Number.isNaN(start.getTime())) return start;
-  throw invalidOption(name, "'now', a valid Date or a position", start);
+  throw invalidOption(name, "'now', 'snapshot', a valid Date or a position", start);
 }
 
 function checkCollection(collection: unknown): FeedSource['collection'] {

@@ -18,6 +18,9 @@ import { storedAdmin } from './stored-admin.js';
 import { checkId, definitionOf, type SubscriptionOptions } from './subscription-options.js';
 import type { Admin, Subscription } from './subscription.js';
 
+/** For a reset or a forget that had to wait for a handler until the deadline. */
+const LAST_CALL_MS = 1000;
+
 export interface SupervisorOptions {
   /** How long pause, stop and close wait for handlers. `'10s'` by default. */
   readonly stopTimeout?: Duration;
@@ -47,6 +50,8 @@ export class Supervisor {
   readonly #entries = new Map<string, { life: LifeCycle; handle: Subscription }>();
   readonly #operations = new Set<Promise<void>>();
   readonly #lifetime = new AbortScope();
+  /** Ends calls to the store that are still waiting at the deadline of `close`. */
+  readonly #patience = new AbortScope(this.#lifetime.signal);
   #started: boolean;
   #closing: Promise<void> | undefined;
 
@@ -75,8 +80,9 @@ export class Supervisor {
       requireCapability(this.#feed, Checkpoints, 'A durable subscription');
       requireCapability(this.#feed, QuietPositions, 'A durable subscription');
     }
-    if (this.#entries.get(id)?.life.lifetime.aborted === false) {
-      const message = `${quote(id)} is already subscribed in this process. Await its stop(), or choose another id.`;
+    const earlier = this.#entries.get(id);
+    if (earlier?.life.lifetime.aborted === false) {
+      const message = `${quote(id)} is already subscribed in this process. Stop it and await its closed, or choose another id.`;
       throw new TailraceError('DUPLICATE_ID', message);
     }
 
@@ -98,7 +104,12 @@ export class Supervisor {
       life.lifetime,
       onAbort(terms.until, () => void life.stop()),
     );
-    await this.#operate(life.open(), []);
+    try {
+      await this.#operate(life.open(), []);
+    } catch (error) {
+      if (earlier && !this.#entries.has(id)) this.#entries.set(id, earlier);
+      throw error;
+    }
     return handle;
   }
 
@@ -135,6 +146,7 @@ export class Supervisor {
     checkKeys('close', options, ['timeout']);
     const timeoutMs = options.timeout === undefined ? undefined : parseDuration('timeout', options.timeout);
     const lives = this.#lives;
+    this.#patience.abortAfter((timeoutMs ?? this.#stopTimeoutMs) + LAST_CALL_MS, closedError);
     // Also on a second call, whose deadline may be earlier.
     const stops = lives.map((life) => life.stop(timeoutMs));
     this.#closing ??= Promise.allSettled([...stops, ...this.#operations]).then(() => {
@@ -149,7 +161,7 @@ export class Supervisor {
   }
 
   #stored(id: string): Admin {
-    return storedAdmin(this.#feed, id, (notice) => this.#publish({ ...notice, id }), this.lifetime);
+    return storedAdmin(this.#feed, id, (notice) => this.#publish({ ...notice, id }), this.#patience.signal);
   }
 
   /** An operation waits for the handlers of `lives`. So if one of them is the caller, it cannot wait in turn. */

@@ -1,5 +1,6 @@
+import { BsonType, elementsOf, type Element } from '@tailrace/core';
 import type { Document } from '@tailrace/core';
-import { BsonType, elementsOf, wrapperOf, type Element } from './elements.js';
+import { wrapperOf } from './wrapper.js';
 
 const FARTHEST_DATE = 8_640_000_000_000_000n;
 
@@ -11,6 +12,11 @@ type Rebuilt = { literal: unknown } | { expression: Document };
  */
 export function exactExpression(document: Uint8Array): Document {
   return expressionOf(rebuildContainer(document, false));
+}
+
+/** The same for one field's value. */
+export function exactValue(element: Element): Document {
+  return expressionOf(rebuild(element));
 }
 
 function expressionOf(rebuilt: Rebuilt): Document {

@@ -1,5 +1,6 @@
+import { BsonType, elementsOf, type Element } from '@tailrace/core';
 import { BSON } from 'mongodb';
-import { BsonType, elementsOf, wrapperOf, type Element } from './elements.js';
+import { wrapperOf } from './wrapper.js';
 
 const END_OF_YEAR_9999 = 253_402_300_799_999n;
 

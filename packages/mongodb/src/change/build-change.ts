@@ -1,13 +1,15 @@
-import type { Change, ChangeType, Position, UpdateDescription } from '@tailrace/core';
-import type { DecodedEvent } from './event.js';
+import { elementsOf } from '@tailrace/core';
+import type { Change, ChangeType, Element, Position, UpdateDescription } from '@tailrace/core';
+import type { ServerEvent } from './event.js';
 
-export type ProjectUpdate = (update: UpdateDescription) => UpdateDescription;
-
-/** What a change was made from. */
-export interface Provenance {
-  readonly bytes: Buffer;
-  readonly projectUpdate: ProjectUpdate | undefined;
+/** How the bytes from the server stand to the change that is made of them. */
+export interface Shape {
+  /** The bytes as the fields of a change event. Only the codec needs them. */
+  readonly elementsOf: (bytes: Buffer) => Element[];
+  readonly projectUpdate?: (update: UpdateDescription) => UpdateDescription;
 }
+
+export const PLAIN_EVENT: Shape = { elementsOf };
 
 // A constructor that returns its argument lets a subclass put private fields on a plain object. So a change carries
 // its bytes at no cost, and still logs, spreads, clones and compares as the plain object that it is.
@@ -19,29 +21,31 @@ class Adopter {
 
 class Stamp extends Adopter {
   readonly #bytes: Buffer;
-  readonly #projectUpdate: ProjectUpdate | undefined;
+  readonly #shape: Shape;
 
-  constructor(target: object, bytes: Buffer, projectUpdate: ProjectUpdate | undefined) {
+  constructor(target: object, bytes: Buffer, shape: Shape) {
     super(target);
     this.#bytes = bytes;
-    this.#projectUpdate = projectUpdate;
+    this.#shape = shape;
   }
 
-  static read(target: object): Provenance | undefined {
-    return #bytes in target ? { bytes: target.#bytes, projectUpdate: target.#projectUpdate } : undefined;
+  static read(target: object): Element[] | undefined {
+    return #bytes in target ? target.#shape.elementsOf(target.#bytes) : undefined;
   }
 }
 
-export function provenanceOf(change: object): Provenance | undefined {
+/** `undefined` for anything but a change that was built here. */
+export function eventElementsOf(change: object): Element[] | undefined {
   return Stamp.read(change);
 }
 
 export function buildChange(
-  { bytes, fields }: DecodedEvent,
+  bytes: Buffer,
+  fields: ServerEvent,
   type: ChangeType,
   position: Position,
   version: string,
-  projectUpdate?: ProjectUpdate,
+  shape: Shape,
 ): Change {
   const { documentKey, fullDocument, updateDescription } = fields;
   const change = {
@@ -53,10 +57,10 @@ export function buildChange(
     collection: fields.ns!.coll!,
     document: fullDocument ?? undefined,
     before: fields.fullDocumentBeforeChange ?? undefined,
-    update: updateDescription && projectUpdate ? projectUpdate(updateDescription) : updateDescription,
+    update: updateDescription && shape.projectUpdate ? shape.projectUpdate(updateDescription) : updateDescription,
     time: fields.wallTime,
     position,
     version,
   };
-  return new Stamp(change, bytes, projectUpdate) as unknown as Change;
+  return new Stamp(change, bytes, shape) as unknown as Change;
 }

@@ -1,7 +1,7 @@
-import { TailraceError, type Change, type ChangeType, type Codec, type UpdateDescription } from '@tailrace/core';
-import { BSON } from 'mongodb';
-import { documentOf, elementsOf, subdocument, type Element } from '../bson/elements.js';
-import { buildChange, provenanceOf } from './build-change.js';
+import { documentOf, subdocument, type Element } from '@tailrace/core';
+import { TailraceError, type Change, type ChangeType, type Codec } from '@tailrace/core';
+import { exactExpression } from '../bson/exact-expression.js';
+import { buildChange, eventElementsOf, PLAIN_EVENT } from './build-change.js';
 import { decodeEvent } from './event.js';
 
 const FORMAT = 1;
@@ -33,6 +33,8 @@ export const codec: Codec = {
     };
   },
 
+  expression: exactExpression,
+
   encode(change) {
     const event = documentOf(exactElements(change)).toString('base64');
     const { type, position, version } = change;
@@ -47,7 +49,7 @@ export const codec: Codec = {
       if (bytes.readInt32LE() !== bytes.length) throw new RangeError('The event is cut short');
       const decoded = decodeEvent(bytes);
       if (decoded.error) throw decoded.error;
-      return buildChange(decoded, type, position, version);
+      return buildChange(bytes, decoded.fields, type, position, version, PLAIN_EVENT);
     } catch (cause) {
       const message = 'This text is not a change that encode() made, or a newer release made it.';
       throw new TailraceError('CORRUPT_RECORD', message, { cause });
@@ -56,17 +58,7 @@ export const codec: Codec = {
 };
 
 function exactElements(change: Change<unknown>): Element[] {
-  const provenance = typeof change === 'object' && change !== null ? provenanceOf(change) : undefined;
-  if (!provenance) {
-    throw new TailraceError('INVALID_OPTIONS', 'The codec takes the very change that was delivered, and not a copy.');
-  }
-  const { bytes, projectUpdate } = provenance;
-  return elementsOf(bytes)
-    .filter(({ name }) => KEPT.has(name))
-    .flatMap((element) => {
-      if (element.name !== 'updateDescription' || !projectUpdate) return [element];
-      // The server cannot project an update description, so its bytes still hold what `project` leaves out.
-      const typed = BSON.deserialize(element.value, { promoteValues: false, bsonRegExp: true }) as UpdateDescription;
-      return elementsOf(BSON.serialize({ updateDescription: projectUpdate(typed) }));
-    });
+  const elements = typeof change === 'object' && change !== null ? eventElementsOf(change) : undefined;
+  if (elements) return elements.filter(({ name }) => KEPT.has(name));
+  throw new TailraceError('INVALID_OPTIONS', 'The codec takes the very change that was delivered, and not a copy.');
 }

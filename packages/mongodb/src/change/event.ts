@@ -1,6 +1,6 @@
-import type { Document, UpdateDescription } from '@tailrace/core';
+import { documentOf, elementsOf } from '@tailrace/core';
+import type { Document, Element, UpdateDescription } from '@tailrace/core';
 import { BSON } from 'mongodb';
-import { documentOf, elementsOf } from '../bson/elements.js';
 
 /** A change event as the server sends it. */
 export interface ServerEvent {
@@ -30,10 +30,14 @@ export function decodeEvent(bytes: Buffer): DecodedEvent {
   try {
     return { bytes, fields: BSON.deserialize(bytes) as ServerEvent, error: undefined };
   } catch (error) {
-    const envelope = documentOf(elementsOf(bytes).filter(({ name }) => ENVELOPE.has(name)));
-    const fields = BSON.deserialize(envelope, { validation: { utf8: false }, bsonRegExp: true }) as ServerEvent;
-    return { bytes, fields, error };
+    return { bytes, fields: decodeLossily(elementsOf(bytes)), error };
   }
+}
+
+/** What names a change whose content cannot be decoded. */
+export function decodeLossily(elements: readonly Element[]): ServerEvent {
+  const envelope = documentOf(elements.filter(({ name }) => ENVELOPE.has(name)));
+  return BSON.deserialize(envelope, { validation: { utf8: false }, bsonRegExp: true }) as ServerEvent;
 }
 
 /** Fragments have disjoint fields, except that each has a token and a number. The first one's token is kept. */

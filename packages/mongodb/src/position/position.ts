@@ -32,7 +32,11 @@ export function atEnd(position: Position): Position {
 export function keyOf(position: Position): Key {
   const key = position.slice(PREFIX_LENGTH, position.endsWith(END) ? -END.length : undefined);
   if (PREFIX.test(position) && isKey(key)) return key;
-  throw invalidOption('A start', "'now', a Date or a position that this release of Tailrace can read", position);
+  throw invalidOption(
+    'A start',
+    "'now', 'snapshot', a Date or a position that this release of Tailrace can read",
+    position,
+  );
 }
 
 export function comparePositions(a: Position, b: Position): number {

@@ -6,6 +6,8 @@ import { READ } from './read-options.js';
 export interface CollectionFacts {
   readonly name: string;
   readonly type: string;
+  /** Empty if this user may not know. */
+  readonly uuid: string;
   /** `undefined`: this user may not know. */
   readonly hasImages: boolean | undefined;
   readonly collation: Collation | undefined;
@@ -25,14 +27,29 @@ export async function readCatalog(
     if (codeOf(error) !== Code.unauthorized) throw error;
     return list(true);
   });
-  return found.map(({ name, type = 'collection', options }) => {
+  return found.map(({ name, type = 'collection', options, info }) => {
     // The server adds the version of its collation library, which is no part of what the user means.
     const { version: _, ...collation } = (options?.collation ?? {}) as Collation & { version?: string };
     return {
       name,
       type,
+      uuid: info?.uuid?.toString('hex') ?? '',
       hasImages: options && options.changeStreamPreAndPostImages?.enabled === true,
       collation: options?.collation && collation,
     };
   });
+}
+
+/** The paths of a collection's shard key. None if it is not sharded, or if this user may not read `config`. */
+export async function readShardKey(db: Db, name: string, signal: AbortSignal): Promise<string[]> {
+  const collections = db.client
+    .db('config')
+    .collection<{ _id: string; key: object; unsplittable?: true }>('collections');
+  try {
+    const found = await collections.findOne({ _id: `${db.databaseName}.${name}` }, { ...READ, signal });
+    return found && !found.unsplittable ? Object.keys(found.key) : [];
+  } catch (error) {
+    if (codeOf(error) === Code.unauthorized) return [];
+    throw error;
+  }
 }

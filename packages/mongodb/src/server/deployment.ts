@@ -1,5 +1,5 @@
 import { TailraceError } from '@tailrace/core';
-import type { Db } from 'mongodb';
+import type { ClusterTime, Db } from 'mongodb';
 import type { Time } from '../position/key.js';
 import { prefixOf } from '../position/position.js';
 import { codeOf, transientError, troubleOf } from './failure.js';
@@ -14,6 +14,10 @@ export interface Deployment {
   readonly prefix: string;
   /** On a replica set, the last write. A router may know less than its shards. */
   readonly lastWrite: Time;
+  /** On a replica set, the last write that a majority has. */
+  readonly commitPoint: Time | undefined;
+  /** Signed, so that a session can show it to a member that has not heard of it. */
+  readonly clusterTime: ClusterTime | undefined;
   /** The later of the server's clock and its cluster time. */
   readonly seconds: number;
 }
@@ -24,11 +28,13 @@ interface Hello {
   maxWireVersion: number;
   localTime: Date;
   operationTime?: Time;
+  lastWrite?: { majorityOpTime?: { ts: Time } };
   $clusterTime?: { clusterTime: Time };
 }
 
 export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deployment> {
-  const hello = (await db.command({ hello: 1 }, { ...READ, signal })) as Hello;
+  await using session = db.client.startSession();
+  const hello = (await db.command({ hello: 1 }, { ...READ, session, signal })) as Hello;
   const sharded = hello.msg === 'isdbgrid';
   if (!sharded && hello.setName === undefined) {
     throw new TailraceError(
@@ -47,6 +53,8 @@ export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deplo
     sharded,
     prefix: prefixOf({ database: db.databaseName, setName: hello.setName ?? '', clusterId }),
     lastWrite: hello.operationTime,
+    commitPoint: hello.lastWrite?.majorityOpTime?.ts,
+    clusterTime: session.clusterTime,
     seconds: Math.max(hello.$clusterTime.clusterTime.t, Math.floor(hello.localTime.getTime() / 1000)),
   };
 }

@@ -1,4 +1,12 @@
-import { isTailraceError, messageOf, quote, TailraceError, type FeedRequest, type Position } from '@tailrace/core';
+import {
+  isTailraceError,
+  messageOf,
+  quote,
+  TailraceError,
+  type FeedRequest,
+  type GapItem,
+  type Position,
+} from '@tailrace/core';
 import { dateOf } from '../position/position.js';
 
 /** `unknown`: it may pass, or it may be a filter that the server cannot run on one change. */
@@ -12,6 +20,8 @@ const HISTORY_LOST = new Set([286, 136]);
 const REFUSED = new Set([13, 18, 8000]);
 /** Standalone; view or time series; internal namespace; and how servers without the stages answer. */
 const UNSUPPORTED = new Set([40573, 166, 73, 40324, 115, 303]);
+/** A stage that the Stable API lacks, and a change over 16 MB that could therefore not be split. */
+const OUTSIDE_STRICT_API = new Set([323, 10334]);
 /** Elections, shutdowns, unreachable members, stale routing, and cursors or operations that were killed. */
 const TRANSIENT = new Set([
   6, 7, 43, 50, 63, 89, 91, 133, 134, 150, 175, 189, 211, 234, 237, 262, 9001, 10107, 11600, 11601, 11602, 13388, 13435,
@@ -44,7 +54,7 @@ export function troubleOf(error: unknown): Trouble {
   const code = codeOf(error);
   if (HISTORY_LOST.has(code)) return 'history-lost';
   if (REFUSED.has(code) || UNSUPPORTED.has(code) || code === Code.noMatchingDocument) return 'fatal';
-  if (CLIENT_CLOSED_NAME.test(name)) return 'fatal';
+  if (OUTSIDE_STRICT_API.has(code) || CLIENT_CLOSED_NAME.test(name)) return 'fatal';
   const resumable = TRANSIENT.has(code) || errorLabels.includes(RESUMABLE);
   return resumable || TRANSIENT_NAME.test(name) ? 'transient' : 'unknown';
 }
@@ -69,6 +79,10 @@ export function fatalError(cause: unknown, database: string, { id, source }: Fee
       "were enabled, or they have expired. Subscribe with images: 'latest' to go on without losing a change.";
     return new TailraceError('IMAGES_MISSING', message, { cause });
   }
+  if (OUTSIDE_STRICT_API.has(code)) {
+    const advice = 'If the client has serverApi.strict, remove that, or give createTailrace a url.';
+    return new TailraceError('SOURCE_FAILED', `${quote(id)} cannot read ${subject}. ${advice} ${said}`, { cause });
+  }
   const message = CLIENT_CLOSED_NAME.test((cause as DriverError | undefined)?.name ?? '')
     ? `The client was closed while ${quote(id)} was using it. Close Tailrace before its client.`
     : `${quote(id)} cannot read ${subject}. If a change makes the filter fail, mend the filter. ${said}`;
@@ -79,7 +93,16 @@ export function historyLost(id: string, position: Position, cause: unknown): Tai
   return new TailraceError(
     'HISTORY_LOST',
     `${quote(id)} needs the changes since ${dateOf(position).toISOString()}, and the oplog no longer reaches back ` +
-      "that far. Accept the gap with onHistoryLost: 'skip' or admin(id).reset({ to: 'now' }), and enlarge the oplog.",
+      "that far. Rebuild with onHistoryLost: 'snapshot', or accept the gap with onHistoryLost: 'skip' or " +
+      "admin(id).reset({ to: 'now' }). A larger oplog lasts longer.",
     { cause },
+  );
+}
+
+export function collectionDropped(id: string, { collection, reason }: GapItem, when: string): TailraceError {
+  return new TailraceError(
+    'COLLECTION_DROPPED',
+    `${quote(collection)}, which ${quote(id)} watches, was ${reason} ${when}. No change reports the documents that ` +
+      "went or came with it. Rebuild with onDrop: 'snapshot', or go on with onDrop: 'skip'.",
   );
 }

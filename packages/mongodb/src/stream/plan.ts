@@ -1,6 +1,7 @@
 import { quote, TailraceError, type Collation, type Document, type FeedRequest, type Images } from '@tailrace/core';
 import { compileFilter, type CompiledFilter } from '@tailrace/filter';
-import type { ProjectUpdate } from '../change/build-change.js';
+import { PLAIN_EVENT, type Shape } from '../change/build-change.js';
+import { projectedShape } from '../change/projected-shape.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import type { Selection } from './selection.js';
 
@@ -10,8 +11,7 @@ export interface Plan {
   readonly filter: CompiledFilter;
   /** Passes an insert just when its document matches `where`, which makes it the way to ask about any document. */
   readonly insertStages: readonly Document[];
-  /** Absent without `project`. */
-  readonly projectUpdate: ProjectUpdate | undefined;
+  readonly shape: Shape;
   readonly collation: Collation | undefined;
   /** The options of the `$changeStream` stage. */
   readonly stage: Document;
@@ -19,7 +19,12 @@ export interface Plan {
 }
 
 /** `collections` are those of the selection that exist. */
-export function planOf(request: FeedRequest, selection: Selection, collections: readonly CollectionFacts[]): Plan {
+export function planOf(
+  request: FeedRequest,
+  selection: Selection,
+  collections: readonly CollectionFacts[],
+  strictApi: boolean,
+): Plan {
   const images = request.images === 'auto' ? bestImages(selection, collections) : request.images;
   const collation = request.filter.collation ?? (request.filter.where && sharedCollation(collections));
   const filter = compileFilter({ ...request.filter, ...(collation && { collation }) }, { images });
@@ -28,10 +33,12 @@ export function planOf(request: FeedRequest, selection: Selection, collections: 
       images !== 'none' && { fullDocument: images === 'exact' ? 'required' : 'updateLookup' }),
     ...(filter.needsPreImage && images === 'exact' && { fullDocumentBeforeChange: 'required' }),
   };
-  const pipeline = [...selection.stages, ...filter.stages, { $changeStreamSplitLargeEvent: {} }];
-  const projectUpdate: ProjectUpdate | undefined = request.filter.project && ((update) => filter.projectUpdate(update));
+  // The stage is no part of the Stable API. Without it, all works but a change over 16 MB.
+  const split = strictApi ? [] : [{ $changeStreamSplitLargeEvent: {} }];
+  const pipeline = [...selection.stages, ...filter.stages, ...split];
+  const shape = request.filter.project ? projectedShape(filter) : PLAIN_EVENT;
   const insertStages = compileFilter({ operations: ['insert'], where: request.filter.where }, { images }).stages;
-  return { images, filter, insertStages, projectUpdate, collation, stage, pipeline };
+  return { images, filter, insertStages, shape, collation, stage, pipeline };
 }
 
 /** A collection that is yet to be made may come without images, and a pattern can always match one. */

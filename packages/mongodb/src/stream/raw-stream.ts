@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Wakeup } from '@tailrace/core';
-import { Timestamp, type ChangeStream, type ChangeStreamOptions } from 'mongodb';
+import { Timestamp, type ChangeStream, type ChangeStreamOptions, type ClientSession } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import type { Survey } from './survey.js';
@@ -22,6 +22,7 @@ export type Entry = Buffer | Key;
  * `raw` works only through `stream()`, which never resumes by itself and which some errors simply end.
  */
 export class RawStream {
+  readonly #session: ClientSession;
   readonly #changeStream: ChangeStream;
   readonly #readable: Readable;
   readonly #arrivals = new Wakeup();
@@ -34,11 +35,14 @@ export class RawStream {
 
   constructor({ db, selection, plan }: Survey, from: Time) {
     const target = selection.only === undefined ? db : db.collection(selection.only);
+    // A reply that arrives during a close ends an implicit session, and the driver then fails to kill the cursor.
+    this.#session = db.client.startSession({ causalConsistency: false });
     this.#changeStream = target.watch([...plan.pipeline], {
       ...MAJORITY_READ,
       ...plan.stage,
       ...(plan.collation && { collation: plan.collation }),
       raw: true,
+      session: this.#session,
       batchSize: BATCH_SIZE,
       maxAwaitTimeMS: QUIET_REPLY_MS,
       startAtOperationTime: new Timestamp(from),
@@ -93,6 +97,7 @@ export class RawStream {
     this.#readable.pause();
     await this.#changeStream.close().catch(() => {});
     this.#readable.destroy();
+    await this.#session.endSession().catch(() => {});
   }
 
   #add(entry: Entry): void {

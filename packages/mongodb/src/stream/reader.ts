@@ -1,23 +1,23 @@
 // Reads one source through any number of cursors.
 //
-//   survey ──▶ open ──▶ read ──a drop closed the cursor──▶ survey, at once
+//   survey ──▶ open ──▶ read ──a collection went or came──▶ survey, at once
 //                        ├────the cursor ended or broke──▶ back off ──▶ survey
 //                        └────history is lost────────────▶ fail, or a gap ──▶ survey
 //
 // Each cursor opens at the position of the last item that was given out, so reopening neither skips nor repeats.
 
-import { abortable, backoffDelay, onAbort, quote, sleep, TailraceError } from '@tailrace/core';
+import { abortable, backoffDelay, onAbort, sleep } from '@tailrace/core';
 import type { FeedItem, FeedRequest, GapItem, Position } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { readHead } from '../head.js';
 import { compareTimes, timeOfKey, type Time } from '../position/key.js';
 import { comparePositions, dateOf, keyOf } from '../position/position.js';
-import { fatalError, historyLost, troubleOf } from '../server/failure.js';
+import { collectionDropped, fatalError, historyLost, troubleOf } from '../server/failure.js';
 import { REOPEN_BACKOFF } from '../server/patiently.js';
 import { lossAt } from '../server/probe.js';
 import { RawStream } from './raw-stream.js';
 import { Sequence } from './sequence.js';
-import { checkPosition, survey, type Survey } from './survey.js';
+import { checkPosition, hasAppeared, survey, type Survey } from './survey.js';
 import { toItems } from './to-items.js';
 
 /** Decoded a few at a time, changes are garbage before the collector has to move them. */
@@ -61,7 +61,7 @@ export class Reader {
     }
   }
 
-  async *#readCursor(found: Survey): AsyncGenerator<FeedItem, 'ended' | 'invalidated'> {
+  async *#readCursor(found: Survey): AsyncGenerator<FeedItem, 'ended' | 'outdated'> {
     const { signal, notify, onDrop, id } = this.#request;
     const time = timeOfKey(keyOf(this.#position));
     const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
@@ -77,6 +77,7 @@ export class Reader {
       for (let replies = 0; !sequence.reopenAt; replies++) {
         const entries = await stream.take(signal);
         if (!entries) return 'ended';
+        if (await abortable(hasAppeared(found, this.#request, entries), signal)) return 'outdated';
         if (replies === 0) notify({ type: 'opened', position: this.#position });
         // A cursor that opens and then breaks at once has not recovered.
         else this.#attempt = 0;
@@ -85,7 +86,8 @@ export class Reader {
           const events = sequence.accept(entries.slice(at, at + SLICE));
           for (const item of await toItems(found, events, sequence.position, signal)) {
             if (signal.aborted) return 'ended';
-            if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item);
+            if (item.kind === 'gap' && onDrop === 'fail')
+              throw collectionDropped(id, item, `at ${dateOf(item.position).toISOString()}`);
             if (item.position !== this.#position) this.#unknownErrors = 0;
             this.#position = item.position;
             yield item;
@@ -93,7 +95,7 @@ export class Reader {
         }
       }
       this.#reopenAt = sequence.reopenAt;
-      return 'invalidated';
+      return 'outdated';
     } finally {
       unregister();
       close();
@@ -132,12 +134,4 @@ export class Reader {
     this.#historyLost = false;
     return { kind: 'gap', reason: 'history-lost', position: this.#position };
   }
-}
-
-function collectionDropped(id: string, { collection, reason, position }: GapItem): TailraceError {
-  return new TailraceError(
-    'COLLECTION_DROPPED',
-    `${quote(collection)}, which ${quote(id)} watches, was ${reason} at ${dateOf(position).toISOString()}. No change ` +
-      "reports the documents that went or came with it. Go on with onDrop: 'skip', or with admin(id).reset({ to }).",
-  );
 }

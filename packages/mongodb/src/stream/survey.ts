@@ -6,6 +6,7 @@ import { readCatalog, type CollectionFacts } from '../server/catalog.js';
 import { readDeployment, type Deployment } from '../server/deployment.js';
 import { readNow } from '../server/probe.js';
 import { planOf, type Plan } from './plan.js';
+import type { Entry } from './raw-stream.js';
 import { selectionOf, type Selection } from './selection.js';
 
 /** What is true of the source right now. Taken before each opening, since collections and even clusters are replaced. */
@@ -31,7 +32,13 @@ export async function survey(db: Db, request: FeedRequest): Promise<Survey> {
     throw new TailraceError('UNSUPPORTED_SOURCE', `${quote(unfit.name)} ${problem}`);
   }
   const collections = listed.filter(({ type }) => type === 'collection');
-  return { db, selection, deployment, collections, plan: planOf(request, selection, collections) };
+  return {
+    db,
+    selection,
+    deployment,
+    collections,
+    plan: planOf(request, selection, collections, db.client.options.serverApi?.strict === true),
+  };
 }
 
 /** The server accepts a position from the future, or a quiet one from elsewhere, and silently skips changes. */
@@ -46,4 +53,19 @@ export async function checkPosition({ db, selection, deployment }: Survey, id: s
     `The position of ${quote(id)} ${problem}. Check the URL and the store. If the source was restored or moved on ` +
       'purpose, start again with admin(id).reset({ to }).',
   );
+}
+
+/**
+ * Whether a named collection has been made since the survey. It may be a view, or have a collation that the cursor does
+ * not compare by. Asked before `entries` are given out, so that no position passes what the old cursor has missed.
+ */
+export async function hasAppeared(found: Survey, { filter, signal }: FeedRequest, entries: readonly Entry[]) {
+  const missing = missingOf(found);
+  const inheritsCollation = filter.where !== undefined && filter.collation === undefined;
+  if (missing.length === 0 || (!inheritsCollation && typeof entries.at(-1) !== 'string')) return false;
+  return (await readCatalog(found.db, missing, signal)).length > 0;
+}
+
+export function missingOf({ selection, collections }: Survey): string[] {
+  return selection.names?.filter((name) => !collections.some((found) => found.name === name)) ?? [];
 }

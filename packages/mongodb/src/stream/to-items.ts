@@ -1,7 +1,7 @@
-import { describeChange, messageOf, TailraceError } from '@tailrace/core';
 import type { Change, ChangeType, FeedItem, GapItem, Position, UndecodableItem } from '@tailrace/core';
 import { buildChange } from '../change/build-change.js';
 import type { ServerEvent } from '../change/event.js';
+import { undecodable } from '../change/undecodable.js';
 import { askServer } from './ask-server.js';
 import type { KeyedEvent } from './sequence.js';
 import type { Survey } from './survey.js';
@@ -10,7 +10,7 @@ type Verdict = ChangeType | 'drop' | 'ask' | 'gap' | 'undecodable';
 
 /** The items for a run of events. The last one carries `end`, so that a position moves even if nothing matched. */
 export async function toItems(found: Survey, events: readonly KeyedEvent[], end: Position, signal: AbortSignal) {
-  const { filter, projectUpdate } = found.plan;
+  const { filter, shape } = found.plan;
   const { prefix } = found.deployment;
   const verdicts = events.map((event) => verdictOf(found, event));
   const unsure = verdicts.includes('ask') ? events.filter((_, index) => verdicts[index] === 'ask') : [];
@@ -30,7 +30,7 @@ export async function toItems(found: Survey, events: readonly KeyedEvent[], end:
       changes = [];
       items.push(verdict === 'gap' ? gapOf(found, event.fields, position) : undecodableOf(event, position));
     } else {
-      changes.push(buildChange(event, verdict, position, event.key, projectUpdate));
+      changes.push(buildChange(event.bytes, event.fields, verdict, position, event.key, shape));
     }
   }
   if (changes.length > 0 || items.at(-1)?.position !== end) items.push({ kind: 'changes', changes, position: end });
@@ -63,10 +63,7 @@ function gapOf(found: Survey, { operationType, ns, to }: ServerEvent, position: 
   return { kind: 'gap', reason, collection: (watches(found, ns) ? ns : to)?.coll, position };
 }
 
-function undecodableOf({ fields, error: cause }: KeyedEvent, position: Position): UndecodableItem {
-  const change = { collection: fields.ns!.coll!, documentKey: fields.documentKey, time: fields.wallTime, position };
-  const message =
-    `The ${fields.operationType} of ${describeChange(change)} cannot be decoded: ${messageOf(cause)}. Leave the field ` +
-    "out with filter.project, or pass over the change with onFailure: 'skip'.";
-  return { kind: 'undecodable', change, error: new TailraceError('UNDECODABLE_CHANGE', message, { cause }), position };
+function undecodableOf({ fields, error }: KeyedEvent, position: Position): UndecodableItem {
+  const { operationType, ns, documentKey, wallTime } = fields;
+  return undecodable(operationType, { collection: ns!.coll!, documentKey, time: wallTime, position }, error);
 }

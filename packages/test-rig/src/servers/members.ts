@@ -4,13 +4,19 @@ import { startNode, type ManagedNode } from './node.js';
 import { address, serverUrl } from './server-url.js';
 
 /** Starts one replica set's members and initiates it. An election may still be under way. */
-export async function startMembers(host: Host, name: string, ports: number[], args: string[]): Promise<ManagedNode[]> {
+export async function startMembers(
+  host: Host,
+  name: string,
+  ports: number[],
+  args: string[],
+  advertised = ports,
+): Promise<ManagedNode[]> {
   const nodes = await Promise.all(ports.map((port) => startNode(host, 'mongod', port, ['--replSet', name, ...args])));
   await adminCommand(serverUrl(ports.slice(0, 1), { options: { directConnection: 'true' } }), {
     replSetInitiate: {
       _id: name,
       configsvr: args.includes('--configsvr'),
-      members: ports.map((port, _id) => ({ _id, host: address(port) })),
+      members: advertised.map((port, _id) => ({ _id, host: address(port) })),
       settings: { electionTimeoutMillis: 3000, heartbeatIntervalMillis: 500 },
     },
   });

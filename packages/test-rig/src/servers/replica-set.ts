@@ -13,6 +13,8 @@ export interface ReplicaSetOptions {
   name?: string;
   /** More arguments for each `mongod`. */
   args?: string[];
+  /** Gives the port under which the set knows a member, such as that of a proxy in front of it. */
+  advertise?: (port: number) => Promise<number>;
 }
 
 // The oplog is cut only up to the last checkpoint, so checkpoints must be frequent too.
@@ -22,8 +24,9 @@ export function startReplicaSet(options: ReplicaSetOptions = {}): Promise<Deploy
   const { members = 1, smallOplog = false, auth = false, name = 'rs0', args = [] } = options;
   const root = auth ? { user: 'root', password: randomBytes(12).toString('hex'), authSource: 'admin' } : undefined;
 
-  return deploy(members, async (host, ports) => {
-    const nodes = await startMembers(host, name, ports, [...(smallOplog ? SMALL_OPLOG : []), ...args]);
+  return deploy(members, async (host, ownPorts) => {
+    const ports = options.advertise ? await Promise.all(ownPorts.map(options.advertise)) : ownPorts;
+    const nodes = await startMembers(host, name, ownPorts, [...(smallOplog ? SMALL_OPLOG : []), ...args], ports);
     const openUrl = serverUrl(ports, { options: { replicaSet: name } });
     const url = (database?: string, credentials: Credentials | undefined = root) =>
       serverUrl(ports, { database, credentials, options: { replicaSet: name } });

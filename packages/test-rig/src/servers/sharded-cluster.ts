@@ -7,9 +7,11 @@ import { address, serverUrl } from './server-url.js';
 export interface ShardedClusterOptions {
   shards?: number;
   routers?: number;
+  /** Nodes in each shard. */
+  members?: number;
 }
 
-/** `nodes` holds one node for each shard (`shard0`, `shard1`, …) and then the config server. */
+/** `nodes` holds the nodes of each shard (`shard0`, `shard1`, …) and then the config server. */
 export interface ShardedCluster extends Deployment {
   readonly routers: ServerNode[];
 }
@@ -17,16 +19,20 @@ export interface ShardedCluster extends Deployment {
 // A router delivers a change only once every shard has moved past it, which on an idle one takes a no-op.
 const FREQUENT_NOOPS = ['--setParameter', 'periodicNoopIntervalSecs=1'];
 
-export function startShardedCluster({ shards = 2, routers = 1 }: ShardedClusterOptions = {}): Promise<ShardedCluster> {
-  return deploy(shards + 1 + routers, async (host, ports) => {
-    const shardSets = ports.slice(0, shards).map((port, index) => oneNodeSet(`shard${index}`, '--shardsvr', port));
-    const configSet = oneNodeSet('config-servers', '--configsvr', ports[shards]!);
-    const routerPorts = ports.slice(shards + 1);
+export function startShardedCluster(options: ShardedClusterOptions = {}): Promise<ShardedCluster> {
+  const { shards = 2, routers = 1, members: each = 1 } = options;
+  return deploy(shards * each + 1 + routers, async (host, ports) => {
+    const free = [...ports];
+    const shardSets = Array.from({ length: shards }, (_, index) =>
+      setOf(`shard${index}`, '--shardsvr', free.splice(0, each)),
+    );
+    const configSet = setOf('config-servers', '--configsvr', free.splice(0, 1));
+    const routerPorts = free;
     const url = (database?: string, credentials?: Credentials) => serverUrl(routerPorts, { database, credentials });
 
     const members = await Promise.all(
-      [...shardSets, configSet].map(({ name, role, port }) =>
-        startMembers(host, name, [port], [role, ...FREQUENT_NOOPS]),
+      [...shardSets, configSet].map(({ name, role, ports }) =>
+        startMembers(host, name, ports, [role, ...FREQUENT_NOOPS]),
       ),
     );
     const routerNodes = await Promise.all(
@@ -38,6 +44,6 @@ export function startShardedCluster({ shards = 2, routers = 1 }: ShardedClusterO
   });
 }
 
-function oneNodeSet(name: string, role: string, port: number) {
-  return { name, role, port, seed: `${name}/${address(port)}` };
+function setOf(name: string, role: string, ports: number[]) {
+  return { name, role, ports, seed: `${name}/${ports.map(address).join(',')}` };
 }

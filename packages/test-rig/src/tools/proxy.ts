@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+import type { Transform } from 'node:stream';
+import { Link } from './link.js';
 
 /** Clients need `directConnection=true`, or they learn the server's own address and go round the proxy. */
 export interface TcpProxy extends AsyncDisposable {
@@ -9,6 +11,8 @@ export interface TcpProxy extends AsyncDisposable {
   /** Resets each new connection until `accept`. The present ones stay: call `cut` too for a whole outage. */
   refuse(): void;
   accept(): void;
+  /** Shares this many bytes a second between all replies. `Infinity` lifts the limit. */
+  limit(bytesPerSecond: number): void;
   stop(): Promise<void>;
 }
 
@@ -16,11 +20,13 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
   const sockets = new Set<Socket>();
   let refusing = false;
 
-  function forward(from: Socket, to: Socket): void {
+  const link = new Link();
+
+  function forward(from: Socket, to: Socket, through?: Transform): void {
     sockets.add(from);
     from.on('close', () => sockets.delete(from));
     from.on('error', () => to.destroy());
-    from.pipe(to);
+    (through ? from.pipe(through) : from).pipe(to);
   }
 
   // It goes on listening while it refuses, so that nothing else can take the port.
@@ -31,7 +37,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     }
     const target = connect({ host: '127.0.0.1', port: targetPort, noDelay: true });
     forward(client, target);
-    forward(target, client);
+    forward(target, client, link.lane());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
@@ -51,6 +57,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     cut,
     refuse: () => void (refusing = true),
     accept: () => void (refusing = false),
+    limit: (bytesPerSecond) => void (link.bytesPerSecond = bytesPerSecond),
     stop,
     [Symbol.asyncDispose]: stop,
   };

@@ -1,5 +1,3 @@
-import { BSON } from 'mongodb';
-
 export const BsonType = { double: 1, document: 3, array: 4, undefined: 6, date: 9, int32: 16, int64: 18 } as const;
 
 /** One field of a BSON document, as views of its bytes. */
@@ -37,10 +35,10 @@ export function subdocument(elements: readonly Element[], name: string): Buffer 
   return elements.find((element) => element.name === name && element.type === BsonType.document)?.value;
 }
 
-/** Decodes one value into the class that keeps its BSON type. */
-export function wrapperOf({ type, value }: Element): unknown {
-  const alone = documentOf([{ bytes: Buffer.from([type, 0x76, 0]) }, { bytes: value }]);
-  return BSON.deserialize(alone, { promoteValues: false, bsonRegExp: true }).v;
+/** Where the element that begins at `start` ends. */
+export function endOfElement(buffer: Buffer, start: number): number {
+  const valueAt = buffer.indexOf(0, start + 1) + 1;
+  return valueAt + sizeOf(buffer[start]!, buffer, valueAt);
 }
 
 function sizeOf(type: number, buffer: Buffer, at: number): number {

@@ -1,0 +1,55 @@
+import type { ChangeReader, ChangeRef, ChangesItem, DeliveryTools, FeedItem, TailraceError } from '@tailrace/core';
+import { refOf } from '@tailrace/core';
+import { Caller, type Code } from './caller.js';
+import type { BarrierPlan } from './delivery-plan.js';
+import { handlerFailed } from './handler-failed.js';
+
+export type Barrier = Exclude<FeedItem, ChangesItem>;
+
+/** Deals with the items that are not changes, for any model. The model first finishes all that came before. */
+export class Barriers {
+  readonly #plan: BarrierPlan;
+  readonly #caller: Caller;
+  readonly #tools: DeliveryTools;
+
+  constructor(plan: BarrierPlan, reader: ChangeReader, tools: DeliveryTools) {
+    this.#plan = plan;
+    this.#caller = new Caller(reader, plan.retry, tools);
+    this.#tools = tools;
+  }
+
+  /** Whether any of the user's code will see it. */
+  hasHook({ kind }: Barrier): boolean {
+    return (kind === 'gap' ? this.#plan.onGap : kind === 'snapshot' ? this.#plan.onSnapshot : undefined) !== undefined;
+  }
+
+  /** `false`: draining has left it unfinished. */
+  async pass(item: Barrier): Promise<boolean> {
+    switch (item.kind) {
+      case 'gap': {
+        const event = { reason: item.reason, ...(item.collection !== undefined && { collection: item.collection }) };
+        this.#tools.notify({ type: 'gap', ...event, rebuilds: item.rebuilds === true });
+        return this.#callHook('onGap', this.#plan.onGap, event);
+      }
+      case 'snapshot':
+        return this.#callHook('onSnapshot', this.#plan.onSnapshot, { phase: item.phase, snapshotId: item.snapshotId });
+      case 'undecodable':
+        this.giveUp(item.error, item.change);
+        return true;
+    }
+  }
+
+  /** Applies `onFailure`. */
+  giveUp(error: TailraceError, change: ChangeRef): void {
+    if (this.#plan.onFailure === 'fail') throw error;
+    this.#tools.notify({ type: 'skipped', error, change: refOf(change) });
+  }
+
+  async #callHook<E>(name: string, hook: Code<E> | undefined, event: E): Promise<boolean> {
+    if (!hook) return true;
+    const outcome = await this.#caller.call(hook, event, undefined, 0);
+    this.#tools.work.done(0);
+    if (typeof outcome === 'object') throw handlerFailed(name, this.#plan.id, outcome, 'fail');
+    return outcome === 'done';
+  }
+}

@@ -1,0 +1,70 @@
+// c1.<head: JSON in base64url>.<step>.<the source's state>
+//
+// The head is the same for a whole scan, so a row's position costs a few concatenations.
+
+import { invalidOption, type Head, type Position, type Positions, type ScanPlace } from '@tailrace/core';
+
+const MARK = 'c1.';
+const FORM = /^c1\.([\w-]+)\.(\d{1,15})\.(.*)$/s;
+
+export interface Snapshot {
+  readonly snapshotId: string;
+  /** T0, as the source's position. */
+  readonly from: Position;
+  /** 2 for the scan that follows one which the oplog outran. */
+  readonly attempt: number;
+}
+
+export interface ScanPosition extends Snapshot, ScanPlace {
+  /** Rises with each position of a scan, whose states have no order of their own. Zero is before `begin`. */
+  readonly step: number;
+}
+
+export function isScanPosition(position: unknown): position is Position {
+  return typeof position === 'string' && position.startsWith(MARK);
+}
+
+export function scanPositions({ snapshotId, from, attempt }: Snapshot): (step: number, state: string) => Position {
+  const head = `${MARK}${Buffer.from(JSON.stringify({ snapshotId, from, attempt })).toString('base64url')}.`;
+  return (step, state) => `${head}${step}.${state}`;
+}
+
+/** `undefined` for a position of the source's own. */
+export function parseScanPosition(position: unknown): ScanPosition | undefined {
+  if (!isScanPosition(position)) return undefined;
+  const [, head = '', step, state = ''] = FORM.exec(position) ?? [];
+  const { snapshotId, from, attempt } = parseHead(head);
+  if (typeof snapshotId === 'string' && typeof from === 'string' && typeof attempt === 'number') {
+    return { snapshotId, from, attempt, step: Number(step), state };
+  }
+  throw invalidOption('A start', 'a position that is not cut short or damaged', position);
+}
+
+function parseHead(head: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(Buffer.from(head, 'base64url').toString()) };
+  } catch {
+    return {};
+  }
+}
+
+/** A scan lies just before its T0: its rows come ahead of every change from there. */
+export function withScans(positions: Positions): Positions {
+  return {
+    scope: positions.scope,
+    timeOf: (position) => positions.timeOf(parseScanPosition(position)?.from ?? position),
+    compare(a, b) {
+      const [left, right] = [parseScanPosition(a), parseScanPosition(b)];
+      const byTime = positions.compare(left?.from ?? a, right?.from ?? b);
+      if (byTime !== 0 || (!left && !right)) return byTime;
+      return left && right ? left.step - right.step : left ? -1 : 1;
+    },
+  };
+}
+
+export function afterScans(head: Head): Head {
+  return {
+    read: (request) => head.read(request),
+    reached: (position, target) => !isScanPosition(position) && head.reached(position, target),
+  };
+}

@@ -1,0 +1,23 @@
+import type { Document } from '@tailrace/core';
+import { exactExpression } from './exact-expression.js';
+
+/** Keeps a command well under its 16 MB. A larger document goes alone. */
+const MOST_BYTES = 4 * 1024 * 1024;
+
+/** `$documents` stages that together give these documents, exactly and in order. `wrap` can put each in another. */
+export function* documentsStages(
+  documents: readonly Uint8Array[],
+  wrap: (expression: Document, index: number) => Document = (expression) => expression,
+): Generator<Document> {
+  let group: Document[] = [];
+  let bytes = 0;
+  for (const [index, document] of documents.entries()) {
+    if (group.length > 0 && bytes + document.length > MOST_BYTES) {
+      yield { $documents: group };
+      [group, bytes] = [[], 0];
+    }
+    group.push(wrap(exactExpression(document), index));
+    bytes += document.length;
+  }
+  if (group.length > 0) yield { $documents: group };
+}

@@ -1,0 +1,89 @@
+import { AbortScope, backoffDelay, messageOf, sleep, type FeedRequest } from '@tailrace/core';
+import { troubleOf } from '../server/failure.js';
+import type { Survey } from '../stream/survey.js';
+import type { Direction } from './scan-state.js';
+import { anySeat, type Seat, type Seating } from './seat.js';
+import { secondarySeats } from './secondary-seats.js';
+import type { Walk } from './walk.js';
+
+const BACKOFF = { min: 50, max: 1000 };
+
+/** The one or two readers of a scan. Each keeps its seat from one collection to the next, and finds another if need be. */
+export class Ends {
+  readonly #request: FeedRequest;
+  readonly #directions: readonly Direction[];
+  readonly #seating: Seating;
+  readonly #seats = new Map<Direction, Seat>();
+  readonly #waiting = new Set<Direction>();
+  readonly #leaving = new Set<Promise<void>>();
+
+  constructor({ db, deployment }: Survey, request: FeedRequest) {
+    this.#request = request;
+    const twoEnded = request.snapshot.readFrom === 'secondaries';
+    this.#directions = twoEnded ? ['ascending', 'descending'] : ['ascending'];
+    this.#seating =
+      twoEnded && !deployment.sharded ? secondarySeats(db) : anySeat(db, twoEnded ? 'secondary' : 'primary');
+  }
+
+  /** Reads until the walk is complete or `signal` is aborted. `onSeat` is awaited before each page. */
+  drive(walk: Walk, onSeat: (seat: Seat, signal: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void>[] {
+    return this.#directions.map(async (direction) => {
+      let attempt = 0;
+      while (!walk.complete && !signal.aborted) {
+        const reason = await this.#attempt(direction, signal, async (seat, reading) => {
+          await onSeat(seat, reading);
+          await walk.step(direction, seat, reading);
+        });
+        if (reason === undefined) {
+          attempt = 0;
+          continue;
+        }
+        this.#waiting.add(direction);
+        if (this.#waiting.size === this.#directions.length) this.#request.notify({ type: 'snapshot-waiting', reason });
+        await sleep(backoffDelay(++attempt, BACKOFF, Math.random()), signal);
+      }
+    });
+  }
+
+  /** Never rejects, but may take as long as a dead server does. */
+  async close(): Promise<void> {
+    for (const direction of this.#directions) this.#leave(direction);
+    await Promise.all(this.#leaving);
+  }
+
+  /** Returns why that end cannot go on just now, if it cannot. */
+  async #attempt(
+    direction: Direction,
+    signal: AbortSignal,
+    read: (seat: Seat, signal: AbortSignal) => Promise<void>,
+  ): Promise<string | undefined> {
+    let seat = this.#seats.get(direction);
+    try {
+      if (!seat) {
+        const found = await this.#seating(signal);
+        if ('reason' in found) return `The snapshot waits for a secondary: ${found.reason}`;
+        this.#seats.set(direction, (seat = found));
+        if (seat.host) this.#request.notify({ type: 'snapshot-member', end: direction, host: seat.host });
+      }
+      if (seat.host) this.#waiting.delete(direction);
+      using reading = new AbortScope(signal, seat.lost);
+      await read(seat, reading.signal);
+      this.#waiting.delete(direction);
+      return undefined;
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      if (!seat?.lost?.aborted && troubleOf(error) !== 'transient') throw error;
+      this.#leave(direction);
+      return `The snapshot waits for a ${this.#directions.length > 1 ? 'secondary' : 'primary'}: ${messageOf(error)}`;
+    }
+  }
+
+  #leave(direction: Direction): void {
+    const leaving = this.#seats
+      .get(direction)
+      ?.leave()
+      .finally(() => this.#leaving.delete(leaving!));
+    if (leaving) this.#leaving.add(leaving);
+    this.#seats.delete(direction);
+  }
+}

@@ -1,0 +1,40 @@
+import { documentOf, elementsOf, endOfElement, type Document } from '@tailrace/core';
+import { exactValue } from '../bson/exact-expression.js';
+
+/** A document's `_id` element in base64url. Decoded, an id is no safe place in a scan: key order and far dates change. */
+export type Id = string;
+
+const FIRST_ELEMENT = 4;
+const ID_NAME = Buffer.from('_id\0').readUInt32LE();
+/** ObjectId, binary, int32 and int64. Within one of these types, other bytes mean another value. */
+const EXACT_TYPES = new Set([0x07, 0x05, 0x10, 0x12]);
+const STRING = 0x02;
+
+export function idOf(row: Buffer): Id {
+  // The server stores `_id` first, though a document from an old release may have it elsewhere.
+  if (row.readUInt32LE(FIRST_ELEMENT + 1) !== ID_NAME) {
+    return elementsOf(row)
+      .find(({ name }) => name === '_id')!
+      .bytes.toString('base64url');
+  }
+  return row.toString('base64url', FIRST_ELEMENT, endOfElement(row, FIRST_ELEMENT));
+}
+
+export function expressionOfId(id: Id): Document {
+  return exactValue(elementsOf(documentOf([{ bytes: Buffer.from(id, 'base64url') }]))[0]!);
+}
+
+export function isId(text: string): boolean {
+  const bytes = Buffer.from(text, 'base64url');
+  try {
+    return bytes.readUInt32LE(1) === ID_NAME && endOfElement(bytes, 0) === bytes.length;
+  } catch {
+    return false;
+  }
+}
+
+/** Only the server can say that two ids are equal. But mostly it is plain that they are not. */
+export function surelyDiffer(a: Id, b: Id, collated: boolean): boolean {
+  const [type, other] = [a, b].map((id) => Buffer.from(id.slice(0, 2), 'base64url')[0]!);
+  return a !== b && type === other && (EXACT_TYPES.has(type!) || (type === STRING && !collated));
+}

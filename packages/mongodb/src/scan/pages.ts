@@ -1,0 +1,134 @@
+import type { Collation, Document, Filter } from '@tailrace/core';
+import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
+import { Timestamp, type AggregateOptions, type ClientSession } from 'mongodb';
+import { documentsStages } from '../bson/documents-stages.js';
+import type { Time } from '../position/key.js';
+import type { CollectionFacts } from '../server/catalog.js';
+import { MAJORITY_READ, READ } from '../server/read-options.js';
+import type { Survey } from '../stream/survey.js';
+import { expressionOfId, idOf, type Id } from './id.js';
+import type { Direction, Frontiers } from './scan-state.js';
+import type { Seat } from './seat.js';
+
+/** A member that lags behind T0 makes a query wait. Past this, that is reported and another is tried. */
+const LONGEST_WAIT_MS = 5000;
+const SIMPLE: Collation = { locale: 'simple' };
+
+/** The ids after one frontier, up to and including `through`, or else up to the other frontier. */
+export interface Page {
+  readonly direction: Direction;
+  readonly between: Frontiers;
+  readonly through: Id | undefined;
+}
+
+export interface RawBatch {
+  readonly rows: Buffer[];
+  readonly last: boolean;
+}
+
+/**
+ * The queries on one collection. A page's end is found first, by counting ids. So a page looks at a bounded number of
+ * documents however few match, and never ends among equal ids, which two shards can hold.
+ */
+export class Pages {
+  readonly query: SnapshotQuery;
+  readonly size: number;
+  readonly #found: Survey;
+  readonly #name: string;
+  readonly #from: Time;
+  /** Set if `where` needs another collation than the `_id` index has. One query cannot have both. */
+  readonly #ownCollation: Collation | undefined;
+
+  constructor(
+    found: Survey,
+    collection: CollectionFacts,
+    shardKey: string[],
+    filter: Filter,
+    from: Time,
+    size: number,
+  ) {
+    this.query = compileSnapshotQuery(filter, shardKey);
+    this.size = size;
+    this.#found = found;
+    this.#name = collection.name;
+    this.#from = from;
+    const wanted = found.plan.collation ?? SIMPLE;
+    const differs = JSON.stringify(wanted) !== JSON.stringify(collection.collation ?? SIMPLE);
+    this.#ownCollation = this.query.selects && differs ? wanted : undefined;
+  }
+
+  /** The last id of a full page. `undefined` if less than a page is left. */
+  async boundary(seat: Seat, direction: Direction, between: Frontiers, signal: AbortSignal): Promise<Id | undefined> {
+    const pipeline = [
+      ...rangeStages({ direction, between, through: undefined }),
+      { $skip: this.size - 1 },
+      { $limit: 1 },
+      { $project: { _id: 1 } },
+    ];
+    await using session = this.#sessionOn(seat);
+    const options = { ...this.#options(seat, session, signal), maxTimeMS: LONGEST_WAIT_MS + Math.ceil(this.size / 10) };
+    const [row] = await seat.db.collection(this.#name).aggregate<Buffer>(pipeline, options).toArray();
+    return row && idOf(row);
+  }
+
+  /** One server reply at a time, so that a page of large documents is never held whole. */
+  async *read(seat: Seat, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
+    const pipeline = [...rangeStages(page), ...(this.#ownCollation ? [] : this.query.stages)];
+    await using session = this.#sessionOn(seat);
+    await using cursor = seat.db
+      .collection(this.#name)
+      .aggregate<Buffer>(pipeline, this.#options(seat, session, signal));
+    for (let last = false; !last;) {
+      const rows = (await cursor.hasNext()) ? cursor.readBufferedDocuments() : [];
+      last = rows.length === 0 || cursor.id?.isZero() === true;
+      yield { rows: this.#ownCollation ? await this.#select(seat, rows, signal) : rows, last };
+    }
+  }
+
+  /** Sends the documents back, to be filtered under the filter's own collation. */
+  async #select({ db, readPreference }: Seat, rows: Buffer[], signal: AbortSignal): Promise<Buffer[]> {
+    const options = {
+      ...READ,
+      readPreference,
+      raw: true,
+      signal,
+      collation: this.#ownCollation,
+      batchSize: rows.length + 1,
+    };
+    let selected: Buffer[] = [];
+    for (const documents of documentsStages(rows)) {
+      selected = selected.concat(await db.aggregate<Buffer>([documents, ...this.query.stages], options).toArray());
+    }
+    return selected;
+  }
+
+  /** Only a session makes a read wait for T0. As an option, `afterClusterTime` is silently dropped. */
+  #sessionOn({ db }: Seat): ClientSession {
+    const session = db.client.startSession({ causalConsistency: true });
+    const { clusterTime } = this.#found.deployment;
+    if (clusterTime) session.advanceClusterTime(clusterTime);
+    session.advanceOperationTime(new Timestamp(this.#from));
+    return session;
+  }
+
+  #options(
+    { readPreference }: Seat,
+    session: ClientSession,
+    signal: AbortSignal,
+  ): AggregateOptions & { signal: AbortSignal } {
+    return { ...MAJORITY_READ, readPreference, session, signal, raw: true, hint: { _id: 1 }, batchSize: this.size + 1 };
+  }
+}
+
+/** `$expr` compares across types, as the index does. A plain `$gt` finds ids of one type only. */
+function rangeStages({ direction, between, through }: Page): Document[] {
+  const up = direction === 'ascending';
+  const [near, far] = up ? [between.ascending, between.descending] : [between.descending, between.ascending];
+  const compare = (operator: string, id: Id | undefined) =>
+    id === undefined ? [] : [{ [operator]: ['$_id', expressionOfId(id)] }];
+  const bounds = [
+    ...compare(up ? '$gt' : '$lt', near),
+    ...(through === undefined ? compare(up ? '$lt' : '$gt', far) : compare(up ? '$lte' : '$gte', through)),
+  ];
+  return [...(bounds.length > 0 ? [{ $match: { $expr: { $and: bounds } } }] : []), { $sort: { _id: up ? 1 : -1 } }];
+}

@@ -1,0 +1,72 @@
+import { BsonType, documentOf, elementsOf, type Change, type ChangesItem, type Document } from '@tailrace/core';
+import type { Element, Position, UndecodableItem } from '@tailrace/core';
+import { BSON } from 'mongodb';
+import { buildChange, type Shape } from '../change/build-change.js';
+import { decodeLossily, type ServerEvent } from '../change/event.js';
+import { undecodable } from '../change/undecodable.js';
+
+/** What all rows of one collection have in common. */
+export interface RowContext {
+  readonly ns: { readonly db: string; readonly coll: string };
+  /** T0's. */
+  readonly version: string;
+  readonly time: Date;
+  readonly wraps: boolean;
+}
+
+/** Turns raw rows into items. `positionAfter` is called once for each row, in order. */
+export function rowItems(
+  context: RowContext,
+  rows: readonly Buffer[],
+  positionAfter: (index: number) => Position,
+): (ChangesItem | UndecodableItem)[] {
+  const { ns, version, wraps } = context;
+  const wallTime = new Date(context.time);
+  const shape: Shape = { elementsOf: (bytes) => eventElements(context, bytes) };
+  const items: (ChangesItem | UndecodableItem)[] = [];
+  let changes: Change[] = [];
+  const flush = () => {
+    if (changes.length > 0) items.push({ kind: 'changes', changes, position: changes.at(-1)!.position });
+    changes = [];
+  };
+
+  for (let index = 0; index < rows.length; index++) {
+    const bytes = rows[index]!;
+    const position = positionAfter(index);
+    let row: Document;
+    try {
+      row = BSON.deserialize(bytes);
+    } catch (error) {
+      const { documentKey } = decodeLossily(eventElements(context, bytes));
+      flush();
+      items.push(undecodable('row', { collection: ns.coll, documentKey, time: wallTime, position }, error));
+      continue;
+    }
+    const documentKey = wraps ? row.documentKey : { _id: row._id };
+    const fields = { ns, wallTime, documentKey, fullDocument: wraps ? row.fullDocument : row } as ServerEvent;
+    changes.push(buildChange(bytes, fields, 'snapshot', position, version, shape));
+  }
+  flush();
+  return items;
+}
+
+/** The row as the fields of a change event, for the codec. */
+function eventElements({ ns, time, wraps }: RowContext, bytes: Buffer): Element[] {
+  const own = elementsOf(bytes);
+  const envelope = elementsOf(BSON.serialize({ ns, wallTime: time }));
+  if (wraps) return [...envelope, ...own];
+  const key = documentOf(own.filter(({ name }) => name === '_id'));
+  return [...envelope, embedded('documentKey', key), embedded('fullDocument', bytes)];
+}
+
+function embedded(name: string, value: Buffer): Element {
+  const type = BsonType.document;
+  return {
+    type,
+    name,
+    value,
+    get bytes() {
+      return Buffer.concat([Buffer.from([type]), Buffer.from(`${name}\0`), value]);
+    },
+  };
+}

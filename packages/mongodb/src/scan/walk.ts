@@ -1,0 +1,111 @@
+// One pass over a collection, by one end or by two that walk towards each other.
+//
+// An end claims a page, reads it, and claims the next. A page lies between its own frontier and the other end's claim,
+// because under a collation only the server can compare ids. An end that fails gives its claim up, and the last, short
+// page is claimed only when the other end holds none. So no id is left out, and none is read by both.
+
+import { Wakeup } from '@tailrace/core';
+import { idOf, surelyDiffer, type Id } from './id.js';
+import type { Pages } from './pages.js';
+import type { Direction, Frontiers } from './scan-state.js';
+import type { Seat } from './seat.js';
+
+/** How far an end reads ahead of the consumer: one reply with rows, or a few pages where nothing matched. */
+const MOST_EMPTY = 4;
+
+export interface Batch {
+  readonly direction: Direction;
+  readonly rows: readonly Buffer[];
+  /** For each row, the frontier after it. Absent where the next row may have an equal id. */
+  readonly marks: readonly (Id | undefined)[];
+  /** On the last batch of a full page: its end, and how many of its documents did not match. */
+  readonly pageEnd: { readonly id: Id; readonly unmatched: number } | undefined;
+}
+
+export interface Layout {
+  /** Two shards can hold one `_id`. */
+  readonly sharded: boolean;
+  readonly collated: boolean;
+}
+
+export class Walk {
+  readonly #pages: Pages;
+  readonly #layout: Layout;
+  readonly #changed = new Wakeup();
+  readonly #queue: Batch[] = [];
+  /** What has been read, which is ahead of what has been delivered. */
+  readonly #read: Frontiers;
+  readonly #claims: Partial<Record<Direction, Id | typeof REST>> = {};
+  #complete = false;
+
+  constructor(pages: Pages, { ascending, descending }: Frontiers, layout: Layout) {
+    this.#pages = pages;
+    this.#layout = layout;
+    this.#read = { ascending, descending };
+  }
+
+  /** Every row has been read, though some may not yet be taken. */
+  get complete(): boolean {
+    return this.#complete;
+  }
+
+  /** The next batch. `undefined` after the last one, and on abort. */
+  async take(signal: AbortSignal): Promise<Batch | undefined> {
+    while (this.#queue.length === 0 && !this.#complete && !signal.aborted) await this.#changed.wait(signal);
+    this.#changed.wake();
+    return signal.aborted ? undefined : this.#queue.shift();
+  }
+
+  /** Reads one page from that end, or waits for the other end to move. */
+  async step(direction: Direction, seat: Seat, signal: AbortSignal): Promise<void> {
+    const other = direction === 'ascending' ? 'descending' : 'ascending';
+    await this.#room(direction, signal);
+    const far = this.#claims[other] ?? this.#read[other];
+    if (this.#complete) return;
+    if (far === REST) return this.#changed.wait(signal);
+    const between = { ...this.#read, [other]: far };
+    const through = await this.#pages.boundary(seat, direction, between, signal);
+    // The other end has moved meanwhile, perhaps into this page.
+    if (this.#complete || far !== (this.#claims[other] ?? this.#read[other])) return;
+    if (through === undefined && this.#claims[other] !== undefined) return this.#changed.wait(signal);
+
+    this.#claims[direction] = through ?? REST;
+    try {
+      let matched = 0;
+      for await (const { rows, last } of this.#pages.read(seat, { direction, between, through }, signal)) {
+        matched += rows.length;
+        const unmatched = Math.max(0, this.#pages.size - matched);
+        const pageEnd = last && through !== undefined ? { id: through, unmatched } : undefined;
+        const marks = this.#marksOf(rows, last);
+        this.#read[direction] = pageEnd?.id ?? marks.findLast((mark) => mark !== undefined) ?? this.#read[direction];
+        this.#queue.push({ direction, rows, marks, pageEnd });
+        this.#changed.wake();
+        if (!last) await this.#room(direction, signal);
+      }
+      if (through === undefined) this.#complete = true;
+    } finally {
+      delete this.#claims[direction];
+      this.#changed.wake();
+    }
+  }
+
+  async #room(direction: Direction, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      signal.throwIfAborted();
+      const queued = this.#queue.filter((batch) => batch.direction === direction);
+      if (queued.length < MOST_EMPTY && queued.every(({ rows }) => rows.length === 0)) return;
+      await this.#changed.wait(signal);
+    }
+  }
+
+  #marksOf(rows: readonly Buffer[], last: boolean): (Id | undefined)[] {
+    const ids = rows.map(idOf);
+    if (!this.#layout.sharded) return ids;
+    return ids.map((id, index) => {
+      const next = ids[index + 1];
+      return (next === undefined ? last : surelyDiffer(id, next, this.#layout.collated)) ? id : undefined;
+    });
+  }
+}
+
+const REST = Symbol('all that is left');

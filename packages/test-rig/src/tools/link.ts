@@ -1,0 +1,21 @@
+import { Transform } from 'node:stream';
+
+/** Timers fire late. A link may make up for that much, and no more, so that it saves nothing up while it is idle. */
+const SLACK_MS = 3;
+
+/** A line of limited bandwidth, shared by any number of streams. */
+export class Link {
+  bytesPerSecond = Infinity;
+  #freeAt = 0;
+
+  lane(): Transform {
+    return new Transform({
+      transform: (chunk: Buffer, _, done) => {
+        const now = performance.now();
+        this.#freeAt = Math.max(this.#freeAt, now - SLACK_MS) + (chunk.length / this.bytesPerSecond) * 1000;
+        if (this.#freeAt <= now) done(null, chunk);
+        else setTimeout(done, this.#freeAt - now, null, chunk);
+      },
+    });
+  }
+}
