@@ -1,16 +1,21 @@
-// One round of one contender. It reports the milliseconds from opening to the last change.
-import type { Backlog } from './backlog.js';
-import { CONTENDERS, type ContenderName } from './contenders.js';
+// One round of one contender. It checks the count and the order, and reports a `Result`.
+import { CONTENDERS, type Entry, type Result } from './contenders.js';
 
-const { name, backlog } = JSON.parse(process.argv[2]!) as { name: ContenderName; backlog: Backlog };
-let seen = 0;
+const entry = JSON.parse(process.argv[2]!) as Entry;
+// A two-ended scan also comes down from the top.
+let [lowest, highest] = [0, entry.count - 1];
 
-const drain = await CONTENDERS[name](backlog, ({ n }) => {
-  if (n !== seen) {
-    console.error(`${name} gave change ${n} in place of ${seen}`);
+const read = await CONTENDERS[entry.contender](entry, ({ n }) => {
+  if (n === lowest) lowest++;
+  else if (n === highest && entry.readFrom === 'secondaries') highest--;
+  else {
+    console.error(`${entry.contender} gave document ${n} in place of ${lowest}`);
     process.exit(1);
   }
-  if (++seen === backlog.count) process.send!(performance.now() - began, () => process.exit(0));
+  if (lowest <= highest) return;
+  const rate = (entry.count * 1000) / (performance.now() - began);
+  const result: Result = { rate, peakMegabytes: process.resourceUsage().maxRSS / 1024 };
+  process.send!(result, () => process.exit(0));
 });
 const began = performance.now();
-await drain();
+await read();

@@ -1,40 +1,58 @@
 import { reactiveModel } from '@tailrace/reactive';
-import { createTailrace, type Position } from '@tailrace/starter';
+import { createTailrace, type Start } from '@tailrace/starter';
 import { MongoClient, Timestamp } from 'mongodb';
 import { defer, EMPTY } from 'rxjs';
-import { COLLECTION, type Backlog, type Row } from './backlog.js';
+import { COLLECTION, type Row } from './orders.js';
+
+/** What a contender is to read. */
+export interface Course {
+  readonly url: string;
+  readonly count: number;
+  /** Where Tailrace begins. */
+  readonly start: Start;
+  /** Where the bare `watch()` begins. */
+  readonly time?: { t: number; i: number };
+  readonly readFrom?: 'primary' | 'secondaries';
+}
 
 /** Connects, and returns the part that is timed. That part calls `see` for each document, until the process ends. */
-type Contender = (backlog: Backlog, see: (row: Row) => void) => Promise<() => Promise<unknown>>;
+type Contender = (course: Course, see: (row: Row) => void) => Promise<() => Promise<unknown>>;
 
-const subscription = (start: Position) => ({ id: `bench-${process.pid}`, collection: COLLECTION, start });
+function subscription({ start, readFrom = 'primary' }: Course) {
+  return { id: `bench-${process.pid}`, collection: COLLECTION, start, snapshot: { readFrom } };
+}
 
 export const CONTENDERS = {
-  async 'bare for await'({ url, time }, see) {
-    const client = await MongoClient.connect(url);
+  async watch({ url, time }, see) {
+    const orders = (await MongoClient.connect(url)).db().collection<Row>(COLLECTION);
     return async () => {
-      const changes = client
-        .db()
-        .collection<Row>(COLLECTION)
-        .watch([], { startAtOperationTime: new Timestamp(time) });
-      for await (const change of changes) if (change.operationType === 'insert') see(change.fullDocument);
+      for await (const change of orders.watch([], { startAtOperationTime: new Timestamp(time!) })) {
+        if (change.operationType === 'insert') see(change.fullDocument);
+      }
     };
   },
 
-  async 'Tailrace, blocking'({ url, position }, see) {
-    const tailrace = await createTailrace({ url });
+  async find({ url }, see) {
+    const orders = (await MongoClient.connect(url)).db().collection<Row>(COLLECTION);
+    return async () => {
+      for await (const row of orders.find()) see(row);
+    };
+  },
+
+  async blocking(course, see) {
+    const tailrace = await createTailrace({ url: course.url });
     return () =>
       tailrace.subscribe<Row>({
-        ...subscription(position),
+        ...subscription(course),
         handler: async (change) => change.removed || see(change.document),
       });
   },
 
-  async 'Tailrace, reactive'({ url, position }, see) {
-    const reactive = (await createTailrace({ url })).use(reactiveModel);
+  async reactive(course, see) {
+    const reactive = (await createTailrace({ url: course.url })).use(reactiveModel);
     return () =>
       reactive.subscribe<Row>({
-        ...subscription(position),
+        ...subscription(course),
         handler: (change) =>
           defer(() => {
             if (!change.removed) see(change.document);
@@ -44,4 +62,12 @@ export const CONTENDERS = {
   },
 } satisfies Record<string, Contender>;
 
-export type ContenderName = keyof typeof CONTENDERS;
+export interface Entry extends Course {
+  readonly contender: keyof typeof CONTENDERS;
+}
+
+export interface Result {
+  /** Documents a second, from opening to the last one. */
+  readonly rate: number;
+  readonly peakMegabytes: number;
+}

@@ -1,38 +1,30 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { checkCount } from '@tailrace/core';
-import { startReplicaSet } from '@tailrace/test-rig';
-import { writeBacklog } from './backlog.js';
-import { CONTENDERS, type ContenderName } from './contenders.js';
-import { alternate, measure, median } from './rounds.js';
+import { checkChoice, checkCount } from '@tailrace/core';
+import { drain } from './scenarios/drain.js';
+import type { Scenario } from './scenarios/scenario.js';
+import { snapshotMemory } from './scenarios/snapshot-memory.js';
+import { snapshot } from './scenarios/snapshot.js';
+import { twoEnded } from './scenarios/two-ended.js';
 
-const TARGET = 1.3;
+const SCENARIOS: Record<string, Scenario> = {
+  drain,
+  snapshot,
+  'two-ended': twoEnded,
+  'snapshot-memory': snapshotMemory,
+};
 
-const { values } = parseArgs({
-  options: { changes: { type: 'string', default: '200000' }, rounds: { type: 'string', default: '7' } },
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { count: { type: 'string', default: '200000' }, rounds: { type: 'string', default: '7' } },
 });
-const count = checkCount('--changes', Number(values.changes));
+const all = Object.keys(SCENARIOS);
+const chosen = positionals.length > 0 ? positionals.map((name) => checkChoice('A scenario', name, all)) : all;
+const count = checkCount('--count', Number(values.count));
 const rounds = checkCount('--rounds', Number(values.rounds));
-const whole = (number: number) => Math.round(number).toLocaleString('en');
 
-await using server = await startReplicaSet();
 console.log(`${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.version}`);
-const backlog = await writeBacklog(server.url('bench'), count);
-console.log(`Draining ${whole(count)} inserts of about ${backlog.bytes} bytes, in ${rounds} alternating rounds\n`);
-
-const names = Object.keys(CONTENDERS) as ContenderName[];
-const rates = await alternate(names, rounds, async (name) => {
-  const ms = await measure<number>(new URL('contender-process.js', import.meta.url), { name, backlog });
-  return (count / ms) * 1000;
-});
-
-const ratio = (name: ContenderName) => median(rates[name]) / median(rates['bare for await']);
-for (const name of names) {
-  const spread = `${whole(Math.min(...rates[name]))} to ${whole(Math.max(...rates[name]))}`;
-  console.log(
-    `${name.padEnd(20)} ${whole(median(rates[name])).padStart(8)}/s  ${ratio(name).toFixed(2)}x  (${spread})`,
-  );
+for (const name of chosen) {
+  console.log();
+  if (!(await SCENARIOS[name]!({ count, rounds }))) process.exitCode = 1;
 }
-const met = ratio('Tailrace, blocking') >= TARGET;
-console.log(`\nThe target of ${TARGET}x is ${met ? 'met' : 'missed'}.`);
-process.exitCode = met ? 0 : 1;
