@@ -1,0 +1,64 @@
+import type { BlockingModel, DeliveryOptions } from '@tailrace/blocking';
+import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
+import type { Duration, SnapshotProgress, SubscriptionOptions } from '@tailrace/core';
+
+/** What `createTailrace` or `blockingModel` returns. */
+export type Host = Pick<BlockingModel, 'subscribe' | 'admin' | 'status' | 'capability'>;
+
+/** The driver's `Collection`, or its `Db`. By shape, so that one from another copy of the driver fits. */
+export type Target =
+  | { readonly collectionName: string; bulkWrite(...args: never[]): unknown }
+  | { readonly databaseName: string; collection(...args: never[]): unknown };
+
+export interface PairOptions {
+  /** The source, in the database that Tailrace watches. */
+  readonly collection: string;
+  /** A collection, or a database in which the copy has the source's name. */
+  readonly to: Target;
+}
+
+export interface MirrorOptions
+  extends
+    PairOptions,
+    Pick<SubscriptionOptions, 'id' | 'snapshot' | 'onDrop' | 'onHistoryLost'>,
+    Pick<DeliveryOptions, 'batch' | 'retry'> {
+  /** `'latest'` by default. */
+  readonly images?: 'latest' | 'exact';
+}
+
+export interface CompareOptions {
+  readonly signal?: AbortSignal;
+  /** Called after each page. `rows` and `total` count the documents of both sides. */
+  readonly onProgress?: (progress: SnapshotProgress) => void;
+  /** How long to wait for a mirror that makes no progress. `'45s'` by default. */
+  readonly patience?: Duration;
+}
+
+export interface VerifyOptions extends PairOptions, CompareOptions {
+  /** The mirror to wait for. Without it, a write that has not been copied yet is a difference. */
+  readonly id?: string;
+}
+
+export interface CompareSettings extends Omit<CompareOptions, 'patience'> {
+  readonly patienceMs: number;
+}
+
+export const PAIR_OPTIONS = ['id', 'collection', 'to'];
+export const MIRROR_OPTIONS = [...PAIR_OPTIONS, 'images', 'snapshot', 'onDrop', 'onHistoryLost', 'batch', 'retry'];
+const COMPARE_OPTIONS = ['signal', 'onProgress', 'patience'];
+
+/** An idle mirror stores its position every 10 to 20 s, and on a sharded cluster later still. */
+const PATIENCE = '45s';
+
+export function compareSettingsOf(owner: string, options: CompareOptions, others: string[] = []): CompareSettings {
+  checkKeys(owner, options, [...others, ...COMPARE_OPTIONS]);
+  const { signal, onProgress, patience = PATIENCE } = options;
+  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
+    throw invalidOption('signal', 'an AbortSignal', signal);
+  }
+  return {
+    signal,
+    onProgress: checkFunction('onProgress', onProgress),
+    patienceMs: parseDuration('patience', patience),
+  };
+}

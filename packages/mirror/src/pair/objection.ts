@@ -1,0 +1,30 @@
+import { isDeepStrictEqual } from 'node:util';
+import { quote } from '@tailrace/core';
+import type { Facts } from './facts.js';
+
+/** The collection of the default store. A sweep would delete every position in it. */
+const STORE = 'tailrace';
+
+/** Why the target cannot be a copy of the source, if it cannot. It completes "The target …". */
+export function objectionTo(source: Facts, target: Facts): string | undefined {
+  if (source.database === target.database && sameDeployment(source, target)) {
+    if (target.name === source.name) return 'is the source itself. Give another collection, database or cluster.';
+    if (target.name === STORE) return 'is where Tailrace stores its positions. Give another collection.';
+  }
+  if (target.kind !== 'collection' && target.kind !== 'missing') {
+    return `is a ${target.kind}, which cannot hold a copy. Give an ordinary collection.`;
+  }
+  const { collation } = target;
+  if (typeof collation === 'object' && source.collation && !isDeepStrictEqual(collation, source.collation)) {
+    const name = quote({ locale: collation.locale, strength: collation.strength });
+    const problem = `has a collation (${name}) that is not the source's, and could take two ids for one.`;
+    return `${problem} Create it with the source's collation, or with none.`;
+  }
+  return undefined;
+}
+
+/** Host names prove nothing either way. A restored clone has its original's UUIDs, so those come last. */
+function sameDeployment(a: Facts, b: Facts): boolean {
+  const proof = (['primaryId', 'clusterId', 'uuid'] as const).find((fact) => a[fact] && b[fact]);
+  return proof !== undefined && a[proof] === b[proof];
+}

@@ -1,0 +1,55 @@
+import { BSON } from 'mongodb';
+import { keyDocument, type Key } from '../bson/key.js';
+
+const SAMPLE_SIZE = 100;
+
+/** `missing` from the target, `extra` in it, or `different` on the two sides. */
+export type DifferenceKind = 'missing' | 'extra' | 'different';
+
+/** `unknown`: no `id` was given, or nothing differed and so nothing was waited for. */
+export type MirrorState = 'running' | 'not-running' | 'unknown';
+
+export interface Difference {
+  readonly kind: DifferenceKind;
+  /** The `_id`, decoded as the driver's defaults do. */
+  readonly id: unknown;
+  /** `{ _id }` as BSON, with nothing rounded. */
+  readonly key: Uint8Array;
+}
+
+export interface Report extends Readonly<Record<DifferenceKind, number>> {
+  /** No difference is left, but for changing documents that a running mirror is about to write. */
+  readonly equal: boolean;
+  /** Documents of the source that were compared. */
+  readonly checked: number;
+  /** Documents that differed while they were being written. They are in no other count of differences. */
+  readonly changing: number;
+  /** How many of the missing, extra and different ones are now right. */
+  readonly repaired: number;
+  /** The first 100 differences that were found. */
+  readonly sample: readonly Difference[];
+  readonly mirror: MirrorState;
+}
+
+/** A report in the making. */
+export class Tally {
+  checked = 0;
+  changing = 0;
+  repaired = 0;
+  readonly #found = { missing: 0, extra: 0, different: 0 };
+  readonly #sample: Difference[] = [];
+
+  add(kind: DifferenceKind, found: Key): void {
+    this.#found[kind]++;
+    if (this.#sample.length >= SAMPLE_SIZE) return;
+    const key = keyDocument(found);
+    this.#sample.push({ kind, id: BSON.deserialize(key, { bsonRegExp: true })._id, key });
+  }
+
+  report(mirror: MirrorState): Report {
+    const { checked, changing, repaired } = this;
+    const { missing, extra, different } = this.#found;
+    const equal = missing + extra + different === repaired && (changing === 0 || mirror === 'running');
+    return { equal, checked, missing, extra, different, changing, repaired, sample: this.#sample, mirror };
+  }
+}

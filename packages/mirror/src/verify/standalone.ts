@@ -1,0 +1,30 @@
+import { quote, TailraceError } from '@tailrace/core';
+import { compareSettingsOf, PAIR_OPTIONS, type Host, type VerifyOptions } from '../options.js';
+import { pairOf } from '../pair/pair.js';
+import { audit, type Mode } from './audit.js';
+import type { Report } from './report.js';
+import { waitForStored } from './wait-for-mirror.js';
+
+/** Compares a copy with its source, from any process. It writes nothing. */
+export function verify(host: Host, options: VerifyOptions): Promise<Report> {
+  return run('verify', host, options);
+}
+
+/** Compares a copy with its source, from any process, and rewrites what differs. */
+export function repair(host: Host, options: VerifyOptions): Promise<Report> {
+  return run('repair', host, options);
+}
+
+async function run(mode: Mode, host: Host, options: VerifyOptions): Promise<Report> {
+  const settings = compareSettingsOf(mode, options, PAIR_OPTIONS);
+  const pair = pairOf(`${mode}()`, host, options);
+  const { id, collection } = options;
+  if (id === undefined) return audit(mode, { host, pair, waitForMirror: undefined }, settings);
+
+  const stored = await host.admin(id).describe();
+  if (stored.collection !== collection) {
+    const problem = `${quote(id)} follows ${quote(stored.collection)}, and not ${quote(collection)}.`;
+    throw new TailraceError('DEFINITION_MISMATCH', `${problem} Give the id of this collection's mirror.`);
+  }
+  return audit(mode, { host, pair, waitForMirror: waitForStored(host, id, collection, settings.patienceMs) }, settings);
+}

@@ -1,0 +1,57 @@
+import { AbortScope, definitionOf, Head, requireCapability, sleep } from '@tailrace/core';
+import type { State, Subscription } from '@tailrace/core';
+import type { Host } from '../options.js';
+
+/** `true` once the mirror has copied all that was committed before the call. `false`: it is not running. */
+export type WaitForMirror = (signal: AbortSignal) => Promise<boolean>;
+
+const POLL_MS = 100;
+/** An id has no owner for a moment during a reset. */
+const UNOWNED_MS = 1000;
+const AT_REST = new Set<State>(['paused', 'stopped', 'failed']);
+
+/** For a mirror in this process. */
+export function waitForHandle(subscription: Subscription, patienceMs: number): WaitForMirror {
+  async function standstill(signal: AbortSignal): Promise<false> {
+    for (let flowedAt = performance.now(); !signal.aborted; await sleep(POLL_MS, signal)) {
+      const { state } = subscription.status();
+      if (state === 'live' || state === 'catching-up') flowedAt = performance.now();
+      else if (AT_REST.has(state) || performance.now() - flowedAt > patienceMs) break;
+    }
+    return false;
+  }
+
+  return async (outer) => {
+    using scope = new AbortScope(outer);
+    const { signal } = scope;
+    try {
+      return await Promise.race([subscription.caughtUp({ signal }).then(() => true), standstill(signal)]);
+    } catch (error) {
+      if (AT_REST.has(subscription.status().state)) return false;
+      throw error;
+    }
+  };
+}
+
+/** For a mirror in any process, by the position that it stores. */
+export function waitForStored(host: Host, id: string, collection: string, patienceMs: number): WaitForMirror {
+  const head = requireCapability(host, Head, 'Waiting for a mirror');
+  const definition = definitionOf({ id, collection });
+
+  return async (signal) => {
+    const goal = await head.read({ ...definition, draining: signal, signal, notify() {} });
+    let seen: string | undefined;
+    let movedAt = 0;
+    for (; ; await sleep(POLL_MS, signal)) {
+      signal.throwIfAborted();
+      const { partitions } = await host.admin(id).describe();
+      const behind = partitions.filter(({ position }) => !head.reached(position, goal));
+      if (behind.length === 0) return true;
+      const marks = behind.map(({ position, owner }) => `${owner} ${position}`).join();
+      if (marks !== seen) [seen, movedAt] = [marks, performance.now()];
+      // A killed process stays listed as the owner, so only its position shows that it is gone.
+      const limit = behind.every(({ owner }) => owner !== undefined) ? patienceMs : Math.min(patienceMs, UNOWNED_MS);
+      if (performance.now() - movedAt > limit) return false;
+    }
+  };
+}
