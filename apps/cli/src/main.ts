@@ -15,9 +15,9 @@ export async function main(args: readonly string[]): Promise<never> {
 
   let exitCode = 0;
   try {
-    await createProgram(stderr.say).parseAsync(args, { from: 'user' });
+    await createProgram(stderr, (code) => (exitCode = code)).parseAsync(args, { from: 'user' });
   } catch (error) {
-    const failure = failureOf(error);
+    const failure = failureOf(error, args[0]);
     if (failure.message !== undefined) stderr.say(failure.message);
     exitCode = failure.exitCode;
     // Help and the version are the only output that nothing has waited for.

@@ -15,7 +15,8 @@ test.each([
   expect(parseStart('--from', text)).toEqual(new Date('2024-02-29T10:00:00Z'));
 });
 
-test('now and a position pass, as people paste them', () => {
+test('now, snapshot and a position pass, as people paste them', () => {
+  expect(parseStart('--from', ' Snapshot')).toBe('snapshot');
   expect(parseStart('--from', 'NOW')).toBe('now');
   expect(parseStart('--from', '"m1.abc.82FF"\n')).toBe('m1.abc.82FF');
 });

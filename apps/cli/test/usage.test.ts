@@ -30,6 +30,10 @@ test.each([
   ['tail orders --where {} --where {}', '--where is given twice'],
   ['tail orders --where {a:1}', 'keys need double quotes'],
   ['tail orders --from 01/02/2024', 'which is the day'],
+  ['mirror orders', 'No --to is given'],
+  ['mirror orders --to mongodb://ann:s3cret@127.0.0.1', '--to: The url names no database'],
+  ['mirror orders --to x --read-from nearest', '--read-from must be one of'],
+  ['verify orders --to x --to-collection mongodb://ann:s3cret@127.0.0.1/shop', 'goes after --to'],
   ['tail orders --\u001b[2J', String.raw`--\u001b[2J`],
 ])('%j is wrong usage, told in one line with no password', async (line, cause) => {
   const result = await run(line.split(' '));

@@ -6,7 +6,7 @@ import { parseWhere } from '../input/where.js';
 import { jsonLine } from '../output/json-line.js';
 import { terminalLine, wantsColour } from '../output/terminal-line.js';
 import { stopSignal } from '../process/signals.js';
-import type { Say } from '../process/stderr.js';
+import type { Stderr } from '../process/stderr.js';
 import { writeLines } from '../process/stdout.js';
 import { tail, type TailIo } from './tail.js';
 
@@ -18,13 +18,14 @@ Examples:
   tailrace tail orders --url mongodb://localhost/shop
   tailrace tail orders --where '{"total": {"$gte": 100}}' | jq .document
   tailrace tail orders --from 2025-03-01T10:00:00Z
+  tailrace tail orders --from snapshot > orders.jsonl
   tailrace tail orders --id audit >> orders.jsonl
 
 Exit codes: 0 stopped or the pipe closed, 1 failure, 2 wrong usage.`;
 
 type Flags = Partial<Record<'url' | 'id' | 'where' | 'from', string>>;
 
-export function addTail(program: Command, say: Say): void {
+export function addTail(program: Command, { say, bar }: Stderr): void {
   program
     .command('tail')
     .description("print a collection's changes as they happen")
@@ -32,7 +33,9 @@ export function addTail(program: Command, say: Say): void {
     .addOption(valueOption('--url <url>', 'a connection string with a database (default: MONGODB_URI)'))
     .addOption(valueOption('--id <id>', 'store the position under this name, and resume from it'))
     .addOption(valueOption('--where <json>', 'a query on the document, as JSON or Extended JSON'))
-    .addOption(valueOption('--from <start>', 'now (the default), an ISO 8601 time with a zone, or a position'))
+    .addOption(
+      valueOption('--from <start>', 'now (the default), snapshot, an ISO 8601 time with a zone, or a position'),
+    )
     .addHelpText('after', AFTER_HELP)
     .action((collection: string, { url, id, where, from }: Flags) => {
       const request = {
@@ -42,7 +45,9 @@ export function addTail(program: Command, say: Say): void {
         where: where === undefined ? undefined : parseWhere(where),
         from: from === undefined ? undefined : parseStart('--from', from),
       };
-      return tail(request, { format: formatForStdout(), write: writeLines, say, stop: stopSignal() });
+      // On one terminal, the rows would run through the bar.
+      const io = { say, bar: process.stdout.isTTY ? () => {} : bar, stop: stopSignal() };
+      return tail(request, { ...io, format: formatForStdout(), write: writeLines });
     });
 }
 

@@ -1,10 +1,7 @@
-import { abortable, isTailraceError, messageOf, quote, TailraceError } from '@tailrace/core';
-import type { Document, ExactBson } from '@tailrace/core';
-import { Codec, createTailrace } from '@tailrace/starter';
-import type { Change, Notice, Start, Tailrace } from '@tailrace/starter';
-import { noticeLine } from '../output/notice-line.js';
-import type { Say } from '../process/stderr.js';
+import { quote, TailraceError, type Document, type ExactBson } from '@tailrace/core';
+import { Codec, type Change, type Notice, type Start, type Tailrace } from '@tailrace/starter';
 import { WriteError } from '../process/stdout.js';
+import { runSession, storedTime, type SessionIo } from './session.js';
 
 /** How long a stop waits for a reader that takes no more lines. */
 const STOP_TIMEOUT = '2s';
@@ -19,48 +16,28 @@ export interface TailRequest {
   readonly from: Start | undefined;
 }
 
-export interface TailIo {
+export interface TailIo extends SessionIo {
   readonly format: (change: Change, bson: ExactBson) => string;
   /** Resolves once every line is written, and rejects with a `WriteError`. */
   readonly write: (lines: readonly string[]) => Promise<void>;
-  readonly say: Say;
-  readonly stop: AbortSignal;
 }
 
 /** Prints changes. Resolves on a stop or a closed pipe, once the position is stored. */
 export async function tail(request: TailRequest, io: TailIo): Promise<void> {
-  const { say, stop } = io;
-  let reopening = false;
-  let unsaved: string | undefined;
-  let fatal: TailraceError | undefined;
-
-  function onNotice(notice: Notice): void {
-    if (notice.type === 'checkpoint-unsaved') unsaved = unsavedLine(notice.error);
-    if (notice.type === 'failed') fatal = notice.error;
-    const line = noticeLine(notice, reopening);
-    if (notice.type === 'reopening' || notice.type === 'opened') reopening = notice.type === 'reopening';
-    if (line !== undefined) say(line);
-  }
-
-  let tailrace: Tailrace | undefined;
-  try {
-    // A fatal error is read from its notice, which also comes for one that happens while stopping.
-    const options = { logger: false, stopTimeout: STOP_TIMEOUT, onNotice, onFatal() {} } as const;
-    tailrace = await abortable(createTailrace({ url: request.url, ...options }), stop);
-    await abortable(follow(tailrace, request, io), stop);
-  } catch (error) {
-    if (!stop.aborted || error !== stop.reason) throw error;
-    say('stopping');
-  } finally {
-    await tailrace?.close();
-  }
+  const options = { url: request.url, stopTimeout: STOP_TIMEOUT, lineOf: tailLine };
+  const { fatal, unsaved } = await runSession(options, io, (tailrace) => follow(tailrace, request, io));
 
   const writeError = fatal?.cause instanceof WriteError ? fatal.cause : undefined;
+  const unsavedLine = unsaved && `The last position could not be stored, so the next run may repeat lines: ${unsaved}`;
   if (fatal && !writeError?.readerLeft) {
-    if (unsaved) say(unsaved);
+    if (unsavedLine) io.say(unsavedLine);
     throw writeError ? outputError(writeError, request.id) : fatal;
   }
-  if (unsaved) throw new TailraceError('STORE_FAILED', unsaved);
+  if (unsavedLine) throw new TailraceError('STORE_FAILED', unsavedLine);
+}
+
+function tailLine({ type }: Notice): string | undefined {
+  return type === 'abandoned' ? 'the reader takes no more, so the last lines count as not written' : undefined;
 }
 
 async function follow(tailrace: Tailrace, request: TailRequest, { format, write, say }: TailIo): Promise<void> {
@@ -85,23 +62,10 @@ async function follow(tailrace: Tailrace, request: TailRequest, { format, write,
   await subscription.closed;
 }
 
-async function storedTime(tailrace: Tailrace, id: string): Promise<Date | undefined> {
-  try {
-    return (await tailrace.admin(id).describe()).partitions[0]?.time;
-  } catch (error) {
-    if (isTailraceError(error, 'UNKNOWN_ID')) return undefined;
-    throw error;
-  }
-}
-
 function outputError(cause: WriteError, id: string | undefined): TailraceError {
   const next = id === undefined ? '' : ' With the same --id, what was not written comes again.';
   const advice = `Mend that, and remove the last line if it is cut short.${next}`;
   return new TailraceError('HANDLER_FAILED', `Standard output cannot be written: ${cause.message}. ${advice}`, {
     cause,
   });
-}
-
-function unsavedLine(error: unknown): string {
-  return `The last position could not be stored, so the next run may repeat lines: ${messageOf(error)}`;
 }

@@ -7,14 +7,16 @@ const POSITION = /^[a-z]+\d+\.\S+$/;
 /** As `jq .position` prints it. */
 const QUOTED = /^(["'])(.*)\1$/;
 
-/** Reads `now`, an ISO 8601 time or a position, as the value of `flag`. */
+/** Reads `now`, `snapshot`, an ISO 8601 time or a position, as the value of `flag`. */
 export function parseStart(flag: string, typed: string): Start {
   const text = typed.trim().replace(QUOTED, '$2');
-  if (text.toLowerCase() === 'now') return 'now';
+  if (/^(now|snapshot)$/i.test(text)) return text.toLowerCase();
   if (POSITION.test(text)) return text;
 
   const refuse = (problem: string) =>
-    usageError(`${flag} ${quote(text)} ${problem}. Give now, a time such as ${EXAMPLE_TIME}, or a change's position.`);
+    usageError(
+      `${flag} ${quote(text)} ${problem}. Give now, a time such as ${EXAMPLE_TIME}, a change's position or snapshot.`,
+    );
   if (/^[+-]?\d+(\.\d+)?$/.test(text)) throw refuse('is a bare number, which could be a date, seconds or milliseconds');
   if (/^\d\d?[/.-]\d\d?[/.-]\d\d/.test(text)) throw refuse('does not say which is the day and which the month');
   const time = parseIsoTime(flag, text);

@@ -3,12 +3,20 @@ import { CommanderError } from 'commander';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
+/** Apart from a failure, so that a script can tell "no" from "unknown". */
+export const DIFFERS = 3;
+
+type WaysOut = Partial<Record<ErrorCode, string>>;
 
 /** The library's messages give the ways out that a program has. */
-const WAYS_OUT: Partial<Record<ErrorCode, string>> = {
+const WAYS_OUT: WaysOut = {
+  DEFINITION_MISMATCH: 'give another --id',
+  POSITION_MISMATCH: 'check --url, or give another --id',
+};
+const TAIL_WAYS_OUT: WaysOut = {
+  ...WAYS_OUT,
   HISTORY_LOST: 'give a later --from, and a new --id if one is stored',
   COLLECTION_DROPPED: 'run again, with a new --id if one is stored',
-  DEFINITION_MISMATCH: 'give another --id',
   POSITION_MISMATCH: 'check --url, or give another --from or --id',
   UNDECODABLE_CHANGE: 'leave the document out with --where, or give a later --from and a new --id',
 };
@@ -19,12 +27,12 @@ export interface Failure {
   readonly exitCode: number;
 }
 
-export function failureOf(error: unknown): Failure {
+export function failureOf(error: unknown, command: string | undefined): Failure {
   if (error instanceof CommanderError) return usageFailure(error);
   if (!isTailraceError(error)) {
     return { message: `UNEXPECTED: ${messageOf(error)}. Report it as a bug.`, exitCode: FAILURE };
   }
-  const wayOut = WAYS_OUT[error.code];
+  const wayOut = (command === 'tail' ? TAIL_WAYS_OUT : WAYS_OUT)[error.code];
   return {
     message: wayOut ? `${error.message} On the command line, ${wayOut}.` : error.message,
     exitCode: error.code === 'INVALID_OPTIONS' ? WRONG_USAGE : FAILURE,

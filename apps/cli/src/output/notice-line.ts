@@ -19,8 +19,14 @@ export function noticeLine(notice: Notice, reopening: boolean): string | undefin
       return `asking the position store again in ${Math.round(notice.delayMs)} ms: ${messageOf(notice.error)}`;
     case 'store-recovered':
       return 'the position store answers again';
-    case 'abandoned':
-      return 'the reader takes no more, so the last lines count as not written';
+    case 'snapshot-started':
+      return 'reading the documents that exist';
+    case 'snapshot-waiting':
+      return `the snapshot waits: ${notice.reason}`;
+    case 'snapshot-outrun':
+      return 'the oplog has outrun the snapshot, which starts again';
+    case 'snapshot-ended':
+      return 'the snapshot is complete';
     default:
       return undefined;
   }

@@ -1,0 +1,67 @@
+import { abortable, isTailraceError, messageOf, type TailraceError } from '@tailrace/core';
+import { createTailrace, type Duration, type Notice, type Tailrace } from '@tailrace/starter';
+import { noticeLine } from '../output/notice-line.js';
+import type { Stderr } from '../process/stderr.js';
+
+export interface SessionIo extends Pick<Stderr, 'say' | 'bar'> {
+  readonly stop: AbortSignal;
+}
+
+export interface SessionOptions {
+  readonly url: string | undefined;
+  readonly stopTimeout: Duration;
+  /** The command's own words for a notice. */
+  readonly lineOf?: (notice: Notice) => string | undefined;
+}
+
+export interface Ending<T> {
+  /** Nothing if a signal came first. */
+  result?: T;
+  fatal?: TailraceError;
+  /** Why the last position was not stored. */
+  unsaved?: string;
+}
+
+/** Connects, does the work until it ends or a signal comes, and closes. Meanwhile it tells the user what happens. */
+export async function runSession<T>(
+  { url, stopTimeout, lineOf }: SessionOptions,
+  { say, bar, stop }: SessionIo,
+  work: (tailrace: Tailrace) => Promise<T>,
+): Promise<Ending<T>> {
+  const ending: Ending<T> = {};
+  let reopening = false;
+
+  function onNotice(notice: Notice): void {
+    if (notice.type === 'checkpoint-unsaved') ending.unsaved = messageOf(notice.error);
+    if (notice.type === 'failed') ending.fatal = notice.error;
+    if (notice.type === 'snapshot-progress') bar(notice.progress);
+    if (notice.type === 'snapshot-ended') bar(undefined);
+    const line = lineOf?.(notice) ?? noticeLine(notice, reopening);
+    if (notice.type === 'reopening' || notice.type === 'opened') reopening = notice.type === 'reopening';
+    if (line !== undefined) say(line);
+  }
+
+  let tailrace: Tailrace | undefined;
+  try {
+    // A fatal error is read from its notice, which also comes for one that happens while stopping.
+    tailrace = await abortable(createTailrace({ url, logger: false, stopTimeout, onNotice, onFatal() {} }), stop);
+    ending.result = await abortable(work(tailrace), stop);
+  } catch (error) {
+    if (!stop.aborted || error !== stop.reason) throw error;
+    say('stopping');
+  } finally {
+    await tailrace?.close();
+    bar(undefined);
+  }
+  return ending;
+}
+
+/** The time of the position that is stored for an id, if one is. */
+export async function storedTime(tailrace: Tailrace, id: string): Promise<Date | undefined> {
+  try {
+    return (await tailrace.admin(id).describe()).partitions[0]?.time;
+  } catch (error) {
+    if (isTailraceError(error, 'UNKNOWN_ID')) return undefined;
+    throw error;
+  }
+}
