@@ -1,6 +1,7 @@
 import { documentOf, elementsOf } from '@tailrace/core';
 import type { Document, Element, UpdateDescription } from '@tailrace/core';
 import { BSON } from 'mongodb';
+import { decode } from '../bson/decode.js';
 
 /** A change event as the server sends it. */
 export interface ServerEvent {
@@ -28,7 +29,7 @@ const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'docum
 /** Invalid UTF-8 throws, and so does a regular expression that JavaScript cannot compile. That stays with its event. */
 export function decodeEvent(bytes: Buffer): DecodedEvent {
   try {
-    return { bytes, fields: BSON.deserialize(bytes) as ServerEvent, error: undefined };
+    return { bytes, fields: decode(bytes) as ServerEvent, error: undefined };
   } catch (error) {
     return { bytes, fields: decodeLossily(elementsOf(bytes)), error };
   }

@@ -1,6 +1,7 @@
 import { BsonType, documentOf, elementsOf, type Change, type ChangesItem, type Document } from '@tailrace/core';
 import type { Element, Position, UndecodableItem } from '@tailrace/core';
 import { BSON } from 'mongodb';
+import { decode } from '../bson/decode.js';
 import { buildChange, type Shape } from '../change/build-change.js';
 import { decodeLossily, type ServerEvent } from '../change/event.js';
 import { undecodable } from '../change/undecodable.js';
@@ -35,7 +36,7 @@ export function rowItems(
     const position = positionAfter(index);
     let row: Document;
     try {
-      row = BSON.deserialize(bytes);
+      row = decode(bytes);
     } catch (error) {
       const { documentKey } = decodeLossily(eventElements(context, bytes));
       flush();

@@ -7,11 +7,11 @@ import type { Seat, Seating } from './seat.js';
 const CONNECT_MS = 2000;
 /** What it takes to reach a member as the user's client does. */
 const INHERITED = [
-  ...['tls', 'tlsCAFile', 'tlsCRLFile', 'tlsCertificateKeyFile', 'ca', 'cert', 'key', 'crl', 'pfx', 'passphrase'],
-  ...['secureContext', 'rejectUnauthorized', 'checkServerIdentity', 'servername', 'ciphers', 'ecdhCurve'],
-  ...['proxyHost', 'proxyPort', 'proxyUsername', 'proxyPassword', 'lookup', 'family'],
-  ...['appName', 'compressors', 'serverApi'],
-];
+  ['tls', 'tlsCAFile', 'tlsCRLFile', 'tlsCertificateKeyFile', 'ca', 'cert', 'key', 'crl', 'pfx', 'passphrase'],
+  ['secureContext', 'rejectUnauthorized', 'checkServerIdentity', 'servername', 'ciphers', 'ecdhCurve'],
+  ['proxyHost', 'proxyPort', 'proxyUsername', 'proxyPassword', 'lookup', 'family'],
+  ['appName', 'compressors', 'serverApi'],
+].flat();
 
 /**
  * Seats on the secondaries of a replica set, one for each member. A read preference cannot name a member, so each seat
