@@ -60,6 +60,7 @@ test("the README's program runs", async () => {
   expect(compile(folder).output).toBe('');
   await using program = startProgram(join(folder, 'main.js'));
   await program.waitForLine((line) => line.includes('is subscribed'));
+  await program.waitForLine((line) => line.includes('has handled its snapshot'));
   await orders.insertOne({ _id: 7, total: 12 });
   expect(await program.waitForLine((line) => line.startsWith('insert'))).toMatch(/7.*12/);
 });

@@ -103,8 +103,8 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
       const ids = new Set();
       const subscription = await subscribe({
         start: 'snapshot',
-        handler: ({ type, id }, { snapshotId }) => void (log.push(`${type} ${id}`) && ids.add(snapshotId)),
-        onSnapshot: lift(({ phase, snapshotId }) => void (log.push(phase) && ids.add(snapshotId))),
+        handler: ({ type, id }, { snapshotId }) => log.push(`${type} ${id}`) && ids.add(snapshotId),
+        onSnapshot: lift(({ phase, snapshotId }) => log.push(phase) && ids.add(snapshotId)),
       });
       await subscription.caughtUp();
       await subscription.pause();

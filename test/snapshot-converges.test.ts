@@ -72,7 +72,12 @@ test.for(['exact', 'latest'])(
         const tailrace = await open({ store: { ...store, put }, checkpoint: { every: 0, quietEvery: 0 } });
         let wrote = true;
         const subscription = await tailrace.subscribe({
-          ...{ id: 'copy', collection, filter, images, start: 'snapshot', snapshot: { pageSize } },
+          id: 'copy',
+          collection,
+          filter,
+          images,
+          start: 'snapshot',
+          snapshot: { pageSize },
           async handler(change) {
             if (dead.signal.aborted) return;
             if (change.removed) copy.delete(JSON.stringify(change.id));
@@ -87,7 +92,7 @@ test.for(['exact', 'latest'])(
           wrote = false;
           await subscription
             .caughtUp({ signal: dead.signal })
-            .catch((error) => expect(dead.signal.aborted || error).toBe(true));
+            .catch((error) => dead.signal.aborted || Promise.reject(error));
         }
         settled = !dead.signal.aborted;
         await tailrace.close();

@@ -10,6 +10,7 @@ const tailrace = await createTailrace({ url });
 const subscription = await tailrace.subscribe<Order>({
   id: 'order-summaries',
   collection: 'orders',
+  start: 'snapshot',
   // After a crash a change may come twice, and both writes are safe to repeat.
   handler: (change) =>
     change.removed

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { redact } from '@tailrace/core';
-import { until } from '@tailrace/test-rig';
 import type { Db } from 'mongodb';
 import { compare, type Mismatch } from './compare.js';
 import { outputOf, startConsumer } from './consumer-process.js';
@@ -19,22 +18,23 @@ export async function demonstrate(
 ): Promise<boolean> {
   const shop = openShop(await db.createCollection<Order>('orders'), interrupted);
 
+  console.log(`1. Wrote ${inWords(await shop.write(WRITES))}, with nothing watching.`);
+
   await using first = await startConsumer(url, interrupted);
-  console.log(`1. Started a consumer (pid ${first.pid}) that keeps a summary of each order.`);
+  const summarized = await db.collection('summaries').countDocuments();
+  console.log(`2. Started a consumer (pid ${first.pid}). It summarized ${summarized} orders from a snapshot.`);
 
-  console.log(`2. Wrote ${inWords(await shop.write(WRITES))}.`);
-  await until(() => db.collection('summaries').findOne(), { message: () => `a first summary. ${outputOf(first)}` });
-
+  console.log(`3. Wrote ${inWords(await shop.write(WRITES))}.`);
   first.kill('SIGKILL');
   await first.exited;
-  console.log('3. Killed the consumer with SIGKILL.');
+  console.log('4. Killed the consumer with SIGKILL.');
 
   const unseen = await shop.write(WRITES);
   const behind = await check(db);
-  console.log(`4. Wrote ${inWords(unseen)} while it was dead. ${behind.mismatches.length} summaries are now wrong.`);
+  console.log(`5. Wrote ${inWords(unseen)} while it was dead. ${behind.mismatches.length} summaries are now wrong.`);
 
   await using second = await startConsumer(url, interrupted);
-  console.log(`5. Restarted it (pid ${second.pid}), and it caught up from its stored position.`);
+  console.log(`6. Restarted it (pid ${second.pid}), and it caught up from its stored position.`);
 
   const { orderCount, mismatches } = await check(db);
   if (mismatches.length > 0) {

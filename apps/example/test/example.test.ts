@@ -19,7 +19,9 @@ test('the example kills its consumer and finds that nothing was missed', async (
   await using example = startProgram(main);
   const outcome = await outcomeOf(example);
   expect(outcome).toMatchObject(succeeded);
-  expect(outcome.stdout).toMatch(/SIGKILL[^]* [1-9]\d* summaries are now wrong[^]*OK: all 200 orders match/);
+  expect(outcome.stdout).toMatch(
+    /100 orders from a snapshot[^]*SIGKILL[^]* [1-9]\d* summaries are now wrong[^]*OK: all 300 orders match/,
+  );
 });
 
 test('with --watch, orders flow at the printed URL until SIGINT, which ends the server', async () => {

@@ -38,7 +38,9 @@ export function catchUp(inner: Feed): Feed {
         start: request.start as Position,
         snapshotId: (scan ?? parseScanPosition(request.origin))?.snapshotId,
         items: phases.items(live, scan),
-        ack: (position) => void (isScanPosition(position) || live.ack(position)),
+        ack(position) {
+          if (!isScanPosition(position)) live.ack(position);
+        },
       });
       if (phases.nextAttempt !== undefined) request.startOver?.(await newSnapshot(inward, phases.nextAttempt));
     } catch (error) {
