@@ -96,6 +96,13 @@ describe('with a sharded cluster', () => {
     await orders.insertMany(range(10).map((_id) => ({ _id, region: _id })));
     const handle = await mirrored();
     for (const _id of range(8)) await orders.updateOne({ _id, region: _id }, { $set: { region: 9 - _id } });
+    // The delete is its shard's second write in this transaction, and so sorts after the other shard's insert.
+    await client.withSession((session) =>
+      session.withTransaction(async () => {
+        await orders.updateOne({ _id: 9, region: 9 }, { $set: { n: 1 } }, { session });
+        await orders.updateOne({ _id: 8, region: 8 }, { $set: { region: 0 } }, { session });
+      }),
+    );
     await orders.deleteOne({ _id: 9 });
     await handle.caughtUp();
     expect(await unlike()).toEqual([]);
