@@ -120,6 +120,15 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
       for (const key of [Snapshots, QuietPositions, Codec, Checkpoints]) expect(model.capability(key)).toBeDefined();
     });
 
+    test('fills batches', async () => {
+      const { subscribe, insert } = await setUp();
+      await insert(...range(1500));
+      const sizes = [];
+      const batchHandler = (rows) => void sizes.push(rows.length);
+      await (await subscribe({ start: 'snapshot', batchHandler, batch: { size: 1000 } })).caughtUp();
+      expect(sizes).toEqual([1000, 500]);
+    });
+
     test('is not over until its end hook has succeeded', async () => {
       const { subscribe, insert } = await setUp();
       await insert(1);

@@ -56,8 +56,12 @@ export async function* batches(
         const changes = held.splice(0, size);
         yield { kind: 'changes', changes, position: changes.at(-1)!.position };
       }
-      if (held.length === size) yield* flush();
-      else due ??= dueAfter(waitMs);
+      if (held.length === size) {
+        yield* flush();
+      } else if (waitMs === 0 || !due) {
+        due?.cancel();
+        due = dueAfter(waitMs);
+      }
     }
   } finally {
     due?.cancel();
@@ -70,12 +74,19 @@ interface Due {
 }
 
 function dueAfter(ms: number): Due {
-  let cancel!: () => void;
+  let timer: NodeJS.Timeout | undefined;
+  let turn: NodeJS.Immediate | undefined;
   const passed = new Promise<undefined>((resolve) => {
     const pass = () => resolve(undefined);
-    // A timer of zero takes a millisecond, which every change would wait.
-    if (ms === 0) cancel = clearImmediate.bind(undefined, setImmediate(pass));
-    else cancel = clearTimeout.bind(undefined, setTimeout(pass, ms));
+    // A timer of zero takes a millisecond, which every change would wait. Two turns let a feed take one for itself.
+    if (ms === 0) turn = setImmediate(() => (turn = setImmediate(pass)));
+    else timer = setTimeout(pass, ms);
   });
-  return { passed, cancel };
+  return {
+    passed,
+    cancel() {
+      clearTimeout(timer);
+      clearImmediate(turn);
+    },
+  };
 }
