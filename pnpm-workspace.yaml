@@ -14,6 +14,10 @@ overrides:
   '@tailrace/store-mongodb': workspace:*
   '@tailrace/catch-up': workspace:*
   '@tailrace/mirror': workspace:*
+  '@tailrace/competing': workspace:*
+  '@tailrace/store-redis': workspace:*
+  '@tailrace/store-postgres': workspace:*
+  '@tailrace/testing': workspace:*
   '@tailrace/starter': workspace:*
   '@tailrace/test-rig': workspace:*
 

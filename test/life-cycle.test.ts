@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { blockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
+import { competing } from '@tailrace/competing';
 import { capabilities, defineCapability, memoryStore, offer, QuietPositions } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
@@ -261,6 +262,10 @@ describe('wired by hand', () => {
       coded('MISSING_CAPABILITY', /@tailrace\/catch-up/),
     );
     expect(() => catchUp(durable(mongoFeed(db), { store }))).toThrow(/right around the source/);
+    await expect(collect(blockingModel(durable(mongoFeed(db), { store })), { partitions: 2 })).rejects.toMatchObject(
+      coded('MISSING_CAPABILITY', /@tailrace\/competing/),
+    );
+    expect(() => competing(mongoFeed(db), { store })).toThrow(/@tailrace\/durable/);
     expect(() => durable(db, { store })).toThrow(/takes a feed/);
     expect(() => mongoFeed(client)).toThrow(/takes a database/);
   });

@@ -251,7 +251,7 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
       await insert(2);
       await subscription.resume();
       expect(await upTo(2)).toEqual([1, 2]);
-      expect(await records.countDocuments()).toBe(durable ? 2 : 0);
+      expect(await records.countDocuments()).toBe(durable ? 3 : 0);
     });
 
     test('a resume right after a pause waits for the handler that is still running', async () => {
@@ -370,6 +370,8 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
     [{ snapshot: { readFrom: 'nearest' } }, /snapshot.readFrom/],
     [{ snapshot: { pagesize: 5 } }, /Did you mean "pageSize"/],
     [{ onDrop: 'snapshot', filter: { pipeline: [{ $match: {} }] } }, /pipeline.*snapshot/],
+    [{ partitions: 1025 }, /partitions must be at most 1024/],
+    [{ partitions: 2, durable: false }, /durable: false/],
     [{ images: 'full' }, /images must be one of/],
     [{ filter: { where: { status: undefined } } }, /status/],
     [{ filter: { where: { a: 1 } }, images: 'none' }, /none/],

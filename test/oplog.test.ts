@@ -40,6 +40,21 @@ describe('after a quiet spell longer than the oplog', () => {
     expect(at.fatal).toEqual([]);
   });
 
+  test('a standby takes over with no repeat', async () => {
+    const at = await scene(server.url());
+    const program = at.spawn(EAGER);
+    await program.waitForLine('ready');
+    await at.insert(1);
+    await program.waitForLine('1');
+    const tailrace = await at.open();
+    const standby = await collect(tailrace);
+    await quietSpell(at, tailrace);
+    program.kill('SIGKILL');
+    await program.exited;
+    await at.insert(2);
+    expect([await standby.upTo(2), at.fatal]).toEqual([[2], []]);
+  });
+
   test('a killed process goes on, although its filter matched none of the writes', async () => {
     const at = await scene(server.url());
     const filter = { where: { _id: { $gt: 0 } } };

@@ -69,7 +69,11 @@ test.for(['exact', 'latest'])(
           dead.signal.aborted
             ? Promise.reject(Object.assign(new Error('dead'), { permanent: true }))
             : store.put(record, expected);
-        const tailrace = await open({ store: { ...store, put }, checkpoint: { every: 0, quietEvery: 0 } });
+        const tailrace = await open({
+          store: { ...store, put },
+          checkpoint: { every: 0, quietEvery: 0 },
+          lease: { heartbeat: 20 },
+        });
         let wrote = true;
         const subscription = await tailrace.subscribe({
           id: 'copy',

@@ -197,6 +197,8 @@ describe('settings', () => {
     [{ uri: 'x' }, /no option "uri". Did you mean "url"/],
     [{ checkpoint: { evry: '1s' } }, /checkpoint has no option "evry"/],
     [{ checkpoint: { every: '30' } }, /checkpoint.every.*no unit/],
+    [{ lease: { ttl: '1s', heartbeat: '1s' } }, /lease.heartbeat.*half/],
+    [{ lease: { tll: '1s' } }, /lease has no option "tll"/],
     [{ stopTimeout: -1 }, /stopTimeout/],
     [{ logger: true }, /logger must be a pino logger or false/],
     [{ store: { url: 'redis://:hunter2@127.0.0.1:1' } }, /store must be/],

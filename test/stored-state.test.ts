@@ -88,8 +88,8 @@ test('subscribe gives up on a store that never answers', async () => {
   await expect(collect(await open({ store }))).rejects.toMatchObject(coded('UNREACHABLE', /connection refused/));
 });
 
-test('a second process fences the first, which stores no more', async () => {
-  const { open, insert } = await scene();
+test('without competing, a second process fences the first, which stores no more', async () => {
+  const { openAlone: open, insert } = await scene();
   const first = await collect(await open(EAGER));
   await until(() => first.subscription.status().state === 'live');
   const second = await collect(await open());
@@ -175,7 +175,7 @@ describe('reset', () => {
   });
 
   test('by a new owner does not make the old one claim the id back', async () => {
-    const { open, insert, noticesOf } = await scene();
+    const { openAlone: open, insert, noticesOf } = await scene();
     const old = await collect(await open({ checkpoint: { quietEvery: '1h' } }));
     await old.subscription.caughtUp();
     await until(() => noticesOf('claimed').length === 1);

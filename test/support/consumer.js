@@ -3,7 +3,9 @@ import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createTailrace } from '@tailrace/starter';
 
-const { url, checkpoint, hangOn, slowEvery, ...options } = JSON.parse(process.argv[2]);
+const { url, checkpoint, hangOn, slowEvery, clockAhead = 0, ...options } = JSON.parse(process.argv[2]);
+const trueNow = Date.now;
+Date.now = () => trueNow() + clockAhead;
 
 /** A pipe may be non-blocking, and a line must be out before its change counts as handled. */
 function print(line) {
@@ -16,7 +18,7 @@ function print(line) {
   }
 }
 
-const tailrace = await createTailrace({ url, checkpoint, logger: false });
+const tailrace = await createTailrace({ url, checkpoint, lease: { ttl: '1s' }, logger: false });
 await tailrace.subscribe({
   id: 'job',
   collection: 'orders',

@@ -1,5 +1,8 @@
 import { fileURLToPath } from 'node:url';
-import { createTailrace } from '@tailrace/starter';
+import { blockingModel } from '@tailrace/blocking';
+import { durable } from '@tailrace/durable';
+import { mongoFeed } from '@tailrace/mongodb';
+import { createTailrace, mongoStore } from '@tailrace/starter';
 import { startProgram, uniqueName, until, withDatabase } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { expect, inject, onTestFinished } from 'vitest';
@@ -29,6 +32,16 @@ export async function scene(serverUrl = inject('mongoUrl')) {
     return tailrace;
   }
 
+  /** The stack without competing, where a second process takes an id over. */
+  function openAlone({ checkpoint } = {}) {
+    const model = blockingModel(durable(mongoFeed(db), { store: mongoStore(db), checkpoint }), {
+      onFatal: (error) => fatal.push(error),
+      onNotice: (notice) => notices.push(notice),
+    });
+    onTestFinished(() => model.close({ timeout: 0 }));
+    return model;
+  }
+
   /** The same subscription in a process of its own. */
   function spawn(settings = {}) {
     const file = fileURLToPath(new URL('consumer.js', import.meta.url));
@@ -47,6 +60,7 @@ export async function scene(serverUrl = inject('mongoUrl')) {
     notices,
     fatal,
     open,
+    openAlone,
     spawn,
     noticesOf: (type) => notices.filter((notice) => notice.type === type),
     insert: (...ids) => orders.insertMany(ids.map((_id) => ({ _id }))),

@@ -6,7 +6,8 @@ const url = process.env.MONGODB_URI!;
 const client = new MongoClient(url);
 const summaries = client.db().collection<Summary>('summaries');
 
-const tailrace = await createTailrace({ url });
+// A killed process keeps its partitions until its lease ends, which by default takes 10 s.
+const tailrace = await createTailrace({ url, lease: { ttl: '3s' } });
 const subscription = await tailrace.subscribe<Order>({
   id: 'order-summaries',
   collection: 'orders',

@@ -39,6 +39,11 @@ export class Caller {
 
   /** Makes no promise for code that returns at once, as most handlers of a backlog do. */
   call<A>(code: Code<A>, argument: A, change: ChangeRef | undefined, count: number): Outcome | Promise<Outcome> {
+    if (this.#reader.permit?.()) {
+      return this.#permitted().then((permitted) =>
+        permitted ? this.call(code, argument, change, count) : 'cancelled',
+      );
+    }
     const cause = change ? 'handler' : 'hook';
     this.#work.wait(cause, change, count);
     try {
@@ -67,7 +72,7 @@ export class Caller {
       work.wait('retry', change, inFlight);
       this.#notify({ type: 'retrying', attempt, delayMs, error, change: change && refOf(change) });
       await sleep(delayMs, draining);
-      if (draining.aborted) return 'cancelled';
+      if (draining.aborted || (this.#reader.permit?.() && !(await this.#permitted()))) return 'cancelled';
 
       work.wait(cause, change, inFlight);
       try {
@@ -78,6 +83,12 @@ export class Caller {
         error = next;
       }
     }
+  }
+
+  async #permitted(): Promise<boolean> {
+    const { permit, draining } = this.#reader;
+    for (let wait; !draining.aborted && (wait = permit?.());) await wait;
+    return !draining.aborted;
   }
 
   async #isWorthRetrying(error: unknown): Promise<boolean> {

@@ -8,7 +8,7 @@
 
 import { quote, TailraceError } from '@tailrace/core';
 import type { ChangeReader, FeedItem, FeedRequest, GapItem, Position, Snapshots } from '@tailrace/core';
-import { scanPositions, type ScanPosition } from './scan-position.js';
+import { parseScanPosition, scanPositions, SCANNED, type ScanPosition } from './scan-position.js';
 
 const MOST_ATTEMPTS = 2;
 
@@ -45,7 +45,7 @@ export class Phases {
 
   /** Returns whether it has come to its end. */
   async *#snapshot(scan: ScanPosition): AsyncGenerator<FeedItem, boolean> {
-    const { notify, id } = this.#request;
+    const { notify, partition, meet } = this.#request;
     const { snapshotId, from, state } = scan;
     const positionAt = scanPositions(scan);
     let { step } = scan;
@@ -55,6 +55,27 @@ export class Phases {
     if (step === 0)
       yield { kind: 'snapshot', phase: 'begin', snapshotId, position: (this.#position = positionOf(state)) };
 
+    if (state !== SCANNED && !(yield* this.#scan(scan, positionOf))) return false;
+
+    // Each partition stores that it is done before it looks at the others, so the last to do so sees them all.
+    let last = true;
+    if (partition.count > 1 && meet) {
+      if (state !== SCANNED) yield { kind: 'changes', changes: [], position: (this.#position = positionOf(SCANNED)) };
+      const all = await meet(this.#position);
+      if (!all) return false;
+      last = all.every((position) => (parseScanPosition(position)?.state ?? SCANNED) === SCANNED);
+    }
+    this.#position = from;
+    yield last
+      ? { kind: 'snapshot', phase: 'end', snapshotId, position: from }
+      : { kind: 'changes', changes: [], position: from };
+    notify({ type: 'snapshot-ended', snapshotId });
+    return true;
+  }
+
+  async *#scan(scan: ScanPosition, positionOf: (state: string) => Position): AsyncGenerator<FeedItem, boolean> {
+    const { notify, id } = this.#request;
+    const { snapshotId, from, state } = scan;
     const rate = rateMeter();
     const onProgress = (rows: number, total: number) =>
       notify({
@@ -79,11 +100,7 @@ export class Phases {
       }
       // A drop that is to be skipped is reported when the stream comes to it.
     }
-    if (this.#inward.signal.aborted) return false;
-
-    yield { kind: 'snapshot', phase: 'end', snapshotId, position: (this.#position = from) };
-    notify({ type: 'snapshot-ended', snapshotId });
-    return true;
+    return !this.#inward.signal.aborted;
   }
 
   /** The position stays before the gap. So a crash ahead of the new generation meets the gap again. */

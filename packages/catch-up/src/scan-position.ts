@@ -20,6 +20,9 @@ export interface ScanPosition extends Snapshot, ScanPlace {
   readonly step: number;
 }
 
+/** In place of the source's state: this partition has handled all its rows. */
+export const SCANNED = '!';
+
 export function isScanPosition(position: unknown): position is Position {
   return typeof position === 'string' && position.startsWith(MARK);
 }
@@ -52,6 +55,7 @@ function parseHead(head: string): Record<string, unknown> {
 export function withScans(positions: Positions): Positions {
   return {
     scope: positions.scope,
+    inSnapshot: isScanPosition,
     timeOf: (position) => positions.timeOf(parseScanPosition(position)?.from ?? position),
     compare(a, b) {
       const [left, right] = [parseScanPosition(a), parseScanPosition(b)];

@@ -9,6 +9,7 @@ export * from './capabilities/capability.js';
 export * from './capabilities/checkpoints.js';
 export * from './capabilities/codec.js';
 export * from './capabilities/head.js';
+export * from './capabilities/peers.js';
 export * from './capabilities/positions.js';
 export * from './capabilities/quiet-positions.js';
 export * from './capabilities/snapshots.js';
@@ -29,6 +30,7 @@ export * from './async/abort-scope.js';
 export * from './async/backoff.js';
 export * from './async/wakeup.js';
 
+export * from './store/check-store.js';
 export * from './store/key-segment.js';
 export * from './store/memory-store.js';
 export { corruptRecord, field, isNewerFormat, type RecordFormat } from './store/record-format.js';

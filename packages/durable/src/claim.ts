@@ -1,36 +1,58 @@
 import { hostname } from 'node:os';
-import { corruptRecord, quote, TailraceError, type FeedRequest, type Position, type Stored } from '@tailrace/core';
+import {
+  corruptRecord,
+  Peers,
+  quote,
+  TailraceError,
+  type FeedRequest,
+  type Position,
+  type Stored,
+} from '@tailrace/core';
 import { positionOf, type Checkpoint, type Root } from './formats.js';
 import type { Ledger } from './ledger.js';
 
 export interface Claim {
   readonly checkpoint: Stored<Checkpoint>;
+  readonly root: Root;
   readonly start: Position;
-  readonly origin: Position;
 }
 
-/** Stamps a higher fence on the partition's checkpoint before reading, so that an earlier owner's next save fails. */
-export async function claim(ledger: Ledger, request: FeedRequest): Promise<Claim> {
-  const { index } = request.partition;
+/**
+ * Stamps a higher fence on the partition's checkpoint before reading, so that an earlier owner's next save fails.
+ *
+ * Under a lease it gives `undefined` if another member still holds the partition, or if the generation is no longer the
+ * request's. That member is asked after the checkpoint is read, and the stamp is conditional on that read. So a process
+ * that was frozen at any point in here cannot take a partition from an owner that is alive.
+ */
+export async function claim(ledger: Ledger, request: FeedRequest): Promise<Claim | undefined> {
+  const { partition, lease } = request;
   for (;;) {
-    const previous = await ledger.readCheckpoint(index);
+    const previous = await ledger.readCheckpoint(partition.index);
     const root = await currentRoot(ledger, request);
     if (previous && previous.value.generation > root.generation) {
       throw corruptRecord(previous.key, 'it is newer than its root record, as after a partial restore');
     }
+    if (!lease && root.partitions > 1) {
+      const message = `${quote(root.id)} has ${root.partitions} partitions, which this feed cannot share.`;
+      throw new TailraceError('MISSING_CAPABILITY', `${message} ${Peers.advice}`);
+    }
+    const holder = previous?.value.member;
+    if (lease && root.generation !== request.generation) return undefined;
+    if (lease && holder !== undefined && holder !== lease.member && (await lease.isHeldBy(holder))) return undefined;
+
     const stamp = {
       generation: root.generation,
       fence: Math.max(request.fence, root.fence + 1, (previous?.value.fence ?? 0) + 1),
       position: previous?.value.generation === root.generation ? previous.value.position : undefined,
       owner: `${hostname()}:${process.pid}`,
+      member: lease?.member,
     };
-    const checkpoint = await ledger.writeCheckpoint(index, stamp, previous);
+    const checkpoint = await ledger.writeCheckpoint(partition.index, stamp, previous);
     if (!checkpoint) continue;
 
     // A reset or a forget between the read and the stamp may have found no checkpoint to rewrite.
     const after = await ledger.readRoot();
-    if (after.root?.value.generation === root.generation)
-      return { checkpoint, start: positionOf(root, stamp), origin: root.start };
+    if (after.root?.value.generation === root.generation) return { checkpoint, root, start: positionOf(root, stamp) };
     if (!after.root) await ledger.records.remove(checkpoint);
   }
 }
@@ -44,11 +66,14 @@ export async function explainConflict(ledger: Ledger, request: FeedRequest, { ch
   throw new TailraceError(
     'CHECKPOINT_CONFLICT',
     `${now?.owner ? `The process ${quote(now.owner)}` : 'Another process'} has taken over ${quote(request.id)}, ` +
-      'so this one may store no more. Run one process for each id, or subscribe with durable: false.',
+      `so this one may store no more. Several processes can share an id: ${Peers.advice}`,
   );
 }
 
-async function currentRoot(ledger: Ledger, { id, generation }: FeedRequest): Promise<Root> {
+export async function currentRoot(
+  ledger: Ledger,
+  { id, generation }: Pick<FeedRequest, 'id' | 'generation'>,
+): Promise<Root> {
   const root = (await ledger.readRoot()).root?.value;
   if (root && root.since <= (generation ?? Infinity)) return root;
   throw new TailraceError('FORGOTTEN', `${quote(id)} has been forgotten. Subscribe again to start it afresh.`);

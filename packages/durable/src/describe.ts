@@ -6,14 +6,13 @@ import { collectionOf } from './stored-source.js';
 export async function describe(ledger: Ledger, positions: Positions): Promise<Description | undefined> {
   const root = (await ledger.readRoot()).root?.value;
   if (!root) return undefined;
-  const partitions = [];
-  for (let index = 0; index < root.partitions; index++) {
+  const partitions = await ledger.eachPartition(root, async (index) => {
     const checkpoint = (await ledger.readCheckpoint(index))?.value;
     const position = positionOf(root, checkpoint);
     const time = positions.timeOf(position);
     const lagMs = Math.max(0, Date.now() - time.getTime());
-    partitions.push({ index, owner: checkpoint?.owner, fence: checkpoint?.fence ?? root.fence, position, time, lagMs });
-  }
+    return { index, owner: checkpoint?.owner, fence: checkpoint?.fence ?? root.fence, position, time, lagMs };
+  });
   const { id, generation, images } = root;
-  return { id, generation, collection: collectionOf(root.source), images, partitions };
+  return { id, generation, collection: collectionOf(root.source), images, keyBy: root.keyBy ?? undefined, partitions };
 }

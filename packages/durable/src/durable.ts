@@ -2,8 +2,8 @@ import {
   capabilities,
   checkKeys,
   Checkpoints,
+  checkStore,
   definitionOf,
-  invalidOption,
   offer,
   parseDuration,
   Positions,
@@ -17,13 +17,13 @@ import {
   type Position,
   type Start,
 } from '@tailrace/core';
-import { claim, explainConflict } from './claim.js';
+import { claim, currentRoot, explainConflict } from './claim.js';
 import { describe } from './describe.js';
 import { forget } from './forget.js';
 import type { Root } from './formats.js';
+import { repartition, reset } from './generations.js';
 import { Ledger } from './ledger.js';
 import { register } from './register.js';
-import { reset } from './reset.js';
 import { collectionOf } from './stored-source.js';
 import { tenure, type Stack } from './tenure.js';
 
@@ -43,7 +43,10 @@ export interface CheckpointOptions {
 export function durable(inner: Feed, options: DurableOptions): Feed {
   const positions = requireCapability(inner, Positions, 'durable()');
   if (inner.capability(Checkpoints)) {
-    throw new TailraceError('INVALID_OPTIONS', 'This feed is durable already. Wrap it in durable() once.');
+    throw new TailraceError(
+      'INVALID_OPTIONS',
+      'This feed is durable already. Wrap it in durable() once, inside competing().',
+    );
   }
   const { store, pace } = readOptions(options);
   const stack: Stack = { inner, positions, pace, ledger: (request) => new Ledger(store, positions, request) };
@@ -58,6 +61,11 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
   const checkpoints: Checkpoints = {
     describe: (request) => describe(stack.ledger(request), positions),
     forget: (request) => forget(stack.ledger(request)),
+    repartition: (request, count) => repartition(stack.ledger(request), positions, count),
+    async layout(request) {
+      const { generation, partitions } = await currentRoot(stack.ledger(request), request);
+      return { generation, partitions };
+    },
     reset: (request, to) =>
       reset(stack.ledger(request), async (root) => {
         const { start } = await inner.prepare(withoutOwnCollection(requestToStart(root, to, request)));
@@ -70,7 +78,7 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
 
     prepare(asked) {
       const request = withoutOwnCollection(asked);
-      return request.durable ? register(stack.ledger(request), inner, request) : inner.prepare(request);
+      return request.durable ? register(stack.ledger(request), stack, request) : inner.prepare(request);
     },
 
     async run(request, consume) {
@@ -80,11 +88,14 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
       try {
         for (;;) {
           const claimed = await claim(ledger, request);
+          if (!claimed) return;
           const { generation, fence } = claimed.checkpoint.value;
           request.notify({ type: 'claimed', generation, fence });
           let anew: Position | undefined;
           const startOver = (to: Position) => void (anew = to);
           if ((await tenure(stack, claimed, { ...request, startOver }, consume)) === 'lost') {
+            // Under a lease that is a lost partition, and no failure.
+            if (request.lease) return;
             await explainConflict(ledger, request, claimed);
           } else if (anew === undefined) {
             return;
@@ -103,17 +114,10 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
 function readOptions(options: DurableOptions) {
   checkKeys('durable', options, ['store', 'checkpoint']);
   const { store, checkpoint = {} } = options;
-  const methods = ['get', 'put', 'delete', 'list'] as const;
-  const missing = methods.filter(
-    (name) => typeof (store as Partial<CheckpointStore> | undefined)?.[name] !== 'function',
-  );
-  // Never the value itself: people pass a client or a URL here by mistake, and those hold passwords.
-  if (missing.length > 0)
-    throw invalidOption(`store.${missing[0]}`, 'a function, as on any CheckpointStore', undefined);
   checkKeys('checkpoint', checkpoint, ['every', 'quietEvery']);
   const everyMs = parseDuration('checkpoint.every', checkpoint.every ?? '1s');
   const quietEveryMs = parseDuration('checkpoint.quietEvery', checkpoint.quietEvery ?? '10s');
-  return { store, pace: { everyMs, quietEveryMs } };
+  return { store: checkStore(store), pace: { everyMs, quietEveryMs } };
 }
 
 /** Asks the inner feed for nothing but a start, which it refuses if it cannot be read from. */

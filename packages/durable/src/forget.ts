@@ -40,7 +40,9 @@ export async function sweep(
     const leftovers = (await store.list(ledger.keys.prefix)).filter(({ key }) => key !== ledger.keys.root);
     const checkpoints = [];
     let fence = 0;
-    for (let index = 0; index < partitions; index++) {
+    // A repartition to fewer leaves the checkpoints of the others, with their fences.
+    const listed = leftovers.flatMap(({ key }) => /\/checkpoint\/(\d+)$/.exec(key)?.[1] ?? []).map(Number);
+    for (const index of new Set([...Array(partitions).keys(), ...listed])) {
       const record = await store.get(ledger.keys.checkpoint(index));
       if (!record) continue;
       checkpoints.push(record);

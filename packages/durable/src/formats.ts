@@ -14,6 +14,10 @@ export interface Root {
   readonly keyBy: string | null;
   readonly images: Images;
   readonly start: Position;
+  /** Where reading began, if a repartition has moved `start` since. */
+  readonly origin?: Position;
+  /** How far each partition had come before a repartition, for each one that `start` is behind. */
+  readonly handled?: readonly (readonly Position[])[];
 }
 
 /** What `forget` leaves in the root's place. */
@@ -28,7 +32,11 @@ export interface Checkpoint {
   /** Absent until the generation's first save. */
   readonly position?: Position;
   readonly owner?: string;
+  /** The owner, as it is known to the processes that it shares the id with. */
+  readonly member?: string;
 }
+
+const listOf = (test: (value: unknown) => boolean) => (value: unknown) => Array.isArray(value) && value.every(test);
 
 const COMMON = { id: field.text, generation: field.count, fence: field.count };
 
@@ -42,6 +50,8 @@ export const ROOT: RecordFormat<Root> = {
     keyBy: (value) => value === null || field.text(value),
     images: (value) => value === 'exact' || value === 'latest' || value === 'none',
     start: field.text,
+    origin: field.optional(field.text),
+    handled: field.optional(listOf((each) => listOf(field.text)(each) && (each as unknown[]).length > 0)),
   },
 };
 
@@ -57,6 +67,7 @@ export const CHECKPOINT: RecordFormat<Checkpoint> = {
     fence: field.count,
     position: field.optional(field.text),
     owner: field.optional(field.text),
+    member: field.optional(field.text),
   },
 };
 

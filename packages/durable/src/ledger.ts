@@ -9,8 +9,10 @@ import {
   type Revision,
   type Stored,
 } from '@tailrace/core';
-import { CHECKPOINT, keysOf, ROOT, TOMBSTONE } from './formats.js';
+import { CHECKPOINT, keysOf, positionOf, ROOT, TOMBSTONE } from './formats.js';
 import type { Checkpoint, Keys, Root, Tombstone } from './formats.js';
+
+const AT_ONCE = 16;
 
 /** The records of one id. A write gives `undefined` when somebody else wrote first. */
 export class Ledger {
@@ -42,6 +44,20 @@ export class Ledger {
     const found = await this.records.read(this.keys.checkpoint(partition), CHECKPOINT);
     if (found?.value.position !== undefined) this.#checkPosition(found.key, found.value.position);
     return found;
+  }
+
+  readPositions(root: Root): Promise<Position[]> {
+    return this.eachPartition(root, async (index) => positionOf(root, (await this.readCheckpoint(index))?.value));
+  }
+
+  /** A few at a time, since there may be a thousand. */
+  async eachPartition<T>({ partitions }: Root, visit: (index: number) => Promise<T>): Promise<T[]> {
+    const results: T[] = [];
+    while (results.length < partitions) {
+      const length = Math.min(AT_ONCE, partitions - results.length);
+      results.push(...(await Promise.all(Array.from({ length }, (_, offset) => visit(results.length + offset)))));
+    }
+    return results;
   }
 
   writeRoot(root: Root, previous: Revision | undefined): Promise<Stored<Root> | undefined> {

@@ -14,6 +14,8 @@ export interface Pace {
 export class Saver {
   readonly #pace: Pace;
   readonly #positions: Positions;
+  readonly #isAwaited: () => boolean;
+  readonly #saves = new Wakeup();
   readonly #acks = new Wakeup();
   #saved: Position;
   #acked: Position;
@@ -22,7 +24,8 @@ export class Saver {
   /** A save is due as early as it may be, so further acks change nothing. */
   #hurried = false;
 
-  constructor(start: Position, pace: Pace, positions: Positions) {
+  constructor(start: Position, pace: Pace, positions: Positions, isAwaited: () => boolean) {
+    this.#isAwaited = isAwaited;
     this.#saved = this.#acked = this.#work = start;
     this.#pace = pace;
     this.#positions = positions;
@@ -45,12 +48,19 @@ export class Saver {
     }
   }
 
+  /** Resolves when `position` has been acknowledged and saved, or on abort. */
+  async saved(position: Position, signal: AbortSignal): Promise<void> {
+    this.#work = position;
+    this.#acks.wake();
+    while (this.#isUnsaved(position) && !signal.aborted) await this.#saves.wait(signal);
+  }
+
   /** Saves, one write at a time, until `done` is aborted. A write that has begun is awaited. */
   async keepSaving(save: (position: Position) => Promise<void>, done: AbortSignal): Promise<void> {
     let savedAt = performance.now();
     while (!done.aborted) {
       const position = this.unsaved;
-      this.#hurried = position !== undefined && this.#isUnsaved(this.#work);
+      this.#hurried = position !== undefined && (this.#isUnsaved(this.#work) || this.#isAwaited());
       const interval = this.#hurried ? this.#pace.everyMs : this.#pace.quietEveryMs;
       const waitMs = savedAt + interval - performance.now();
       if (position === undefined || waitMs > 0) {
@@ -60,6 +70,7 @@ export class Saver {
       savedAt = performance.now();
       await save(position);
       this.#saved = position;
+      this.#saves.wake();
     }
   }
 

@@ -9,6 +9,7 @@ import {
   type Positions,
 } from '@tailrace/core';
 import type { Claim } from './claim.js';
+import type { Checkpoint } from './formats.js';
 import type { Ledger } from './ledger.js';
 import { Saver, type Pace } from './saver.js';
 
@@ -24,12 +25,15 @@ export interface Stack {
   ledger(request: AdminRequest): Ledger;
 }
 
+/** The last save lets go of the partition too. */
+const NOBODY = { owner: undefined, member: undefined };
 const CONFLICT = Symbol('conflict');
 
 /** Runs the inner feed for as long as a claim holds, storing what is acknowledged. `'lost'`: a save was refused. */
 export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, consume: Consume) {
   const { index } = request.partition;
-  const { generation, fence, owner } = claim.checkpoint.value;
+  const { generation, fence, owner, member } = claim.checkpoint.value;
+  const { root, start } = claim;
   using draining = new AbortScope(request.draining);
   using lost = new AbortScope(request.signal);
   using finished = new AbortScope();
@@ -37,10 +41,10 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
   onAbort(request.signal, () => writing.abortAfter(GRACE_MS, tooLate));
 
   const ledger = stack.ledger({ ...request, signal: writing.signal });
-  const saver = new Saver(claim.start, stack.pace, stack.positions);
+  const saver = new Saver(start, stack.pace, stack.positions, () => request.lease?.isAwaited() ?? false);
   let { checkpoint } = claim;
-  async function save(position: Position | undefined, owner: string | undefined): Promise<void> {
-    const fields = { generation, fence, owner, position: position ?? checkpoint.value.position };
+  async function save(position: Position | undefined, by: Pick<Checkpoint, 'owner' | 'member'>): Promise<void> {
+    const fields = { generation, fence, ...by, position: position ?? checkpoint.value.position };
     const written = await ledger.writeCheckpoint(index, fields, checkpoint);
     if (!written) throw CONFLICT;
     checkpoint = written;
@@ -49,20 +53,29 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
 
   let refusal: unknown;
   const saving = saver
-    .keepSaving((position) => save(position, owner), finished.signal)
+    .keepSaving((position) => save(position, { owner, member }), finished.signal)
     .catch((error: unknown) => {
       refusal = error;
       draining.abort();
       lost.abort();
     });
 
+  async function meet(position: Position): Promise<Position[] | undefined> {
+    const { signal } = draining;
+    await saver.saved(position, signal);
+    const positions = stack.ledger({ ...request, signal }).readPositions(root);
+    return positions.catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)));
+  }
+
   try {
+    const handled = root.handled?.filter((each) => each.some((reached) => stack.positions.compare(reached, start) > 0));
     const signals = { draining: draining.signal, signal: lost.signal };
     await stack.inner.run(
-      { ...request, ...signals, start: claim.start, origin: claim.origin, generation, fence },
+      { ...request, ...signals, start, origin: root.origin ?? root.start, handled, generation, fence, meet },
       (reader) =>
         consume({
           ...reader,
+          generation,
           items: saver.observe(reader.items),
           ack(position) {
             if (lost.signal.aborted) return;
@@ -76,8 +89,8 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
     if (saver.unsaved === undefined) writing.abortAfter(GRACE_MS, tooLate);
     else if (!request.draining.aborted) writing.abortAfter(AFTER_FAILURE_MS, tooLate);
     await saving;
-    const error = refusal ?? (await save(saver.unsaved, undefined).catch((error: unknown) => error));
-    const adopting = refusal === CONFLICT && !request.draining.aborted;
+    const error = refusal ?? (await save(saver.unsaved, NOBODY).catch((error: unknown) => error));
+    const adopting = error === CONFLICT && (request.lease !== undefined || !request.draining.aborted);
     if (error !== undefined && saver.unsaved !== undefined && !adopting) {
       request.notify({ type: 'checkpoint-unsaved', error: error === CONFLICT ? changedElsewhere() : error });
     }

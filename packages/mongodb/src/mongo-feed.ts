@@ -79,7 +79,9 @@ export function mongoFeed(database: DbLike): Feed {
         throw new TailraceError('MISSING_CAPABILITY', message);
       }
       if (typeof request.start === 'string' && request.start !== 'now') keyOf(request.start);
-      reserveConnection(db, request);
+      // Any process may come to own every partition.
+      const { count } = request.partition;
+      for (let index = 0; index < count; index++) reserveConnection(db, { ...request, partition: { index, count } });
       return ask(request, () => prepare(db, request));
     },
 

@@ -3,9 +3,10 @@ import type { FeedRequest, Position } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { compareTimes, keyAfter, keyBefore, timeOfKey, type Time } from './position/key.js';
 import { keyOf } from './position/position.js';
-import { readCatalog } from './server/catalog.js';
+import { readCatalog, readShardKey } from './server/catalog.js';
 import { codeOf, historyLost, troubleOf } from './server/failure.js';
 import { lossAt, probe, readNow } from './server/probe.js';
+import { checkKeyBy } from './stream/partition.js';
 import { checkPosition, missingOf, survey, type Survey } from './stream/survey.js';
 
 /** `start: new Date()` should work from a host whose clock is a little ahead of the server's. */
@@ -15,6 +16,7 @@ const CLOCK_SLACK_SECONDS = 60;
 export async function prepare(db: Db, request: FeedRequest): Promise<FeedRequest> {
   const found = await survey(db, request);
   const { selection, deployment, plan } = found;
+  checkKeyBy(request, plan.images, await isInEveryShardKey(found, request));
   await checkPlan(found);
   const now = await readNow(db, selection, deployment);
   const preparedAt = deployment.prefix + keyAfter(now);
@@ -25,6 +27,15 @@ export async function prepare(db: Db, request: FeedRequest): Promise<FeedRequest
   }
   await warnOfMissing(found, request);
   return { ...request, images: plan.images, start, preparedAt };
+}
+
+async function isInEveryShardKey(
+  { db, selection, deployment }: Survey,
+  { keyBy, signal }: FeedRequest,
+): Promise<boolean> {
+  if (keyBy === undefined || !deployment.sharded || !selection.names) return false;
+  const keys = await Promise.all(selection.names.map((name) => readShardKey(db, name, signal)));
+  return keys.every((paths) => paths.includes(keyBy));
 }
 
 async function checkPlan({ db, selection, collections, plan }: Survey): Promise<void> {

@@ -5,12 +5,16 @@ import type { Change, SubscriptionOptions, Supervisor } from '@tailrace/core';
 import { Observable } from 'rxjs';
 import { awaitObservable } from './await-observable.js';
 
-export interface ObserveOptions extends Omit<SubscriptionOptions, 'id' | 'durable'>, BarrierOptions {
+export interface ObserveOptions
+  extends Omit<SubscriptionOptions, 'id' | 'durable' | 'partitions' | 'keyBy'>, BarrierOptions {
   /** Names it in the status and in logs. */
   readonly id?: string;
 }
 
-const OPTIONS = [...SUBSCRIPTION_OPTIONS.filter((name) => name !== 'durable'), ...BARRIER_OPTIONS];
+const OPTIONS = [
+  ...SUBSCRIPTION_OPTIONS.filter((name) => !['durable', 'partitions', 'keyBy'].includes(name)),
+  ...BARRIER_OPTIONS,
+];
 const LONGEST_NAME = 150;
 
 /** Each subscriber gets a stream of its own, which ends when it unsubscribes. */

@@ -1,6 +1,6 @@
 import { Barriers, type BarrierPlan } from '@tailrace/blocking';
 import { AbortScope, onAbort, TailraceError, Wakeup } from '@tailrace/core';
-import type { Change, Deliver, Work } from '@tailrace/core';
+import type { Change, ChangeReader, Deliver, Work } from '@tailrace/core';
 import { Observable, type Subscriber } from 'rxjs';
 import { AckWindow, type Acknowledgeable } from './ack-window.js';
 
@@ -57,7 +57,7 @@ export class Outlet {
     try {
       for await (const item of reader.items) {
         if (item.kind === 'changes') {
-          if (!(await this.#emit(item.changes, window, tools.work, draining))) break;
+          if (!(await this.#emit(item.changes, window, tools.work, reader))) break;
         } else {
           // With no hook there is nothing to wait for, and a buffer that is not full would hold the stream up.
           while (barriers.hasHook(item) && !window.empty && !draining.aborted) await this.#changed.wait(draining);
@@ -83,13 +83,14 @@ export class Outlet {
   }
 
   /** `false`: the reader has drained, and not all are emitted. */
-  async #emit(changes: readonly Change[], window: AckWindow, work: Work, draining: AbortSignal): Promise<boolean> {
+  async #emit(changes: readonly Change[], window: AckWindow, work: Work, reader: ChangeReader): Promise<boolean> {
+    const { draining, permit } = reader;
     if (changes.length === 0 && window.empty) work.quiet();
     for (const change of changes) {
-      while ((!this.#subscriber || window.full) && !draining.aborted) {
+      for (let wait; !draining.aborted && ((wait = permit?.()) || !this.#subscriber || window.full);) {
         if (this.#subscriber) window.show();
         else work.wait('subscriber', window.empty ? change : work.change, work.inFlight);
-        await this.#changed.wait(draining);
+        await (wait ?? this.#changed.wait(draining));
       }
       if (draining.aborted) return false;
       this.#subscriber!.next(window.add(change));

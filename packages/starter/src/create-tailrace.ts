@@ -1,5 +1,6 @@
 import { blockingModel, type BlockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
+import { competing } from '@tailrace/competing';
 import { invalidOption, Supervisor, type Feed, type ModelOptions } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
@@ -18,10 +19,10 @@ export interface Tailrace extends BlockingModel {
 export async function createTailrace(options: TailraceOptions = {}): Promise<Tailrace> {
   checkOptions(options);
   const { streams, records, close } = await connect(options);
-  const { store = mongoStore(records), checkpoint, logger = pino({ name: 'tailrace' }) } = options;
+  const { store = mongoStore(records), checkpoint, lease, logger = pino({ name: 'tailrace' }) } = options;
   const { stopTimeout, autoStart, onFatal, onNotice } = options;
 
-  const feed = durable(catchUp(mongoFeed(streams)), { store, checkpoint });
+  const feed = competing(durable(catchUp(mongoFeed(streams)), { store, checkpoint }), { store, lease });
   const supervisor = new Supervisor(feed, { stopTimeout, autoStart, onFatal, onNotice }, close);
   if (logger) supervisor.listen((notice) => logNotice(logger, notice));
 

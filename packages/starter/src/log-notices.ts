@@ -10,7 +10,12 @@ export type Logger = Record<Level, (fields: object, message: string) => void>;
 export function logNotice(logger: Logger, notice: Notice): void {
   const [level, message] = lineOf(notice);
   const error = 'error' in notice ? notice.error : undefined;
-  const fields = { subscription: notice.id, notice: notice.type, ...(error !== undefined && { err: loggable(error) }) };
+  const fields = {
+    subscription: notice.id,
+    partition: notice.partition,
+    notice: notice.type,
+    ...(error !== undefined && { err: loggable(error) }),
+  };
   logger[level](fields, `${quote(notice.id)} ${message}`);
 }
 
@@ -81,6 +86,21 @@ function lineOf(notice: Notice): [Level, string] {
     }
     case 'claimed':
       return ['debug', `works in generation ${notice.generation} with fence ${notice.fence}`];
+    case 'assigned': {
+      const owns = `owns ${notice.owns.length} of ${notice.partitions} partitions`;
+      return ['info', notice.owns.length === 0 ? 'stands by' : owns];
+    }
+    case 'partitions-differ':
+      return [
+        'warn',
+        `keeps its ${notice.stored} stored partitions. To have ${notice.asked}, call repartition(${notice.asked})`,
+      ];
+    case 'lease-lapsed':
+      return ['warn', 'begins no call, because its lease could not be renewed'];
+    case 'lease-renewed':
+      return ['info', 'has renewed its lease, and goes on'];
+    case 'expelled':
+      return ['warn', 'was taken for dead and has lost its partitions. It joins again'];
     case 'checkpoint-saved':
       return ['debug', 'has stored its position'];
     case 'checkpoint-unsaved':

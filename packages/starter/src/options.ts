@@ -1,3 +1,4 @@
+import { leaseTimesOf, type LeaseOptions } from '@tailrace/competing';
 import { invalidOption, parseDuration, TailraceError, unknownOption } from '@tailrace/core';
 import type { CheckpointStore, SupervisorOptions } from '@tailrace/core';
 import type { CheckpointOptions } from '@tailrace/durable';
@@ -22,6 +23,7 @@ export interface TailraceOptions extends SupervisorOptions {
   /** A pino logger, or `false` for no logs. */
   readonly logger?: Logger | false;
   readonly checkpoint?: CheckpointOptions;
+  readonly lease?: LeaseOptions;
 }
 
 const withMethods = (names: readonly string[]) => (value: unknown) =>
@@ -50,6 +52,7 @@ const schema = z.strictObject(
       )
       .optional(),
     checkpoint: checkpoint.optional(),
+    lease: z.custom((value) => leaseTimesOf(value as LeaseOptions)).optional(),
     stopTimeout: duration('stopTimeout'),
     autoStart: z.boolean('true or false').optional(),
     onFatal: callback.optional(),

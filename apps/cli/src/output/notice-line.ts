@@ -19,6 +19,10 @@ export function noticeLine(notice: Notice, reopening: boolean): string | undefin
       return `asking the position store again in ${Math.round(notice.delayMs)} ms: ${messageOf(notice.error)}`;
     case 'store-recovered':
       return 'the position store answers again';
+    case 'assigned':
+      return notice.owns.length === 0
+        ? 'standing by: another process has this id, or was killed within the last 10 s'
+        : undefined;
     case 'snapshot-started':
       return 'reading the documents that exist';
     case 'snapshot-waiting':

@@ -9,6 +9,7 @@ export interface Description {
   readonly generation: number;
   readonly collection: FeedSource['collection'];
   readonly images: Images;
+  readonly keyBy: string | undefined;
   readonly partitions: readonly PartitionDescription[];
 }
 
@@ -23,6 +24,11 @@ export interface PartitionDescription {
   readonly lagMs: number;
 }
 
+export interface Layout {
+  readonly generation: number;
+  readonly partitions: number;
+}
+
 /** Who asks, and for how long. */
 export type AdminRequest = Pick<FeedRequest, 'id' | 'signal' | 'notify'>;
 
@@ -32,6 +38,9 @@ export interface Checkpoints {
   describe(request: AdminRequest): Promise<Description | undefined>;
   /** Begins a new generation at `to`. */
   reset(request: AdminRequest, to: Start): Promise<void>;
+  repartition(request: AdminRequest, count: number): Promise<void>;
+  /** For a prepared request. Fails with `FORGOTTEN` if its id has been forgotten since. */
+  layout(request: FeedRequest): Promise<Layout>;
   forget(request: AdminRequest): Promise<void>;
 }
 

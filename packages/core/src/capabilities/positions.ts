@@ -8,6 +8,8 @@ export interface Positions {
   /** Negative if `a` is before `b`, positive if it is after. */
   compare(a: Position, b: Position): number;
   timeOf(position: Position): Date;
+  /** Whether it is a place in a scan, which means nothing to other partitions. */
+  inSnapshot?(position: Position): boolean;
 }
 
 export const Positions = defineCapability<Positions>('tailrace.positions', ADD_A_SOURCE);

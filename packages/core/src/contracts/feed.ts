@@ -46,6 +46,17 @@ export interface FeedRequest {
   readonly onDrop: GapPolicy;
   readonly snapshot: SnapshotSettings;
   readonly partition: Partition;
+  /** The path of the field that decides a change's partition. The `_id` by default. */
+  readonly keyBy?: string | undefined;
+  /**
+   * After a repartition: how far each partition had come before it, for each repartition that may still be ahead of
+   * `start`. The source drops what those partitions had handled.
+   */
+  readonly handled?: readonly (readonly Position[])[];
+  /** Set where processes share the partitions. */
+  readonly lease?: Lease;
+  /** How long a partition that is given up may take to drain. */
+  readonly stopTimeoutMs?: number;
   /** The least fence that this run may hold. */
   readonly fence: number;
   /** Take nothing new, finish what is in hand, return. Always aborted before `signal` is. */
@@ -55,6 +66,17 @@ export interface FeedRequest {
   readonly notify: Notify;
   /** In a run: asks for a new generation that begins at `to`. The layer that calls it then ends its run. */
   readonly startOver?: (to: Position) => void;
+  /** In a run: waits until `position` is handled and stored, and then reads every partition's. None on draining. */
+  readonly meet?: (position: Position) => Promise<readonly Position[] | undefined>;
+}
+
+export interface Lease {
+  /** This process. */
+  readonly member: string;
+  /** Whether that member is alive, and still holds the request's partition. */
+  isHeldBy(member: string): Promise<boolean>;
+  /** Whether another process is waiting for the stored position to move. */
+  isAwaited(): boolean;
 }
 
 export interface SnapshotSettings {
@@ -70,6 +92,8 @@ export interface ChangeReader extends Capable {
   readonly partition: Partition;
   readonly fence: number;
   readonly start: Position;
+  /** The stored generation that it reads in. */
+  readonly generation?: number;
   /** The snapshot that this generation began with, also once it is live. */
   readonly snapshotId?: string;
   /** Take nothing new, finish what is in hand, return. */
@@ -80,6 +104,8 @@ export interface ChangeReader extends Capable {
   readonly items: AsyncIterable<FeedItem>;
   /** Everything up to this position is handled. */
   readonly ack: (position: Position) => void;
+  /** Asked before each call of the user's code. A promise means not now: ask again when it resolves, unless draining. */
+  readonly permit?: () => Promise<void> | undefined;
 }
 
 /** Any item other than changes is a barrier: all before it is handled first. */

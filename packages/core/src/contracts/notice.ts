@@ -37,6 +37,15 @@ export type NoticeBody =
   | { type: 'abandoned'; change?: ChangeRef }
   /** This process now works on the partition, in that generation. */
   | { type: 'claimed'; generation: number; fence: number }
+  /** What this process owns of the partitions that it shares with others. With none it is a standby. */
+  | { type: 'assigned'; generation: number; partitions: number; owns: readonly number[] }
+  /** The option `partitions` is not followed, because another number is stored. */
+  | { type: 'partitions-differ'; asked: number; stored: number }
+  /** No heartbeat has been stored for almost a whole `ttl`, so no call is begun. */
+  | { type: 'lease-lapsed' }
+  | { type: 'lease-renewed' }
+  /** The others took this process for dead. It has lost its partitions, and joins again. */
+  | { type: 'expelled' }
   | { type: 'checkpoint-saved'; position: Position }
   /** The last position could not be stored in time. What followed the one before it comes again. */
   | { type: 'checkpoint-unsaved'; error: unknown }

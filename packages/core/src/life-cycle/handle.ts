@@ -1,18 +1,10 @@
-import { AbortScope } from '../async/abort-scope.js';
-import { abortable } from '../async/abort.js';
-import { requireCapability } from '../capabilities/capability.js';
-import { Checkpoints, type Description } from '../capabilities/checkpoints.js';
-import { Head } from '../capabilities/head.js';
 import type { Feed } from '../contracts/feed.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
-import { checkKeys } from '../options/check.js';
+import { caughtUp } from './caught-up.js';
 import type { LifeCycle } from './life-cycle.js';
-import { resetTarget } from './stored-admin.js';
+import { checkRepartition, resetTarget } from './stored-admin.js';
 import type { Admin, Subscription } from './subscription.js';
-
-/** With the store down, this process's own progress must do. */
-const LOOK_FOR_RESET_MS = 2000;
 
 export interface HandleParts {
   readonly life: LifeCycle;
@@ -31,56 +23,37 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
     if (durable && life.lifetime.aborted) return stored.reset(options);
     // Fixed first, because a handler is answered before the reset is carried out, and may then write.
     const resolved = await life.resolve(resetTarget(options));
-    await operate(
+    if (durable) await inNewGeneration(() => stored.reset({ to: resolved.start }));
+    else await operate(life.interrupt(async () => life.beginAt(resolved)));
+  }
+
+  async function repartition(count: number): Promise<void> {
+    checkRepartition(feed, count);
+    if (!durable) throw storesNothing();
+    await inNewGeneration(() => stored.repartition(count));
+  }
+
+  /** The run ends first, so that what it has handled is stored. */
+  function inNewGeneration(begin: () => Promise<void>): Promise<void> {
+    return operate(
       life.interrupt(async () => {
-        if (!durable) return life.beginAt(resolved);
-        await stored.reset({ to: resolved.start });
-        adopt(await stored.describe());
+        await begin();
+        const { generation, partitions } = await stored.describe();
+        life.adopt({ generation, partitions: partitions.length });
+        for (const { index } of life.lanes.all) {
+          if (partitions[index]) life.lanes.place(index, partitions[index].position, generation);
+        }
       }),
     );
   }
 
-  function adopt({ generation, partitions }: Description): void {
-    life.claim = { ...life.claim, generation };
-    for (const { index, position } of partitions) life.lanes.place(index, position);
+  function storesNothing(): TailraceError {
+    return new TailraceError('INVALID_STATE', `${quote(id)} has durable: false and stores nothing. Use status().`);
   }
 
   /** `closed` waits for it, so that the id is not subscribed again just before it is forgotten. */
   async function forget(): Promise<void> {
     await Promise.all([durable && life.interrupt(() => stored.forget()), life.stop()]);
-  }
-
-  async function caughtUp(options: { signal?: AbortSignal } = {}): Promise<void> {
-    checkKeys('caughtUp', options, ['signal']);
-    if (life.lanes.all.some(({ work }) => work.isCaller())) {
-      const message = `caughtUp() inside the handler of ${quote(id)} would wait for itself. Call it from outside.`;
-      throw new TailraceError('INVALID_STATE', message);
-    }
-    const head = requireCapability(feed, Head, 'caughtUp()');
-    using scope = new AbortScope(life.lifetime, options.signal);
-    const { signal } = scope;
-    signal.throwIfAborted();
-    const request = { ...life.definition, draining: signal, signal, notify: life.notify };
-    const [target] = await abortable(Promise.all([head.read(request), durable && followReset(signal)]), signal);
-    while (life.interrupted || !life.lanes.all.every(({ position }) => head.reached(position, target))) {
-      await life.lanes.moved.wait(signal);
-      signal.throwIfAborted();
-    }
-  }
-
-  /** A run learns of another process's reset by its next save. Until then its position would give a false answer. */
-  async function followReset(signal: AbortSignal): Promise<void> {
-    using patience = new AbortScope(signal).abortAfter(LOOK_FOR_RESET_MS);
-    const request = { id, signal: patience.signal, notify() {} };
-    const description = await feed
-      .capability(Checkpoints)
-      ?.describe(request)
-      .catch(() => undefined);
-    const { generation = 0, fence } = life.claim;
-    if (!description || description.generation <= generation) return;
-    // A new run would claim the id back from whoever has taken it over.
-    if (description.partitions.some((partition) => partition.fence > fence)) return;
-    await life.interrupt(async () => adopt(description));
   }
 
   return {
@@ -92,12 +65,13 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
     resume: async () => life.resume(),
     stop,
     reset,
+    repartition,
     forget: () => operate(forget()),
     async describe() {
       if (durable) return stored.describe();
-      throw new TailraceError('INVALID_STATE', `${quote(id)} has durable: false and stores nothing. Use status().`);
+      throw storesNothing();
     },
-    caughtUp,
+    caughtUp: (options) => caughtUp(life, feed, options),
     [Symbol.asyncDispose]: stop,
   };
 }

@@ -23,6 +23,11 @@ export interface Lane {
   readonly work: Work;
   /** Everything up to here is handled. */
   position: Position;
+  /** The one that `position` counts in. */
+  generation: number;
+  fence: number;
+  /** Whether this process is reading it now. */
+  active: boolean;
   /** Pending after its run has ended, if a handler ignored the deadline. */
   delivery: Promise<void> | undefined;
 }
@@ -41,20 +46,35 @@ export class Lanes {
   }
 
   get all(): Lane[] {
-    return [...this.#lanes.values()];
+    return [...this.#lanes.values()].sort((a, b) => a.index - b.index);
+  }
+
+  of(index: number, generation: number): Lane | undefined {
+    const lane = this.#lanes.get(index);
+    return lane?.generation === generation ? lane : undefined;
   }
 
   /** Says where a partition begins. */
-  place(index: number, position: Position): Lane {
-    const lane = this.#lanes.get(index) ?? { index, work: new Work(), position, delivery: undefined };
+  place(index: number, position: Position, generation: number): Lane {
+    const idle = { index, work: new Work(), fence: 0, active: false, delivery: undefined };
+    const lane: Lane = Object.assign(this.#lanes.get(index) ?? idle, { position, generation });
     this.#lanes.set(index, lane);
-    lane.position = position;
     this.moved.wake();
     return lane;
   }
 
   readonly consume = async (reader: ChangeReader): Promise<void> => {
-    const lane = this.place(reader.partition.index, reader.start);
+    const lane = this.place(reader.partition.index, reader.start, reader.generation ?? 0);
+    Object.assign(lane, { fence: reader.fence, active: true });
+    try {
+      await this.#deliverIn(lane, reader);
+    } finally {
+      lane.active = false;
+      this.moved.wake();
+    }
+  };
+
+  async #deliverIn(lane: Lane, reader: ChangeReader): Promise<void> {
     if (lane.delivery) await settled(lane.delivery, reader.draining);
     if (reader.draining.aborted) return;
 
@@ -75,5 +95,5 @@ export class Lanes {
       if (!signal.aborted) throw error;
       if (work.inFlight > 0) notify({ type: 'abandoned', change: work.change && refOf(work.change) });
     }
-  };
+  }
 }

@@ -8,6 +8,7 @@
 
 import { AbortScope } from '../async/abort-scope.js';
 import { requireCapability } from '../capabilities/capability.js';
+import type { Layout } from '../capabilities/checkpoints.js';
 import { Positions } from '../capabilities/positions.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Notice, Notify } from '../contracts/notice.js';
@@ -36,8 +37,8 @@ export class LifeCycle {
   readonly lanes: Lanes;
   /** What `prepare` has made of the options. */
   definition: Definition;
-  /** What this process last worked under. Until its first run no fence is above its own. */
-  claim: { generation: number | undefined; fence: number } = { generation: undefined, fence: Infinity };
+  /** The newest that this process has heard of. With nothing stored, the generation is always zero. */
+  layout: Layout = { generation: 0, partitions: 1 };
 
   readonly #surroundings: Surroundings;
   readonly #positions: Positions;
@@ -74,7 +75,9 @@ export class LifeCycle {
 
   readonly notify: Notify = (notice) => {
     this.#condition = nextCondition(this.#condition, notice);
-    if (notice.type === 'claimed') this.claim = notice;
+    if (notice.type === 'assigned') this.adopt(notice);
+    // A feed that is not shared has a single partition, and no assignment.
+    if (notice.type === 'claimed' && notice.partition === undefined) this.adopt({ ...notice, partitions: 1 });
     this.#surroundings.publish({ ...notice, id: this.definition.id });
   };
 
@@ -88,7 +91,6 @@ export class LifeCycle {
       throw asFatal(error);
     }
     this.#prepared = true;
-    this.claim = { ...this.claim, generation: this.definition.generation };
     this.notify({ type: 'subscribed' });
     this.advance();
   }
@@ -101,7 +103,14 @@ export class LifeCycle {
 
   beginAt(definition: Definition): void {
     this.definition = definition;
-    this.lanes.place(0, definition.start as Position);
+    const { generation = 0, partition, start } = definition;
+    this.adopt({ generation, partitions: partition.count });
+    this.lanes.place(0, start as Position, generation);
+  }
+
+  adopt({ generation, partitions }: Layout): void {
+    if (generation > this.layout.generation) this.layout = { generation, partitions };
+    this.lanes.moved.wake();
   }
 
   status(): Status {
@@ -109,7 +118,9 @@ export class LifeCycle {
       id: this.definition.id,
       condition: this.#condition,
       held: !this.#surroundings.started(),
-      partitions: this.lanes.all.map((lane) => ({ ...lane, time: this.#positions.timeOf(lane.position) })),
+      partitions: this.lanes.all
+        .filter(({ index }) => this.#condition.owns?.includes(index) ?? index < this.layout.partitions)
+        .map((lane) => ({ ...lane, time: this.#positions.timeOf(lane.position) })),
       now: Date.now(),
     });
   }
@@ -175,7 +186,8 @@ export class LifeCycle {
     const start = this.lanes.all[0]?.position ?? this.definition.start;
     const origin = this.definition.start as Position;
     let anew: Position | undefined;
-    const own = { start, origin, notify: this.notify, startOver: (to: Position) => void (anew = to) };
+    const { stopTimeoutMs } = this.#surroundings;
+    const own = { start, origin, stopTimeoutMs, notify: this.notify, startOver: (to: Position) => void (anew = to) };
     const run = new Run((signals) =>
       this.#surroundings.feed.run({ ...this.definition, ...signals, ...own }, this.lanes.consume),
     );

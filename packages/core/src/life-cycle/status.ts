@@ -3,7 +3,7 @@ import type { SnapshotProgress } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 import type { WaitCause, Work } from '../progress/work.js';
-import type { Condition } from './condition.js';
+import type { Condition, PartitionCondition } from './condition.js';
 
 export type State =
   | 'starting'
@@ -66,7 +66,7 @@ export function statusOf({ id, condition, held, partitions, now }: StatusInput):
       lagMs: Math.max(0, lagOf(work, state === 'live' ? undefined : time, now)),
       inFlight: work.inFlight,
       handled: work.handled,
-      snapshotProgress: condition.scan?.progress,
+      snapshotProgress: condition.partitions[index]?.scan?.progress,
       waitingOn: work.cause && {
         cause: work.cause,
         since: new Date(work.since),
@@ -77,21 +77,31 @@ export function statusOf({ id, condition, held, partitions, now }: StatusInput):
 }
 
 function stateOf(condition: Condition, held: boolean, partitions: StatusInput['partitions']): [State, string?] {
-  const { phase, error, handler, source, store, missing, scan } = condition;
+  const { phase, error, store, missing, lapsed, owns } = condition;
   if (phase === 'failed') return ['failed', error?.message];
   if (phase === 'stopped') return ['stopped'];
   if (phase === 'paused') return ['paused', 'Waiting for resume()'];
   if (held) return ['starting', 'Waiting for start()'];
+  if (owns?.length === 0) return ['standby', store ?? 'Other processes have the partitions, or have not yet expired'];
+  if (lapsed) return ['reconnecting', `The lease has lapsed, so no call is begun. ${store ?? 'The store is slow'}`];
+
+  const each = partitions.map(({ index }) => condition.partitions[index] ?? {});
+  const first = (reason: (one: PartitionCondition) => string | undefined) => each.map(reason).find(Boolean);
+  const [handler, source] = [first((one) => one.handler), first((one) => one.source)];
   if (handler) return ['retrying', handler];
   if (source) return ['reconnecting', source];
-  const flowing = scan ? 'catching-up' : 'live';
+
+  const open = each.length > 0 && each.every((one) => one.open);
+  const flowing = !open ? 'starting' : each.some(({ scan }) => scan) ? 'catching-up' : 'live';
   const waitingFor = (cause: WaitCause) => partitions.some(({ work }) => work.cause === cause);
-  if (waitingFor('subscriber')) return [phase === 'open' ? flowing : 'starting', 'Nothing subscribes to changes$'];
-  if (phase === 'opening') {
-    return ['starting', store ?? (waitingFor('handler') ? 'Waiting for a call of the last run' : 'Opening the stream')];
+  if (waitingFor('subscriber')) return [flowing, 'Nothing subscribes to changes$'];
+  if (!open) {
+    const overlapping = partitions.some(({ work }, at) => work.cause === 'handler' && !each[at]!.open);
+    return [flowing, store ?? (overlapping ? 'Waiting for a call of the last run' : 'Opening the stream')];
   }
   if (waitingFor('window')) return [flowing, 'The window is full of changes that are not acknowledged'];
-  return [flowing, scan?.waiting ?? store ?? (partitions.some(({ work }) => work.handled > 0) ? undefined : missing)];
+  const idle = partitions.every(({ work }) => work.handled === 0);
+  return [flowing, first(({ scan }) => scan?.waiting) ?? store ?? (idle ? missing : undefined)];
 }
 
 /** `stalledAt` is the time of the position, when nothing is being read. */

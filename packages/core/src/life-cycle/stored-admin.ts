@@ -1,13 +1,14 @@
 import { AbortScope } from '../async/abort-scope.js';
 import { requireCapability, type Capable } from '../capabilities/capability.js';
 import { Checkpoints, type AdminRequest } from '../capabilities/checkpoints.js';
+import { Peers } from '../capabilities/peers.js';
 import type { Notify } from '../contracts/notice.js';
 import type { Start } from '../contracts/position.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { checkKeys } from '../options/check.js';
 import { withDeadline } from './deadline.js';
-import { checkStart } from './subscription-options.js';
+import { checkPartitions, checkStart } from './subscription-options.js';
 import type { Admin } from './subscription.js';
 
 /** The operations on what is stored for an id. They know nothing of a run in this process. */
@@ -29,6 +30,10 @@ export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: A
       const to = resetTarget(options);
       await ask('reset', (checkpoints, request) => checkpoints.reset(request, to));
     },
+    async repartition(count) {
+      checkRepartition(feed, count);
+      await ask('repartition', (checkpoints, request) => checkpoints.repartition(request, count));
+    },
     forget: () => ask('forget', (checkpoints, request) => checkpoints.forget(request)),
   };
 }
@@ -36,6 +41,10 @@ export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: A
 export function resetTarget(options: { to: Start }): Start {
   checkKeys('reset', options, ['to']);
   return checkStart('reset({ to })', options.to);
+}
+
+export function checkRepartition(feed: Capable, count: number): void {
+  if (checkPartitions('The number of partitions', count) > 1) requireCapability(feed, Peers, 'More than one partition');
 }
 
 export function unknownId(id: string): TailraceError {

@@ -18,6 +18,10 @@ export interface SubscriptionOptions {
   readonly onDrop?: GapPolicy;
   /** `{ readFrom: 'primary', pageSize: 2000 }` by default. */
   readonly snapshot?: Partial<SnapshotSettings>;
+  /** How many parts the processes with this id share between them. Used only when nothing is stored. */
+  readonly partitions?: number;
+  /** The path of a field that never changes. Changes with one value of it stay in one partition, and so in order. */
+  readonly keyBy?: string;
   /** `false`: nothing is stored, and every process gets every change. */
   readonly durable?: boolean;
 }
@@ -31,6 +35,8 @@ export const SUBSCRIPTION_OPTIONS = [
   'onHistoryLost',
   'onDrop',
   'snapshot',
+  'partitions',
+  'keyBy',
   'durable',
 ] as const satisfies readonly (keyof SubscriptionOptions)[];
 
@@ -39,9 +45,15 @@ export type Definition = Omit<FeedRequest, 'draining' | 'signal' | 'notify'>;
 
 const LONGEST_ID = 200;
 const LARGEST_PAGE = 1_000_000;
+const MOST_PARTITIONS = 1024;
+const FIELD_PATH = /^[^$.][^.]*(\.[^$.][^.]*)*$/;
 const GAP_POLICIES = ['fail', 'skip', 'snapshot'] as const;
 
 export function definitionOf(options: SubscriptionOptions): Definition {
+  const count = checkPartitions('partitions', options.partitions ?? 1);
+  if (count > 1 && options.durable === false) {
+    throw invalidOption('partitions', '1 with durable: false, where every process gets every change', count);
+  }
   return {
     id: checkId(options.id),
     source: { collection: checkCollection(options.collection) },
@@ -52,7 +64,8 @@ export function definitionOf(options: SubscriptionOptions): Definition {
     onDrop: checkChoice('onDrop', options.onDrop ?? 'fail', GAP_POLICIES),
     snapshot: snapshotSettingsOf(options.snapshot ?? {}),
     durable: checkChoice('durable', options.durable ?? true, [true, false]),
-    partition: { index: 0, count: 1 },
+    partition: { index: 0, count },
+    keyBy: checkKeyBy(options.keyBy),
     fence: 0,
   };
 }
@@ -65,6 +78,18 @@ function snapshotSettingsOf(options: Partial<SnapshotSettings>): SnapshotSetting
     readFrom: checkChoice('snapshot.readFrom', options.readFrom ?? 'primary', ['primary', 'secondaries']),
     pageSize,
   };
+}
+
+export function checkPartitions(name: string, count: unknown): number {
+  if (checkCount(name, count) <= MOST_PARTITIONS) return count as number;
+  throw invalidOption(name, `at most ${MOST_PARTITIONS}`, count);
+}
+
+function checkKeyBy(path: unknown): string | undefined {
+  if (path === undefined) return undefined;
+  if (typeof path === 'string' && path.length <= LONGEST_ID && FIELD_PATH.test(path) && !path.includes('\0'))
+    return path;
+  throw invalidOption('keyBy', "the path of a field, such as 'customer.id'", path);
 }
 
 export function checkId(id: unknown): string {

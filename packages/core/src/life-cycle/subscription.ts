@@ -10,12 +10,14 @@ export interface Admin {
   describe(): Promise<Description>;
   /** Starts again from `to`. Running owners follow. */
   reset(options: { to: Start }): Promise<void>;
+  /** Changes the number of partitions, and loses nothing. It is refused during a snapshot. */
+  repartition(count: number): Promise<void>;
   /** Stops the subscription everywhere and deletes what is stored. */
   forget(): Promise<void>;
 }
 
 /**
- * The handle of a subscription. Inside its own handler, `pause`, `stop`, `reset` and `forget` resolve at once and take
+ * The handle of a subscription. Inside its own handler, `pause`, `stop`, `reset`, `repartition` and `forget` do not wait, and take
  * effect when the handler returns.
  */
 export interface Subscription extends Admin, Capable, AsyncDisposable {

@@ -14,7 +14,7 @@ import { handleOf } from './handle.js';
 import type { Deliver } from './lanes.js';
 import { LifeCycle } from './life-cycle.js';
 import type { Status } from './status.js';
-import { storedAdmin } from './stored-admin.js';
+import { checkRepartition, storedAdmin } from './stored-admin.js';
 import { checkId, definitionOf, type SubscriptionOptions } from './subscription-options.js';
 import type { Admin, Subscription } from './subscription.js';
 
@@ -80,6 +80,7 @@ export class Supervisor {
       requireCapability(this.#feed, Checkpoints, 'A durable subscription');
       requireCapability(this.#feed, QuietPositions, 'A durable subscription');
     }
+    checkRepartition(this.#feed, definition.partition.count);
     const earlier = this.#entries.get(id);
     if (earlier?.life.lifetime.aborted === false) {
       const message = `${quote(id)} is already subscribed in this process. Stop it and await its closed, or choose another id.`;
@@ -122,6 +123,7 @@ export class Supervisor {
     return {
       describe: () => stored.describe(),
       reset: (options) => current().reset(options),
+      repartition: (count) => current().repartition(count),
       forget: () => current().forget(),
     };
   }

@@ -34,9 +34,16 @@ export class Records {
   }
 
   async read<T>(key: string, format: RecordFormat<T> | FormatChoice<T>): Promise<Stored<T> | undefined> {
-    let record = await this.store.get(key);
+    const record = await this.store.get(key);
+    return record && this.open(record, format);
+  }
+
+  /** Reads a record that is at hand, such as one from a list. */
+  async open<T>(found: StoreRecord, format: RecordFormat<T> | FormatChoice<T>): Promise<Stored<T> | undefined> {
+    const { key } = found;
+    let record: StoreRecord | undefined = found;
     while (record) {
-      const { revision } = record;
+      const revision: string = record.revision;
       const chunks = CHUNKED_TEXT.test(record.value) ? parseRecord(key, CHUNKED, record.value).chunks : 0;
       const text = chunks === 0 ? record.value : await this.#join({ key, revision, chunks });
       if (text !== undefined) return { key, revision, chunks, value: parseRecord(key, format, text) };

@@ -1,10 +1,11 @@
-import type { Collation, Document, Filter } from '@tailrace/core';
+import type { Collation, Document, FeedRequest } from '@tailrace/core';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
 import { Timestamp, type AggregateOptions, type ClientSession } from 'mongodb';
 import { documentsStages } from '../bson/documents-stages.js';
 import type { Time } from '../position/key.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
+import { partitionStagesOfScan } from '../stream/partition.js';
 import type { Survey } from '../stream/survey.js';
 import { expressionOfId, idOf, type Id } from './id.js';
 import type { Direction, Frontiers } from './scan-state.js';
@@ -36,19 +37,14 @@ export class Pages {
   readonly #found: Survey;
   readonly #name: string;
   readonly #from: Time;
+  readonly #partition: Document[];
   /** Set if `where` needs another collation than the `_id` index has. One query cannot have both. */
   readonly #ownCollation: Collation | undefined;
 
-  constructor(
-    found: Survey,
-    collection: CollectionFacts,
-    shardKey: string[],
-    filter: Filter,
-    from: Time,
-    size: number,
-  ) {
-    this.query = compileSnapshotQuery(filter, shardKey);
-    this.size = size;
+  constructor(found: Survey, collection: CollectionFacts, shardKey: string[], request: FeedRequest, from: Time) {
+    this.query = compileSnapshotQuery(request.filter, shardKey);
+    this.size = request.snapshot.pageSize;
+    this.#partition = partitionStagesOfScan(request);
     this.#found = found;
     this.#name = collection.name;
     this.#from = from;
@@ -73,7 +69,7 @@ export class Pages {
 
   /** One server reply at a time, so that a page of large documents is never held whole. */
   async *read(seat: Seat, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
-    const pipeline = [...rangeStages(page), ...(this.#ownCollation ? [] : this.query.stages)];
+    const pipeline = [...rangeStages(page), ...this.#partition, ...(this.#ownCollation ? [] : this.query.stages)];
     await using session = this.#sessionOn(seat);
     await using cursor = seat.db
       .collection(this.#name)

@@ -84,11 +84,11 @@ export class Scan {
 
   /** Returns `false` if the oplog has outrun the scan. */
   async *#collection(found: Survey, collection: CollectionFacts, ends: Ends): AsyncGenerator<ScanItem, boolean> {
-    const { filter, snapshot, signal } = this.#request;
+    const { signal } = this.#request;
     const { from, positionOf, onProgress } = this.#scan;
     const { sharded } = found.deployment;
     const shardKey = sharded ? await this.#ask(() => readShardKey(this.#db, collection.name, signal)) : [];
-    const pages = new Pages(found, collection, shardKey, filter, timeOfKey(keyOf(from)), snapshot.pageSize);
+    const pages = new Pages(found, collection, shardKey, this.#request, timeOfKey(keyOf(from)));
     const walk = new Walk(pages, this.#state, { sharded, collated: collection.collation !== undefined });
     const ns = { db: this.#db.databaseName, coll: collection.name };
     const context = { ns, version: keyOf(from), time: dateOf(from), wraps: pages.query.wraps };

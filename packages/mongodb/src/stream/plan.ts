@@ -3,6 +3,7 @@ import { compileFilter, type CompiledFilter } from '@tailrace/filter';
 import { PLAIN_EVENT, type Shape } from '../change/build-change.js';
 import { projectedShape } from '../change/projected-shape.js';
 import type { CollectionFacts } from '../server/catalog.js';
+import { partitionStages } from './partition.js';
 import type { Selection } from './selection.js';
 
 /** What to ask the server for. */
@@ -12,6 +13,7 @@ export interface Plan {
   /** Passes an insert just when its document matches `where`, which makes it the way to ask about any document. */
   readonly insertStages: readonly Document[];
   readonly shape: Shape;
+  readonly handled: NonNullable<FeedRequest['handled']>;
   readonly collation: Collation | undefined;
   /** The options of the `$changeStream` stage. */
   readonly stage: Document;
@@ -35,10 +37,10 @@ export function planOf(
   };
   // The stage is no part of the Stable API. Without it, all works but a change over 16 MB.
   const split = strictApi ? [] : [{ $changeStreamSplitLargeEvent: {} }];
-  const pipeline = [...selection.stages, ...filter.stages, ...split];
+  const pipeline = [...selection.stages, ...partitionStages(request), ...filter.stages, ...split];
   const shape = request.filter.project ? projectedShape(filter) : PLAIN_EVENT;
   const insertStages = compileFilter({ operations: ['insert'], where: request.filter.where }, { images }).stages;
-  return { images, filter, insertStages, shape, collation, stage, pipeline };
+  return { images, filter, insertStages, shape, handled: request.handled ?? [], collation, stage, pipeline };
 }
 
 /** A collection that is yet to be made may come without images, and a pattern can always match one. */

@@ -3,6 +3,7 @@ import { buildChange } from '../change/build-change.js';
 import type { ServerEvent } from '../change/event.js';
 import { undecodable } from '../change/undecodable.js';
 import { askServer } from './ask-server.js';
+import { wasHandled } from './partition.js';
 import type { KeyedEvent } from './sequence.js';
 import type { Survey } from './survey.js';
 
@@ -10,9 +11,11 @@ type Verdict = ChangeType | 'drop' | 'ask' | 'gap' | 'undecodable';
 
 /** The items for a run of events. The last one carries `end`, so that a position moves even if nothing matched. */
 export async function toItems(found: Survey, events: readonly KeyedEvent[], end: Position, signal: AbortSignal) {
-  const { filter, shape } = found.plan;
+  const { filter, shape, handled } = found.plan;
   const { prefix } = found.deployment;
-  const verdicts = events.map((event) => verdictOf(found, event));
+  const verdicts = events.map((event) =>
+    handled.length > 0 && wasHandled(handled, event.fields, prefix + event.key) ? 'drop' : verdictOf(found, event),
+  );
   const unsure = verdicts.includes('ask') ? events.filter((_, index) => verdicts[index] === 'ask') : [];
   const answers = unsure.length > 0 ? await askServer(found, unsure, signal) : [];
 

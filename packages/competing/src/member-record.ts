@@ -1,0 +1,37 @@
+import { field, keySegment, type RecordFormat } from '@tailrace/core';
+
+/** One for each process, whatever its number of subscriptions. Each heartbeat rewrites it. */
+export interface MemberRecord {
+  readonly ttlMs: number;
+  readonly subscriptions: readonly Entry[];
+}
+
+export interface Entry {
+  readonly id: string;
+  readonly generation: number;
+  readonly partitions: number;
+  /** What it works on or is about to claim. This is stored before the claim, so whatever is not here is free. */
+  readonly holds: readonly number[];
+  /** Those whose claim has succeeded. */
+  readonly owns: readonly number[];
+  /** It wants no partition, and is giving up what it has. */
+  readonly leaving?: boolean;
+  /** Somebody there waits for the stored positions to move. */
+  readonly waiting?: boolean;
+}
+
+const isIndexes = (value: unknown) => Array.isArray(value) && value.every(field.count);
+
+function isEntry(value: unknown): boolean {
+  const { id, generation, partitions, holds, owns } = Object(value) as Record<string, unknown>;
+  return field.text(id) && field.count(generation) && field.count(partitions) && isIndexes(holds) && isIndexes(owns);
+}
+
+export const MEMBER: RecordFormat<MemberRecord> = {
+  version: 1,
+  fields: { ttlMs: field.count, subscriptions: (value) => Array.isArray(value) && value.every(isEntry) },
+};
+
+export function membersPrefix(scope: string): string {
+  return `members/${keySegment(scope)}/`;
+}

@@ -1,0 +1,58 @@
+import { quote, TailraceError, unknownId, type Position, type Positions } from '@tailrace/core';
+import type { Root } from './formats.js';
+import type { Ledger } from './ledger.js';
+
+/** `resolveStart` can call the reset off, by giving no position. */
+export function reset(ledger: Ledger, resolveStart: (root: Root) => Promise<Position | undefined>): Promise<void> {
+  return beginGeneration(ledger, async (root) => {
+    const start = await resolveStart(root);
+    return start === undefined ? undefined : { start, origin: undefined, handled: undefined };
+  });
+}
+
+/** The new partitions all start from the earliest of the old ones, and drop what each of those had handled. */
+export function repartition(ledger: Ledger, positions: Positions, partitions: number): Promise<void> {
+  return beginGeneration(ledger, async (root) => {
+    if (root.partitions === partitions) return undefined;
+    const reached = await ledger.readPositions(root);
+    if (reached.some((position) => positions.inSnapshot?.(position))) {
+      const message = `${quote(root.id)} is in a snapshot, which cannot be divided anew. Repartition once it has caught up.`;
+      throw new TailraceError('INVALID_STATE', message);
+    }
+    const start = earliest(reached, positions);
+    const isAhead = (position: Position) => positions.compare(position, start) > 0;
+    // The partitions before the last repartition may still be ahead of these.
+    const handled = [...(root.handled ?? []), reached].filter((each) => each.some(isAhead));
+    return { partitions, start, origin: root.origin ?? root.start, handled };
+  });
+}
+
+export function earliest(all: readonly Position[], positions: Positions): Position {
+  return all.reduce((a, b) => (positions.compare(b, a) < 0 ? b : a));
+}
+
+/**
+ * The root's write begins the generation. Rewriting the checkpoints fences the running owners, whose next save fails on
+ * it. Each keeps its `member`, so that its partition is not taken until that member has noticed and let go.
+ */
+async function beginGeneration(
+  ledger: Ledger,
+  changesFor: (root: Root) => Promise<Partial<Root> | undefined>,
+): Promise<void> {
+  const { root } = await ledger.readRoot();
+  if (!root) throw unknownId(ledger.id);
+  const changes = await changesFor(root.value);
+  if (!changes) return;
+  const generation = root.value.generation + 1;
+  if (!(await ledger.writeRoot({ ...root.value, ...changes, generation }, root)))
+    return beginGeneration(ledger, changesFor);
+
+  await ledger.eachPartition(root.value, async (index) => {
+    for (;;) {
+      const checkpoint = await ledger.readCheckpoint(index);
+      if (!checkpoint || checkpoint.value.generation >= generation) return;
+      const cleared = { generation, fence: checkpoint.value.fence, position: undefined };
+      if (await ledger.writeCheckpoint(index, cleared, checkpoint)) return;
+    }
+  });
+}

@@ -1,0 +1,55 @@
+import { quote, TailraceError, type Document, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { comparePositions } from '../position/position.js';
+
+/** What the server adds to an event's `ns`, which every filter keeps: its partition before each repartition. */
+const EARLIER = 'earlierPartitions';
+
+/** Which of `count` partitions a key is in. The hash takes equal numbers of any type as equal. */
+function partitionOf(key: unknown, count: number): Document {
+  return { $abs: { $mod: [{ $toHashedIndexKey: { $ifNull: [key, null] } }, count] } };
+}
+
+/** By `_id` alone: a document that moves between shards changes the rest of its key, and must keep its order. */
+function keyOfEvent(keyBy = '_id'): unknown {
+  if (isInId(keyBy)) return `$documentKey.${keyBy}`;
+  const ofShardKey = { $getField: { field: { $literal: keyBy }, input: '$documentKey' } };
+  return { $ifNull: [ofShardKey, `$fullDocument.${keyBy}`, `$fullDocumentBeforeChange.${keyBy}`] };
+}
+
+const isInId = (path: string) => path === '_id' || path.startsWith('_id.');
+
+/** These go before the filter's stages, which may remove the key. A drop concerns every partition. */
+export function partitionStages({ partition, keyBy, handled = [] }: FeedRequest): Document[] {
+  const key = keyOfEvent(keyBy);
+  const mine = { $expr: { $eq: [partitionOf(key, partition.count), partition.index] } };
+  const earlier = handled.map((positions) => ({ $toInt: partitionOf(key, positions.length) }));
+  return [
+    ...(partition.count > 1 ? [{ $match: { $or: [{ documentKey: { $exists: false } }, mine] } }] : []),
+    ...(earlier.length > 0 ? [{ $set: { [`ns.${EARLIER}`]: earlier } }] : []),
+  ];
+}
+
+/** The same documents, in a scan. */
+export function partitionStagesOfScan({ partition, keyBy = '_id' }: FeedRequest): Document[] {
+  if (partition.count === 1) return [];
+  return [{ $match: { $expr: { $eq: [partitionOf(`$${keyBy}`, partition.count), partition.index] } } }];
+}
+
+/** Whether the event was dealt with before a repartition: by its own partition, or for a drop by all. */
+export function wasHandled(handled: readonly (readonly Position[])[], event: Document, position: Position): boolean {
+  const covers = (reached: Position | undefined) => reached !== undefined && comparePositions(position, reached) <= 0;
+  return handled.some((positions, at) =>
+    event.documentKey ? covers(positions[event.ns[EARLIER][at]]) : positions.every(covers),
+  );
+}
+
+/** A change without its key would go to the wrong partition. */
+export function checkKeyBy({ keyBy, filter }: FeedRequest, images: Images, inEveryShardKey: boolean): void {
+  const onlyInserts = filter.operations?.every((type) => type === 'insert' || type === 'snapshot');
+  if (keyBy === undefined || isInId(keyBy) || inEveryShardKey || onlyInserts || images === 'exact') return;
+  throw new TailraceError(
+    'INVALID_OPTIONS',
+    `keyBy needs ${quote(keyBy)} in every change, and a delete has only the document key. Enable ` +
+      "changeStreamPreAndPostImages and use images: 'exact', or take only inserts, or choose a field of the document key.",
+  );
+}
