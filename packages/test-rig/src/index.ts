@@ -1,10 +1,13 @@
 // Tests belong to no TypeScript project, so this is how the linter learns of `await using` in them.
 /// <reference lib="esnext.disposable" preserve="true" />
 export type { Credentials, Deployment } from './servers/deployment.js';
-export type { ServerNode } from './servers/node.js';
+export { startPostgres } from './servers/postgres.js';
+export { startRedis, type RedisOptions } from './servers/redis.js';
 export { startReplicaSet, type ReplicaSetOptions } from './servers/replica-set.js';
+export type { ServerNode } from './servers/server-process.js';
 export { startShardedCluster, type ShardedCluster, type ShardedClusterOptions } from './servers/sharded-cluster.js';
 export { startStandalone } from './servers/standalone.js';
+export type { StoreServer } from './servers/store-server.js';
 export { startProgram, type Exit, type Program, type ProgramOptions } from './tools/program.js';
 export { startProxy, type TcpProxy } from './tools/proxy.js';
 export { rollOplog } from './tools/roll-oplog.js';

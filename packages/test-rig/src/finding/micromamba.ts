@@ -6,33 +6,48 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { findExecutable, pathDirectories } from './executable.js';
 
+export interface CondaPackage {
+  name: string;
+  version: string;
+  /** A program that it must bring. */
+  program: string;
+}
+
+export function mongodFromMicromamba(): Promise<string> {
+  return fromMicromamba({ name: 'mongodb', version: '8.0', program: 'mongod' });
+}
+
 /**
  * The cache's name appears only once an install is whole, so an interrupted one is never used and no lock is needed.
  * It is a link because a conda prefix has its own path written into its files and cannot be renamed.
  */
-export async function mongodFromMicromamba(): Promise<string> {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tailrace', 'mongodb-8.0');
-  const cached = mongodIn(cache);
+export async function fromMicromamba(
+  { name, version, program }: CondaPackage,
+  cacheHome = process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
+): Promise<string> {
+  const programIn = (prefix: string) => findExecutable(program, [join(prefix, 'bin'), join(prefix, 'Library', 'bin')]);
+  const cache = join(cacheHome, 'tailrace', `${name}-${version}`);
+  const cached = programIn(cache);
   if (cached) return cached;
 
   const micromamba = findExecutable('micromamba', pathDirectories());
   if (!micromamba) throw new Error('micromamba is not on the PATH');
 
-  console.error(`Installing MongoDB 8.0 from conda-forge into ${cache}. This happens once.`);
+  console.error(`Installing ${name} ${version} from conda-forge into ${cache}. This happens once.`);
   await mkdir(dirname(cache), { recursive: true });
   const prefix = `${cache}.${randomUUID().slice(0, 8)}`;
   let published = false;
   try {
-    const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', 'mongodb=8.0'];
+    const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', `${name}=${version}`];
     await promisify(execFile)(micromamba, args, { maxBuffer: Infinity });
-    if (!mongodIn(prefix)) throw new Error('the installed package has no mongod');
+    if (!programIn(prefix)) throw new Error(`the installed package has no ${program}`);
     published = await publish(prefix, cache);
   } finally {
     if (!published) await rm(prefix, { recursive: true, force: true });
   }
 
-  const installed = mongodIn(cache);
-  if (!installed) throw new Error(`${cache} exists but holds no mongod; delete it and try again`);
+  const installed = programIn(cache);
+  if (!installed) throw new Error(`${cache} exists but holds no ${program}; delete it and try again`);
   return installed;
 }
 
@@ -45,8 +60,4 @@ async function publish(prefix: string, cache: string): Promise<boolean> {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
     throw error;
   }
-}
-
-function mongodIn(prefix: string): string | undefined {
-  return findExecutable('mongod', [join(prefix, 'bin'), join(prefix, 'Library', 'bin')]);
 }

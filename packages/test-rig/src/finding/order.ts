@@ -7,7 +7,16 @@ export function waysToTry(env: Record<string, string | undefined>): Way[] {
   return ['PATH', 'micromamba', 'download', 'docker'];
 }
 
-export async function firstThatWorks<T>(ways: Way[], attempt: (way: Way) => Promise<T>): Promise<T> {
+const MONGODB = {
+  name: 'MongoDB',
+  advice: 'Set MONGOD to a mongod of version 7.0 or later, put one on the PATH, or install micromamba or Docker.',
+};
+
+export async function firstThatWorks<W extends Way, T>(
+  ways: W[],
+  attempt: (way: W) => Promise<T>,
+  { name, advice } = MONGODB,
+): Promise<T> {
   const reasons: string[] = [];
   for (const way of ways) {
     try {
@@ -16,11 +25,5 @@ export async function firstThatWorks<T>(ways: Way[], attempt: (way: Way) => Prom
       reasons.push(`  ${way}: ${error instanceof Error ? error.message : String(error)}`);
     }
   }
-  throw new Error(
-    [
-      'Found no MongoDB server to run.',
-      ...reasons,
-      'Set MONGOD to a mongod of version 7.0 or later, put one on the PATH, or install micromamba or Docker.',
-    ].join('\n'),
-  );
+  throw new Error([`Found no ${name} server to run.`, ...reasons, advice].join('\n'));
 }

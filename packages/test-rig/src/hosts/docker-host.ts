@@ -1,16 +1,14 @@
 import { GenericContainer, Wait } from 'testcontainers';
-import { PortTaken, type Host } from './host.js';
-
-const IMAGE = 'mongo:8.0';
-const DIRECTORY = '/data/db';
+import { PortTaken, type Host, type Image } from './host.js';
 
 /**
  * All of a deployment's servers share one container, and each port has the same number inside and out. So the addresses
  * that members advertise work both for each other and for a client, without host networking.
  */
 class ServersContainer extends GenericContainer {
-  constructor(ports: number[]) {
-    super(IMAGE);
+  constructor({ name, user }: Image, ports: number[]) {
+    super(name);
+    if (user) this.withUser(user);
     // `withExposedPorts` would publish on every interface.
     this.createOpts.ExposedPorts = Object.fromEntries(ports.map((port) => [`${port}/tcp`, {}]));
     this.hostConfig.PortBindings = Object.fromEntries(
@@ -22,8 +20,8 @@ class ServersContainer extends GenericContainer {
 }
 
 /** If this process dies, the reaper of testcontainers removes the container. */
-export async function openDockerHost(ports: number[]): Promise<Host> {
-  const container = await new ServersContainer(ports)
+export async function openDockerHost(image: Image, ports: number[]): Promise<Host> {
+  const container = await new ServersContainer(image, ports)
     .withEntrypoint(['sh', '-c'])
     .withCommand(['echo ready && exec sleep infinity'])
     .withWaitStrategy(Wait.forLogMessage('ready'))
@@ -35,7 +33,7 @@ export async function openDockerHost(ports: number[]): Promise<Host> {
     });
 
   const attempt = (script: string, ...args: string[]) =>
-    container.exec(['sh', '-c', script, 'sh', ...args], { workingDir: DIRECTORY });
+    container.exec(['sh', '-c', script, 'sh', ...args], { workingDir: image.directory });
 
   async function run(script: string, ...args: string[]): Promise<string> {
     const { exitCode, stdout, output } = await attempt(script, ...args);
@@ -44,7 +42,7 @@ export async function openDockerHost(ports: number[]): Promise<Host> {
   }
 
   return {
-    networkArgs: ['--bind_ip_all', '--nounixsocket'],
+    address: '0.0.0.0',
     makeDirectory: async (path) => {
       await run('mkdir "$1"', path);
     },

@@ -1,8 +1,12 @@
+import type { Account } from './host.js';
+
 export interface SpawnRequest {
   id: number;
   file: string;
   args: string[];
   log: string;
+  endWith: NodeJS.Signals;
+  account?: Account;
 }
 
 export type KeeperReport =

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { KeeperReport, SpawnRequest } from './keeper-messages.js';
 
-const servers = new Set<ChildProcess>();
+const servers = new Map<ChildProcess, NodeJS.Signals>();
 let ending = false;
 
 for (const event of ['disconnect', 'SIGINT', 'SIGTERM', 'SIGHUP']) process.on(event, () => void end());
@@ -22,16 +22,19 @@ function report(message: KeeperReport): void {
   process.send?.(message, () => {});
 }
 
-function start({ id, file, args, log }: SpawnRequest): void {
+function start({ id, file, args, log, endWith, account }: SpawnRequest): void {
   if (ending) return;
   const refuse = (error: unknown) => report({ type: 'refused', id, reason: String(error) });
   try {
     const output = openSync(join(directory, log), 'w');
-    const server = spawn(file, args, { cwd: directory, stdio: ['ignore', output, output] }).on('error', refuse);
+    const server = spawn(file, args, { ...account, cwd: directory, stdio: ['ignore', output, output] }).on(
+      'error',
+      refuse,
+    );
     closeSync(output);
     const { pid } = server;
     if (pid === undefined) return;
-    servers.add(server);
+    servers.set(server, endWith);
     server.on('exit', () => {
       servers.delete(server);
       report({ type: 'exited', pid });
@@ -45,8 +48,12 @@ function start({ id, file, args, log }: SpawnRequest): void {
 async function end(): Promise<void> {
   if (ending) return;
   ending = true;
-  const exits = [...servers].map((server) => once(server, 'exit'));
-  for (const server of servers) server.kill('SIGKILL');
+  const exits = [...servers.keys()].map((server) => once(server, 'exit'));
+  for (const [server, endWith] of servers) {
+    server.kill(endWith);
+    // A frozen process acts on no other signal until it wakes.
+    if (endWith !== 'SIGKILL') server.kill('SIGCONT');
+  }
   await Promise.allSettled(exits);
   rmSync(directory, { recursive: true, force: true, maxRetries: 5 });
   process.exit();

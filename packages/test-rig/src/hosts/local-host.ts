@@ -1,13 +1,12 @@
 import { fork } from 'node:child_process';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { chown, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Binaries } from '../finding/find-runtime.js';
 import { until } from '../tools/until.js';
-import type { Host } from './host.js';
+import type { Account, Host } from './host.js';
 import type { KeeperReport, SpawnRequest } from './keeper-messages.js';
 
-export async function openLocalHost(binaries: Binaries): Promise<Host> {
+export async function openLocalHost(programs: Record<string, string | undefined>, account?: Account): Promise<Host> {
   // Detached, so that Ctrl-C or a kill of the whole process group leaves the keeper alive to clean up.
   const keeper = fork(fileURLToPath(new URL('keeper.js', import.meta.url)), {
     detached: true,
@@ -39,17 +38,22 @@ export async function openLocalHost(binaries: Binaries): Promise<Host> {
 
   const { directory } = await reported((report) => report.type === 'ready');
 
+  async function handOver(path: string): Promise<void> {
+    if (account) await chown(join(directory, path), account.uid, account.gid);
+  }
+  await handOver('.');
+
   return {
-    networkArgs: ['--bind_ip', '127.0.0.1', ...(process.platform === 'win32' ? [] : ['--nounixsocket'])],
-    makeDirectory: (path) => mkdir(join(directory, path)),
-    writeSecret: (path, text) => writeFile(join(directory, path), text, { mode: 0o600 }),
+    address: '127.0.0.1',
+    makeDirectory: (path) => mkdir(join(directory, path)).then(() => handOver(path)),
+    writeSecret: (path, text) => writeFile(join(directory, path), text, { mode: 0o600 }).then(() => handOver(path)),
     read: (path) => readFile(join(directory, path), 'utf8'),
 
-    async spawn(program, args, log) {
-      const file = binaries[program];
-      if (!file) throw new Error(`A sharded cluster needs ${program}, beside ${binaries.mongod} or on the PATH.`);
+    async spawn(program, args, log, endWith = 'SIGKILL') {
+      const file = programs[program];
+      if (!file) throw new Error(`This needs ${program}, beside ${Object.values(programs)[0]} or on the PATH.`);
       const id = requests++;
-      keeper.send({ id, file, args, log } satisfies SpawnRequest, () => {});
+      keeper.send({ id, file, args, log, endWith, account } satisfies SpawnRequest, () => {});
       const answer = await reported(
         (report): report is Extract<KeeperReport, { id: number }> => 'id' in report && report.id === id,
       );

@@ -1,6 +1,7 @@
 import type { Host } from '../hosts/host.js';
 import { adminCommand } from './admin.js';
-import { startNode, type ManagedNode } from './node.js';
+import { startNode } from './node.js';
+import type { ManagedNode } from './server-process.js';
 import { address, serverUrl } from './server-url.js';
 
 /** Starts one replica set's members and initiates it. An election may still be under way. */

@@ -1,7 +1,8 @@
 import { adminCommand, proveWritable } from './admin.js';
 import { deploy, type Credentials, type Deployment } from './deployment.js';
 import { startMembers } from './members.js';
-import { startNode, type ServerNode } from './node.js';
+import { startNode } from './node.js';
+import type { ServerNode } from './server-process.js';
 import { address, serverUrl } from './server-url.js';
 
 export interface ShardedClusterOptions {

@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+import { realpath } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { promisify } from 'node:util';
+import type { Account, Image, Installation } from '../hosts/host.js';
+import { findExecutable, pathDirectories } from './executable.js';
+import { fromMicromamba, type CondaPackage } from './micromamba.js';
+import { firstThatWorks } from './order.js';
+
+export interface Wanted {
+  name: string;
+  conda: CondaPackage;
+  /** A second program, which sets the server up. */
+  tool: string;
+  oldestMajor: number;
+  image: Image;
+  /** Looked in after the PATH. */
+  directories?: string[];
+  /** Who runs it, if not this process's user. */
+  account?: Account;
+}
+
+/** Another account cannot look into root's home, and only root can write here. */
+const SYSTEM_CACHE = '/var/cache';
+
+export function findStoreServer(wanted: Wanted): Promise<Installation> {
+  const { name, conda, oldestMajor, image, directories = [], account } = wanted;
+  const attempts = {
+    PATH: async () => {
+      const server = findExecutable(conda.program, [...pathDirectories(), ...directories]);
+      if (!server) throw new Error(`${conda.program} is not on the PATH`);
+      return checked(server, wanted);
+    },
+    micromamba: async () => checked(await fromMicromamba(conda, account && SYSTEM_CACHE), wanted),
+    docker: async () => {
+      const { getContainerRuntimeClient } = await import('testcontainers');
+      await getContainerRuntimeClient();
+      return { image };
+    },
+  };
+  return firstThatWorks<keyof typeof attempts, Installation>(
+    process.env.TAILRACE_TEST_DOCKER === '1' ? ['docker'] : ['PATH', 'micromamba', 'docker'],
+    (way) => attempts[way](),
+    { name, advice: `Put ${conda.program} ${oldestMajor} or later on the PATH, or install micromamba or Docker.` },
+  );
+}
+
+/** Runs it as the account will, so that a server which that account cannot reach is passed over. */
+async function checked(server: string, { conda, tool, oldestMajor, account }: Wanted): Promise<Installation> {
+  const { stdout } = await promisify(execFile)(server, ['--version'], { ...account, cwd: '/' });
+  const major = Number(/\d+/.exec(stdout)?.[0]);
+  if (!(major >= oldestMajor)) throw new Error(`${server} is too old (${stdout.trim()})`);
+  const toolFile = findExecutable(tool, [dirname(await realpath(server)), ...pathDirectories()]);
+  if (!toolFile) throw new Error(`${server} has no ${tool} beside it`);
+  return { programs: { [conda.program]: server, [tool]: toolFile }, account };
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { findStoreServer } from '../finding/find-store-server.js';
+import type { Installation } from '../hosts/host.js';
+import { onNewHost } from './on-new-host.js';
+import { runTool } from './run-tool.js';
+import { startProcess } from './server-process.js';
+import type { StoreServer } from './store-server.js';
+
+const NOBODY = { uid: 65_534, gid: 65_534 };
+const DEBIAN_VERSIONS = '/usr/lib/postgresql';
+
+/** The URL holds the superuser's password. Every user needs one. */
+export async function startPostgres(): Promise<StoreServer> {
+  return onNewHost(await findPostgres(), 1, async (host, ports) => {
+    const port = ports[0]!;
+    const password = randomUUID();
+    await host.writeSecret('password', password);
+    const login = ['--username=postgres', '--pwfile=password', '--auth=scram-sha-256'];
+    // Known by the command that it suggests last, which is the same in every language.
+    await runTool(
+      host,
+      'initdb',
+      ['-D', 'data', ...login, '--encoding=UTF8', '--locale=C', '--no-sync'],
+      /pg_ctl.* start/,
+    );
+
+    const settings = { port, listen_addresses: host.address, unix_socket_directories: '', shared_buffers: '16MB' };
+    const node = await startProcess(host, {
+      program: 'postgres',
+      port,
+      args: ['-D', 'data', ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)],
+      ready: /ready to accept connections/,
+      // A crash too, but SIGKILL would leave its child processes and its shared memory behind.
+      endWith: 'SIGQUIT',
+    });
+    return {
+      url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
+      port,
+      kill: () => node.kill(),
+      restart: () => node.restart(),
+    };
+  });
+}
+
+function findPostgres(): Promise<Installation> {
+  const versions = existsSync(DEBIAN_VERSIONS) ? readdirSync(DEBIAN_VERSIONS) : [];
+  return findStoreServer({
+    name: 'PostgreSQL',
+    conda: { name: 'postgresql', version: '17', program: 'postgres' },
+    tool: 'initdb',
+    oldestMajor: 15,
+    image: { name: 'postgres:17', directory: '/tmp', user: 'postgres' },
+    directories: versions.sort((a, b) => Number(b) - Number(a)).map((version) => join(DEBIAN_VERSIONS, version, 'bin')),
+    // PostgreSQL refuses to run as root.
+    account: process.getuid?.() === 0 ? NOBODY : undefined,
+  });
+}
