@@ -1,0 +1,95 @@
+import { checkKeys, invalidOption, quote, TailraceError, type Document, type UpdateDescription } from '@tailrace/core';
+import { copy, hasFields } from '../values/copy.js';
+import { sortKey } from '../values/sort-key.js';
+
+/** MongoDB's operators of these names. Each takes field paths, which may have dots. */
+export interface Update {
+  readonly $set?: Document;
+  readonly $unset?: Document;
+  readonly $inc?: Readonly<Record<string, number>>;
+}
+
+interface Edit {
+  readonly operator: string;
+  readonly path: string;
+  readonly operand: unknown;
+}
+
+const INDEX = /^(?:0|[1-9]\d{0,5})$/;
+
+/** The new document, and the description that a server gives. Nothing for an update that changes nothing. */
+export function applyUpdate(
+  before: Document,
+  operators: Update,
+): { after: Document; update: UpdateDescription } | undefined {
+  const after = copy(before);
+  const updated = new Map<string, unknown>();
+  const removedFields: string[] = [];
+
+  for (const { operator, path, operand } of editsOf(operators)) {
+    const parts = path.split('.');
+    const { holder, depth, old } = descend(after, parts);
+    const name = parts[depth]!;
+    const exists = old !== undefined && depth === parts.length - 1;
+    if (operator === '$unset' && !exists) continue;
+    if (operator === '$unset' && !Array.isArray(holder)) {
+      delete holder[name];
+      removedFields.push(path);
+      continue;
+    }
+    if (!exists && (old !== undefined || (Array.isArray(holder) && !INDEX.test(name)))) {
+      throw refusal(`cannot reach ${quote(path)}: a value on the way has no such field`);
+    }
+    const value = operator === '$set' ? copy(operand) : operator === '$inc' ? sum(path, old, operand) : null;
+    if (exists && sortKey(value) === sortKey(old)) continue;
+
+    const made = parts.slice(depth + 1).reduceRight<unknown>((inner, part) => ({ [part]: inner }), value);
+    while (Array.isArray(holder) && holder.length < Number(name)) holder.push(null);
+    Object.defineProperty(holder, name, { value: made, enumerable: true, writable: true, configurable: true });
+    // A server describes a new subdocument whole, with all that this update puts into it.
+    const described = parts.slice(0, depth + 1).join('.');
+    if (![...updated.keys()].some((parent) => described.startsWith(`${parent}.`))) updated.set(described, made);
+  }
+
+  if (sortKey(after._id) !== sortKey(before._id)) throw refusal('would change _id');
+  if (updated.size === 0 && removedFields.length === 0) return undefined;
+  return { after, update: { updatedFields: Object.fromEntries(updated), removedFields, truncatedArrays: [] } };
+}
+
+/** In the order of their paths, which is the order in which a server adds fields. */
+function editsOf(operators: Update): Edit[] {
+  checkKeys("A memory feed's update", operators, ['$set', '$unset', '$inc']);
+  const edits = Object.entries(operators).flatMap(([operator, fields = {}]: [string, unknown]) => {
+    if (!hasFields(fields)) throw invalidOption(operator, 'an object of field paths', fields);
+    return Object.entries(fields).map(([path, operand]) => ({ operator, path, operand }));
+  });
+  for (const edit of edits) {
+    if (edit.path.split('.').some((part) => part === '' || part.startsWith('$'))) {
+      throw invalidOption(`Each field of ${edit.operator}`, 'a path of names and indexes', edit.path);
+    }
+    const other = edits.find((each) => each !== edit && `${each.path}.`.startsWith(`${edit.path}.`));
+    if (other) throw refusal(`names both ${quote(edit.path)} and ${quote(other.path)}, which overlap`);
+  }
+  return edits.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Follows a path as far as it leads. `old` is what `holder` has under the part at `depth`. */
+function descend(
+  holder: Document,
+  parts: readonly string[],
+  depth = 0,
+): { holder: Document; depth: number; old: unknown } {
+  const name = parts[depth]!;
+  const old: unknown = Object.prototype.propertyIsEnumerable.call(holder, name) ? holder[name] : undefined;
+  const goesOn = depth < parts.length - 1 && (hasFields(old) || Array.isArray(old));
+  return goesOn ? descend(old, parts, depth + 1) : { holder, depth, old };
+}
+
+function sum(path: string, old: unknown = 0, step: unknown): number {
+  if (typeof old === 'number' && typeof step === 'number') return old + step;
+  throw refusal(`cannot add ${quote(step)} to ${quote(old)} in ${quote(path)}, as $inc takes plain numbers`);
+}
+
+function refusal(problem: string): TailraceError {
+  return new TailraceError('INVALID_OPTIONS', `The update ${problem}. Mend it, or use replace().`);
+}

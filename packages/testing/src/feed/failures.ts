@@ -1,0 +1,25 @@
+import { quote, TailraceError } from '@tailrace/core';
+import { timeOfKey, type Key } from './position.js';
+
+export function needsServer(what: string): TailraceError {
+  return new TailraceError(
+    'UNSUPPORTED_SOURCE',
+    `A memory feed cannot evaluate ${what}. Leave that out of this test, or run the test against a server.`,
+  );
+}
+
+export function historyLost(id: string, since: Key): TailraceError {
+  return new TailraceError(
+    'HISTORY_LOST',
+    `${quote(id)} needs the changes since ${timeOfKey(since).toISOString()}, and loseHistory() has discarded them. ` +
+      "Rebuild with onHistoryLost: 'snapshot', or accept the gap with onHistoryLost: 'skip'.",
+  );
+}
+
+export function collectionDropped(id: string, collection: string): TailraceError {
+  return new TailraceError(
+    'COLLECTION_DROPPED',
+    `${quote(collection)}, which ${quote(id)} watches, was dropped. No change reports the documents that went with ` +
+      "it. Rebuild with onDrop: 'snapshot', or go on with onDrop: 'skip'.",
+  );
+}

@@ -1,0 +1,69 @@
+import { randomBytes } from 'node:crypto';
+import { Wakeup, type Document, type Position, type UpdateDescription } from '@tailrace/core';
+import { keyAt, prefixOf, type Key } from './position.js';
+
+export interface Write {
+  readonly type: 'insert' | 'update' | 'replace' | 'delete';
+  readonly collection: string;
+  readonly id: unknown;
+  readonly before?: Document;
+  readonly after?: Document;
+  readonly update?: UpdateDescription;
+  /** The document as it is now. */
+  readonly lookUp: () => Document | undefined;
+}
+
+export type Event = Write | { readonly type: 'drop'; readonly collection: string };
+export type Entry = Event & { readonly key: Key };
+
+/** What the oplog is to a server: every event in commit order, and a clock that only rises. */
+export class History {
+  readonly prefix = prefixOf(randomBytes(4).toString('hex'));
+  /** Woken whenever `now` moves. */
+  readonly moved = new Wakeup();
+  #entries: Entry[] = [];
+  #ms = Date.now();
+  #count = 1;
+  #horizon: Key = '';
+
+  get now(): Key {
+    return keyAt(this.#ms, this.#count);
+  }
+
+  positionOf(key: Key): Position {
+    return this.prefix + key;
+  }
+
+  /** Moves on without an event, as an idle server does. */
+  tick(): Key {
+    // A test may set the clock back.
+    this.#ms = Math.max(this.#ms, Date.now());
+    this.#count++;
+    this.moved.wake();
+    return this.now;
+  }
+
+  append(event: Event): void {
+    this.#entries.push({ ...event, key: this.tick() });
+  }
+
+  lose(): void {
+    this.#entries = [];
+    this.#horizon = this.tick();
+  }
+
+  /** Whether all that came after the key is still here. */
+  reaches(key: Key): boolean {
+    return key >= this.#horizon;
+  }
+
+  after(key: Key, most = Infinity): Entry[] {
+    let [low, high] = [0, this.#entries.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.#entries[middle]!.key > key) high = middle;
+      else low = middle + 1;
+    }
+    return this.#entries.slice(low, low + most);
+  }
+}

@@ -1,0 +1,65 @@
+import { AbortScope, capabilities, checkChoice, checkKeys, Head, offer, Positions } from '@tailrace/core';
+import { QuietPositions, Snapshots, TailraceError, type Document, type Feed, type IdOf } from '@tailrace/core';
+import type { Update } from './apply-update.js';
+import { Database } from './database.js';
+import { comparePositions, keyOf, timeOfKey } from './position.js';
+import { ownKey, prepare } from './prepare.js';
+import { snapshotsOf } from './snapshots.js';
+import { QUIET_MS, stream } from './stream.js';
+
+export interface MemoryFeedOptions {
+  /** As if every collection had `changeStreamPreAndPostImages`. `false` by default, as on a server. */
+  readonly keepImages?: boolean;
+}
+
+/** A source, and the writes that it reports. Each write is committed when it returns. */
+export interface MemoryFeed extends Feed {
+  /** Returns the `_id`, which is made up if the document has none. */
+  readonly insert: <T extends object = Document>(collection: string, document: T) => IdOf<T>;
+  readonly update: (collection: string, id: unknown, update: Update) => void;
+  readonly replace: (collection: string, id: unknown, document: object) => void;
+  readonly delete: (collection: string, id: unknown) => void;
+  readonly drop: (collection: string) => void;
+  /** As if the oplog had moved past every position so far, also those of running subscriptions. Documents stay. */
+  readonly loseHistory: () => void;
+}
+
+/** Takes the place of `mongoFeed(db)` in a test that has no server. */
+export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
+  checkKeys('memoryFeed', options, ['keepImages']);
+  const keepsImages = checkChoice('keepImages', options.keepImages ?? false, [true, false]);
+  const database = new Database();
+  const { history } = database;
+
+  const capability = capabilities([
+    offer(Positions, { scope: 'memory', compare: comparePositions, timeOf: (position) => timeOfKey(keyOf(position)) }),
+    offer(Head, {
+      read: async () => history.positionOf(history.now),
+      reached: (position, head) => comparePositions(position, head) >= 0,
+    }),
+    offer(QuietPositions, { intervalMs: QUIET_MS }),
+    offer(Snapshots, snapshotsOf(database)),
+  ]);
+
+  return {
+    capability,
+    prepare: async (request) => prepare(history, keepsImages, request),
+
+    async run(request, consume) {
+      const { id, start, partition, fence, draining, signal } = request;
+      if (typeof start !== 'string' || start === 'now') {
+        throw new TailraceError('INVALID_OPTIONS', 'run() takes the request that prepare() returned.');
+      }
+      using reading = new AbortScope(draining, signal);
+      const items = stream(history, { ...request, signal: reading.signal }, ownKey(history, id, start));
+      await consume({ capability, partition, fence, start, draining, signal, items, ack() {} });
+    },
+
+    insert: <T extends object>(collection: string, document: T) => database.insert(collection, document) as IdOf<T>,
+    update: (collection, id, update) => database.update(collection, id, update),
+    replace: (collection, id, document) => database.replace(collection, id, document),
+    delete: (collection, id) => database.delete(collection, id),
+    drop: (collection) => database.drop(collection),
+    loseHistory: () => history.lose(),
+  };
+}

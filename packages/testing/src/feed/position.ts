@@ -1,0 +1,35 @@
+// t1.<the feed: 8 hex digits>.<key>
+//
+// A key is a time in milliseconds and a count, 12 hex digits each, so it sorts as text in commit order.
+
+import { invalidOption, type Position } from '@tailrace/core';
+
+export type Key = string;
+
+const FORM = /^t1\.[0-9a-f]{8}\.([0-9a-f]{24})$/;
+
+const digits = (number: number) => number.toString(16).padStart(12, '0');
+
+export function prefixOf(feed: string): string {
+  return `t1.${feed}.`;
+}
+
+export function keyAt(ms: number, count: number): Key {
+  return digits(Math.max(0, ms)) + digits(count);
+}
+
+export function timeOfKey(key: Key): Date {
+  return new Date(parseInt(key.slice(0, 12), 16));
+}
+
+/** Checks the position's form too. */
+export function keyOf(position: Position): Key {
+  const key = FORM.exec(position)?.[1];
+  if (key !== undefined) return key;
+  throw invalidOption('A start', "'now', 'snapshot', a Date or a position from a memory feed", position);
+}
+
+export function comparePositions(a: Position, b: Position): number {
+  const [left, right] = [keyOf(a), keyOf(b)];
+  return left < right ? -1 : left > right ? 1 : 0;
+}

@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import { quote, TailraceError, type Document, type FeedRequest, type Position } from '@tailrace/core';
+import { hasFields } from '../values/copy.js';
+import { sortKey } from '../values/sort-key.js';
+import { comparePositions } from './position.js';
+
+/** Whether a document, or its change at `position`, is this partition's to deliver. */
+export type Share = (document: Document, position?: Position) => boolean;
+
+export function shareOf({ partition, keyBy = '_id', handled = [] }: FeedRequest): Share {
+  if (partition.count === 1 && handled.length === 0) return () => true;
+  return (document, position) => {
+    const hash = hashOf(valueAt(document, keyBy));
+    if (hash % partition.count !== partition.index) return false;
+    return position === undefined || !handled.some((reached) => covers(reached[hash % reached.length]!, position));
+  };
+}
+
+/** A drop concerns every partition, so it comes again unless all had passed it before a repartition. */
+export function wasDropHandled({ handled = [] }: FeedRequest, position: Position): boolean {
+  return handled.some((reached) => reached.every((each) => covers(each, position)));
+}
+
+/** The feed knows every document's key, but a test should not pass with what the real source refuses. */
+export function checkKeyBy({ keyBy = '_id', filter, images }: FeedRequest): void {
+  const onlyInserts = filter.operations?.every((type) => type === 'insert' || type === 'snapshot');
+  if (keyBy.split('.')[0] === '_id' || onlyInserts || images === 'exact') return;
+  throw new TailraceError(
+    'INVALID_OPTIONS',
+    `keyBy needs ${quote(keyBy)} in every change, and a delete has only the document key. Use exact images, with ` +
+      'memoryFeed({ keepImages: true }), or take only inserts.',
+  );
+}
+
+function covers(reached: Position, position: Position): boolean {
+  return comparePositions(position, reached) <= 0;
+}
+
+function valueAt(document: Document, path: string): unknown {
+  return path.split('.').reduce<unknown>((value, name) => (hasFields(value) ? value[name] : undefined), document);
+}
+
+function hashOf(key: unknown): number {
+  return createHash('sha256').update(sortKey(key)).digest().readUInt32BE();
+}

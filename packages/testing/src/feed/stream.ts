@@ -1,0 +1,56 @@
+import type { Change, FeedItem, FeedRequest } from '@tailrace/core';
+import { collectionDropped, historyLost } from './failures.js';
+import type { History } from './history.js';
+import { keyOf, type Key } from './position.js';
+import { View } from './view.js';
+
+/** As often as the real source asks an idle server. */
+export const QUIET_MS = 500;
+const SLICE = 250;
+
+/** All that follows `from`, until the request's `signal` is aborted. */
+export async function* stream(history: History, request: FeedRequest, from: Key): AsyncGenerator<FeedItem> {
+  const { id, signal } = request;
+  const view = new View(request);
+  let at = from;
+
+  if (history.reaches(at) && !signal.aborted) {
+    request.notify({ type: 'opened', position: history.positionOf(at) });
+    yield { kind: 'changes', changes: [], position: history.positionOf(at) };
+  }
+  while (!signal.aborted) {
+    if (!history.reaches(at)) {
+      if (request.onHistoryLost === 'fail') throw historyLost(id, at);
+      // What was written after `subscribe` resolved is owed to the user, as long as it is there.
+      const promised = request.preparedAt && keyOf(request.preparedAt);
+      at = promised && history.reaches(promised) ? promised : history.now;
+      request.notify({ type: 'opened', position: history.positionOf(at) });
+      yield { kind: 'gap', reason: 'history-lost', position: history.positionOf(at) };
+    } else if (at < history.now) {
+      const item = nextItem(history, view, at);
+      if (item.kind === 'gap' && request.onDrop === 'fail') throw collectionDropped(id, item.collection!);
+      at = keyOf(item.position);
+      yield item;
+    } else {
+      await history.moved.wait(signal, QUIET_MS);
+      if (at === history.now && !signal.aborted) history.tick();
+    }
+  }
+}
+
+function nextItem(history: History, view: View, from: Key): FeedItem {
+  const entries = history.after(from, SLICE);
+  const changes: Change[] = [];
+  for (const entry of entries) {
+    const position = history.positionOf(entry.key);
+    if (entry.type !== 'drop') {
+      const change = view.change(entry, entry.key, position);
+      if (change) changes.push(change);
+    } else if (view.seesDrop(entry.collection, position)) {
+      if (changes.length > 0) return { kind: 'changes', changes, position: changes.at(-1)!.position };
+      return { kind: 'gap', reason: 'dropped', collection: entry.collection, position };
+    }
+  }
+  const end = entries.length < SLICE ? history.now : entries.at(-1)!.key;
+  return { kind: 'changes', changes, position: history.positionOf(end) };
+}

@@ -1,0 +1,95 @@
+import { isRegExp } from 'node:util/types';
+import type { Change, ChangeType, Document, FeedRequest, FeedSource, Images, Position } from '@tailrace/core';
+import { compileFilter, type CompiledFilter } from '@tailrace/filter';
+import { buildChange } from '../values/build-change.js';
+import { copy } from '../values/copy.js';
+import { needsServer } from './failures.js';
+import type { Write } from './history.js';
+import { timeOfKey, type Key } from './position.js';
+import { selectionOf, type Selection } from './selection.js';
+import { shareOf, wasDropHandled, type Share } from './share.js';
+import { whereOf, type Where } from './where.js';
+
+/** What one request sees of the writes and the documents. Making it refuses what is known to need a server. */
+export class View {
+  readonly #request: FeedRequest;
+  readonly #images: Images;
+  readonly #filter: CompiledFilter;
+  readonly #where: Where | undefined;
+  readonly #select: Selection;
+  readonly #share: Share;
+
+  constructor(request: FeedRequest) {
+    this.#request = request;
+    this.#images = request.images === 'auto' ? 'latest' : request.images;
+    this.#filter = compileFilter(request.filter, { images: this.#images });
+    if (request.filter.pipeline?.length) throw needsServer('filter.pipeline');
+    this.#where = whereOf(request.filter);
+    this.#select = selectionOf(request.filter, this.#where, this.#images);
+    this.#share = shareOf(request);
+  }
+
+  watches(collection: string): boolean {
+    return watches(this.#request.source, collection);
+  }
+
+  seesDrop(collection: string, position: Position): boolean {
+    return this.watches(collection) && !wasDropHandled(this.#request, position);
+  }
+
+  change(write: Write, key: Key, position: Position): Change | undefined {
+    if (!this.watches(write.collection) || !this.#share((write.after ?? write.before)!, position)) return undefined;
+    const image = this.#imageOf(write);
+    const type = this.#select(write, image);
+    return type && this.#build(type, write, image, key, position);
+  }
+
+  hasRow(document: Document): boolean {
+    return this.#share(document) && (this.#where?.matches(document) ?? true);
+  }
+
+  row(collection: string, document: Document, key: Key, position: Position): Change {
+    return this.#build('snapshot', { collection, id: document._id }, document, key, position);
+  }
+
+  #imageOf({ type, after, lookUp }: Write): Document | undefined {
+    if (type !== 'update' || this.#images === 'exact') return after;
+    return this.#images === 'latest' ? lookUp() : undefined;
+  }
+
+  #build(
+    type: ChangeType,
+    { collection, id, before, update }: Pick<Write, 'collection' | 'id' | 'before' | 'update'>,
+    image: Document | undefined,
+    key: Key,
+    position: Position,
+  ): Change {
+    return buildChange({
+      type,
+      isGone: this.#images === 'latest' && !image,
+      documentKey: { _id: copy(id) },
+      collection,
+      document: image && this.#project(image),
+      before: before && this.#filter.needsPreImage ? this.#project(before) : undefined,
+      update: update && this.#filter.projectUpdate(copy(update)),
+      time: timeOfKey(key),
+      position,
+      version: key,
+    });
+  }
+
+  /** A document is projected as an update that sets each of its fields. */
+  #project(document: Document): Document {
+    if (this.#request.filter.project && Object.keys(document).some((name) => name.includes('.'))) {
+      throw needsServer('filter.project on a field with a dot in its name');
+    }
+    const update = { updatedFields: copy(document), removedFields: [], truncatedArrays: [] };
+    return this.#filter.projectUpdate(update).updatedFields;
+  }
+}
+
+function watches({ collection, exclude }: FeedSource, name: string): boolean {
+  if (exclude?.includes(name) || name.startsWith('system.')) return false;
+  // Unlike `test`, `search` keeps no state in a pattern with the flag "g".
+  return isRegExp(collection) ? name.search(collection) >= 0 : [collection].flat().includes(name);
+}

@@ -1,0 +1,5 @@
+export { memoryFeed, type MemoryFeed, type MemoryFeedOptions } from './feed/memory-feed.js';
+export type { Update } from './feed/apply-update.js';
+export { testChange, type TestChange } from './fixtures/test-change.js';
+export { testContext, type TestContext } from './fixtures/test-context.js';
+export * from './store/checkpoint-store-suite.js';

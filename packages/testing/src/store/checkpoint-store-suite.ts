@@ -1,0 +1,65 @@
+import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
+import type { CheckpointStore, Duration } from '@tailrace/core';
+import { COMPARE_CASES } from './compare-cases.js';
+import { LIST_CASES } from './list-cases.js';
+import { RACE_CASES } from './race-cases.js';
+import { TEXT_CASES } from './text-cases.js';
+import { Trial } from './trial.js';
+
+type Stores = CheckpointStore | readonly CheckpointStore[];
+
+/** Called once for each case. Several stores on the same data stand for several processes, and take turns. */
+export type StoreFactory = () => Stores | PromiseLike<Stores>;
+
+export interface StoreSuiteOptions {
+  /** A runner's `test` or `it`, to register every case with. */
+  readonly test?: (name: string, run: () => Promise<void>) => unknown;
+  /** How long `list` may trail a write. `'2s'` by default. */
+  readonly staleFor?: Duration;
+  /** How long one call may take. `'10s'` by default. */
+  readonly callTimeout?: Duration;
+}
+
+export interface StoreCase {
+  readonly name: string;
+  /** Rejects if the store breaks its contract. It declares no parameter, which jest would take for a callback. */
+  readonly run: () => Promise<void>;
+}
+
+const CASES = { ...COMPARE_CASES, ...RACE_CASES, ...TEXT_CASES, ...LIST_CASES };
+
+/** The contract of a `CheckpointStore`, as cases for any test runner. The store need not be empty. */
+export function checkpointStoreSuite(factory: StoreFactory, options: StoreSuiteOptions = {}): StoreCase[] {
+  if (typeof factory !== 'function') {
+    throw invalidOption("checkpointStoreSuite()'s first argument", 'a function that returns the store', factory);
+  }
+  checkKeys('checkpointStoreSuite', options, ['test', 'staleFor', 'callTimeout']);
+  const test = checkFunction('test', options.test);
+  const limits = {
+    staleForMs: parseDuration('staleFor', options.staleFor ?? '2s'),
+    callTimeoutMs: parseDuration('callTimeout', options.callTimeout ?? '10s'),
+  };
+
+  const cases = Object.entries(CASES).map(([name, body]) => ({
+    name,
+    run: async () => {
+      const trial = new Trial(checkStores(await factory()), limits);
+      try {
+        await body(trial);
+      } finally {
+        await trial.cleanUp();
+      }
+    },
+  }));
+  for (const { name, run } of cases) test?.(name, run);
+  return cases;
+}
+
+function checkStores(made: Stores): CheckpointStore[] {
+  const stores = [made].flat();
+  const methods = ['get', 'put', 'delete', 'list'] as const;
+  if (stores.length > 0 && stores.every((store) => methods.every((name) => typeof store?.[name] === 'function'))) {
+    return stores;
+  }
+  throw invalidOption("The factory's result", 'a store with get, put, delete and list, or a list of them', made);
+}

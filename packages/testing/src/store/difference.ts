@@ -1,0 +1,40 @@
+// Records are compared field by field. A deep comparison would look at prototypes, which differ between jest's realm
+// and Node's, and would print 256 KiB when it fails.
+
+import { inspect } from 'node:util';
+import type { StoreRecord } from '@tailrace/core';
+
+const EXCERPT = 40;
+
+export function show(value: unknown): string {
+  return inspect(value, { maxStringLength: 100, breakLength: Infinity });
+}
+
+/** `undefined` if there is none. */
+export function differenceOf(found: StoreRecord | undefined, wanted: StoreRecord | undefined): string | undefined {
+  if (!found || !wanted) return found === wanted ? undefined : `${show(found)} in place of ${show(wanted)}`;
+  const field = (['key', 'revision', 'value'] as const).find((name) => found[name] !== wanted[name]);
+  return field && `a record whose ${field} ${differenceOfText(found[field], wanted[field])}`;
+}
+
+export function differenceOfLists(found: readonly StoreRecord[], wanted: readonly StoreRecord[]): string | undefined {
+  const byKey = new Map(wanted.map((record) => [record.key, record]));
+  const seen = new Set<string>();
+  for (const record of found) {
+    if (!byKey.has(record.key)) return `gave ${show(record.key)}, which does not belong in it`;
+    if (seen.has(record.key)) return `gave ${show(record.key)} twice`;
+    seen.add(record.key);
+    const difference = differenceOf(record, byKey.get(record.key));
+    if (difference !== undefined) return `gave, for ${show(record.key)}, ${difference}`;
+  }
+  const missing = wanted.find(({ key }) => !seen.has(key));
+  return missing && `gave ${seen.size} of ${wanted.length} records, and left out ${show(missing.key)}`;
+}
+
+function differenceOfText(found: unknown, wanted: string): string {
+  if (typeof found !== 'string') return `is ${show(found)}, which is not text`;
+  let at = 0;
+  while (found[at] === wanted[at]) at++;
+  const [theirs, ours] = [found, wanted].map((text) => show(text.slice(at, at + EXCERPT)));
+  return `has ${theirs} in place of ${ours} at character ${at} (${found.length} characters for ${wanted.length})`;
+}

@@ -1,0 +1,138 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { abortable, AbortScope, sleep, type CheckpointStore, type StoreRecord } from '@tailrace/core';
+import { differenceOf, differenceOfLists, show } from './difference.js';
+
+export type Cases = Readonly<Record<string, (trial: Trial) => Promise<void>>>;
+
+const AT_ONCE = 32;
+const POLL_MS = 20;
+
+/** The longest kind that the library makes, a chunk's. A column of type UUID cannot hold it. */
+export const newRevision = () => `${randomUUID()}-100`;
+
+/** One case's use of a store: its own keys, a deadline on each call, and assertions that say what went wrong. */
+export class Trial {
+  /** Every key of the case begins with it. It holds nothing that a pattern gives a meaning to. */
+  readonly root = `suite${randomUUID().replaceAll('-', '')}/`;
+  readonly #stores: readonly CheckpointStore[];
+  readonly #limits: { readonly staleForMs: number; readonly callTimeoutMs: number };
+  readonly #revisions = new Map<string, string>();
+  #turn = 0;
+
+  constructor(stores: readonly CheckpointStore[], limits: { staleForMs: number; callTimeoutMs: number }) {
+    this.#stores = stores;
+    this.#limits = limits;
+  }
+
+  /** Each has a revision of its own, as every write of the library does. */
+  record(name: string, value = `the value of ${name}`): StoreRecord {
+    return { key: this.root + name, revision: newRevision(), value };
+  }
+
+  get(key: string): Promise<StoreRecord | undefined> {
+    return this.#call(`get(${show(key)})`, (store) => store.get(key));
+  }
+
+  async put(record: StoreRecord, expected: string | undefined): Promise<boolean> {
+    const written = await this.#decide(`put(${show(record.key)})`, (store) => store.put({ ...record }, expected));
+    if (written) this.#revisions.set(record.key, record.revision);
+    return written;
+  }
+
+  async delete(key: string, expected: string): Promise<boolean> {
+    const deleted = await this.#decide(`delete(${show(key)})`, (store) => store.delete(key, expected));
+    if (deleted && this.#revisions.get(key) === expected) this.#revisions.delete(key);
+    return deleted;
+  }
+
+  /** Walks away from the iterator after `most` records. */
+  list(prefix: string, most = Infinity): Promise<StoreRecord[]> {
+    return this.#call(`list(${show(prefix)})`, async (store) => {
+      const records: StoreRecord[] = [];
+      for await (const record of store.list(prefix)) if (records.push(record) >= most) break;
+      return records;
+    });
+  }
+
+  async create(name: string, value?: string): Promise<StoreRecord> {
+    const record = this.record(name, value);
+    assert.ok(await this.put(record, undefined), `put refused to create ${show(record.key)}, which is a new key.`);
+    return record;
+  }
+
+  createAll(names: readonly string[], value?: string): Promise<StoreRecord[]> {
+    return inGroups(names, (name) => this.create(name, value));
+  }
+
+  async replace(old: StoreRecord, value: string): Promise<StoreRecord> {
+    const record = { key: old.key, revision: newRevision(), value };
+    assert.ok(await this.put(record, old.revision), `put refused ${show(old.key)} with the stored revision.`);
+    return record;
+  }
+
+  async remove({ key, revision }: StoreRecord): Promise<void> {
+    assert.ok(await this.delete(key, revision), `delete refused ${show(key)} with the stored revision.`);
+  }
+
+  async expectStored(...records: StoreRecord[]): Promise<void> {
+    await inGroups(records, (record) => this.#expect(record.key, record));
+  }
+
+  expectAbsent(key: string): Promise<void> {
+    return this.#expect(key, undefined);
+  }
+
+  /** A list may be stale, so it is asked until it is right. */
+  async expectListed(prefix: string, records: readonly StoreRecord[]): Promise<void> {
+    using patience = new AbortScope().abortAfter(this.#limits.staleForMs);
+    for (;;) {
+      const isLastTry = patience.signal.aborted;
+      // A prefix that is shorter than the root also takes in the records of others.
+      const isOurs = ({ key }: StoreRecord) => prefix.startsWith(this.root) || key.startsWith(this.root);
+      const difference = differenceOfLists((await this.list(prefix)).filter(isOurs), records);
+      if (difference === undefined) return;
+      if (isLastTry) assert.fail(`After ${this.#limits.staleForMs} ms, list(${show(prefix)}) ${difference}.`);
+      await sleep(POLL_MS, patience.signal);
+    }
+  }
+
+  /** A failure here would only hide the case's own. */
+  async cleanUp(): Promise<void> {
+    await inGroups([...this.#revisions], ([key, revision]) => this.delete(key, revision)).catch(() => {});
+  }
+
+  async #expect(key: string, record: StoreRecord | undefined): Promise<void> {
+    for (let asked = 0; asked < this.#stores.length; asked++) {
+      const difference = differenceOf(await this.get(key), record);
+      if (difference !== undefined) assert.fail(`get(${show(key)}) gave ${difference}.`);
+    }
+  }
+
+  async #decide(name: string, call: (store: CheckpointStore) => Promise<boolean>): Promise<boolean> {
+    const answer = await this.#call(name, call);
+    assert.ok(typeof answer === 'boolean', `${name} must resolve to true or false, but gave ${show(answer)}.`);
+    return answer;
+  }
+
+  async #call<T>(name: string, call: (store: CheckpointStore) => Promise<T>): Promise<T> {
+    const { callTimeoutMs } = this.#limits;
+    const late = () => new assert.AssertionError({ message: `${name} gave no answer in ${callTimeoutMs} ms.` });
+    using deadline = new AbortScope().abortAfter(callTimeoutMs, late);
+    return await abortable(call(this.#stores[this.#turn++ % this.#stores.length]!), deadline.signal);
+  }
+}
+
+/** Unlike `Promise.all`, it leaves no call running behind a failure. */
+export async function together<T>(calls: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(calls);
+  return Promise.all(calls);
+}
+
+async function inGroups<T, R>(items: readonly T[], call: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (let at = 0; at < items.length; at += AT_ONCE) {
+    results.push(...(await together(items.slice(at, at + AT_ONCE).map(call))));
+  }
+  return results;
+}

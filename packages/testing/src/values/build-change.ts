@@ -1,0 +1,14 @@
+import type { Change } from '@tailrace/core';
+
+type Facts = Omit<Change, 'id' | 'removed'> & {
+  /** A lookup found no document. */
+  readonly isGone: boolean;
+};
+
+/** With the real source's fields, in its order, and the absent ones `undefined`. */
+export function buildChange(facts: Facts): Change {
+  const { type, isGone, documentKey, collection, document, before, update, time, position, version } = facts;
+  const removed = type === 'delete' || type === 'leave' || isGone;
+  const id: unknown = documentKey._id;
+  return { type, removed, id, documentKey, collection, document, before, update, time, position, version } as Change;
+}
