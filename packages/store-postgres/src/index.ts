@@ -1,0 +1,3 @@
+export { postgresStore } from './postgres-store.js';
+export type { PostgresLike } from './query.js';
+export { postgresStoreSql, type PostgresStoreOptions } from './table.js';

@@ -1,0 +1,39 @@
+import { checkKeys, invalidOption } from '@tailrace/core';
+
+export interface PostgresStoreOptions {
+  /** `'tailrace'` by default. */
+  readonly table?: string;
+  /** It must exist. By default the connection's `search_path` decides. */
+  readonly schema?: string;
+  /** Whether to create the table if it is missing. `true` by default. */
+  readonly createTable?: boolean;
+}
+
+/** PostgreSQL cuts a longer name without an error, so that two stores could share a table. */
+const LONGEST_NAME = 63;
+
+/** The statement that creates the store's table, for a migration. */
+export function postgresStoreSql(options: PostgresStoreOptions = {}): string {
+  return `CREATE TABLE IF NOT EXISTS ${checkTable('postgresStoreSql', options).name} (
+  key text COLLATE "C" PRIMARY KEY,
+  revision text NOT NULL,
+  value text NOT NULL
+);
+`;
+}
+
+/** `name` is quoted, ready for a statement. */
+export function checkTable(owner: string, options: PostgresStoreOptions): { name: string; create: boolean } {
+  checkKeys(owner, options, ['table', 'schema', 'createTable']);
+  const { table = 'tailrace', schema, createTable = true } = options;
+  if (typeof createTable !== 'boolean') throw invalidOption('createTable', 'true or false', createTable);
+  const qualifier = schema === undefined ? '' : `${identifier('schema', schema)}.`;
+  return { name: qualifier + identifier('table', table), create: createTable };
+}
+
+function identifier(option: string, name: unknown): string {
+  if (typeof name !== 'string' || name === '' || name.includes('\0') || Buffer.byteLength(name) > LONGEST_NAME) {
+    throw invalidOption(option, `a name of 1 to ${LONGEST_NAME} bytes`, name);
+  }
+  return `"${name.replaceAll('"', '""')}"`;
+}

@@ -1,0 +1,2 @@
+export type { RedisLike } from './redis-like.js';
+export { redisStore, type RedisStoreOptions } from './redis-store.js';

@@ -1,0 +1,29 @@
+import type { RedisLike } from './redis-like.js';
+import { isRefusal } from './translate-error.js';
+
+/**
+ * A `Cluster` whose login is refused keeps its commands queued for ever, and tells only its listeners. This gives a
+ * function that makes a call reject with that refusal. It listens only while a call waits for a connection.
+ */
+export function loginWatch(client: RedisLike): <T>(call: Promise<T>) => Promise<T> {
+  const waiting = new Set<(error: unknown) => void>();
+
+  function onNodeError(error: unknown): void {
+    if (isRefusal(error)) for (const reject of waiting) reject(error);
+  }
+
+  return (call) => {
+    if (!client.isCluster || client.status === 'ready') return call;
+    return new Promise((resolve, reject) => {
+      function settle<V>(finish: (outcome: V) => void): (outcome: V) => void {
+        return (outcome) => {
+          if (waiting.delete(fail) && waiting.size === 0) client.off('node error', onNodeError);
+          finish(outcome);
+        };
+      }
+      const fail = settle(reject);
+      if (waiting.add(fail).size === 1) client.on('node error', onNodeError);
+      call.then(settle(resolve), fail);
+    });
+  };
+}
