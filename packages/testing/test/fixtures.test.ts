@@ -1,7 +1,7 @@
 import { blockingModel } from '@tailrace/blocking';
 import { CHANGE_TYPES } from '@tailrace/core';
 import { memoryFeed, testChange, testContext } from '@tailrace/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 
 test('with no arguments a change is an insert whose ids agree', () => {
   const change = testChange();
@@ -59,7 +59,8 @@ test('a context takes overrides, and refuses a misspelt one', () => {
 
 test('a change and a context have the fields that a handler is given', async () => {
   const feed = memoryFeed();
-  await using model = blockingModel(feed);
+  const model = blockingModel(feed);
+  onTestFinished(() => model.close());
   const calls = [];
   const handler = (...args) => void calls.push(args.map(Object.keys));
   const subscription = await model.subscribe({ id: 'job', collection: 'orders', durable: false, handler });

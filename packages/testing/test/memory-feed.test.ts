@@ -1,7 +1,9 @@
 import { blockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
-import { memoryStore } from '@tailrace/core';
+import { competing } from '@tailrace/competing';
+import { memoryStore, Positions } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
+import { until } from '@tailrace/test-rig';
 import { memoryFeed } from '@tailrace/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
@@ -84,6 +86,33 @@ test('a drop under a scan does not pass for its end', async () => {
   });
   expect(await subscription.closed).toMatchObject({ code: 'COLLECTION_DROPPED' });
   expect(onSnapshot.mock.calls.map(([{ phase }]) => phase)).toEqual(['begin']);
+});
+
+test('two models share its partitions through a snapshot and a repartition', async () => {
+  const [feed, store] = [memoryFeed(), memoryStore()];
+  const ids = Array.from({ length: 90 }, (_, at) => at);
+  const insert = (from, to) => ids.slice(from, to).forEach((_id) => feed.insert('orders', { _id }));
+  const seen = [];
+  const handler = ({ id }) => void seen.push(id);
+  const checkpoint = { every: 10, quietEvery: 50 };
+  const lease = { heartbeat: 100 };
+  function join() {
+    const model = blockingModel(competing(durable(catchUp(feed), { store, checkpoint }), { store, lease }));
+    onTestFinished(() => model.close());
+    return model.subscribe({ id: 'job', collection: 'orders', start: 'snapshot', partitions: 4, handler });
+  }
+
+  insert(0, 30);
+  const [first, second] = [await join(), await join()];
+  const positions = second.capability(Positions);
+  await until(async () =>
+    (await second.describe()).partitions.every(({ position }) => !positions.inSnapshot(position)),
+  );
+  insert(30, 60);
+  await first.repartition(3);
+  insert(60, 90);
+  await first.caughtUp();
+  expect(new Set(seen)).toEqual(new Set(ids));
 });
 
 test('a position from another feed is refused', async () => {
