@@ -137,7 +137,7 @@ describe('when history is lost', () => {
     };
     const { subscription } = await collect(tailrace, options);
     const outcome = await subscription.caughtUp().catch((error) => error);
-    expect(noticesOf('snapshot-outrun')).toHaveLength(1);
+    expect([noticesOf('snapshot-outrun').length, noticesOf('gap').length]).toEqual([1, 1]);
     expect(log).toEqual(times === 1 ? ['begin', 'begin', 'end'] : ['begin', 'begin']);
     expect(outcome?.message ?? 'none').toMatch(times === 1 ? /^none$/ : /^HISTORY_LOST.*Enlarge the oplog/);
 
@@ -145,6 +145,14 @@ describe('when history is lost', () => {
     await subscription.stop();
     const restarted = await collect(tailrace, options);
     expect((await restarted.subscription.caughtUp().catch((error) => error))?.code).toBe(outcome?.code);
+  });
+
+  test('an end hook that keeps outlasting the oplog does not rebuild for ever', async () => {
+    const { open, client, noticesOf } = await scene(server.url());
+    const onSnapshot = ({ phase }) => phase === 'end' && rollOplog(client);
+    const { subscription } = await collect(await open(), { start: 'snapshot', onHistoryLost: 'snapshot', onSnapshot });
+    expect(await subscription.closed).toMatchObject(coded('HISTORY_LOST', /twice/));
+    expect(noticesOf('snapshot-started')).toHaveLength(2);
   });
 
   test('a start or a reset before the oplog is refused, and nothing is stored or changed', async () => {

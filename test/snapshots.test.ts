@@ -2,7 +2,7 @@ import { blockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
 import { mongoFeed } from '@tailrace/mongodb';
 import { Codec, memoryStore } from '@tailrace/starter';
-import { until } from '@tailrace/test-rig';
+import { startProxy, until } from '@tailrace/test-rig';
 import { Binary, BSONRegExp, Decimal128, Double, Long, MaxKey, MinKey, MongoClient, ObjectId } from 'mongodb';
 import { Timestamp } from 'mongodb';
 import { describe, expect, test } from 'vitest';
@@ -280,6 +280,38 @@ describe.for([true, false])('another snapshot (durable: %s)', (durable) => {
     await insert(1);
     expect(await upTo(1)).toEqual([1]);
   });
+});
+
+test('a collection that is dropped before its turn fails the scan before its end', async () => {
+  const { open, insert, db } = await scene();
+  await insert(1);
+  const users = await db.createCollection('users');
+  const phases = [];
+  const options = { collection: ['orders', 'users'], handler: () => users.drop() };
+  const onSnapshot = ({ phase }) => void phases.push(phase);
+  await expect(rowsOf(await open(), { ...options, onSnapshot })).rejects.toMatchObject(
+    coded('COLLECTION_DROPPED', /"users"/),
+  );
+  expect(phases).toEqual(['begin']);
+});
+
+test('a scan that cannot reach the server says so', async () => {
+  const { url, db, open, insert } = await scene();
+  await insert(1, 2);
+  await using proxy = await startProxy(Number(new URL(url).port));
+  const through = `mongodb://127.0.0.1:${proxy.port}/${db.databaseName}?directConnection=true&serverSelectionTimeoutMS=500`;
+  const tailrace = await open({ url: through, store: memoryStore() });
+  const { subscription } = await collect(tailrace, {
+    ...SNAPSHOT,
+    handler: ({ id }) => id === 1 && subscription.pause(),
+  });
+  await until(() => subscription.status().state === 'paused');
+  proxy.refuse();
+  proxy.cut();
+  await subscription.resume();
+  expect(await until(() => /snapshot waits/.test(subscription.status().reason))).toBe(true);
+  proxy.accept();
+  await subscription.caughtUp();
 });
 
 test('a damaged scan position is refused', async () => {

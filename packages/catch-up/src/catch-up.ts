@@ -91,7 +91,7 @@ function checkPipeline({ filter, start, onHistoryLost, onDrop }: FeedRequest): v
     throw new TailraceError(
       'INVALID_OPTIONS',
       'filter.pipeline works on change events, and the rows of a snapshot are none. Use filter.where and ' +
-        'filter.project, or do without the snapshot.',
+        'filter.project, or do without the snapshot. If a reset has asked for it, reset to a Date instead.',
     );
   }
 }

@@ -31,8 +31,15 @@ export class Phases {
 
   async *items(live: ChangeReader, scan: ScanPosition | undefined): AsyncGenerator<FeedItem> {
     if (scan && !(yield* this.#snapshot(scan))) return;
+    // Until the stream has given something, lost history means that the snapshot, with its hooks, took too long.
+    let justScanned = scan;
     for await (const item of live.items) {
-      if (item.kind === 'gap' && this.#policyFor(item) === 'snapshot') return yield* this.#startOver(item);
+      if (item.kind === 'gap' && this.#policyFor(item) === 'snapshot') {
+        return yield* justScanned && item.reason === 'history-lost'
+          ? this.#outrun(justScanned, item)
+          : this.#startOver(item, 1);
+      }
+      justScanned = undefined;
       this.#position = item.position;
       yield item;
     }
@@ -74,7 +81,7 @@ export class Phases {
   }
 
   async *#scan(scan: ScanPosition, positionOf: (state: string) => Position): AsyncGenerator<FeedItem, boolean> {
-    const { notify, id } = this.#request;
+    const { notify } = this.#request;
     const { snapshotId, from, state } = scan;
     const rate = rateMeter();
     const onProgress = (rows: number, total: number) =>
@@ -90,12 +97,10 @@ export class Phases {
         this.#position = item.position;
         yield item;
       } else if (item.reason === 'history-lost') {
-        if (scan.attempt >= MOST_ATTEMPTS) throw outrunTwice(id);
-        notify({ type: 'snapshot-outrun', snapshotId });
-        this.nextAttempt = scan.attempt + 1;
+        yield* this.#outrun(scan, item);
         return false;
       } else if (this.#policyFor(item) === 'snapshot') {
-        yield* this.#startOver(item);
+        yield* this.#startOver(item, 1);
         return false;
       }
       // A drop that is to be skipped is reported when the stream comes to it.
@@ -103,10 +108,17 @@ export class Phases {
     return !this.#inward.signal.aborted;
   }
 
+  /** It is a gap like any other: a row that was delivered may have been deleted since, and nothing will say so. */
+  *#outrun({ attempt, snapshotId }: ScanPosition, gap: GapItem): Generator<FeedItem, void> {
+    if (attempt >= MOST_ATTEMPTS) throw outrunTwice(this.#request.id);
+    this.#request.notify({ type: 'snapshot-outrun', snapshotId });
+    yield* this.#startOver(gap, attempt + 1);
+  }
+
   /** The position stays before the gap. So a crash ahead of the new generation meets the gap again. */
-  *#startOver(gap: GapItem): Generator<FeedItem, void> {
+  *#startOver(gap: GapItem, attempt: number): Generator<FeedItem, void> {
     yield { ...gap, position: this.#position, rebuilds: true };
-    this.nextAttempt = 1;
+    this.nextAttempt = attempt;
   }
 
   #policyFor({ reason }: GapItem) {

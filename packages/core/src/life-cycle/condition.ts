@@ -68,6 +68,10 @@ function nextOfPartition(condition: PartitionCondition, notice: NoticeBody): Par
       return { ...condition, scan: { progress: notice.progress } };
     case 'snapshot-waiting':
       return { ...condition, scan: condition.scan && { ...condition.scan, waiting: notice.reason } };
+    case 'source-retrying': {
+      const waiting = `The snapshot waits for MongoDB: ${messageOf(notice.error)}`;
+      return { ...condition, scan: condition.scan && { ...condition.scan, waiting } };
+    }
     case 'snapshot-ended':
       return { ...condition, scan: undefined };
     case 'reopening': {

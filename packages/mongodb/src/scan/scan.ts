@@ -63,15 +63,19 @@ export class Scan {
     try {
       for (;;) {
         const { collection: name, uuid } = this.#state;
-        const inHand = () => found.collections.find((each) => each.name === name && each.uuid === uuid);
-        const collection = inHand();
+        const before = found.collections;
+        const collection = before.find((each) => each.name === name && each.uuid === uuid);
         if (collection) {
           if (!(yield* this.#collection(found, collection, ends))) return yield this.#gap('history-lost');
           found = await this.#ask(() => survey(this.#db, this.#request));
         }
         // To a query, a collection that has gone only looks empty. The scan must not pass for complete.
-        if (name !== '' && !inHand()) yield this.#dropped(name);
-        const next = inOrder(found).find((each) => each.name > name);
+        const isGone = (one: { name: string; uuid: string }) =>
+          !found.collections.some((each) => each.name === one.name && each.uuid === one.uuid);
+        const gone = [...(name === '' ? [] : [{ name, uuid }]), ...before].find(isGone);
+        if (gone) yield this.#dropped(gone.name);
+        // Resharding replaces a collection too, and the stream will not bring its documents.
+        const next = inOrder(found).find((each) => each.name > name || (each.name === name && each.uuid !== uuid));
         if (!next) break;
         this.#state = stateAtStartOf(next, this.#state.rows);
       }
@@ -99,15 +103,17 @@ export class Scan {
     const drivers = ends.drive(walk, (seat, reading) => this.#estimate(found, seat, reading), walking.signal);
     for (const driver of drivers) driver.catch((error: unknown) => walking.abort(error));
     try {
-      for (let batch; (batch = await walk.take(walking.signal));) {
+      for (;;) {
+        const batch = await walk.take(walking.signal);
+        if (!batch) break;
         if (performance.now() - this.#checkedAt > CHECK_HISTORY_MS && (await this.#isOutrun(found))) return false;
-        const { direction, rows, marks, pageEnd } = batch;
+        const { direction, rows, pageEnd } = batch;
         for (let at = 0; at < rows.length; at += SLICE) {
           await nextTurn();
           walking.signal.throwIfAborted();
-          yield* rowItems(context, rows.slice(at, at + SLICE), (index) => {
+          yield* rowItems(context, rows.copy(at, SLICE), (index) => {
             state.rows++;
-            state[direction] = marks[at + index] ?? state[direction];
+            state[direction] = walk.markOf(batch, at + index) ?? state[direction];
             return positionOf(write(state));
           });
           onProgress(state.rows, this.#total ?? 0);
@@ -147,7 +153,8 @@ export class Scan {
 
   #dropped(collection: string): GapItem {
     const gap = { ...this.#gap('dropped'), collection };
-    if (this.#request.onDrop === 'fail') throw collectionDropped(this.#request.id, gap, 'during the snapshot');
+    if (this.#request.onDrop === 'fail')
+      throw collectionDropped(this.#request.id, gap, 'or replaced during the snapshot, perhaps by resharding');
     return gap;
   }
 

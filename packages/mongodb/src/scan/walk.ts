@@ -6,7 +6,8 @@
 
 import { Wakeup } from '@tailrace/core';
 import { idOf, surelyDiffer, type Id } from './id.js';
-import type { Pages } from './pages.js';
+import type { Page, Pages } from './pages.js';
+import { RowStore } from './row-store.js';
 import type { Direction, Frontiers } from './scan-state.js';
 import type { Seat } from './seat.js';
 
@@ -15,9 +16,10 @@ const MOST_EMPTY = 4;
 
 export interface Batch {
   readonly direction: Direction;
-  readonly rows: readonly Buffer[];
-  /** For each row, the frontier after it. Absent where the next row may have an equal id. */
-  readonly marks: readonly (Id | undefined)[];
+  /** Good until the next batch is taken. */
+  readonly rows: RowStore;
+  /** Whether it ends its page. */
+  readonly last: boolean;
   /** On the last batch of a full page: its end, and how many of its documents did not match. */
   readonly pageEnd: { readonly id: Id; readonly unmatched: number } | undefined;
 }
@@ -33,6 +35,8 @@ export class Walk {
   readonly #layout: Layout;
   readonly #changed = new Wakeup();
   readonly #queue: Batch[] = [];
+  readonly #spare: RowStore[] = [];
+  #taken: Batch | undefined;
   /** What has been read, which is ahead of what has been delivered. */
   readonly #read: Frontiers;
   readonly #claims: Partial<Record<Direction, Id | typeof REST>> = {};
@@ -51,15 +55,24 @@ export class Walk {
 
   /** The next batch. `undefined` after the last one, and on abort. */
   async take(signal: AbortSignal): Promise<Batch | undefined> {
+    if (this.#taken) this.#spare.push(this.#taken.rows);
     while (this.#queue.length === 0 && !this.#complete && !signal.aborted) await this.#changed.wait(signal);
     this.#changed.wake();
-    return signal.aborted ? undefined : this.#queue.shift();
+    return (this.#taken = signal.aborted ? undefined : this.#queue.shift());
+  }
+
+  /** The frontier after a row. None where the next row may have an equal id. */
+  markOf({ rows, last }: Batch, index: number): Id | undefined {
+    const id = idOf(rows.at(index));
+    if (!this.#layout.sharded) return id;
+    const isSafe = index + 1 === rows.length ? last : surelyDiffer(id, idOf(rows.at(index + 1)), this.#layout.collated);
+    return isSafe ? id : undefined;
   }
 
   /** Reads one page from that end, or waits for the other end to move. */
   async step(direction: Direction, seat: Seat, signal: AbortSignal): Promise<void> {
     const other = direction === 'ascending' ? 'descending' : 'ascending';
-    await this.#room(direction, signal);
+    signal.throwIfAborted();
     const far = this.#claims[other] ?? this.#read[other];
     if (this.#complete) return;
     if (far === REST) return this.#changed.wait(signal);
@@ -71,21 +84,28 @@ export class Walk {
 
     this.#claims[direction] = through ?? REST;
     try {
-      let matched = 0;
-      for await (const { rows, last } of this.#pages.read(seat, { direction, between, through }, signal)) {
-        matched += rows.length;
-        const unmatched = Math.max(0, this.#pages.size - matched);
-        const pageEnd = last && through !== undefined ? { id: through, unmatched } : undefined;
-        const marks = this.#marksOf(rows, last);
-        this.#read[direction] = pageEnd?.id ?? marks.findLast((mark) => mark !== undefined) ?? this.#read[direction];
-        this.#queue.push({ direction, rows, marks, pageEnd });
-        this.#changed.wake();
-        if (!last) await this.#room(direction, signal);
-      }
+      // Only now, so that the page's end is found while the consumer is busy.
+      await this.#room(direction, signal);
+      await this.#readPage(seat, { direction, between, through }, signal);
       if (through === undefined) this.#complete = true;
     } finally {
       delete this.#claims[direction];
       this.#changed.wake();
+    }
+  }
+
+  async #readPage(seat: Seat, page: Page, signal: AbortSignal): Promise<void> {
+    const { direction, through } = page;
+    let matched = 0;
+    for await (const { rows, last } of this.#pages.read(seat, page, signal)) {
+      matched += rows.length;
+      const unmatched = Math.max(0, this.#pages.size - matched);
+      const pageEnd = last && through !== undefined ? { id: through, unmatched } : undefined;
+      const batch = { direction, rows: (this.#spare.pop() ?? new RowStore()).fill(rows), last, pageEnd };
+      this.#read[direction] = pageEnd?.id ?? this.#lastMark(batch) ?? this.#read[direction];
+      this.#queue.push(batch);
+      this.#changed.wake();
+      if (!last) await this.#room(direction, signal);
     }
   }
 
@@ -98,13 +118,10 @@ export class Walk {
     }
   }
 
-  #marksOf(rows: readonly Buffer[], last: boolean): (Id | undefined)[] {
-    const ids = rows.map(idOf);
-    if (!this.#layout.sharded) return ids;
-    return ids.map((id, index) => {
-      const next = ids[index + 1];
-      return (next === undefined ? last : surelyDiffer(id, next, this.#layout.collated)) ? id : undefined;
-    });
+  #lastMark(batch: Batch): Id | undefined {
+    let mark;
+    for (let index = batch.rows.length - 1; index >= 0 && mark === undefined; index--) mark = this.markOf(batch, index);
+    return mark;
   }
 }
 
