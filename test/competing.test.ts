@@ -217,6 +217,7 @@ describe('repartition', () => {
 
     await (await pod()).subscription.caughtUp();
     expect(sorted(ids())).toEqual(range(60));
+    expect(Math.min(...(await first.subscription.describe()).partitions.map(({ fence }) => fence))).toBeGreaterThan(2);
   });
 
   test('from another process, under load, is adopted by the owners and loses nothing', async () => {

@@ -89,10 +89,10 @@ test('subscribe gives up on a store that never answers', async () => {
 });
 
 test('without competing, a second process fences the first, which stores no more', async () => {
-  const { openAlone: open, insert } = await scene();
-  const first = await collect(await open(EAGER));
+  const { openAlone, insert } = await scene();
+  const first = await collect(openAlone(EAGER));
   await until(() => first.subscription.status().state === 'live');
-  const second = await collect(await open());
+  const second = await collect(openAlone());
   expect(await first.subscription.closed).toMatchObject(coded('CHECKPOINT_CONFLICT', /taken over "job"/));
   await insert(1);
   expect(await second.upTo(1)).toEqual([1]);
@@ -175,11 +175,11 @@ describe('reset', () => {
   });
 
   test('by a new owner does not make the old one claim the id back', async () => {
-    const { openAlone: open, insert, noticesOf } = await scene();
-    const old = await collect(await open({ checkpoint: { quietEvery: '1h' } }));
+    const { openAlone, insert, noticesOf } = await scene();
+    const old = await collect(openAlone({ checkpoint: { quietEvery: '1h' } }));
     await old.subscription.caughtUp();
     await until(() => noticesOf('claimed').length === 1);
-    const owner = await collect(await open(EAGER));
+    const owner = await collect(openAlone(EAGER));
     await owner.subscription.reset({ to: 'now' });
     await until(() => noticesOf('claimed').at(-1).generation === 2);
     await old.subscription.caughtUp();

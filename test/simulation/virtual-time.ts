@@ -38,7 +38,7 @@ export function virtualTime(seed) {
 
     [Symbol.dispose]() {
       Object.assign(globalThis, { setTimeout: real.setTimeout, clearTimeout: real.clearTimeout });
-      [performance.now, Date.now, Math.random] = [real.now, real.date, real.random];
+      setClocks(real);
       Error.stackTraceLimit = stackTraceLimit;
     },
   };
@@ -51,8 +51,14 @@ export function virtualTime(seed) {
     },
     clearTimeout: (timer) => timers.get(timer?.at)?.delete(timer),
   });
-  [performance.now, Date.now, Math.random] = [() => time.now, () => 1e12 + time.now + time.skew, time.random];
+  setClocks({ now: () => time.now, date: () => 1e12 + time.now + time.skew, random: time.random });
   // Each abort makes an error, and its stack is most of what that costs.
   Error.stackTraceLimit = 0;
   return time;
+}
+
+function setClocks({ now, date, random }) {
+  performance.now = now;
+  Date.now = date;
+  Math.random = random;
 }

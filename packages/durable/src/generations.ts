@@ -2,6 +2,9 @@ import { quote, TailraceError, unknownId, type Position, type Positions } from '
 import type { Root } from './formats.js';
 import type { Ledger } from './ledger.js';
 
+/** Room for claims that are made while a repartition is between its reads and its write. */
+const FENCE_MARGIN = 1000;
+
 /** `resolveStart` can call the reset off, by giving no position. */
 export function reset(ledger: Ledger, resolveStart: (root: Root) => Promise<Position | undefined>): Promise<void> {
   return beginGeneration(ledger, async (root) => {
@@ -19,11 +22,17 @@ export function repartition(ledger: Ledger, positions: Positions, partitions: nu
       const message = `${quote(root.id)} is in a snapshot, which cannot be divided anew. Repartition once it has caught up.`;
       throw new TailraceError('INVALID_STATE', message);
     }
+    // A key may move to a partition whose own fence is lower than that of its last.
+    const fences = await ledger.eachPartition(
+      root,
+      async (index) => (await ledger.readCheckpoint(index))?.value.fence ?? 0,
+    );
+    const fence = Math.max(root.fence, ...fences) + FENCE_MARGIN;
     const start = earliest(reached, positions);
     const isAhead = (position: Position) => positions.compare(position, start) > 0;
     // The partitions before the last repartition may still be ahead of these.
     const handled = [...(root.handled ?? []), reached].filter((each) => each.some(isAhead));
-    return { partitions, start, origin: root.origin ?? root.start, handled };
+    return { partitions, fence, start, origin: root.origin ?? root.start, handled };
   });
 }
 

@@ -60,7 +60,7 @@ export class Saver {
     let savedAt = performance.now();
     while (!done.aborted) {
       const position = this.unsaved;
-      this.#hurried = position !== undefined && (this.#isUnsaved(this.#work) || this.#isAwaited());
+      this.#hurried = position !== undefined && this.#isUrgent();
       const interval = this.#hurried ? this.#pace.everyMs : this.#pace.quietEveryMs;
       const waitMs = savedAt + interval - performance.now();
       if (position === undefined || waitMs > 0) {
@@ -72,6 +72,11 @@ export class Saver {
       this.#saved = position;
       this.#saves.wake();
     }
+  }
+
+  /** In a snapshot, a position with no changes stands for pages that were scanned, or for the scan's end. */
+  #isUrgent(): boolean {
+    return this.#isUnsaved(this.#work) || this.#isAwaited() || this.#positions.inSnapshot?.(this.#saved) === true;
   }
 
   #isUnsaved(position: Position): boolean {
