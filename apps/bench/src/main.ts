@@ -2,6 +2,8 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { checkChoice, checkCount } from '@tailrace/core';
 import { drain } from './scenarios/drain.js';
+import { handover } from './scenarios/handover.js';
+import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
 import { snapshotMemory } from './scenarios/snapshot-memory.js';
 import { snapshot } from './scenarios/snapshot.js';
@@ -12,6 +14,8 @@ const SCENARIOS: Record<string, Scenario> = {
   snapshot,
   'two-ended': twoEnded,
   'snapshot-memory': snapshotMemory,
+  handover,
+  'scale-out': scaleOut,
 };
 
 const { values, positionals } = parseArgs({
