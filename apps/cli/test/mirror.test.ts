@@ -93,6 +93,12 @@ test('mirroring a collection onto itself is wrong usage', async () => {
   expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining('is the source itself') });
 });
 
+test.each(['verify', 'mirror --once'])('%s of a misspelt collection is wrong usage', async (command) => {
+  const { url, to } = await shops();
+  const result = await run([...command.split(' '), 'ordres', '--url', url, '--to', to]);
+  expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining('Did you mean "orders"?') });
+});
+
 const onTerminal = (command) =>
   process.platform === 'darwin' ? `script -q /dev/null sh -c '${command}'` : `script -qec '${command}' /dev/null`;
 

@@ -1,13 +1,13 @@
 import { checkChoice, checkKeys, type Subscription } from '@tailrace/core';
+import { Copier } from './copier.js';
 import { compareSettingsOf, MIRROR_OPTIONS, type CompareOptions, type Host, type MirrorOptions } from './options.js';
-import { checkPair } from './pair/check-pair.js';
+import { refuseToEmpty } from './pair/check-pair.js';
+import { readFacts } from './pair/facts.js';
 import { pairOf } from './pair/pair.js';
 import { prepareTarget } from './prepare-target.js';
 import { audit, type Mode } from './verify/audit.js';
 import type { Report } from './verify/report.js';
-import { waitForHandle } from './verify/wait-for-mirror.js';
-import { apply } from './write/apply.js';
-import { sweep } from './write/sweep.js';
+import { waitForHandle, waitForStored } from './verify/wait-for-mirror.js';
 
 export interface Mirror extends Subscription {
   /** Overwrites the target and then sweeps it. Resolves once that is ordered; `caughtUp()` waits for its end. */
@@ -22,9 +22,12 @@ export interface Mirror extends Subscription {
 export async function mirror(host: Host, options: MirrorOptions): Promise<Mirror> {
   checkKeys('mirror', options, MIRROR_OPTIONS);
   const pair = pairOf('mirror()', host, options);
-  const { id, collection, snapshot, batch, retry, onDrop = 'snapshot', onHistoryLost = 'snapshot' } = options;
+  const { id, collection, snapshot, batch, retry, onDrop = 'snapshot' } = options;
+  // Lost history can hide a drop.
+  const { onHistoryLost = onDrop === 'fail' ? 'fail' : 'snapshot' } = options;
   const images = checkChoice('images', options.images ?? 'latest', ['latest', 'exact']);
-  await prepareTarget(host, id, pair);
+  const inDoubt = (await prepareTarget(host, id, pair, onDrop)) === 'in-doubt';
+  const copier = new Copier({ pair, onDrop, inDoubt, rebuild: () => host.admin(id).reset({ to: 'snapshot' }) });
 
   const subscription = await host.subscribe({
     id,
@@ -36,19 +39,26 @@ export async function mirror(host: Host, options: MirrorOptions): Promise<Mirror
     retry,
     onDrop,
     onHistoryLost,
-    batchHandler: (changes, { signal }) => apply(pair, changes, signal),
-    // After a drop, the source may have come back with another collation.
-    onSnapshot: ({ phase }, { signal }) => (phase === 'end' ? sweep(pair, signal) : checkPair(pair, signal)),
+    batchHandler: (changes, { signal }) => copier.copy(changes, signal),
+    onSnapshot: ({ phase, snapshotId }, { signal }) => copier[phase](snapshotId, signal),
   });
 
   async function compare(mode: Mode, given: CompareOptions = {}): Promise<Report> {
     const settings = compareSettingsOf(mode, given);
-    return audit(mode, { host, pair, waitForMirror: waitForHandle(subscription, settings.patienceMs) }, settings);
+    // A standby's own status says nothing of the owner's progress.
+    const waitForMirror =
+      subscription.status().state === 'standby'
+        ? waitForStored(host, id, collection, settings.patienceMs)
+        : waitForHandle(subscription, settings.patienceMs);
+    return audit(mode, { host, pair, waitForMirror }, settings);
   }
 
   return {
     ...subscription,
-    rebuild: () => subscription.reset({ to: 'snapshot' }),
+    async rebuild() {
+      if (onDrop !== 'snapshot') await refuseToEmpty(pair, await readFacts(pair.source));
+      await subscription.reset({ to: 'snapshot' });
+    },
     verify: (given) => compare('verify', given),
     repair: (given) => compare('repair', given),
   };

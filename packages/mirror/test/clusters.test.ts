@@ -43,6 +43,16 @@ describe('with a second replica set', () => {
     expect((await tailrace.admin('copy').describe()).generation).toBe(generation);
   });
 
+  test('lost history fails a mirror that fails on a drop, since it may hide one', async () => {
+    const { client, orders, copy, fill, mirrored } = await twins(second.url());
+    await fill(10);
+    await (await mirrored({ onDrop: 'fail' })).stop();
+    await orders.drop();
+    await rollOplog(client);
+    await expect(mirrored({ onDrop: 'fail' })).rejects.toMatchObject(coded('HISTORY_LOST'));
+    expect(await copy.countDocuments()).toBe(10);
+  });
+
   test('a mirror that the oplog has left behind rebuilds its copy', async () => {
     const { client, orders, fill, mirrored, noticesOf, unlike } = await twins(second.url());
     await fill(10);

@@ -25,9 +25,26 @@ test.for([
   await expect(start()).rejects.toMatchObject(coded('INVALID_OPTIONS', message));
 });
 
-test("the store's collection is no target", async () => {
-  const { records, start } = await twins();
-  await expect(start({ to: records })).rejects.toMatchObject(coded('INVALID_OPTIONS', /stores its positions/));
+test("the store's collection is no target, in any database", async () => {
+  const { records, backup, start } = await twins();
+  for (const to of [records, backup.collection('tailrace')])
+    await expect(start({ to })).rejects.toMatchObject(coded('INVALID_OPTIONS', /stores its positions/));
+});
+
+test('two collections that do not exist are not called equal', async () => {
+  const { backup, tailrace } = await twins();
+  const verifying = verify(tailrace, { collection: 'ordres', to: backup });
+  await expect(verifying).rejects.toMatchObject(coded('INVALID_OPTIONS', /Did you mean "orders"/));
+});
+
+test('verify does not wait for a start() that may never come', async () => {
+  const { copy, open, fill } = await twins();
+  await fill(1);
+  const held = await open({ autoStart: false });
+  const verifying = () => verify(held, { collection: 'orders', to: copy });
+  await expect(verifying()).rejects.toMatchObject(coded('INVALID_STATE', /Call start\(\)/));
+  await held.start();
+  expect(await verifying()).toMatchObject({ missing: 1 });
 });
 
 test('a misspelt source does not empty the target', async () => {

@@ -1,5 +1,5 @@
 import { messageOf, quote, TailraceError, type SnapshotSettings } from '@tailrace/core';
-import { mirror } from '@tailrace/mirror';
+import { mirror, requireSource } from '@tailrace/mirror';
 import type { Notice, Tailrace } from '@tailrace/starter';
 import type { CopyRequest } from './copy-options.js';
 import { runSession, storedTime, type SessionIo } from './session.js';
@@ -32,6 +32,7 @@ export async function runMirror(request: MirrorRequest, io: SessionIo): Promise<
 
 async function follow(tailrace: Tailrace, target: Target, request: MirrorRequest, { say }: SessionIo) {
   const { collection, readFrom, rebuild, once, id = target.defaultId } = request;
+  if (once) await requireSource(tailrace, { collection, to: target.collection });
   const storedAt = await storedTime(tailrace, id);
   const retry = once ? ONCE_RETRY : undefined;
   const copy = await mirror(tailrace, { id, collection, to: target.collection, snapshot: { readFrom }, retry });

@@ -2,15 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { quote } from '@tailrace/core';
 import type { Facts } from './facts.js';
 
-/** The collection of the default store. A sweep would delete every position in it. */
+/** The collection of the default store, in any database. A sweep would delete every position in it. */
 const STORE = 'tailrace';
 
 /** Why the target cannot be a copy of the source, if it cannot. It completes "The target …". */
 export function objectionTo(source: Facts, target: Facts): string | undefined {
-  if (source.database === target.database && sameDeployment(source, target)) {
-    if (target.name === source.name) return 'is the source itself. Give another collection, database or cluster.';
-    if (target.name === STORE) return 'is where Tailrace stores its positions. Give another collection.';
+  if (source.database === target.database && source.name === target.name && sameDeployment(source, target)) {
+    return 'is the source itself. Give another collection, database or cluster.';
   }
+  if (target.name === STORE) return 'is where Tailrace stores its positions. Give another collection.';
   if (target.kind !== 'collection' && target.kind !== 'missing') {
     return `is a ${target.kind}, which cannot hold a copy. Give an ordinary collection.`;
   }

@@ -1,7 +1,8 @@
 import { AbortScope } from '@tailrace/core';
 import type { Key } from '../bson/key.js';
 import type { CompareSettings } from '../options.js';
-import { checkPair, refuseToEmpty } from '../pair/check-pair.js';
+import { checkPair, missingSource, refuseToEmpty } from '../pair/check-pair.js';
+import { readFacts, type Facts } from '../pair/facts.js';
 import type { Pair } from '../pair/pair.js';
 import { PRIMARY, type Side } from '../pair/side.js';
 import { compare, type Mismatch } from './compare.js';
@@ -23,6 +24,9 @@ export async function audit(mode: Mode, subject: Subject, settings: CompareSetti
   const { signal } = scope;
   const { pair } = subject;
   const ofSource = await checkPair(pair, signal);
+  if (ofSource.kind === 'missing' && (await readFacts(pair.target, signal)).kind === 'missing') {
+    throw await missingSource(pair.source, 'there is nothing to compare', signal);
+  }
   if (mode === 'repair') await refuseToEmpty(pair, ofSource, signal);
 
   const referee = new Referee(subject, signal);
@@ -37,7 +41,7 @@ export async function audit(mode: Mode, subject: Subject, settings: CompareSetti
     groupBytes = 0;
     tally.changing += changing.length;
     for (const { kind, key } of real) tally.add(kind, key);
-    if (mode === 'repair') tally.repaired += real.length - (await repairAll(pair, referee, real, signal));
+    if (mode === 'repair') tally.repaired += real.length - (await repairAll(pair, ofSource, referee, real, signal));
   }
 
   for await (const { side, rows, suspects } of survey(pair, signal)) {
@@ -57,11 +61,17 @@ export async function audit(mode: Mode, subject: Subject, settings: CompareSetti
  * Gives the number that still differ. A check follows every write, because no condition can see all: the mirror's
  * delete of a missing document leaves the target just as it was read.
  */
-async function repairAll(pair: Pair, referee: Referee, found: readonly Mismatch[], signal: AbortSignal) {
+async function repairAll(
+  pair: Pair,
+  ofSource: Facts,
+  referee: Referee,
+  found: readonly Mismatch[],
+  signal: AbortSignal,
+) {
   const keysOf = (mismatches: readonly Mismatch[]) => mismatches.map(({ key }) => key);
   let left = found;
   for (let round = 0; round < REPAIR_ROUNDS && left.length > 0; round++) {
-    await mend(pair, left, signal);
+    await mend(pair, ofSource, left, signal);
     const { real, changing } = await referee.rule(keysOf(await compare(pair, keysOf(left), signal)));
     left = referee.mirror === 'running' ? real : [...real, ...changing];
   }

@@ -1,7 +1,9 @@
-import { elementsOf, type Document } from '@tailrace/core';
+import { elementsOf, TailraceError, type Document } from '@tailrace/core';
 import { hasDeprecatedType } from '../bson/hazards.js';
 import type { Key } from '../bson/key.js';
 import { chunks } from '../chunks.js';
+import { isStill } from '../pair/check-pair.js';
+import type { Facts } from '../pair/facts.js';
 import type { Pair } from '../pair/pair.js';
 import type { Side, View } from '../pair/side.js';
 import { attempt } from '../write/send.js';
@@ -32,7 +34,12 @@ const STAMPS: View<string> = {
  * Rewrites each key from the source, unless the target has changed since it was read. The target is read first, so
  * what the mirror wrote before that is no newer than what is written here.
  */
-export async function mend({ source, target }: Pair, mismatches: readonly Mismatch[], signal: AbortSignal) {
+export async function mend(
+  { source, target }: Pair,
+  ofSource: Facts,
+  mismatches: readonly Mismatch[],
+  signal: AbortSignal,
+) {
   for (const chunk of chunks(mismatches, CHUNK_BYTES, ({ bytes }) => Math.max(bytes, CHUNK_BYTES / CHUNK_ROWS))) {
     const keys = chunk.map(({ key }) => key);
     const conditions = await readConditions(target, keys, signal);
@@ -46,6 +53,10 @@ export async function mend({ source, target }: Pair, mismatches: readonly Mismat
       }));
     const deletes = edits.filter(({ document }) => !document);
     const puts = edits.filter(({ document }) => document);
+    if (deletes.length > 0 && !(await isStill(source, ofSource, signal))) {
+      const problem = `${source.label} was dropped or replaced during the repair, which has stopped to keep the copy.`;
+      throw new TailraceError('COLLECTION_DROPPED', `${problem} Check the source before you repair again.`);
+    }
     // Apart, because an unordered bulk write deletes last, and a put may need the place of what is deleted.
     await attempt(target, deletes, signal);
     await attempt(target, puts, signal);

@@ -6,13 +6,16 @@
 // Reading twice would not do: a document that is toggled between two values can look the same both times.
 
 import { randomUUID } from 'node:crypto';
-import { abortable } from '@tailrace/core';
+import { abortable, TailraceError } from '@tailrace/core';
 import { keyOf, type Key } from '../bson/key.js';
 import type { Host } from '../options.js';
 import type { Pair } from '../pair/pair.js';
 import { compare, type Mismatch } from './compare.js';
 import type { MirrorState } from './report.js';
 import type { WaitForMirror } from './wait-for-mirror.js';
+
+/** The status of a subscription under `autoStart: false`. */
+const HELD = 'Waiting for start()';
 
 export interface Subject {
   readonly host: Host;
@@ -41,6 +44,10 @@ export class Referee {
     const signal = this.#signal;
     const untouched = new Set(suspects);
     await using watcher = await this.#watch(untouched);
+    if (watcher.status().reason === HELD) {
+      const problem = 'A difference is judged by watching the source, and autoStart: false holds every subscription.';
+      throw new TailraceError('INVALID_STATE', `${problem} Call start() first.`);
+    }
 
     if (waitForMirror && this.mirror !== 'not-running') {
       this.mirror = (await waitForMirror(signal)) ? 'running' : 'not-running';

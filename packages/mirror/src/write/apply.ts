@@ -9,9 +9,11 @@ import { write } from './send.js';
 export async function apply(pair: Pair, changes: readonly Change<unknown>[], signal: AbortSignal): Promise<void> {
   const { source, target } = pair;
   const mayHaveMoved = new Set<Key>();
-  const edits = changes.map((change): Edit => {
+  const edits = changes.flatMap((change): Edit | [] => {
     const { documentKey, document } = source.codec.bson(change);
     if (document && !change.removed) return { key: keyOf(document), document };
+    // An update's lookup also finds nothing after a drop. If the document was deleted, that change follows.
+    if (change.type !== 'delete') return [];
     const key = keyOf(documentKey);
     if (elementsOf(documentKey).length > 1) mayHaveMoved.add(key);
     return { key, document: undefined };
