@@ -1,4 +1,5 @@
 import { reactiveModel } from '@tailrace/reactive';
+import { memoryStore, mongoStore } from '@tailrace/starter';
 import { until } from '@tailrace/test-rig';
 import { Double, Long } from 'mongodb';
 import { describe, expect, test } from 'vitest';
@@ -200,7 +201,9 @@ describe('a snapshot', () => {
 
 describe('repartition', () => {
   test('starts from the earliest partition, and drops what each had handled, also twice in a row', async () => {
-    const { pod, insert, ids, log } = await fleet({ partitions: 3, filter: { project: { _id: 1 } } });
+    const { pod, insert, ids, log, db } = await fleet({ partitions: 3 });
+    const pipeline = [{ $match: { ns: { db: db.databaseName, coll: 'orders' } } }, { $project: { fullDocument: 1 } }];
+    const filter = { project: { _id: 1 }, pipeline };
     const stuck = (change, { partition }) =>
       partition.index === 0 ? Promise.reject(new Error('no')) : log.push(change);
     const first = await pod({ handler: stuck, retry: { min: '1h' } }, EAGER);
@@ -215,9 +218,38 @@ describe('repartition', () => {
     await first.subscription.repartition(2);
     expect((await first.subscription.describe()).partitions).toMatchObject([{ position }, { position }]);
 
-    await (await pod()).subscription.caughtUp();
+    await (await pod({ filter })).subscription.caughtUp();
     expect(sorted(ids())).toEqual(range(60));
     expect(Math.min(...(await first.subscription.describe()).partitions.map(({ fence }) => fence))).toBeGreaterThan(2);
+  });
+
+  test.for(['another', 'the same'])('does not overtake a call that is still running in %s process', async (where) => {
+    const at = await scene();
+    const store = mongoStore(at.db);
+    // No safety may rest on a list, so the newcomer's shows nothing.
+    const blind = { ...store, async *list() {} };
+    const slow = gate();
+    const log = [];
+    const first = await at.open({
+      ...QUICK,
+      stopTimeout: where === 'another' ? '1h' : 10,
+      checkpoint: { every: '1h', quietEvery: '1h' },
+    });
+    const handler = async () => (log.push('begin') === 1 && (await slow.opened), log.push('end'));
+    const { subscription } = await collect(first, { handler });
+    await at.insert(...range(8));
+    await until(() => log.length > 0);
+    const second = where === 'another' ? await at.open({ ...QUICK, store: blind }) : first;
+    await second.admin('job').repartition(4);
+    if (where === 'another') await collect(second, { handler });
+    const beats = new Set();
+    await until(async () => {
+      for (const { revision } of await at.records.find({ _id: /^members/ }).toArray()) beats.add(revision);
+      return beats.size > 20;
+    });
+    expect(log).toEqual(['begin']);
+    slow.open();
+    await subscription.caughtUp();
   });
 
   test('from another process, under load, is adopted by the owners and loses nothing', async () => {
@@ -277,6 +309,39 @@ describe('from a standby, while another pod works', () => {
     ]);
     expect(await records.find().toArray()).toMatchObject([{ value: expect.stringContaining('"forgotten":true') }]);
   });
+});
+
+test('after a fatal error of the store, subscribing again works', async () => {
+  const { open, insert } = await scene();
+  const store = memoryStore();
+  let broken = false;
+  const list = (prefix) => {
+    if (!broken) return store.list(prefix);
+    broken = false;
+    throw Object.assign(new Error('once'), { permanent: true });
+  };
+  const tailrace = await open({ ...QUICK, store: { ...store, list } });
+  const slow = gate();
+  const busy = await collect(tailrace, { id: 'busy', handler: () => slow.opened });
+  const idle = await collect(tailrace, { collection: 'other' });
+  await insert(1);
+  await until(() => busy.subscription.status().partitions[0]?.inFlight);
+  broken = true;
+  expect(await idle.subscription.closed).toMatchObject(coded('STORE_FAILED'));
+  const again = await collect(tailrace, { id: 'again' });
+  slow.open();
+  await insert(2);
+  expect(await again.upTo(2)).toEqual([2]);
+});
+
+test('caughtUp on a paused process rejects once the id is forgotten', async () => {
+  const { pod, open, insert } = await fleet();
+  const { subscription } = await pod();
+  await subscription.pause();
+  await insert(1);
+  const waiting = subscription.caughtUp().catch((error) => error);
+  await (await open()).admin('job').forget();
+  expect(await waiting).toMatchObject(coded('FORGOTTEN'));
 });
 
 test('a process whose clock is an hour ahead takes nothing over', async () => {

@@ -43,9 +43,10 @@ describe('saves', () => {
 
   test('that threw, applied or not, are settled without a false conflict', async () => {
     const { open, insert, fatal, noticesOf } = await scene();
-    let calls = 0;
-    const store = storeWith(async (write) => {
-      const turn = calls++ % 3;
+    const calls = new Map();
+    const store = storeWith(async (write, { revision }) => {
+      const turn = calls.get(revision) ?? 0;
+      calls.set(revision, turn + 1);
       if (turn === 0) throw new Error('lost on the way there');
       const written = await write();
       if (turn === 1) throw new Error('lost on the way back');

@@ -67,6 +67,20 @@ test('the simulation catches a fence check that is removed', async () => {
 
 const DEFAULTS = { ttl: 10_000, heartbeat: 1000, tickMs: 10_000, quietEvery: 10_000 };
 
+test('a store that keeps failing now and then does not keep a dead process alive', async () => {
+  using time = virtualTime(1);
+  const settings = { ...DEFAULTS, ids: ['job'], partitions: 2 };
+  const pods = world(time, settings);
+  const [dead, survivor] = [pods.start(), pods.start()];
+  await time.advance(5000);
+  dead.crash();
+  for (let second = 0; second < 15; second++) {
+    survivor.downUntil = time.now + 600;
+    await time.advance(1000);
+  }
+  expect([survivor.readers.size, pods.violations]).toEqual([2, []]);
+});
+
 test('a store that is down for a minute, and a clock that jumps, move no partition', async () => {
   using time = virtualTime(1);
   const settings = { ...DEFAULTS, ids: ['job'], partitions: 4 };

@@ -21,20 +21,8 @@ export function competing(inner: Feed, options: CompetingOptions): Feed {
   const prefix = membersPrefix(requireCapability(inner, Positions, 'competing()').scope);
   const process = new Process({ store: checkStore(options.store), prefix, ...leaseTimesOf(options.lease) });
 
-  const peers: Peers = {
-    awaitProgress(id) {
-      const share = process.shareOf(id);
-      const count = (step: number) => {
-        if (share) share.waiters += step;
-        process.changed();
-      };
-      count(1);
-      return { [Symbol.dispose]: () => count(-1) };
-    },
-  };
-
   return {
-    capability: capabilities([offer(Peers, peers)], inner),
+    capability: capabilities([offer(Peers, { awaitProgress: (id) => process.awaitProgress(id) })], inner),
     prepare: (request) => inner.prepare(request),
 
     async run(request, consume) {

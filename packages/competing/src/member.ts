@@ -43,6 +43,7 @@ export class Member {
   readonly #beats = new Wakeup();
   readonly #beating: Promise<void>;
   #record: Revision | undefined;
+  #beatAt = -Infinity;
   #workUntil = -Infinity;
   #lapse: NodeJS.Timeout | undefined;
   #lapsed = false;
@@ -52,11 +53,7 @@ export class Member {
   constructor(ground: Ground, events: MemberEvents) {
     this.#ground = ground;
     this.#events = events;
-    const notify: Notify = (notice) => {
-      if (notice.type === 'store-retrying') this.roster.noteTrouble();
-      events.notify(notice);
-    };
-    this.#records = new Records(ground.store, { signal: this.#writing.signal, notify });
+    this.#records = new Records(ground.store, { signal: this.#writing.signal, notify: events.notify });
     this.roster = new Roster(this.#records, ground.prefix, this.id, ground);
     const fail = (error: unknown) => this.#end(error);
     this.#beating = Promise.resolve().then(() => this.#keepBeating().catch(fail));
@@ -103,6 +100,7 @@ export class Member {
       if (!this.#record) return this.#end(undefined);
       if (this.active.aborted) return;
       this.#published = ticket;
+      this.#beatAt = sentAt;
       this.#renew(workUntil(sentAt, ttlMs));
       const waitMs = sentAt + heartbeatMs - performance.now();
       if (this.#asked === ticket && waitMs > 0) await this.#asks.wait(this.active, waitMs);
@@ -114,7 +112,7 @@ export class Member {
     await this.announce(this.active);
     while (!this.active.aborted) {
       const nextLook = performance.now() + this.#ground.heartbeatMs;
-      const nextExpiry = await this.roster.look();
+      const nextExpiry = await this.roster.look(this.#beatAt);
       if (this.active.aborted) return;
       this.oriented = true;
       this.#events.onLook();

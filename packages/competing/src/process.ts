@@ -8,6 +8,8 @@ import type { Share } from './share.js';
 export class Process {
   readonly #ground: Ground;
   readonly #shares = new Map<string, Share>();
+  /** The calls of `caughtUp` here that wait for other processes. */
+  readonly #waiters = new Set<{ id: string }>();
   #member: Member | undefined;
   #planned = false;
 
@@ -15,8 +17,16 @@ export class Process {
     this.#ground = ground;
   }
 
-  shareOf(id: string): Share | undefined {
-    return this.#shares.get(id);
+  awaitProgress(id: string): Disposable {
+    const waiter = { id };
+    this.#waiters.add(waiter);
+    this.changed();
+    return {
+      [Symbol.dispose]: () => {
+        this.#waiters.delete(waiter);
+        this.changed();
+      },
+    };
   }
 
   async run(share: Share): Promise<void> {
@@ -51,16 +61,22 @@ export class Process {
   #join(): Member {
     const each = (action: (share: Share) => void) => this.#shares.forEach(action);
     return new Member(this.#ground, {
-      entries: () => Array.from(this.#shares.values(), (share) => share.entry()),
+      entries: () => {
+        const awaited = new Set(Array.from(this.#waiters, ({ id }) => id));
+        return Array.from(this.#shares, ([id, share]) => ({
+          ...share.entry(),
+          ...(awaited.has(id) && { waiting: true }),
+        }));
+      },
       notify: (notice) => each((share) => share.notify(notice)),
       onLook: () => {
         each((share) => share.rested());
         this.#plan();
       },
       onGone: (error) => {
+        this.#member = undefined;
         if (error !== undefined) return each((share) => share.fail(error));
         each((share) => share.notify({ type: 'expelled' }));
-        this.#member = undefined;
         this.changed();
       },
     });

@@ -17,7 +17,6 @@ export class Roster {
   readonly #times: LeaseTimes;
   #sightings: Sightings = new Map();
   #lookedAt = -Infinity;
-  #troubled = false;
 
   constructor(records: Records, prefix: string, self: string, times: LeaseTimes) {
     this.#records = records;
@@ -26,18 +25,14 @@ export class Roster {
     this.#times = times;
   }
 
-  /** The store has failed this process, and so perhaps the others too. */
-  noteTrouble(): void {
-    this.#troubled = true;
-  }
-
-  /** Returns when it should look again at the latest. */
-  async look(): Promise<number> {
+  /** `beatAt`: when this member sent its last good heartbeat. Returns when it should look again at the latest. */
+  async look(beatAt: number): Promise<number> {
     const { ttlMs, heartbeatMs } = this.#times;
     const seen = await this.#read();
     const now = performance.now();
-    const afresh = this.#troubled || now - this.#lookedAt > heartbeatMs + ttlMs / 2;
-    [this.#troubled, this.#lookedAt] = [false, now];
+    // Only an outage starts the count again. If each failed call did, a flaky store would keep the dead alive.
+    const afresh = now - Math.min(this.#lookedAt, beatAt) > heartbeatMs + ttlMs / 2;
+    this.#lookedAt = now;
     const heartbeats = [...seen].map(([member, { revision, value }]) => ({
       member,
       revision,
@@ -51,12 +46,20 @@ export class Roster {
     return nextExpiry;
   }
 
-  /** By `get`, because a partition is taken from that member on this answer. */
-  async holds(member: string, id: string, partition: number): Promise<boolean> {
+  holds(member: string, id: string, partition: number): Promise<boolean> {
+    return this.#confirm(member, (entry) => entry.id === id && entry.holds.includes(partition));
+  }
+
+  holdsAnyBefore(member: string, id: string, generation: number): Promise<boolean> {
+    return this.#confirm(member, (entry) => entry.id === id && entry.generation < generation && entry.holds.length > 0);
+  }
+
+  /** By `get`, because work is taken from that member on this answer. */
+  async #confirm(member: string, test: (entry: Entry) => boolean): Promise<boolean> {
     const record = await this.#records.store.get(this.#prefix + member);
     if (!record) return false;
     const { value } = await this.#parse(record);
-    return !value || value.subscriptions.some((entry) => entry.id === id && entry.holds.includes(partition));
+    return !value || value.subscriptions.some(test);
   }
 
   async #read(): Promise<Map<string, Revision & { value?: MemberRecord }>> {

@@ -5,8 +5,8 @@
 //
 // The assignment only says what to try. What makes an owner is its claim on the checkpoint.
 
-import { AbortScope, onAbort, Wakeup } from '@tailrace/core';
-import type { Checkpoints, Consume, Feed, FeedRequest, Layout, Lease, Notify } from '@tailrace/core';
+import { abortable, AbortScope, onAbort, Wakeup } from '@tailrace/core';
+import type { Checkpoints, Consume, Feed, FeedRequest, Lease, Notify, StoredLayout } from '@tailrace/core';
 import type { Entry } from './member-record.js';
 import type { Member } from './member.js';
 
@@ -32,23 +32,21 @@ export interface ShareParts {
 export class Share {
   readonly id: string;
   readonly notify: Notify;
-  /** How many calls of `caughtUp` here wait for other processes. */
-  waiters = 0;
   readonly #parts: ShareParts;
   readonly #slots = new Map<number, Slot>();
   /** Claims that came to nothing. They wait for the next look at the others. */
   readonly #resting = new Set<number>();
   readonly #leaving: AbortScope;
   readonly #changed = new Wakeup();
-  #layout: Layout;
+  #layout: StoredLayout;
   /** A newer generation, which begins here once the slots of this one have ended. */
-  #next: Layout | undefined;
+  #next: StoredLayout | undefined;
   #refreshing: Promise<void> | undefined;
   #failure: { error: unknown } | undefined;
   #peersWait = false;
   #reported: string | undefined;
 
-  constructor(parts: ShareParts, layout: Layout) {
+  constructor(parts: ShareParts, layout: StoredLayout) {
     this.#parts = parts;
     this.#layout = layout;
     this.id = parts.request.id;
@@ -60,11 +58,11 @@ export class Share {
     const holds = [...this.#slots.keys()];
     return {
       id: this.id,
-      ...this.#layout,
+      generation: this.#layout.generation,
+      partitions: this.#layout.partitions,
       holds,
       owns: holds.filter((index) => this.#slots.get(index)!.owned),
       ...(this.#leaving.signal.aborted && { leaving: true }),
-      ...(this.waiters > 0 && { waiting: true }),
     };
   }
 
@@ -105,10 +103,8 @@ export class Share {
     // One at a time, so that the rest keep flowing.
     if (surplus && slots.every(([, { draining }]) => !draining.signal.aborted)) this.#revoke(surplus[1]);
 
-    // Keys move between partitions with a generation, so the last one must have ended everywhere.
-    const waitsForOlder = peers.some((peer) => peer.generation < generation && peer.holds.length > 0);
     const held = new Set(peers.flatMap(({ holds }) => holds));
-    for (const index of waitsForOlder ? [] : mine) {
+    for (const index of mine) {
       if (!this.#slots.has(index) && !held.has(index) && !this.#resting.has(index)) void this.#work(member, index);
     }
     this.#report();
@@ -116,7 +112,7 @@ export class Share {
 
   async #work(member: Member, index: number): Promise<void> {
     const { inner, request, consume, onChange } = this.#parts;
-    const { generation, partitions } = this.#layout;
+    const { generation, partitions, predecessors } = this.#layout;
     const lost = new AbortScope(request.signal, member.active);
     const slot: Slot = { lost, draining: new AbortScope(lost.signal, this.#leaving.signal), owned: false };
     const draining = slot.draining.signal;
@@ -132,6 +128,13 @@ export class Share {
     try {
       await member.announce(draining);
       if (draining.aborted) return;
+      // Keys move between partitions with a repartition, so the old ones must have ended everywhere.
+      for (const other of predecessors) {
+        if (await abortable(member.roster.holdsAnyBefore(other, this.id, generation), draining)) {
+          this.#resting.add(index);
+          return;
+        }
+      }
       await inner.run({ ...request, ...own }, (reader) => {
         slot.owned = true;
         this.#report();
@@ -144,7 +147,7 @@ export class Share {
         this.#refresh();
       }
     } catch (error) {
-      if (!member.active.aborted) this.fail(error);
+      if (!member.active.aborted && error !== draining.reason) this.fail(error);
     } finally {
       lost.abort();
       this.#slots.delete(index);
@@ -187,11 +190,11 @@ export class Share {
 
   /** Tells the status what it owns. While its first claims are under way, it is not yet a standby. */
   #report(): void {
-    const { holds, owns: unsorted } = this.entry();
+    const { generation, partitions, holds, owns: unsorted } = this.entry();
     const owns = unsorted.toSorted((a, b) => a - b);
-    const summary = `${this.#layout.generation}: ${owns.join()}`;
+    const summary = `${generation}: ${owns.join()}`;
     if (summary === this.#reported || (owns.length === 0 && holds.length > 0)) return;
     this.#reported = summary;
-    this.notify({ type: 'assigned', ...this.#layout, owns });
+    this.notify({ type: 'assigned', generation, partitions, owns });
   }
 }

@@ -9,7 +9,7 @@ async function rosterOf(record) {
   await store.put(record, undefined);
   const records = new Records(store, { signal: new AbortController().signal, notify() {} });
   const roster = new Roster(records, membersPrefix('shop'), 'self', { ttlMs: 10_000, heartbeatMs: 1000 });
-  await roster.look();
+  await roster.look(performance.now());
   return roster;
 }
 

@@ -21,7 +21,7 @@ import { claim, currentRoot, explainConflict } from './claim.js';
 import { describe } from './describe.js';
 import { forget } from './forget.js';
 import type { Root } from './formats.js';
-import { repartition, reset } from './generations.js';
+import { predecessorsOf, repartition, reset } from './generations.js';
 import { Ledger } from './ledger.js';
 import { register } from './register.js';
 import { collectionOf } from './stored-source.js';
@@ -63,8 +63,13 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
     forget: (request) => forget(stack.ledger(request)),
     repartition: (request, count) => repartition(stack.ledger(request), positions, count),
     async layout(request) {
-      const { generation, partitions } = await currentRoot(stack.ledger(request), request);
-      return { generation, partitions };
+      const ledger = stack.ledger(request);
+      const root = await currentRoot(ledger, request);
+      return {
+        generation: root.generation,
+        partitions: root.partitions,
+        predecessors: await predecessorsOf(ledger, root),
+      };
     },
     reset: (request, to) =>
       reset(stack.ledger(request), async (root) => {

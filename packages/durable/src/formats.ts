@@ -14,6 +14,8 @@ export interface Root {
   readonly keyBy: string | null;
   readonly images: Images;
   readonly start: Position;
+  /** The most partitions that it has had before a repartition. */
+  readonly widest?: number;
   /** Where reading began, if a repartition has moved `start` since. */
   readonly origin?: Position;
   /** How far each partition had come before a repartition, for each one that `start` is behind. */
@@ -50,6 +52,7 @@ export const ROOT: RecordFormat<Root> = {
     keyBy: (value) => value === null || field.text(value),
     images: (value) => value === 'exact' || value === 'latest' || value === 'none',
     start: field.text,
+    widest: field.optional(field.count),
     origin: field.optional(field.text),
     handled: field.optional(listOf((each) => listOf(field.text)(each) && (each as unknown[]).length > 0)),
   },

@@ -32,8 +32,18 @@ export function repartition(ledger: Ledger, positions: Positions, partitions: nu
     const isAhead = (position: Position) => positions.compare(position, start) > 0;
     // The partitions before the last repartition may still be ahead of these.
     const handled = [...(root.handled ?? []), reached].filter((each) => each.some(isAhead));
-    return { partitions, fence, start, origin: root.origin ?? root.start, handled };
+    const widest = Math.max(root.partitions, root.widest ?? 0);
+    return { partitions, widest, fence, start, origin: root.origin ?? root.start, handled };
   });
+}
+
+export async function predecessorsOf(ledger: Ledger, root: Root): Promise<string[]> {
+  if (root.widest === undefined) return [];
+  // Whoever has stored a position in this generation had seen them all let go.
+  const first = (await ledger.readCheckpoint(0))?.value;
+  if (first?.generation === root.generation && first.position !== undefined) return [];
+  const read = async (index: number) => (await ledger.readCheckpoint(index))?.value.member ?? [];
+  return [...new Set((await ledger.eachPartition({ partitions: root.widest }, read)).flat())];
 }
 
 export function earliest(all: readonly Position[], positions: Positions): Position {

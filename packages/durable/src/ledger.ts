@@ -51,7 +51,7 @@ export class Ledger {
   }
 
   /** A few at a time, since there may be a thousand. */
-  async eachPartition<T>({ partitions }: Root, visit: (index: number) => Promise<T>): Promise<T[]> {
+  async eachPartition<T>({ partitions }: Pick<Root, 'partitions'>, visit: (index: number) => Promise<T>): Promise<T[]> {
     const results: T[] = [];
     while (results.length < partitions) {
       const length = Math.min(AT_ONCE, partitions - results.length);

@@ -2,3 +2,4 @@ export { checkFilter } from './check/check-filter.js';
 export { compileFilter, type CompiledFilter } from './compile-filter.js';
 export { compileMatcher } from './matcher/compile-matcher.js';
 export { compileSnapshotQuery, type SnapshotQuery } from './compile-snapshot-query.js';
+export { SOURCE_NOTE } from './stream/event-fields.js';

@@ -29,6 +29,11 @@ export interface Layout {
   readonly partitions: number;
 }
 
+export interface StoredLayout extends Layout {
+  /** The members that had a partition before a repartition. Each must have let go before any new one is read. */
+  readonly predecessors: readonly string[];
+}
+
 /** Who asks, and for how long. */
 export type AdminRequest = Pick<FeedRequest, 'id' | 'signal' | 'notify'>;
 
@@ -40,7 +45,7 @@ export interface Checkpoints {
   reset(request: AdminRequest, to: Start): Promise<void>;
   repartition(request: AdminRequest, count: number): Promise<void>;
   /** For a prepared request. Fails with `FORGOTTEN` if its id has been forgotten since. */
-  layout(request: FeedRequest): Promise<Layout>;
+  layout(request: FeedRequest): Promise<StoredLayout>;
   forget(request: AdminRequest): Promise<void>;
 }
 

@@ -29,19 +29,21 @@ export async function caughtUp(life: LifeCycle, feed: Feed, options: { signal?: 
 
   let stored: Description | undefined;
   let lookedAt = 0;
-  async function look(): Promise<void> {
-    using patience = new AbortScope(signal).abortAfter(LONGEST_LOOK_MS);
-    const request = { id, signal: patience.signal, notify() {} };
-    stored = await feed
-      .capability(Checkpoints)
-      ?.describe(request)
-      .catch(() => undefined);
-    if (stored) await followReset(life, stored);
+  async function look(patience: AbortSignal): Promise<void> {
+    stored = await feed.capability(Checkpoints)!.describe({ id, signal: patience, notify() {} });
+    if (!stored)
+      throw new TailraceError('FORGOTTEN', `${quote(id)} has been forgotten. Subscribe again to start it afresh.`);
+    await followReset(life, stored);
     lookedAt = performance.now();
   }
 
+  async function glance(): Promise<void> {
+    using patience = new AbortScope(signal).abortAfter(LONGEST_LOOK_MS);
+    await look(patience.signal).catch((error: unknown) => patience.signal.aborted || Promise.reject(error));
+  }
+
   const request = { ...life.definition, draining: signal, signal, notify: life.notify };
-  const [target] = await abortable(Promise.all([head.read(request), durable && look()]), signal);
+  const [target] = await abortable(Promise.all([head.read(request), durable && glance()]), signal);
   let hurrying: Disposable | undefined;
   try {
     for (;;) {
@@ -56,7 +58,7 @@ export async function caughtUp(life: LifeCycle, feed: Feed, options: { signal?: 
       const remote = durable && behind.some((index) => !laneOf(index)?.active);
       if (remote) hurrying ??= feed.capability(Peers)?.awaitProgress(id);
       const dueMs = remote ? lookedAt + LOOK_EVERY_MS - performance.now() : Infinity;
-      await (dueMs > 0 ? life.lanes.moved.wait(signal, dueMs) : abortable(look(), signal));
+      await (dueMs > 0 ? life.lanes.moved.wait(signal, dueMs) : abortable(look(signal), signal));
       signal.throwIfAborted();
     }
   } finally {

@@ -30,6 +30,8 @@ export interface Lane {
   active: boolean;
   /** Pending after its run has ended, if a handler ignored the deadline. */
   delivery: Promise<void> | undefined;
+  /** How many partitions there were when `delivery` began. */
+  outOf: number;
 }
 
 /** The progress of each partition, kept from one run to the next. At most one delivery is ever at work in a lane. */
@@ -56,7 +58,7 @@ export class Lanes {
 
   /** Says where a partition begins. */
   place(index: number, position: Position, generation: number): Lane {
-    const idle = { index, work: new Work(), fence: 0, active: false, delivery: undefined };
+    const idle = { index, work: new Work(), fence: 0, active: false, delivery: undefined, outOf: 0 };
     const lane: Lane = Object.assign(this.#lanes.get(index) ?? idle, { position, generation });
     this.#lanes.set(index, lane);
     this.moved.wake();
@@ -75,8 +77,12 @@ export class Lanes {
   };
 
   async #deliverIn(lane: Lane, reader: ChangeReader): Promise<void> {
-    if (lane.delivery) await settled(lane.delivery, reader.draining);
+    const { count } = reader.partition;
+    // After a repartition, any lane's last call may be for a key that is now in this one.
+    const earlier = this.all.filter((each) => each === lane || each.outOf !== count).map(({ delivery }) => delivery);
+    for (const delivery of earlier) if (delivery) await settled(delivery, reader.draining);
     if (reader.draining.aborted) return;
+    lane.outOf = count;
 
     const { work } = lane;
     const { signal } = reader;

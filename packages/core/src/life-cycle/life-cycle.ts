@@ -182,6 +182,7 @@ export class LifeCycle {
   }
 
   #startRun(): void {
+    this.#condition = { ...this.#condition, lapsed: false, store: undefined };
     // With no store to load it from, a run goes on where the last one ended.
     const start = this.lanes.all[0]?.position ?? this.definition.start;
     const origin = this.definition.start as Position;

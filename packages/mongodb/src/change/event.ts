@@ -1,5 +1,6 @@
 import { documentOf, elementsOf } from '@tailrace/core';
 import type { Document, Element, UpdateDescription } from '@tailrace/core';
+import { SOURCE_NOTE } from '@tailrace/filter';
 import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
 
@@ -24,7 +25,7 @@ export interface DecodedEvent {
   readonly error: unknown;
 }
 
-const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'documentKey', 'splitEvent']);
+const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'documentKey', 'splitEvent', SOURCE_NOTE]);
 
 /** Invalid UTF-8 throws, and so does a regular expression that JavaScript cannot compile. That stays with its event. */
 export function decodeEvent(bytes: Buffer): DecodedEvent {

@@ -1,8 +1,6 @@
 import { quote, TailraceError, type Document, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { SOURCE_NOTE } from '@tailrace/filter';
 import { comparePositions } from '../position/position.js';
-
-/** What the server adds to an event's `ns`, which every filter keeps: its partition before each repartition. */
-const EARLIER = 'earlierPartitions';
 
 /** Which of `count` partitions a key is in. The hash takes equal numbers of any type as equal. */
 function partitionOf(key: unknown, count: number): Document {
@@ -22,10 +20,11 @@ const isInId = (path: string) => path === '_id' || path.startsWith('_id.');
 export function partitionStages({ partition, keyBy, handled = [] }: FeedRequest): Document[] {
   const key = keyOfEvent(keyBy);
   const mine = { $expr: { $eq: [partitionOf(key, partition.count), partition.index] } };
+  // The change's partition before each repartition.
   const earlier = handled.map((positions) => ({ $toInt: partitionOf(key, positions.length) }));
   return [
     ...(partition.count > 1 ? [{ $match: { $or: [{ documentKey: { $exists: false } }, mine] } }] : []),
-    ...(earlier.length > 0 ? [{ $set: { [`ns.${EARLIER}`]: earlier } }] : []),
+    ...(earlier.length > 0 ? [{ $set: { [SOURCE_NOTE]: earlier } }] : []),
   ];
 }
 
@@ -39,7 +38,7 @@ export function partitionStagesOfScan({ partition, keyBy = '_id' }: FeedRequest)
 export function wasHandled(handled: readonly (readonly Position[])[], event: Document, position: Position): boolean {
   const covers = (reached: Position | undefined) => reached !== undefined && comparePositions(position, reached) <= 0;
   return handled.some((positions, at) =>
-    event.documentKey ? covers(positions[event.ns[EARLIER][at]]) : positions.every(covers),
+    event.documentKey ? covers(positions[event[SOURCE_NOTE][at]]) : positions.every(covers),
   );
 }
 
