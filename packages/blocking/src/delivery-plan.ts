@@ -34,7 +34,7 @@ export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaita
   checkKeys('subscribe', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, 'handler', 'batchHandler', 'batch']);
   const { batch = {} } = options;
   checkKeys('batch', batch, ['size', 'wait']);
-  const plan = barrierPlanOf(options, toAwaitable);
+  const plan = barrierPlanOf(options as never, toAwaitable);
   if (plan.onFailure !== 'fail' && plan.retry.attempts === Infinity && !plan.retry.when) {
     const problem = `onFailure: '${plan.onFailure}' would never apply, because retries are endless.`;
     throw new TailraceError('INVALID_OPTIONS', `${problem} Set retry.attempts or retry.when.`);

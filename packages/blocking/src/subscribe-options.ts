@@ -11,6 +11,7 @@ export interface HandlerContext {
   readonly fence: number;
   /** The last snapshot's, for its rows and for the changes after it. A later snapshot's sorts higher. */
   readonly snapshotId: string | undefined;
+  readonly transaction?: unknown;
 }
 
 export interface RetryOptions {
@@ -45,7 +46,18 @@ export interface BarrierOptions {
   readonly onSnapshot?: (event: SnapshotEvent, context: HandlerContext) => unknown;
 }
 
-export interface DeliveryOptions extends BarrierOptions {
+export interface DeliveryOptions extends Omit<BarrierOptions, 'onFailure'> {
+  /** When retries end. `'dead-letter'` and `'skip'` need `retry.attempts` or `retry.when`. */
+  readonly onFailure?: 'fail' | 'skip' | 'dead-letter';
+  /** Past `max` letters (10,000) the subscription fails. */
+  readonly deadLetters?: { readonly max?: number };
+  /** Calls at once in a partition, never two for one key. 1 by default. */
+  readonly concurrency?: number;
+  /** For one call. It aborts `context.signal` and counts as a failure. */
+  readonly timeout?: Duration;
+  /** The position commits in `context.transaction`. Needs `concurrency: 1`. */
+  readonly transactional?: boolean;
+  readonly schema?: unknown;
   /** The most changes in one call of `batchHandler` (500), and how long to wait for more (0). */
   readonly batch?: { readonly size?: number; readonly wait?: Duration };
 }

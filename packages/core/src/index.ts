@@ -1,5 +1,6 @@
 export * from './contracts/change.js';
 export type * from './contracts/checkpoint-store.js';
+export type * from './contracts/dead-letter.js';
 export type * from './contracts/feed.js';
 export type * from './contracts/filter.js';
 export type * from './contracts/notice.js';
@@ -9,11 +10,14 @@ export * from './capabilities/capability.js';
 export * from './capabilities/checkpoints.js';
 export * from './capabilities/codec.js';
 export * from './capabilities/head.js';
+export * from './capabilities/parking.js';
+export * from './capabilities/partitioner.js';
 export * from './capabilities/peers.js';
 export * from './capabilities/positions.js';
 export * from './capabilities/quiet-positions.js';
 export * from './capabilities/snapshots.js';
 export * from './capabilities/source-database.js';
+export * from './capabilities/transactions.js';
 
 export * from './bson/elements.js';
 

@@ -16,7 +16,10 @@ export interface ExactBson {
 export interface Codec {
   bson(change: Change<unknown>): ExactBson;
   encode(change: Change<unknown>): string;
-  decode(text: string): Change;
+  /** A change that cannot be decoded is an `UNDECODABLE_CHANGE`, unless `lossy` asks for it as nearly as it can be read. */
+  decode(text: string, options?: { lossy?: boolean }): Change;
+  /** Its size in bytes, as it was sent. Zero for anything but a delivered change. */
+  size(change: Change<unknown>): number;
   /**
    * An aggregation expression whose value is exactly this BSON document. It is `{ $literal: Map }` whenever the driver
    * can send the document as it is, which is unless it holds a date outside JavaScript's range.

@@ -18,6 +18,32 @@ export interface CheckpointStore {
   delete(key: string, expected: string): Promise<boolean>;
   /** In any order, and may be a little stale: no safety decision rests on it. */
   list(prefix: string): AsyncIterable<StoreRecord>;
+  /** How messages speak of it, such as `'redisStore'`. */
+  readonly name?: string;
   /** For a store that lives in MongoDB: the collection that subscriptions must leave out. */
   readonly namespace?: { readonly database: string; readonly collection: string };
+}
+
+/** A store in which a position can commit together with a handler's writes. `Tx` is what the handler gets. */
+export interface TransactionalStore<Tx> extends CheckpointStore {
+  /**
+   * One attempt: begins, runs `work` and commits. `put` is the store's, inside the transaction. If `work` rejects, it
+   * rolls back and rejects with the same error. A commit that throws may have been applied, which the caller settles.
+   * Once this has settled, nothing can be written through `transaction` any more.
+   */
+  transaction(
+    work: (transaction: Tx, put: CheckpointStore['put']) => Promise<void>,
+    options: TransactionOptions,
+  ): Promise<void>;
+  /** Whether the same work may succeed in another transaction: after a conflict, an election or a lost connection. */
+  isTransient(error: unknown): boolean;
+  /** Ends what any process has left open under this `key`. For a store that cannot keep to `idleMs`. */
+  endTransactions?(key: string): Promise<void>;
+}
+
+export interface TransactionOptions {
+  /** That of the record which the transaction will put. A process has one transaction at a time for a key. */
+  readonly key: string;
+  /** How long the server may keep the transaction open for a process that has gone silent. */
+  readonly idleMs: number;
 }

@@ -55,6 +55,8 @@ export interface FeedRequest {
   readonly handled?: readonly (readonly Position[])[];
   /** Set where processes share the partitions. */
   readonly lease?: Lease;
+  /** What the model will ask of each reader. `prepare` refuses what cannot be had. */
+  readonly needs?: Needs | undefined;
   /** How long a partition that is given up may take to drain. */
   readonly stopTimeoutMs?: number;
   /** The least fence that this run may hold. */
@@ -70,7 +72,14 @@ export interface FeedRequest {
   readonly meet?: (position: Position) => Promise<readonly Position[] | undefined>;
 }
 
+export interface Needs {
+  readonly deadLetters: boolean;
+  readonly transactions: boolean;
+}
+
 export interface Lease {
+  /** After this long without a sign of life, the partition is another process's. */
+  readonly ttlMs?: number;
   /** This process. */
   readonly member: string;
   /** Whether that member is alive, and still holds the request's partition. */
@@ -139,5 +148,7 @@ export interface UndecodableItem {
   readonly kind: 'undecodable';
   readonly change: ChangeRef;
   readonly error: TailraceError;
+  /** The change as nearly as it can be read. The codec has its exact bytes. */
+  readonly lossy?: Change;
   readonly position: Position;
 }

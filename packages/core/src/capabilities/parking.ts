@@ -1,0 +1,48 @@
+import type { Change } from '../contracts/change.js';
+import type { Position } from '../contracts/position.js';
+import { defineCapability } from './capability.js';
+
+/** Why a change was given up. */
+export interface Setback {
+  readonly error: unknown;
+  readonly attempts: number;
+}
+
+/** A dead letter in its owner's hands. `change` is the codec's text. */
+export interface Parked {
+  readonly id: string;
+  readonly change: string;
+}
+
+export interface ParkTerms {
+  /** The most letters that the subscription may have. */
+  readonly max: number;
+  /** Stored in the same write. All up to it must be handled or parked. */
+  readonly position?: Position | undefined;
+}
+
+/** The dead letters of one reader's partition. What is not a promise costs no store call. */
+export interface Parking {
+  readonly size: number;
+  /** From the call of `park` until the key's last letter is removed. */
+  holds(key: string): boolean;
+  /** Whether a change of a held key is a replay of one that was handled or parked before. */
+  isReplay(key: string, change: Change): boolean;
+  /** Keeps the order of its calls. Without a setback, the change only waits behind its key's other letters. */
+  park(key: string, change: Change, setback: Setback | undefined, terms: ParkTerms): Promise<void>;
+  /** Carries out the stored requests, and gives each key whose letters are to be delivered before it goes on. */
+  due(): AsyncIterable<string>;
+  /** Resolves when `due` is worth asking again, or on abort. */
+  rest(signal: AbortSignal): Promise<void>;
+  first(key: string): Promise<Parked | undefined>;
+  /** It has failed again, or for the first time. */
+  keep(letter: Parked, setback: Setback): Promise<void>;
+  /** Does nothing if a transaction has removed it. */
+  remove(letter: Parked): Promise<void>;
+}
+
+/** Offered by the readers of a durable subscription. */
+export const Parking = defineCapability<Parking>(
+  'tailrace.parking',
+  'Wrap the feed in durable(feed, { store }) from @tailrace/durable.',
+);

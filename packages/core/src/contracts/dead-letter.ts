@@ -1,0 +1,38 @@
+import type { Change, Document } from './change.js';
+
+/** A change that was set aside, so that the others could go on. */
+export interface DeadLetter<T = Document> {
+  readonly id: string;
+  readonly partition: number;
+  /** As the source sent it, before any `schema`. The codec has its exact BSON. */
+  readonly change: Change<T>;
+  /** The last one. A letter that only waits behind another has none. */
+  readonly error: StoredError | undefined;
+  /** The calls that have failed, those of `retry()` included. */
+  readonly attempts: number;
+  readonly parkedAt: Date;
+  /** The first letter of its key, unless it is the first. */
+  readonly behind: string | undefined;
+  /** What the owner has been asked to do with it, and has not done yet. */
+  readonly requested: LetterAction | undefined;
+}
+
+export type LetterAction = 'retry' | 'discard';
+
+export interface StoredError {
+  readonly name: string;
+  readonly code?: string | number;
+  readonly message: string;
+  readonly stack?: string;
+}
+
+/** `retry` and `discard` resolve, with the number of letters, once the request is stored. The owner carries it out. */
+export interface DeadLetters {
+  /** By partition, and there in the order of parking. */
+  list<T = Document>(options?: { limit?: number }): Promise<DeadLetter<T>[]>;
+  get<T = Document>(id: string): Promise<DeadLetter<T> | undefined>;
+  /** Delivers the letters of its key again, in order, until one fails. With no id, those of every key. */
+  retry(id?: string): Promise<number>;
+  /** Deletes it, and those that waited behind it are then delivered. With no id, it deletes all. */
+  discard(id?: string): Promise<number>;
+}
