@@ -3,3 +3,4 @@ export { Barriers } from './barriers.js';
 export { BARRIER_OPTIONS, barrierPlanOf, type BarrierPlan } from './delivery-plan.js';
 export { deliveryOf } from './delivery.js';
 export type * from './subscribe-options.js';
+export * from './schema.js';

@@ -4,6 +4,7 @@ import {
   Codec,
   Head,
   offer,
+  Partitioner,
   Positions,
   QuietPositions,
   SourceDatabase,
@@ -13,6 +14,7 @@ import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
 import { codec } from './change/codec.js';
 import { readHead } from './head.js';
+import { partitionerOf } from './partitioner.js';
 import { comparePositions, dateOf, hasReached, keyOf } from './position/position.js';
 import { prepare } from './prepare.js';
 import { beginScan, Scan } from './scan/scan.js';
@@ -64,6 +66,7 @@ export function mongoFeed(database: DbLike): Feed {
     offer(Head, { read: (request) => ask(request, () => readHead(db, request)), reached: hasReached }),
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
     offer(Codec, codec),
+    offer(Partitioner, partitionerOf(db)),
     offer(Snapshots, snapshots),
     offer(SourceDatabase, { db }),
   ]);

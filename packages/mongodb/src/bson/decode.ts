@@ -42,7 +42,8 @@ class Decoder {
       const name = this.#name(at + 1, nameEnd, hash);
       if (name === undefined) {
         this.#at = end;
-        return BSON.deserialize(bytes.subarray(start, end));
+        // A copy, since the driver's binary values are views, through which a handler could alter the codec's bytes.
+        return BSON.deserialize(Buffer.from(bytes.subarray(start, end)));
       }
       document[name] = this.#value(at, nameEnd + 1);
     }

@@ -32,6 +32,15 @@ class Stamp extends Adopter {
   static read(target: object): Element[] | undefined {
     return #bytes in target ? target.#shape.elementsOf(target.#bytes) : undefined;
   }
+
+  static size(target: object): number {
+    return #bytes in target ? target.#bytes.length : 0;
+  }
+}
+
+/** Zero for anything but a change that was built here. */
+export function sizeOf(change: unknown): number {
+  return typeof change === 'object' && change !== null ? Stamp.size(change) : 0;
 }
 
 /** `undefined` for anything but a change that was built here. */

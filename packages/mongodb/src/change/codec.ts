@@ -1,8 +1,9 @@
 import { documentOf, subdocument, type Element } from '@tailrace/core';
 import { TailraceError, type Change, type ChangeType, type Codec } from '@tailrace/core';
 import { exactExpression } from '../bson/exact-expression.js';
-import { buildChange, eventElementsOf, PLAIN_EVENT } from './build-change.js';
+import { buildChange, eventElementsOf, PLAIN_EVENT, sizeOf } from './build-change.js';
 import { decodeEvent } from './event.js';
+import { undecodableError } from './undecodable.js';
 
 const FORMAT = 1;
 const KEPT = new Set([
@@ -41,23 +42,31 @@ export const codec: Codec = {
     return JSON.stringify({ format: FORMAT, type, position, version, event } satisfies Encoded);
   },
 
-  decode(text) {
-    try {
-      const { format, type, position, version, event } = JSON.parse(text) as Encoded;
-      if (format !== FORMAT) throw new RangeError(`Unknown format ${format}`);
-      const bytes = Buffer.from(event, 'base64');
-      if (bytes.readInt32LE() !== bytes.length) throw new RangeError('The event is cut short');
-      const decoded = decodeEvent(bytes);
-      if (decoded.error) throw decoded.error;
-      return buildChange(bytes, decoded.fields, type, position, version, PLAIN_EVENT);
-    } catch (cause) {
-      const message = 'This text is not a change that encode() made, or a newer release made it.';
-      throw new TailraceError('CORRUPT_RECORD', message, { cause });
-    }
+  decode(text, options) {
+    const { change, error } = parse(text);
+    if (error === undefined || options?.lossy) return change;
+    throw undecodableError(change.type, change, error, 'It cannot be delivered, so discard it.');
   },
+
+  size: sizeOf,
 };
 
-function exactElements(change: Change<unknown>): Element[] {
+function parse(text: string): { change: Change; error: unknown } {
+  try {
+    const { format, type, position, version, event } = JSON.parse(text) as Encoded;
+    if (format !== FORMAT) throw new RangeError(`Unknown format ${format}`);
+    const bytes = Buffer.from(event, 'base64');
+    if (bytes.readInt32LE() !== bytes.length) throw new RangeError('The event is cut short');
+    const { fields, error } = decodeEvent(bytes);
+    return { change: buildChange(bytes, fields, type, position, version, PLAIN_EVENT), error };
+  } catch (cause) {
+    const message = 'This text is not a change that encode() made, or a newer release made it.';
+    throw new TailraceError('CORRUPT_RECORD', message, { cause });
+  }
+}
+
+/** The fields of the change's event, as the server sent them. */
+export function exactElements(change: Change<unknown>): Element[] {
   const elements = typeof change === 'object' && change !== null ? eventElementsOf(change) : undefined;
   if (elements) return elements.filter(({ name }) => KEPT.has(name));
   throw new TailraceError('INVALID_OPTIONS', 'The codec takes the very change that was delivered, and not a copy.');

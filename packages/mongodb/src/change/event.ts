@@ -20,12 +20,13 @@ export interface ServerEvent {
 
 export interface DecodedEvent {
   readonly bytes: Buffer;
-  /** With an `error`, only what names the change. */
+  /** With an `error`, as nearly as they can be read. */
   readonly fields: ServerEvent;
   readonly error: unknown;
 }
 
 const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'documentKey', 'splitEvent', SOURCE_NOTE]);
+export const LOSSY = { validation: { utf8: false }, bsonRegExp: true } as const;
 
 /** Invalid UTF-8 throws, and so does a regular expression that JavaScript cannot compile. That stays with its event. */
 export function decodeEvent(bytes: Buffer): DecodedEvent {
@@ -36,10 +37,14 @@ export function decodeEvent(bytes: Buffer): DecodedEvent {
   }
 }
 
-/** What names a change whose content cannot be decoded. */
+/** As nearly as it can be read: invalid UTF-8 becomes U+FFFD, and a regular expression stays a `BSONRegExp`. */
 export function decodeLossily(elements: readonly Element[]): ServerEvent {
-  const envelope = documentOf(elements.filter(({ name }) => ENVELOPE.has(name)));
-  return BSON.deserialize(envelope, { validation: { utf8: false }, bsonRegExp: true }) as ServerEvent;
+  try {
+    return BSON.deserialize(documentOf(elements), LOSSY) as ServerEvent;
+  } catch {
+    // The driver refuses a few values outright, such as a regular expression with an unknown flag.
+    return BSON.deserialize(documentOf(elements.filter(({ name }) => ENVELOPE.has(name))), LOSSY) as ServerEvent;
+  }
 }
 
 /** Fragments have disjoint fields, except that each has a token and a number. The first one's token is kept. */

@@ -1,17 +1,30 @@
-import { elementsOf, type UpdateDescription } from '@tailrace/core';
+import { documentOf, elementsOf, subdocument, type Element, type UpdateDescription } from '@tailrace/core';
 import type { CompiledFilter } from '@tailrace/filter';
 import { BSON } from 'mongodb';
+import { embedded } from '../bson/embedded.js';
 import type { Shape } from './build-change.js';
+import { LOSSY } from './event.js';
 
 /** The server cannot project an update description, so its bytes still hold what `project` leaves out. */
 export function projectedShape(filter: CompiledFilter): Shape {
   return {
     projectUpdate: (update) => filter.projectUpdate(update),
     elementsOf: (bytes) =>
-      elementsOf(bytes).flatMap((element) => {
-        if (element.name !== 'updateDescription') return [element];
-        const typed = BSON.deserialize(element.value, { promoteValues: false, bsonRegExp: true }) as UpdateDescription;
-        return elementsOf(BSON.serialize({ updateDescription: filter.projectUpdate(typed) }));
-      }),
+      elementsOf(bytes).map((element) => (element.name === 'updateDescription' ? project(filter, element) : element)),
   };
+}
+
+/** A field that is kept whole keeps its bytes, which decoding and encoding again could change. */
+function project(filter: CompiledFilter, { name, value }: Element): Element {
+  const typed = BSON.deserialize(value, { ...LOSSY, promoteValues: false }) as UpdateDescription;
+  const { updatedFields, ...rest } = filter.projectUpdate(typed);
+  const fields = elementsOf(subdocument(elementsOf(value), 'updatedFields') ?? documentOf([])).flatMap((field) => {
+    if (!Object.hasOwn(updatedFields, field.name)) return [];
+    const [kept, whole] = [updatedFields, typed.updatedFields].map((from) =>
+      BSON.serialize(new Map([[field.name, from[field.name]]])),
+    );
+    return Buffer.compare(kept!, whole!) === 0 ? [field] : elementsOf(kept!);
+  });
+  const others = elementsOf(BSON.serialize(rest));
+  return embedded(name, documentOf([embedded('updatedFields', documentOf(fields)), ...others]));
 }

@@ -1,10 +1,17 @@
-import { describeChange, messageOf, TailraceError, type ChangeRef, type UndecodableItem } from '@tailrace/core';
+import { describeChange, messageOf, refOf, TailraceError } from '@tailrace/core';
+import type { Change, ChangeRef, UndecodableItem } from '@tailrace/core';
+
+const ADVICE =
+  "Leave the field out with filter.project, or pass over the change with onFailure: 'skip', or keep it with " +
+  "onFailure: 'dead-letter'.";
 
 /** `kind` is what it was: an insert, say, or a row. */
-export function undecodable(kind: string, change: ChangeRef, cause: unknown): UndecodableItem {
-  const message =
-    `The ${kind} of ${describeChange(change)} cannot be decoded: ${messageOf(cause)}. Leave the field out with ` +
-    "filter.project, or pass over the change with onFailure: 'skip'.";
-  const error = new TailraceError('UNDECODABLE_CHANGE', message, { cause });
-  return { kind: 'undecodable', change, error, position: change.position };
+export function undecodable(kind: string, lossy: Change, cause: unknown): UndecodableItem {
+  const error = undecodableError(kind, lossy, cause, ADVICE);
+  return { kind: 'undecodable', change: refOf(lossy), error, lossy, position: lossy.position };
+}
+
+export function undecodableError(kind: string, change: ChangeRef, cause: unknown, advice: string): TailraceError {
+  const message = `The ${kind} of ${describeChange(change)} cannot be decoded: ${messageOf(cause)}. ${advice}`;
+  return new TailraceError('UNDECODABLE_CHANGE', message, { cause });
 }

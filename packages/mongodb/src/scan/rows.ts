@@ -1,7 +1,8 @@
-import { BsonType, documentOf, elementsOf, type Change, type ChangesItem, type Document } from '@tailrace/core';
+import { documentOf, elementsOf, type Change, type ChangesItem, type Document } from '@tailrace/core';
 import type { Element, Position, UndecodableItem } from '@tailrace/core';
 import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
+import { embedded } from '../bson/embedded.js';
 import { buildChange, type Shape } from '../change/build-change.js';
 import { decodeLossily, type ServerEvent } from '../change/event.js';
 import { undecodable } from '../change/undecodable.js';
@@ -38,9 +39,9 @@ export function rowItems(
     try {
       row = decode(bytes);
     } catch (error) {
-      const { documentKey } = decodeLossily(eventElements(context, bytes));
+      const fields = decodeLossily(eventElements(context, bytes));
       flush();
-      items.push(undecodable('row', { collection: ns.coll, documentKey, time: wallTime, position }, error));
+      items.push(undecodable('row', buildChange(bytes, fields, 'snapshot', position, version, shape), error));
       continue;
     }
     const documentKey = wraps ? row.documentKey : { _id: row._id };
@@ -58,16 +59,4 @@ function eventElements({ ns, time, wraps }: RowContext, bytes: Buffer): Element[
   if (wraps) return [...envelope, ...own];
   const key = documentOf(own.filter(({ name }) => name === '_id'));
   return [...envelope, embedded('documentKey', key), embedded('fullDocument', bytes)];
-}
-
-function embedded(name: string, value: Buffer): Element {
-  const type = BsonType.document;
-  return {
-    type,
-    name,
-    value,
-    get bytes() {
-      return Buffer.concat([Buffer.from([type]), Buffer.from(`${name}\0`), value]);
-    },
-  };
 }

@@ -4,7 +4,10 @@ import { troubleOf } from './failure.js';
 export const REOPEN_BACKOFF = { min: 50, max: 5000 };
 
 /** Repeats a read through elections and network trouble, until the request's signal is aborted. */
-export async function patiently<T>({ signal, notify }: FeedRequest, read: () => Promise<T>): Promise<T> {
+export async function patiently<T>(
+  { signal, notify }: Pick<FeedRequest, 'signal' | 'notify'>,
+  read: () => Promise<T>,
+): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     signal.throwIfAborted();
     try {

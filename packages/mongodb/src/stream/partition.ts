@@ -14,14 +14,19 @@ function keyOfEvent(keyBy = '_id'): unknown {
   return { $ifNull: [ofShardKey, `$fullDocument.${keyBy}`, `$fullDocumentBeforeChange.${keyBy}`] };
 }
 
-const isInId = (path: string) => path === '_id' || path.startsWith('_id.');
+/** The partition of a change event. */
+export function partitionOfEvent(keyBy: string | undefined, count: number): Document {
+  return { $toInt: partitionOf(keyOfEvent(keyBy), count) };
+}
+
+export const isInId = (path: string) => path === '_id' || path.startsWith('_id.');
 
 /** These go before the filter's stages, which may remove the key. A drop concerns every partition. */
 export function partitionStages({ partition, keyBy, handled = [] }: FeedRequest): Document[] {
   const key = keyOfEvent(keyBy);
   const mine = { $expr: { $eq: [partitionOf(key, partition.count), partition.index] } };
   // The change's partition before each repartition.
-  const earlier = handled.map((positions) => ({ $toInt: partitionOf(key, positions.length) }));
+  const earlier = handled.map((positions) => partitionOfEvent(keyBy, positions.length));
   return [
     ...(partition.count > 1 ? [{ $match: { $or: [{ documentKey: { $exists: false } }, mine] } }] : []),
     ...(earlier.length > 0 ? [{ $set: { [SOURCE_NOTE]: earlier } }] : []),

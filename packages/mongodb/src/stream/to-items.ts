@@ -1,4 +1,4 @@
-import type { Change, ChangeType, FeedItem, GapItem, Position, UndecodableItem } from '@tailrace/core';
+import type { Change, ChangeType, FeedItem, GapItem, Position } from '@tailrace/core';
 import { buildChange } from '../change/build-change.js';
 import type { ServerEvent } from '../change/event.js';
 import { undecodable } from '../change/undecodable.js';
@@ -7,7 +7,7 @@ import { wasHandled } from './partition.js';
 import type { KeyedEvent } from './sequence.js';
 import type { Survey } from './survey.js';
 
-type Verdict = ChangeType | 'drop' | 'ask' | 'gap' | 'undecodable';
+type Verdict = ChangeType | 'drop' | 'ask' | 'gap';
 
 /** The items for a run of events. The last one carries `end`, so that a position moves even if nothing matched. */
 export async function toItems(found: Survey, events: readonly KeyedEvent[], end: Position, signal: AbortSignal) {
@@ -28,12 +28,17 @@ export async function toItems(found: Survey, events: readonly KeyedEvent[], end:
     const verdict = first === 'ask' ? filter.settle(event.fields, answers[asked++]!) : first;
     if (verdict === 'drop') continue;
     const position = prefix + event.key;
-    if (verdict === 'gap' || verdict === 'undecodable') {
-      if (changes.length > 0) items.push({ kind: 'changes', changes, position: changes.at(-1)!.position });
-      changes = [];
-      items.push(verdict === 'gap' ? gapOf(found, event.fields, position) : undecodableOf(event, position));
-    } else {
+    if (verdict !== 'gap' && event.error === undefined) {
       changes.push(buildChange(event.bytes, event.fields, verdict, position, event.key, shape));
+      continue;
+    }
+    if (changes.length > 0) items.push({ kind: 'changes', changes, position: changes.at(-1)!.position });
+    changes = [];
+    if (verdict === 'gap') {
+      items.push(gapOf(found, event.fields, position));
+    } else {
+      const lossy = buildChange(event.bytes, event.fields, verdict, position, event.key, shape);
+      items.push(undecodable(event.fields.operationType, lossy, event.error));
     }
   }
   if (changes.length > 0 || items.at(-1)?.position !== end) items.push({ kind: 'changes', changes, position: end });
@@ -47,7 +52,7 @@ function verdictOf(found: Survey, { fields, error }: KeyedEvent): Verdict {
     case 'replace':
     case 'delete':
       if (found.selection.only === undefined && !watches(found, fields.ns)) return 'drop';
-      return error === undefined ? found.plan.filter.classify(fields) : 'undecodable';
+      return error === undefined ? found.plan.filter.classify(fields) : lossyVerdictOf(found, fields);
     // Dropping a database drops each of its collections first, so its own event adds nothing.
     case 'drop':
     case 'rename':
@@ -57,6 +62,12 @@ function verdictOf(found: Survey, { fields, error }: KeyedEvent): Verdict {
   }
 }
 
+/** A guess can name its type, but must not drop it. Nor can the server be asked, as the driver cannot send it back. */
+function lossyVerdictOf({ plan }: Survey, fields: ServerEvent): ChangeType {
+  const verdict = plan.filter.classify(fields);
+  return verdict === 'drop' || verdict === 'ask' ? (fields.operationType as ChangeType) : verdict;
+}
+
 function watches({ db, selection }: Survey, namespace: ServerEvent['ns']): boolean {
   return namespace?.coll !== undefined && namespace.db === db.databaseName && selection.has(namespace.coll);
 }
@@ -64,9 +75,4 @@ function watches({ db, selection }: Survey, namespace: ServerEvent['ns']): boole
 function gapOf(found: Survey, { operationType, ns, to }: ServerEvent, position: Position): GapItem {
   const reason = operationType === 'drop' ? 'dropped' : 'renamed';
   return { kind: 'gap', reason, collection: (watches(found, ns) ? ns : to)?.coll, position };
-}
-
-function undecodableOf({ fields, error }: KeyedEvent, position: Position): UndecodableItem {
-  const { operationType, ns, documentKey, wallTime } = fields;
-  return undecodable(operationType, { collection: ns!.coll!, documentKey, time: wallTime, position }, error);
 }

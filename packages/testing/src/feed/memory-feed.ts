@@ -1,9 +1,21 @@
-import { AbortScope, capabilities, checkChoice, checkKeys, Head, offer, Positions } from '@tailrace/core';
+import {
+  AbortScope,
+  capabilities,
+  checkChoice,
+  checkKeys,
+  Codec,
+  Head,
+  offer,
+  Partitioner,
+  Positions,
+} from '@tailrace/core';
 import { QuietPositions, Snapshots, TailraceError, type Document, type Feed, type IdOf } from '@tailrace/core';
 import type { Update } from './apply-update.js';
+import { codecOf } from './codec.js';
 import { Database } from './database.js';
 import { comparePositions, keyOf, timeOfKey } from './position.js';
 import { ownKey, prepare } from './prepare.js';
+import { partitioner } from './share.js';
 import { snapshotsOf } from './snapshots.js';
 import { QUIET_MS, stream } from './stream.js';
 
@@ -38,6 +50,8 @@ export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
       reached: (position, head) => comparePositions(position, head) >= 0,
     }),
     offer(QuietPositions, { intervalMs: QUIET_MS }),
+    offer(Codec, codecOf(history.prefix)),
+    offer(Partitioner, partitioner),
     offer(Snapshots, snapshotsOf(database)),
   ]);
 

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { quote, TailraceError, type Document, type FeedRequest, type Position } from '@tailrace/core';
+import { quote, TailraceError, type Document, type FeedRequest, type Partitioner, type Position } from '@tailrace/core';
 import { hasFields } from '../values/copy.js';
 import { sortKey } from '../values/sort-key.js';
+import { originalOf } from './codec.js';
 import { comparePositions } from './position.js';
 
 /** Whether a document, or its change at `position`, is this partition's to deliver. */
@@ -15,6 +16,15 @@ export function shareOf({ partition, keyBy = '_id', handled = [] }: FeedRequest)
     return position === undefined || !handled.some((reached) => covers(reached[hash % reached.length]!, position));
   };
 }
+
+export const partitioner: Partitioner = {
+  async partitionsOf({ keyBy = '_id' }, changes, count) {
+    return changes.map(originalOf).map(({ documentKey, document, before }) => {
+      const holder = keyBy.split('.')[0] === '_id' ? documentKey : (document ?? before ?? {});
+      return hashOf(valueAt(holder, keyBy)) % count;
+    });
+  },
+};
 
 /** A drop concerns every partition, so it comes again unless all had passed it before a repartition. */
 export function wasDropHandled({ handled = [] }: FeedRequest, position: Position): boolean {

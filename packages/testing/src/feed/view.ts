@@ -3,6 +3,7 @@ import type { Change, ChangeType, Document, FeedRequest, FeedSource, Images, Pos
 import { compileFilter, type CompiledFilter } from '@tailrace/filter';
 import { buildChange } from '../values/build-change.js';
 import { copy } from '../values/copy.js';
+import { remember } from './codec.js';
 import { needsServer } from './failures.js';
 import type { Write } from './history.js';
 import { timeOfKey, type Key } from './position.js';
@@ -64,18 +65,20 @@ export class View {
     key: Key,
     position: Position,
   ): Change {
-    return buildChange({
-      type,
-      isGone: this.#images === 'latest' && !image,
-      documentKey: { _id: copy(id) },
-      collection,
-      document: image && this.#project(image),
-      before: before && this.#filter.needsPreImage ? this.#project(before) : undefined,
-      update: update && this.#filter.projectUpdate(copy(update)),
-      time: timeOfKey(key),
-      position,
-      version: key,
-    });
+    return remember(() =>
+      buildChange({
+        type,
+        isGone: this.#images === 'latest' && !image,
+        documentKey: { _id: copy(id) },
+        collection,
+        document: image && this.#project(image),
+        before: before && this.#filter.needsPreImage ? this.#project(before) : undefined,
+        update: update && this.#filter.projectUpdate(copy(update)),
+        time: timeOfKey(key),
+        position,
+        version: key,
+      }),
+    );
   }
 
   /** A document is projected as an update that sets each of its fields. */

@@ -1,0 +1,88 @@
+import { describeChange, messageOf, quote, TailraceError, type Change } from '@tailrace/core';
+
+/** A Standard Schema (standardschema.dev), version 1, by its shape. zod, Valibot and ArkType make them. */
+export interface StandardSchema<Output = unknown> {
+  readonly '~standard': {
+    readonly version: 1;
+    readonly vendor: string;
+    readonly validate: (value: unknown) => SchemaResult<Output> | Promise<SchemaResult<Output>>;
+    readonly types?: { readonly input: unknown; readonly output: Output } | undefined;
+  };
+}
+
+export type SchemaResult<Output> =
+  | { readonly value: Output; readonly issues?: undefined }
+  | { readonly issues: readonly SchemaIssue[] };
+
+export interface SchemaIssue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+}
+
+/** Gives the change the schema's output as its `document`, or returns why not. A promise only if the schema makes one. */
+export type Validate = (change: Change) => TailraceError | undefined | Promise<TailraceError | undefined>;
+
+const MOST_ISSUES = 5;
+const LONGEST_MESSAGE = 200;
+const ADVICE = "Mend the document or the schema, or go on with onFailure: 'skip' or 'dead-letter'.";
+
+export function validatorOf(schema: unknown, id: string): Validate | undefined {
+  if (schema === undefined) return undefined;
+  const standard = (schema as Partial<StandardSchema> | null)?.['~standard'];
+  if (standard?.version !== 1 || typeof standard.validate !== 'function') {
+    throw new TailraceError(
+      'INVALID_OPTIONS',
+      'schema must be a Standard Schema of version 1, such as z.object({ … }).',
+    );
+  }
+
+  function refuse(change: Change, problem: string, cause: unknown): TailraceError | undefined {
+    // Not fitting may be the very reason why it left, and whoever holds a copy must still hear of that.
+    if (change.type === 'leave') return setDocument(change, undefined);
+    const message = `The document ${describeChange(change)} does not fit the schema of ${quote(id)}: ${problem}.`;
+    return new TailraceError('INVALID_DOCUMENT', `${message} ${ADVICE}`, { cause });
+  }
+
+  const threw = (change: Change, cause: unknown) => refuse(change, `the schema threw: ${shortMessageOf(cause)}`, cause);
+
+  function settle(change: Change, result: SchemaResult<unknown>): TailraceError | undefined {
+    if (result.issues) return refuse(change, describeIssues(result.issues), result.issues);
+    if (!('value' in result)) throw new TypeError('Its result has neither a value nor issues');
+    return setDocument(change, result.value);
+  }
+
+  return (change) => {
+    if (change.document === undefined) return undefined;
+    try {
+      const result = standard.validate(change.document);
+      if (!('then' in result)) return settle(change, result);
+      return Promise.resolve(result)
+        .then((settled) => settle(change, settled))
+        .catch((cause: unknown) => threw(change, cause));
+    } catch (cause) {
+      return threw(change, cause);
+    }
+  };
+}
+
+/** In place, because the codec knows a change by its identity. */
+function setDocument(change: Change, document: unknown): undefined {
+  (change as { document: unknown }).document = document;
+  return undefined;
+}
+
+function describeIssues(issues: readonly SchemaIssue[]): string {
+  const shown = issues.slice(0, MOST_ISSUES).map((issue) => `${pathOf(issue)}: ${shortMessageOf(issue)}`);
+  const more = issues.length - shown.length;
+  return [...shown, ...(more > 0 ? [`and ${more} more`] : [])].join('; ') || 'it gave no reason';
+}
+
+function pathOf({ path }: SchemaIssue): string {
+  const names = Array.from(path ?? [], (segment) => String(typeof segment === 'object' ? segment.key : segment));
+  return names.length > 0 ? quote(names.join('.')) : 'as a whole';
+}
+
+function shortMessageOf(error: unknown): string {
+  const message = messageOf(error).replace(/\.$/, '');
+  return message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}…` : message;
+}

@@ -1,0 +1,57 @@
+import { BsonType, documentOf, elementsOf, messageOf, quote, TailraceError } from '@tailrace/core';
+import type { Change, Element, Partitioner } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import { documentsStages } from './bson/documents-stages.js';
+import { embedded } from './bson/embedded.js';
+import { exactElements } from './change/codec.js';
+import { patiently } from './server/patiently.js';
+import { READ } from './server/read-options.js';
+import { isInId, partitionOfEvent } from './stream/partition.js';
+
+/** The hash is the server's, so the server is asked, with the expression that divides the stream. */
+export function partitionerOf(db: Db): Partitioner {
+  return {
+    async partitionsOf(request, changes, count) {
+      if (count === 1) return changes.map(() => 0);
+      const { id, keyBy = '_id', signal } = request;
+      const events = changes.map((change) => keyEventOf(change, keyBy));
+      const project = { $project: { _id: 0, index: partitionOfEvent(keyBy, count) } };
+      const options = { ...READ, signal, batchSize: events.length + 1 };
+      const indexes: number[] = [];
+      try {
+        for (const documents of documentsStages(events)) {
+          const read = () => db.aggregate<{ index: number }>([documents, project], options).toArray();
+          for (const { index } of await patiently(request, read)) indexes.push(index);
+        }
+      } catch (cause) {
+        signal.throwIfAborted();
+        const message = `${quote(id)} cannot ask which partitions its dead letters belong to: ${messageOf(cause)}`;
+        throw new TailraceError('SOURCE_FAILED', message, { cause });
+      }
+      return indexes;
+    },
+  };
+}
+
+/** The change's event with nothing but its key. The rest may be too large to send, or not be decodable. */
+function keyEventOf(change: Change, keyBy: string): Buffer {
+  const path = keyBy.split('.');
+  const parts = exactElements(change).flatMap((element) => {
+    if (element.name === 'documentKey') return [isInId(keyBy) ? narrow(element, path) : narrow(element, [keyBy])];
+    const isImage = element.name === 'fullDocument' || element.name === 'fullDocumentBeforeChange';
+    return isImage && !isInId(keyBy) ? [narrow(element, path)] : [];
+  });
+  return documentOf(parts);
+}
+
+/** Keeps what a field path reads of the value. Such a path goes through every item of an array. */
+function narrow(element: Element, path: readonly string[]): Element {
+  const { type, name, value } = element;
+  if (path.length === 0) return element;
+  if (type === BsonType.array) {
+    return embedded(name, documentOf(elementsOf(value).map((item) => narrow(item, path))), type);
+  }
+  const fields = type === BsonType.document ? elementsOf(value).filter((field) => field.name === path[0]) : undefined;
+  if (!fields) return embedded(name, Buffer.alloc(0), BsonType.undefined);
+  return embedded(name, documentOf(fields.map((field) => narrow(field, path.slice(1)))));
+}
