@@ -1,6 +1,8 @@
 import { checkKeys, invalidOption, messageOf, quote, TailraceError } from '@tailrace/core';
-import type { CheckpointStore, StoreRecord } from '@tailrace/core';
-import type { Db } from 'mongodb';
+import type { StoreRecord, TransactionalStore } from '@tailrace/core';
+import type { ClientSession, Db } from 'mongodb';
+import { isTransient } from './is-transient.js';
+import { Transactions, type MongoTransaction } from './transactions.js';
 
 /** The driver's `Db`, by its shape, so that one from another copy of the driver fits. */
 export interface DbLike {
@@ -19,6 +21,8 @@ interface Row {
   value: string;
 }
 
+type Within = { session?: ClientSession };
+
 const NOT_A_REPLICA_SET = 123;
 const DUPLICATE_KEY = 11000;
 const REFUSED = new Set([13, 18, 8000]);
@@ -32,7 +36,7 @@ const MAJORITY_WAIT_MS = 10_000;
 const LINEARIZABLE = { readConcern: { level: 'linearizable' }, maxTimeMS: MAJORITY_WAIT_MS } as const;
 
 /** One document for each record. The client stays the caller's: it is never closed here. */
-export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): CheckpointStore {
+export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): TransactionalStore<MongoTransaction> {
   if (typeof database?.databaseName !== 'string' || typeof database.collection !== 'function') {
     throw new TailraceError('INVALID_OPTIONS', "mongoStore() takes a database, such as client.db('shop').");
   }
@@ -70,9 +74,9 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): C
     }
   }
 
-  async function create(row: Row): Promise<boolean> {
+  async function create(row: Row, within: Within): Promise<boolean> {
     try {
-      await rows.insertOne(row);
+      await rows.insertOne(row, within);
       return true;
     } catch (error) {
       if ((error as { code?: number }).code === DUPLICATE_KEY) return false;
@@ -80,23 +84,45 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): C
     }
   }
 
+  async function get(key: string): Promise<StoreRecord | undefined> {
+    const row = await find(key).catch(translate);
+    return row ? recordOf(row) : undefined;
+  }
+
+  async function put({ key, revision, value }: StoreRecord, expected: string | undefined, within: Within = {}) {
+    if (expected === undefined) return create({ _id: key, revision, value }, within).catch(translate);
+    const update = rows.updateOne(
+      { _id: key, revision: expected },
+      { $set: { revision, value } },
+      { ...EXACT, ...within },
+    );
+    return (await update.catch(translate)).matchedCount === 1;
+  }
+
+  const transactions = new Transactions(database as Db, { get, put });
+
   return {
+    name: 'mongoStore',
     namespace: { database: database.databaseName, collection },
+    get,
+    isTransient,
 
-    async get(key) {
-      const row = await find(key).catch(translate);
-      return row ? recordOf(row) : undefined;
-    },
-
-    async put({ key, revision, value }, expected) {
-      if (expected === undefined) return create({ _id: key, revision, value }).catch(translate);
-      const update = rows.updateOne({ _id: key, revision: expected }, { $set: { revision, value } }, EXACT);
-      return (await update.catch(translate)).matchedCount === 1;
+    async put(record, expected) {
+      await transactions.endAbandoned(record.key).catch(translate);
+      return put(record, expected);
     },
 
     async delete(key, expected) {
+      await transactions.endAbandoned(key).catch(translate);
       return (await rows.deleteOne({ _id: key, revision: expected }, EXACT).catch(translate)).deletedCount === 1;
     },
+
+    transaction: (work, { key }) =>
+      transactions.run(key, async (transaction) =>
+        work(transaction, (record, expected) => put(record, expected, { session: transaction.session })),
+      ),
+
+    endTransactions: (key) => transactions.endAll(key).catch(translate),
 
     async *list(prefix) {
       try {

@@ -1,21 +1,48 @@
 import { TailraceError } from '@tailrace/core';
-import type { CheckpointStore, StoreRecord } from '@tailrace/core';
-import { queryOn, type PostgresLike } from './query.js';
+import type { CheckpointStore, StoreRecord, TransactionalStore } from '@tailrace/core';
+import { isTransient } from './is-transient.js';
+import { isPool, type PostgresPoolLike, type PostgresTransaction } from './pool.js';
+import { queryOn, type PostgresLike, type Query } from './query.js';
 import { tableQuery } from './table-query.js';
 import { checkTable, postgresStoreSql, type PostgresStoreOptions } from './table.js';
+import { transact } from './transact.js';
+import { inTurn } from './turns.js';
 
 const PAGE_SIZE = 256;
 /** Keys are at most 512 ASCII characters, so none with a prefix sorts after that prefix and this. */
 const HIGHEST_ENDING = '\u007f'.repeat(512);
 
 /** One row for each record, and one statement for each call. The pool or client stays the caller's: it is never closed here. */
+export function postgresStore<Pool extends PostgresPoolLike>(
+  pool: Pool,
+  options?: PostgresStoreOptions,
+): TransactionalStore<PostgresTransaction<Pool>>;
+/** On a single client there are no transactions, since the store's other statements would fall into them. */
+export function postgresStore(database: PostgresLike, options?: PostgresStoreOptions): CheckpointStore;
 export function postgresStore(database: PostgresLike, options: PostgresStoreOptions = {}): CheckpointStore {
   if (typeof database?.query !== 'function') {
     throw new TailraceError('INVALID_OPTIONS', 'postgresStore() takes a pg Pool or Client, such as new Pool().');
   }
   const { name: table, create } = checkTable('postgresStore', options);
   const query = tableQuery(queryOn(database), table, create ? postgresStoreSql(options) : undefined);
+  const store = recordsOn(query, table);
+  if (!isPool(database)) return { ...store, name: 'postgresStore(client), unlike postgresStore(pool),' };
 
+  const transactional: TransactionalStore<unknown> = {
+    ...store,
+    name: 'postgresStore',
+    isTransient,
+    transaction: (work, { idleMs }) =>
+      inTurn(database, () =>
+        transact(database, table, idleMs, (client, within) =>
+          work(client, (record, expected) => recordsOn(within, table).put(record, expected)),
+        ),
+      ),
+  };
+  return transactional;
+}
+
+function recordsOn(query: Query, table: string): CheckpointStore {
   async function select(condition: string, ...values: string[]): Promise<StoreRecord[]> {
     return (await query(`SELECT key, revision, value FROM ${table} WHERE ${condition}`, values)).rows as StoreRecord[];
   }

@@ -44,6 +44,8 @@ export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): 
   }
 
   return {
+    name: 'redisStore',
+
     async get(key) {
       const entry = await run(GET, key);
       return typeof entry === 'string' ? recordOf(key, entry) : undefined;

@@ -1,0 +1,124 @@
+import { TailraceError } from '@tailrace/core';
+import type { ClientSession, Db } from 'mongodb';
+import { lendSession } from './lend-session.js';
+import { notedSessions, noteSession, type Records } from './session-notes.js';
+
+/** What a transactional handler gets. Only an operation that is given `{ session }` is part of the transaction. */
+export interface MongoTransaction {
+  readonly session: ClientSession;
+  /** The database that the store was given. */
+  readonly db: Db;
+}
+
+const PRIMARY = { readPreference: 'primary' } as const;
+const OPTIONS = {
+  ...PRIMARY,
+  readConcern: { level: 'snapshot' },
+  writeConcern: { w: 'majority', wtimeoutMS: 10_000 },
+} as const;
+const UUID_SUBTYPE = 4;
+const WRITE_CONFLICT = 112;
+/** No right to, no such command, or not under a strict API version. */
+const CANNOT_KILL = new Set([13, 59, 115, 323, 8000]);
+
+/**
+ * The server keeps an abandoned transaction, and its locks, for a minute. So each key has one session for as long as
+ * the client is open, whose id is noted in the store before its first transaction, for any process to kill.
+ */
+export class Transactions {
+  readonly #db: Db;
+  readonly #records: Records;
+  readonly #sessions = new Map<string, ClientSession>();
+  readonly #noted = new Set<string>();
+  /** Keys whose last transaction failed, and may still be open on the server. */
+  readonly #abandoned = new Set<string>();
+  #supported = false;
+
+  constructor(db: Db, records: Records) {
+    this.#db = db;
+    this.#records = records;
+  }
+
+  async run(key: string, work: (transaction: MongoTransaction) => Promise<void>): Promise<void> {
+    const session = await this.#sessionFor(key);
+    const { lent, takeBack } = lendSession(session);
+    session.startTransaction(OPTIONS);
+    // The server ends a session's transaction when its next one begins.
+    this.#abandoned.delete(key);
+    try {
+      await work({ session: lent, db: this.#db }).finally(takeBack);
+      await session.commitTransaction();
+    } catch (error) {
+      takeBack();
+      // An abort would queue behind an operation that is still running, and the driver sends none after a commit, or
+      // before the first reply. After a write conflict, which is common, the server has aborted already.
+      if ((error as { code?: unknown } | undefined)?.code !== WRITE_CONFLICT) this.#abandoned.add(key);
+      await this.endAbandoned(key).catch(() => {});
+      if (session.inTransaction()) await session.abortTransaction().catch(() => {});
+      throw error;
+    }
+  }
+
+  /** Ends this process's failed transaction, behind which a plain write of `key` would wait. */
+  async endAbandoned(key: string): Promise<void> {
+    if (!this.#abandoned.has(key)) return;
+    await this.#kill([idOf(this.#sessions.get(key)!)]);
+    this.#abandoned.delete(key);
+  }
+
+  async endAll(key: string): Promise<void> {
+    // The key is changing hands, and its note may have been deleted or have moved on since this process wrote it.
+    this.#noted.delete(key);
+    await this.#kill(await notedSessions(this.#records, key));
+  }
+
+  async #sessionFor(key: string): Promise<ClientSession> {
+    if (!this.#supported) await this.#checkSupport();
+    let session = this.#sessions.get(key);
+    if (!session || session.hasEnded) {
+      session = this.#db.client.startSession();
+      this.#sessions.set(key, session);
+      this.#noted.delete(key);
+    }
+    if (!this.#noted.has(key)) {
+      await noteSession(this.#records, key, idOf(session));
+      this.#noted.add(key);
+    }
+    return session;
+  }
+
+  async #checkSupport(): Promise<void> {
+    const { setName, msg } = await this.#db.command({ hello: 1 }, PRIMARY);
+    this.#supported = setName !== undefined || msg === 'isdbgrid';
+    if (this.#supported) return;
+    const message =
+      'The store is on a standalone MongoDB server, which has no transactions. Make it a replica set (one member is ' +
+      'enough), or leave out transactional.';
+    throw Object.assign(new TailraceError('MISSING_CAPABILITY', message), { permanent: true });
+  }
+
+  /** The server matches an id together with the user, so this needs no privilege and misses another user's sessions. */
+  async #kill(ids: readonly string[]): Promise<void> {
+    // An empty list would mean all of the user's sessions.
+    if (ids.length === 0) return;
+    const Binary = await this.#binaryClass();
+    const killSessions = ids.map((id) => ({ id: new Binary(Buffer.from(id, 'hex'), UUID_SUBTYPE) }));
+    try {
+      await this.#db.admin().command({ killSessions }, PRIMARY);
+    } catch (error) {
+      if (!CANNOT_KILL.has((error as { code?: number }).code ?? NaN)) throw error;
+    }
+  }
+
+  /** That of the client's own copy of the driver, which refuses values from another major version of BSON. */
+  async #binaryClass(): Promise<new (bytes: Uint8Array, subtype: number) => unknown> {
+    const session = this.#db.client.startSession();
+    const { constructor } = session.id!.id;
+    await session.endSession();
+    return constructor as never;
+  }
+}
+
+function idOf(session: ClientSession): string {
+  return session.id!.id.toString('hex');
+}
