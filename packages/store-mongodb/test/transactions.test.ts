@@ -92,7 +92,7 @@ test('a handler cannot commit by itself', async () => {
 
 test("another process ends an open transaction with readWrite alone, and spares the application's", async () => {
   const { client, store, open, state, hold } = await scene();
-  await store.transaction(async (_, put) => void (await put(record('r0'), 'r0')), OPTIONS);
+  await store.transaction((_, put) => put(record('r0'), 'r0').then(() => {}), OPTIONS);
   await using session = client.startSession();
   session.startTransaction();
   await client.db().collection(uniqueName('own')).insertOne({}, { session });
@@ -126,7 +126,7 @@ test('a write conflict is transient, also when wrapped, and other errors are not
   const circular = Object.assign(new Error('no'), { code: 91 });
   circular.cause = circular;
   const errors = [conflict, new Error('wrapped', { cause: conflict }), circular, undefined];
-  expect(errors.map(store.isTransient)).toEqual([true, true, false, false]);
+  expect(errors.map((error) => store.isTransient(error))).toEqual([true, true, false, false]);
 });
 
 test('a commit that never arrived leaves no lock behind', async () => {
@@ -145,7 +145,7 @@ test('after the first, a transaction costs its own writes and a commit', async (
   await store.transaction(async () => {}, OPTIONS);
   const commands = [];
   client.on('commandStarted', ({ commandName, command }) => commands.push([commandName, command.writeConcern?.w]));
-  await store.transaction(async (_, put) => void (await put(record('r1'), 'r0')), OPTIONS);
+  await store.transaction((_, put) => put(record('r1'), 'r0').then(() => {}), OPTIONS);
   expect(commands).toEqual([
     ['update', undefined],
     ['commitTransaction', 'majority'],

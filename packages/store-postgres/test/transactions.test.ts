@@ -58,13 +58,13 @@ test('a rejection rolls both back, and the handler cannot write afterwards', asy
 
 test('a rejection does not wait for a query that is still running', async () => {
   const { raise, state, attempt } = await scene();
-  let slow;
+  const slow = [];
   await attempt(async (client) => {
     await raise(client);
-    slow = failureOf(client.query('SELECT pg_sleep(600)'));
+    slow.push(failureOf(client.query('SELECT pg_sleep(600)')));
     throw new Error('timed out');
   });
-  expect((await slow).message).toMatch(/terminated/);
+  expect((await slow[0]).message).toMatch(/terminated/);
   expect(await state()).toEqual([0, 'r0']);
 });
 
@@ -107,7 +107,7 @@ test("a lost connection and a deadlock are transient, and a handler's other netw
   });
   const deadlock = await attempt((client) => client.query('DO $$ BEGIN RAISE deadlock_detected; END $$'));
   const foreign = await attempt(() => Promise.reject(Object.assign(new Error('reset'), { code: 'ECONNRESET' })));
-  expect([ended, cut, deadlock, foreign].map(store.isTransient)).toEqual([true, true, true, false]);
+  expect([ended, cut, deadlock, foreign].map((error) => store.isTransient(error))).toEqual([true, true, true, false]);
 });
 
 test('transactions leave one connection of the pool free', async () => {
