@@ -10,6 +10,8 @@ export interface MongoTransaction {
   readonly db: Db;
 }
 
+type Work = (transaction: MongoTransaction) => Promise<void>;
+
 const PRIMARY = { readPreference: 'primary' } as const;
 const OPTIONS = {
   ...PRIMARY,
@@ -28,10 +30,11 @@ const CANNOT_KILL = new Set([13, 59, 115, 323, 8000]);
 export class Transactions {
   readonly #db: Db;
   readonly #records: Records;
-  readonly #sessions = new Map<string, ClientSession>();
-  readonly #noted = new Set<string>();
-  /** Keys whose last transaction failed, and may still be open on the server. */
-  readonly #abandoned = new Set<string>();
+  /** Those not in use. A key needs a second one if a new run begins while the last one's transaction is still ending. */
+  readonly #idle = new Map<string, ClientSession[]>();
+  readonly #noted = new Map<string, ClientSession>();
+  /** Sessions whose last transaction failed, and may still be open on the server, with their keys. */
+  readonly #abandoned = new Map<ClientSession, string>();
   #supported = false;
 
   constructor(db: Db, records: Records) {
@@ -39,12 +42,27 @@ export class Transactions {
     this.#records = records;
   }
 
-  async run(key: string, work: (transaction: MongoTransaction) => Promise<void>): Promise<void> {
-    const session = await this.#sessionFor(key);
+  async run(key: string, work: Work): Promise<void> {
+    if (!this.#supported) await this.#checkSupport();
+    const idle = this.#idle.get(key) ?? [];
+    this.#idle.set(key, idle);
+    let session = idle.pop();
+    // Closing a client ends its sessions, and it can be connected again.
+    if (!session || session.hasEnded) session = this.#db.client.startSession();
+    try {
+      if (this.#noted.get(key) !== session) await noteSession(this.#records, key, idOf(session));
+      this.#noted.set(key, session);
+      await this.#attempt(key, session, work);
+    } finally {
+      idle.push(session);
+    }
+  }
+
+  async #attempt(key: string, session: ClientSession, work: Work): Promise<void> {
     const { lent, takeBack } = lendSession(session);
     session.startTransaction(OPTIONS);
     // The server ends a session's transaction when its next one begins.
-    this.#abandoned.delete(key);
+    this.#abandoned.delete(session);
     try {
       await work({ session: lent, db: this.#db }).finally(takeBack);
       await session.commitTransaction();
@@ -52,7 +70,7 @@ export class Transactions {
       takeBack();
       // An abort would queue behind an operation that is still running, and the driver sends none after a commit, or
       // before the first reply. After a write conflict, which is common, the server has aborted already.
-      if ((error as { code?: unknown } | undefined)?.code !== WRITE_CONFLICT) this.#abandoned.add(key);
+      if ((error as { code?: unknown } | undefined)?.code !== WRITE_CONFLICT) this.#abandoned.set(session, key);
       await this.endAbandoned(key).catch(() => {});
       if (session.inTransaction()) await session.abortTransaction().catch(() => {});
       throw error;
@@ -61,30 +79,17 @@ export class Transactions {
 
   /** Ends this process's failed transaction, behind which a plain write of `key` would wait. */
   async endAbandoned(key: string): Promise<void> {
-    if (!this.#abandoned.has(key)) return;
-    await this.#kill([idOf(this.#sessions.get(key)!)]);
-    this.#abandoned.delete(key);
+    for (const [session, itsKey] of this.#abandoned) {
+      if (itsKey !== key) continue;
+      await this.#kill([idOf(session)]);
+      this.#abandoned.delete(session);
+    }
   }
 
   async endAll(key: string): Promise<void> {
     // The key is changing hands, and its note may have been deleted or have moved on since this process wrote it.
     this.#noted.delete(key);
     await this.#kill(await notedSessions(this.#records, key));
-  }
-
-  async #sessionFor(key: string): Promise<ClientSession> {
-    if (!this.#supported) await this.#checkSupport();
-    let session = this.#sessions.get(key);
-    if (!session || session.hasEnded) {
-      session = this.#db.client.startSession();
-      this.#sessions.set(key, session);
-      this.#noted.delete(key);
-    }
-    if (!this.#noted.has(key)) {
-      await noteSession(this.#records, key, idOf(session));
-      this.#noted.add(key);
-    }
-    return session;
   }
 
   async #checkSupport(): Promise<void> {

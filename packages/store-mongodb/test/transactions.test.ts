@@ -108,6 +108,20 @@ test("another process ends an open transaction with readWrite alone, and spares 
   expect(await state()).toEqual([0, 'next']);
 });
 
+test('a transaction that is still ending does not disturb the next one of its key', async () => {
+  const { store, raise, state, hold } = await scene();
+  const { resume, done } = await hold();
+  await store.endTransactions('key');
+  await store.transaction(async (transaction, put) => {
+    await put(record('next'), 'r0');
+    resume();
+    await failureOf(done);
+    await raise(transaction);
+    expect(await state()).toEqual([0, 'r0']);
+  }, OPTIONS);
+  expect(await state()).toEqual([1, 'next']);
+});
+
 test("another user's transaction is left alone, quietly", async () => {
   const { open, state, hold } = await scene();
   const { resume, done } = await hold();
