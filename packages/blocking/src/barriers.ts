@@ -1,6 +1,7 @@
 import type { ChangeReader, ChangeRef, ChangesItem, DeliveryTools, FeedItem, TailraceError } from '@tailrace/core';
 import { refOf } from '@tailrace/core';
-import { Caller, type Code } from './caller.js';
+import { Caller } from './calls/caller.js';
+import type { Code } from './calls/code.js';
 import type { BarrierPlan } from './delivery-plan.js';
 import { handlerFailed } from './handler-failed.js';
 
@@ -39,16 +40,20 @@ export class Barriers {
     }
   }
 
-  /** Applies `onFailure`. */
+  /** Applies `onFailure`, for a change that is not to be parked. */
   giveUp(error: TailraceError, change: ChangeRef): void {
-    if (this.#plan.onFailure === 'fail') throw error;
+    if (this.#plan.onFailure !== 'skip') throw error;
     this.#tools.notify({ type: 'skipped', error, change: refOf(change) });
   }
 
   async #callHook<E>(name: string, hook: Code<E> | undefined, event: E): Promise<boolean> {
     if (!hook) return true;
-    const outcome = await this.#caller.call(hook, event, undefined, 0);
-    this.#tools.work.done(0);
+    const { work } = this.#tools;
+    const outcome = await this.#caller.call(hook, event, {
+      change: undefined,
+      show: (cause) => work.wait(cause, undefined, 0),
+    });
+    work.done(0);
     if (typeof outcome === 'object') throw handlerFailed(name, this.#plan.id, outcome, 'fail');
     return outcome === 'done';
   }

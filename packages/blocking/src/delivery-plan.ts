@@ -1,21 +1,47 @@
 import { isGeneratorFunction } from 'node:util/types';
-import { checkChoice, checkCount, checkFunction, checkKeys, parseDuration } from '@tailrace/core';
+import { checkChoice, checkCount, checkFunction, checkKeys, invalidOption, parseDuration, quote } from '@tailrace/core';
 import { SUBSCRIPTION_OPTIONS, TailraceError, type Change } from '@tailrace/core';
 import type { BatchLimits } from './batches.js';
-import type { Code } from './caller.js';
-import { retryPolicyOf, type RetryPolicy } from './retry.js';
-import type { BarrierOptions, Handlers, SubscribeOptions } from './subscribe-options.js';
+import type { Code } from './calls/code.js';
+import { retryPolicyOf, type RetryPolicy } from './calls/retry.js';
+import { keepsPath } from './keyed/keeps-path.js';
+import { validatorOf, type Validate } from './schema.js';
+import type { BarrierOptions, SubscribeOptions } from './subscribe-options.js';
 
 export const BARRIER_OPTIONS = ['retry', 'onFailure', 'onGap', 'onSnapshot'] satisfies (keyof BarrierOptions)[];
+const DELIVERY_OPTIONS = [
+  'handler',
+  'batchHandler',
+  'batch',
+  'concurrency',
+  'timeout',
+  'deadLetters',
+  'schema',
+  'transactional',
+];
+const MOST_CONCURRENCY = 10_000;
 
 /** The options, checked and with their defaults. */
 export interface BarrierPlan extends Pick<BarrierOptions, 'onGap' | 'onSnapshot'> {
   readonly id: string;
   readonly retry: RetryPolicy;
-  readonly onFailure: 'fail' | 'skip';
+  readonly onFailure: 'fail' | 'skip' | 'dead-letter';
 }
 
-export type DeliveryPlan = BarrierPlan & Handlers<Change> & { readonly batch: BatchLimits };
+export interface DeliveryPlan extends BarrierPlan {
+  /** Exactly one of the two is set. */
+  readonly handler: Code<Change> | undefined;
+  readonly batchHandler: Code<Change[]> | undefined;
+  readonly batch: BatchLimits;
+  /** No change passes one that is failing. */
+  readonly ordered: boolean;
+  readonly concurrency: number;
+  readonly keyBy: string | undefined;
+  readonly timeoutMs: number | undefined;
+  readonly mostLetters: number;
+  readonly transactional: boolean;
+  readonly validate: Validate | undefined;
+}
 
 /** How another model waits for what its users' code returns. */
 export type ToAwaitable = (result: unknown, signal: AbortSignal) => unknown;
@@ -31,27 +57,54 @@ export function barrierPlanOf(options: BarrierOptions & { id: string }, toAwaita
 }
 
 export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaitable): DeliveryPlan {
-  checkKeys('subscribe', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, 'handler', 'batchHandler', 'batch']);
-  const { batch = {} } = options;
-  checkKeys('batch', batch, ['size', 'wait']);
-  const plan = barrierPlanOf(options as never, toAwaitable);
-  if (plan.onFailure !== 'fail' && plan.retry.attempts === Infinity && !plan.retry.when) {
-    const problem = `onFailure: '${plan.onFailure}' would never apply, because retries are endless.`;
-    throw new TailraceError('INVALID_OPTIONS', `${problem} Set retry.attempts or retry.when.`);
-  }
-  return {
-    ...plan,
-    ...handlersOf(options, toAwaitable),
+  checkKeys('subscribe', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, ...DELIVERY_OPTIONS]);
+  const { batch = {}, deadLetters = {} } = options;
+  checkKeys('batch', batch, ['size', 'wait', 'ordered']);
+  checkKeys('deadLetters', deadLetters, ['max']);
+  const handler = codeOf('handler', options.handler, toAwaitable);
+  const concurrency = checkCount('concurrency', options.concurrency ?? 1);
+  const transactional = checkChoice('transactional', options.transactional ?? false, [true, false]);
+  const ordered = checkChoice('batch.ordered', batch.ordered ?? false, [true, false]);
+  const plan: DeliveryPlan = {
+    ...barrierPlanOf({ ...options, onFailure: undefined }, toAwaitable),
+    onFailure: checkChoice('onFailure', options.onFailure ?? 'fail', ['fail', 'skip', 'dead-letter']),
+    handler,
+    batchHandler: codeOf('batchHandler', options.batchHandler, toAwaitable),
     batch: { size: checkCount('batch.size', batch.size ?? 500), waitMs: parseDuration('batch.wait', batch.wait ?? 0) },
+    ordered: ordered || transactional || (handler !== undefined && concurrency === 1),
+    concurrency,
+    keyBy: options.keyBy,
+    timeoutMs: options.timeout === undefined ? undefined : parseDuration('timeout', options.timeout),
+    mostLetters: checkCount('deadLetters.max', deadLetters.max ?? 10_000),
+    transactional,
+    validate: validatorOf(options.schema, options.id),
   };
+  if (plan.timeoutMs === 0) throw invalidOption('timeout', 'above zero, or left out for none', options.timeout);
+  if (concurrency > MOST_CONCURRENCY) throw invalidOption('concurrency', `at most ${MOST_CONCURRENCY}`, concurrency);
+  const conflict = conflictIn(plan, options);
+  if (conflict) throw new TailraceError('INVALID_OPTIONS', conflict);
+  return plan;
 }
 
-function handlersOf(options: SubscribeOptions, toAwaitable: ToAwaitable | undefined): Handlers<Change> {
-  const handler = codeOf('handler', options.handler, toAwaitable);
-  const batchHandler = codeOf('batchHandler', options.batchHandler, toAwaitable);
-  if (handler && !batchHandler) return { handler };
-  if (batchHandler && !handler) return { batchHandler };
-  throw new TailraceError('INVALID_OPTIONS', 'subscribe needs exactly one of handler and batchHandler.');
+/** What is wrong with options that are each right by themselves. */
+function conflictIn(plan: DeliveryPlan, { durable, filter }: SubscribeOptions): string | undefined {
+  const { onFailure, retry, transactional, concurrency, keyBy } = plan;
+  const parks = onFailure === 'dead-letter';
+  if (!plan.handler === !plan.batchHandler) return 'subscribe needs exactly one of handler and batchHandler.';
+  if (onFailure !== 'fail' && retry.attempts === Infinity && !retry.when) {
+    return `onFailure: '${onFailure}' would never apply, because retries are endless. Set retry.attempts or retry.when.`;
+  }
+  if (plan.ordered && concurrency > 1) {
+    const option = transactional ? 'transactional' : 'batch.ordered';
+    return `${option}: true needs concurrency: 1. To work side by side, use partitions.`;
+  }
+  if (durable === false && (transactional || parks)) {
+    return `${parks ? "onFailure: 'dead-letter'" : 'transactional: true'} needs the store. Leave out durable: false.`;
+  }
+  if ((parks || concurrency > 1) && typeof keyBy === 'string' && !keepsPath(filter?.project, keyBy)) {
+    return `filter.project leaves out ${quote(keyBy)}, so changes could not be told apart by keyBy. Keep that field.`;
+  }
+  return undefined;
 }
 
 function codeOf<A>(name: string, code: Code<A> | undefined, toAwaitable: ToAwaitable | undefined): typeof code {

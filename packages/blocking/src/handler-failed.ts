@@ -1,10 +1,14 @@
-import { messageOf, quote, TailraceError } from '@tailrace/core';
-import type { Failure } from './caller.js';
+import { messageOf, quote, TailraceError, type Setback } from '@tailrace/core';
+
+const ADVICE = {
+  fail: 'Mend the cause and subscribe again: nothing has been skipped.',
+  skip: 'It is skipped.',
+  'dead-letter': 'It is kept as a dead letter: mend the cause and call deadLetters.retry().',
+};
 
 /** `call` says what was called, as in "onGap". */
-export function handlerFailed(call: string, id: string, { error, attempts }: Failure, then: 'fail' | 'skip') {
+export function handlerFailed(call: string, id: string, { error, attempts }: Setback, then: keyof typeof ADVICE) {
   const calls = attempts === 1 ? '1 attempt' : `${attempts} attempts`;
-  const advice = then === 'skip' ? 'It is skipped.' : 'Mend the cause and subscribe again: nothing has been skipped.';
-  const message = `In ${quote(id)}, ${call} failed after ${calls}: ${messageOf(error)}. ${advice}`;
+  const message = `In ${quote(id)}, ${call} failed after ${calls}: ${messageOf(error)}. ${ADVICE[then]}`;
   return new TailraceError('HANDLER_FAILED', message, { cause: error });
 }

@@ -1,12 +1,12 @@
 import { describeChange, messageOf, quote, TailraceError, type Change } from '@tailrace/core';
 
 /** A Standard Schema (standardschema.dev), version 1, by its shape. zod, Valibot and ArkType make them. */
-export interface StandardSchema<Output = unknown> {
+export interface StandardSchema<Output = unknown, Input = unknown> {
   readonly '~standard': {
     readonly version: 1;
     readonly vendor: string;
     readonly validate: (value: unknown) => SchemaResult<Output> | Promise<SchemaResult<Output>>;
-    readonly types?: { readonly input: unknown; readonly output: Output } | undefined;
+    readonly types?: { readonly input: Input; readonly output: Output } | undefined;
   };
 }
 

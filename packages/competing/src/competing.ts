@@ -12,7 +12,7 @@ export interface CompetingOptions {
 }
 
 /** Shares the partitions of each id between the processes that subscribe to it. It goes around a durable feed. */
-export function competing(inner: Feed, options: CompetingOptions): Feed {
+export function competing<Tx = unknown>(inner: Feed<Tx>, options: CompetingOptions): Feed<Tx> {
   const checkpoints = requireCapability(inner, Checkpoints, 'competing()');
   if (inner.capability(Peers)) {
     throw new TailraceError('INVALID_OPTIONS', 'This feed competes already. Wrap it in competing() once.');

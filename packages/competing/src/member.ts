@@ -60,6 +60,10 @@ export class Member {
     this.#keepLooking().catch(fail);
   }
 
+  get ttlMs(): number {
+    return this.#ground.ttlMs;
+  }
+
   /** Aborted once it is leaving or gone. */
   get active(): AbortSignal {
     return this.#active.signal;

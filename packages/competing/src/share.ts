@@ -118,6 +118,7 @@ export class Share {
     const draining = slot.draining.signal;
     const lease: Lease = {
       member: member.id,
+      ttlMs: member.ttlMs,
       isHeldBy: (other) => member.roster.holds(other, this.id, index),
       isAwaited: () => this.#peersWait,
     };

@@ -32,6 +32,8 @@ export * from './options/near-names.js';
 export * from './async/abort.js';
 export * from './async/abort-scope.js';
 export * from './async/backoff.js';
+export * from './async/map-few.js';
+export * from './async/serial.js';
 export * from './async/wakeup.js';
 
 export * from './store/check-store.js';

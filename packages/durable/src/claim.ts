@@ -40,14 +40,22 @@ export async function claim(ledger: Ledger, request: FeedRequest): Promise<Claim
     if (lease && root.generation !== request.generation) return undefined;
     if (lease && holder !== undefined && holder !== lease.member && (await lease.isHeldBy(holder))) return undefined;
 
-    const stamp = {
+    // A repartition has read the checkpoint. Rewriting the root makes it read again, unless it has already won.
+    if (previous?.value.sealed && previous.value.generation === root.generation) {
+      const { root: now } = await ledger.readRoot();
+      if (now?.value.generation !== root.generation || !(await ledger.writeRoot(now.value, now))) continue;
+    }
+
+    const stamp: Checkpoint = {
       generation: root.generation,
       fence: Math.max(request.fence, root.fence + 1, (previous?.value.fence ?? 0) + 1),
       position: previous?.value.generation === root.generation ? previous.value.position : undefined,
       owner: `${hostname()}:${process.pid}`,
       member: lease?.member,
+      transactional: request.needs?.transactions || undefined,
+      sealed: undefined,
     };
-    const checkpoint = await ledger.writeCheckpoint(partition.index, stamp, previous);
+    const checkpoint = await stampOver(ledger, request, stamp, previous);
     if (!checkpoint) continue;
 
     // A reset or a forget between the read and the stamp may have found no checkpoint to rewrite.
@@ -57,12 +65,28 @@ export async function claim(ledger: Ledger, request: FeedRequest): Promise<Claim
   }
 }
 
+async function stampOver(
+  ledger: Ledger,
+  { partition, notify }: FeedRequest,
+  stamp: Checkpoint,
+  previous: Stored<Checkpoint> | undefined,
+) {
+  if (!previous?.value.transactional) return ledger.writeCheckpoint(partition.index, stamp, previous);
+  notify({ type: 'transaction-waiting' });
+  try {
+    await ledger.dislodge(previous);
+    return await ledger.writeCheckpoint(partition.index, stamp, previous);
+  } finally {
+    notify({ type: 'transaction-waited' });
+  }
+}
+
 /** Finds out why a save failed. Returns if it was a reset, whose generation the run should adopt. */
 export async function explainConflict(ledger: Ledger, request: FeedRequest, { checkpoint }: Claim): Promise<void> {
   const root = await currentRoot(ledger, request);
   const now = (await ledger.readCheckpoint(request.partition.index))?.value;
   const overtaken = now !== undefined && now.fence > checkpoint.value.fence;
-  if (root.generation > checkpoint.value.generation && !overtaken) return;
+  if ((root.generation > checkpoint.value.generation || now?.sealed) && !overtaken) return;
   throw new TailraceError(
     'CHECKPOINT_CONFLICT',
     `${now?.owner ? `The process ${quote(now.owner)}` : 'Another process'} has taken over ${quote(request.id)}, ` +

@@ -1,5 +1,5 @@
 import type { Description, Positions } from '@tailrace/core';
-import { positionOf } from './formats.js';
+import { positionOf, shelfOf } from './formats.js';
 import type { Ledger } from './ledger.js';
 import { collectionOf } from './stored-source.js';
 
@@ -11,7 +11,16 @@ export async function describe(ledger: Ledger, positions: Positions): Promise<De
     const position = positionOf(root, checkpoint);
     const time = positions.timeOf(position);
     const lagMs = Math.max(0, Date.now() - time.getTime());
-    return { index, owner: checkpoint?.owner, fence: checkpoint?.fence ?? root.fence, position, time, lagMs };
+    const deadLetters = shelfOf(root, index, checkpoint).count;
+    return {
+      index,
+      owner: checkpoint?.owner,
+      fence: checkpoint?.fence ?? root.fence,
+      position,
+      time,
+      lagMs,
+      deadLetters,
+    };
   });
   const { id, generation, images } = root;
   return { id, generation, collection: collectionOf(root.source), images, keyBy: root.keyBy ?? undefined, partitions };

@@ -3,6 +3,7 @@ import {
   checkKeys,
   Checkpoints,
   checkStore,
+  Codec,
   definitionOf,
   offer,
   parseDuration,
@@ -16,6 +17,7 @@ import {
   type FeedRequest,
   type Position,
   type Start,
+  type TransactionOf,
 } from '@tailrace/core';
 import { claim, currentRoot, explainConflict } from './claim.js';
 import { describe } from './describe.js';
@@ -23,12 +25,15 @@ import { forget } from './forget.js';
 import type { Root } from './formats.js';
 import { predecessorsOf, repartition, reset } from './generations.js';
 import { Ledger } from './ledger.js';
+import { askOwner, listLetters } from './letters/any-process.js';
+import { divideLetters } from './letters/divide.js';
 import { register } from './register.js';
 import { collectionOf } from './stored-source.js';
 import { tenure, type Stack } from './tenure.js';
+import { transactionalOf } from './transactions.js';
 
-export interface DurableOptions {
-  readonly store: CheckpointStore;
+export interface DurableOptions<Store extends CheckpointStore = CheckpointStore> {
+  readonly store: Store;
   readonly checkpoint?: CheckpointOptions;
 }
 
@@ -40,7 +45,10 @@ export interface CheckpointOptions {
 }
 
 /** Makes a feed start from its stored position, and store the positions that are acknowledged. */
-export function durable(inner: Feed, options: DurableOptions): Feed {
+export function durable<Store extends CheckpointStore>(
+  inner: Feed,
+  options: DurableOptions<Store>,
+): Feed<TransactionOf<Store>> {
   const positions = requireCapability(inner, Positions, 'durable()');
   if (inner.capability(Checkpoints)) {
     throw new TailraceError(
@@ -49,7 +57,7 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
     );
   }
   const { store, pace } = readOptions(options);
-  const stack: Stack = { inner, positions, pace, ledger: (request) => new Ledger(store, positions, request) };
+  const stack: Stack = { inner, store, positions, pace, ledger: (request) => new Ledger(store, positions, request) };
 
   /** A subscription that saw its own saves would feed itself for ever. */
   function withoutOwnCollection(request: FeedRequest): FeedRequest {
@@ -61,7 +69,12 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
   const checkpoints: Checkpoints = {
     describe: (request) => describe(stack.ledger(request), positions),
     forget: (request) => forget(stack.ledger(request)),
-    repartition: (request, count) => repartition(stack.ledger(request), positions, count),
+    letters: (request, which) => listLetters(stack.ledger(request), inner, which),
+    askOwner: (request, action, id) => askOwner(stack.ledger(request), action, id),
+    repartition(request, count) {
+      const ledger = stack.ledger(request);
+      return repartition(ledger, positions, count, divideLetters(ledger, inner, request));
+    },
     async layout(request) {
       const ledger = stack.ledger(request);
       const root = await currentRoot(ledger, request);
@@ -81,8 +94,10 @@ export function durable(inner: Feed, options: DurableOptions): Feed {
   return {
     capability: capabilities([offer(Checkpoints, checkpoints)], inner),
 
-    prepare(asked) {
+    async prepare(asked) {
       const request = withoutOwnCollection(asked);
+      if (request.needs?.transactions) transactionalOf(store);
+      if (request.needs?.deadLetters) requireCapability(inner, Codec, "onFailure: 'dead-letter'");
       return request.durable ? register(stack.ledger(request), stack, request) : inner.prepare(request);
     },
 

@@ -39,6 +39,7 @@ export async function sweep(
   for (let clean = false; !clean;) {
     const leftovers = (await store.list(ledger.keys.prefix)).filter(({ key }) => key !== ledger.keys.root);
     const checkpoints = [];
+    const readable = [];
     let fence = 0;
     // A repartition to fewer leaves the checkpoints of the others, with their fences.
     const listed = leftovers.flatMap(({ key }) => /\/checkpoint\/(\d+)$/.exec(key)?.[1] ?? []).map(Number);
@@ -46,7 +47,9 @@ export async function sweep(
       const record = await store.get(ledger.keys.checkpoint(index));
       if (!record) continue;
       checkpoints.push(record);
-      fence = Math.max(fence, (await unlessDamaged(ledger.readCheckpoint(index)))?.value.fence ?? 0);
+      const checkpoint = await unlessDamaged(ledger.readCheckpoint(index));
+      fence = Math.max(fence, checkpoint?.value.fence ?? 0);
+      readable.push(checkpoint);
     }
 
     do {
@@ -57,6 +60,7 @@ export async function sweep(
     } while (!tombstone);
 
     clean = true;
+    for (const checkpoint of readable) await ledger.dislodge(checkpoint);
     for (const checkpoint of checkpoints) if (!(await store.delete(checkpoint))) clean = false;
     // Chunks of a root that is about to replace the tombstone are not leftovers.
     for (const record of leftovers) if (!record.key.startsWith(ledger.keys.root)) await store.delete(record);

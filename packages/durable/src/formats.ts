@@ -20,6 +20,19 @@ export interface Root {
   readonly origin?: Position;
   /** How far each partition had come before a repartition, for each one that `start` is behind. */
   readonly handled?: readonly (readonly Position[])[];
+  /** The generation of the last reset. */
+  readonly restarted?: number;
+  /** The generation of the last repartition. */
+  readonly divided?: number;
+  /** The dead letters that it gave each partition. */
+  readonly parked?: readonly Shelf[];
+}
+
+/** Leads to a partition's dead letters. */
+export interface Shelf {
+  /** The names of its pages, in order. */
+  readonly pages: readonly string[];
+  readonly count: number;
 }
 
 /** What `forget` leaves in the root's place. */
@@ -36,9 +49,16 @@ export interface Checkpoint {
   readonly owner?: string;
   /** The owner, as it is known to the processes that it shares the id with. */
   readonly member?: string;
+  /** It outlasts a reset, and counts only if `divided` is the root's. */
+  readonly parked?: Shelf & { readonly divided: number };
+  /** The owner commits in transactions, and may have left one open. */
+  readonly transactional?: true;
+  /** A repartition has read this record, and counts on it to stay as it is. */
+  readonly sealed?: true;
 }
 
-const listOf = (test: (value: unknown) => boolean) => (value: unknown) => Array.isArray(value) && value.every(test);
+const SHELF = { pages: field.list(field.text), count: field.count };
+const isTrue = (value: unknown) => value === true;
 
 const COMMON = { id: field.text, generation: field.count, fence: field.count };
 
@@ -54,13 +74,16 @@ export const ROOT: RecordFormat<Root> = {
     start: field.text,
     widest: field.optional(field.count),
     origin: field.optional(field.text),
-    handled: field.optional(listOf((each) => listOf(field.text)(each) && (each as unknown[]).length > 0)),
+    handled: field.optional(field.list((each) => field.list(field.text)(each) && (each as unknown[]).length > 0)),
+    restarted: field.optional(field.count),
+    divided: field.optional(field.count),
+    parked: field.optional(field.list(field.object(SHELF))),
   },
 };
 
 export const TOMBSTONE: RecordFormat<Tombstone> = {
   version: 1,
-  fields: { ...COMMON, forgotten: (value) => value === true },
+  fields: { ...COMMON, forgotten: isTrue },
 };
 
 export const CHECKPOINT: RecordFormat<Checkpoint> = {
@@ -71,6 +94,9 @@ export const CHECKPOINT: RecordFormat<Checkpoint> = {
     position: field.optional(field.text),
     owner: field.optional(field.text),
     member: field.optional(field.text),
+    parked: field.optional(field.object({ ...SHELF, divided: field.count })),
+    transactional: field.optional(isTrue),
+    sealed: field.optional(isTrue),
   },
 };
 
@@ -87,4 +113,9 @@ export function keysOf(scope: string, id: string): Keys {
 
 export function positionOf(root: Root, checkpoint: Checkpoint | undefined): Position {
   return (checkpoint?.generation === root.generation ? checkpoint.position : undefined) ?? root.start;
+}
+
+export function shelfOf(root: Root, index: number, checkpoint: Checkpoint | undefined): Shelf {
+  const own = checkpoint?.parked;
+  return (own?.divided === (root.divided ?? 0) ? own : root.parked?.[index]) ?? { pages: [], count: 0 };
 }

@@ -1,40 +1,78 @@
-import { quote, TailraceError, unknownId, type Position, type Positions } from '@tailrace/core';
-import type { Root } from './formats.js';
+import { quote, TailraceError, unknownId, type Position, type Positions, type Stored } from '@tailrace/core';
+import { positionOf, shelfOf, type Checkpoint, type Root, type Shelf } from './formats.js';
 import type { Ledger } from './ledger.js';
+import { LetterRecords } from './letters/letter-records.js';
 
 /** Room for claims that are made while a repartition is between its reads and its write. */
 const FENCE_MARGIN = 1000;
 
 /** `resolveStart` can call the reset off, by giving no position. */
-export function reset(ledger: Ledger, resolveStart: (root: Root) => Promise<Position | undefined>): Promise<void> {
-  return beginGeneration(ledger, async (root) => {
+export async function reset(
+  ledger: Ledger,
+  resolveStart: (root: Root) => Promise<Position | undefined>,
+): Promise<void> {
+  await beginGeneration(ledger, async (root) => {
     const start = await resolveStart(root);
-    return start === undefined ? undefined : { start, origin: undefined, handled: undefined };
+    if (start === undefined) return undefined;
+    return { start, origin: undefined, handled: undefined, restarted: root.generation + 1 };
   });
 }
 
+/** Shares the old partitions' dead letters out among the new ones, on new pages. */
+export type Divide = (root: Stored<Root>, shelves: readonly Shelf[], partitions: number) => Promise<Shelf[]>;
+
 /** The new partitions all start from the earliest of the old ones, and drop what each of those had handled. */
-export function repartition(ledger: Ledger, positions: Positions, partitions: number): Promise<void> {
-  return beginGeneration(ledger, async (root) => {
+export async function repartition(
+  ledger: Ledger,
+  positions: Positions,
+  partitions: number,
+  divide: Divide,
+): Promise<void> {
+  const letters = new LetterRecords(ledger);
+  const checkNoScan = (reached: Position[]) => {
+    if (!reached.some((position) => positions.inSnapshot?.(position))) return;
+    const message = `${quote(ledger.id)} is in a snapshot, which cannot be divided anew. Repartition once it has caught up.`;
+    throw new TailraceError('INVALID_STATE', message);
+  };
+  let shelves: Shelf[] = [];
+  let parked: Shelf[] | undefined;
+
+  const begun = await beginGeneration(ledger, async (root, stored) => {
+    await letters.removePages(parked?.flatMap(({ pages }) => pages) ?? []);
+    parked = undefined;
     if (root.partitions === partitions) return undefined;
-    const reached = await ledger.readPositions(root);
-    if (reached.some((position) => positions.inSnapshot?.(position))) {
-      const message = `${quote(root.id)} is in a snapshot, which cannot be divided anew. Repartition once it has caught up.`;
-      throw new TailraceError('INVALID_STATE', message);
-    }
+    checkNoScan(await ledger.readPositions(root));
+    const checkpoints = await ledger.eachPartition(root, (index) => seal(ledger, root, index));
+    const reached = checkpoints.map((checkpoint) => positionOf(root, checkpoint));
+    checkNoScan(reached);
+    shelves = checkpoints.map((checkpoint, index) => shelfOf(root, index, checkpoint));
+    if (shelves.some(({ count }) => count > 0)) parked = await divide(stored, shelves, partitions);
+
     // A key may move to a partition whose own fence is lower than that of its last.
-    const fences = await ledger.eachPartition(
-      root,
-      async (index) => (await ledger.readCheckpoint(index))?.value.fence ?? 0,
-    );
-    const fence = Math.max(root.fence, ...fences) + FENCE_MARGIN;
+    const fence = Math.max(root.fence, ...checkpoints.map((checkpoint) => checkpoint.fence)) + FENCE_MARGIN;
     const start = earliest(reached, positions);
     const isAhead = (position: Position) => positions.compare(position, start) > 0;
     // The partitions before the last repartition may still be ahead of these.
     const handled = [...(root.handled ?? []), reached].filter((each) => each.some(isAhead));
     const widest = Math.max(root.partitions, root.widest ?? 0);
-    return { partitions, widest, fence, start, origin: root.origin ?? root.start, handled };
+    const origin = root.origin ?? root.start;
+    return { partitions, widest, fence, start, origin, handled, divided: root.generation + 1, parked };
   });
+  if (begun) await letters.removePages(shelves.flatMap(({ pages }) => pages));
+}
+
+/** Fences the owner before its progress is read, or a transaction could commit that the new partitions would repeat. */
+async function seal(ledger: Ledger, root: Root, index: number): Promise<Checkpoint> {
+  for (;;) {
+    const previous = await ledger.readCheckpoint(index);
+    // The root has been replaced, so the write that follows will fail.
+    if (previous && previous.value.generation > root.generation) return previous.value;
+    const position = previous?.value.generation === root.generation ? previous.value.position : undefined;
+    const fields = { generation: root.generation, fence: previous?.value.fence ?? 0, position, sealed: true } as const;
+    await ledger.dislodge(previous);
+    const sealed = await ledger.writeCheckpoint(index, fields, previous);
+    if (sealed) return sealed.value;
+  }
 }
 
 export async function predecessorsOf(ledger: Ledger, root: Root): Promise<string[]> {
@@ -56,12 +94,12 @@ export function earliest(all: readonly Position[], positions: Positions): Positi
  */
 async function beginGeneration(
   ledger: Ledger,
-  changesFor: (root: Root) => Promise<Partial<Root> | undefined>,
-): Promise<void> {
+  changesFor: (root: Root, stored: Stored<Root>) => Promise<Partial<Root> | undefined>,
+): Promise<boolean> {
   const { root } = await ledger.readRoot();
   if (!root) throw unknownId(ledger.id);
-  const changes = await changesFor(root.value);
-  if (!changes) return;
+  const changes = await changesFor(root.value, root);
+  if (!changes) return false;
   const generation = root.value.generation + 1;
   if (!(await ledger.writeRoot({ ...root.value, ...changes, generation }, root)))
     return beginGeneration(ledger, changesFor);
@@ -70,8 +108,10 @@ async function beginGeneration(
     for (;;) {
       const checkpoint = await ledger.readCheckpoint(index);
       if (!checkpoint || checkpoint.value.generation >= generation) return;
-      const cleared = { generation, fence: checkpoint.value.fence, position: undefined };
+      const cleared = { generation, fence: checkpoint.value.fence, position: undefined, sealed: undefined };
+      await ledger.dislodge(checkpoint);
       if (await ledger.writeCheckpoint(index, cleared, checkpoint)) return;
     }
   });
+  return true;
 }

@@ -1,6 +1,7 @@
 import {
   corruptRecord,
   isTailraceError,
+  mapFew,
   Records,
   type AdminRequest,
   type CheckpointStore,
@@ -11,8 +12,6 @@ import {
 } from '@tailrace/core';
 import { CHECKPOINT, keysOf, positionOf, ROOT, TOMBSTONE } from './formats.js';
 import type { Checkpoint, Keys, Root, Tombstone } from './formats.js';
-
-const AT_ONCE = 16;
 
 /** The records of one id. A write gives `undefined` when somebody else wrote first. */
 export class Ledger {
@@ -50,14 +49,13 @@ export class Ledger {
     return this.eachPartition(root, async (index) => positionOf(root, (await this.readCheckpoint(index))?.value));
   }
 
-  /** A few at a time, since there may be a thousand. */
-  async eachPartition<T>({ partitions }: Pick<Root, 'partitions'>, visit: (index: number) => Promise<T>): Promise<T[]> {
-    const results: T[] = [];
-    while (results.length < partitions) {
-      const length = Math.min(AT_ONCE, partitions - results.length);
-      results.push(...(await Promise.all(Array.from({ length }, (_, offset) => visit(results.length + offset)))));
-    }
-    return results;
+  eachPartition<T>({ partitions }: Pick<Root, 'partitions'>, visit: (index: number) => Promise<T>): Promise<T[]> {
+    return mapFew([...Array(partitions).keys()], visit);
+  }
+
+  /** Ends a transaction that the checkpoint's owner may have left open, on which a write to it would wait. */
+  async dislodge(checkpoint: Stored<Checkpoint> | undefined): Promise<void> {
+    if (checkpoint?.value.transactional) await this.records.store.endTransactions(checkpoint.key);
   }
 
   writeRoot(root: Root, previous: Revision | undefined): Promise<Stored<Root> | undefined> {

@@ -48,6 +48,14 @@ export class Saver {
     }
   }
 
+  /** Notes a write, also one that was made elsewhere. Returns whether it has moved the position. */
+  stored(position: Position): boolean {
+    if (!this.#isUnsaved(position)) return false;
+    this.#saved = position;
+    this.#saves.wake();
+    return true;
+  }
+
   /** Resolves when `position` has been acknowledged and saved, or on abort. */
   async saved(position: Position, signal: AbortSignal): Promise<void> {
     this.#work = position;
@@ -69,8 +77,7 @@ export class Saver {
       }
       savedAt = performance.now();
       await save(position);
-      this.#saved = position;
-      this.#saves.wake();
+      this.stored(position);
     }
   }
 

@@ -1,17 +1,23 @@
-import {
-  AbortScope,
-  onAbort,
-  type AdminRequest,
-  type Consume,
-  type Feed,
-  type FeedRequest,
-  type Position,
-  type Positions,
+import { AbortScope, capabilities, offer, onAbort, Parking, Transactions } from '@tailrace/core';
+import type {
+  AdminRequest,
+  CheckpointStore,
+  Consume,
+  Feed,
+  FeedRequest,
+  Offer,
+  Position,
+  Positions,
 } from '@tailrace/core';
 import type { Claim } from './claim.js';
-import type { Checkpoint } from './formats.js';
+import { shelfOf } from './formats.js';
 import type { Ledger } from './ledger.js';
+import { LetterRecords } from './letters/letter-records.js';
+import { OwnLetters } from './letters/own-letters.js';
+import { parkingOf } from './letters/parking.js';
+import { CONFLICT, Pen } from './pen.js';
 import { Saver, type Pace } from './saver.js';
+import { transactionalOf, transactionsOf } from './transactions.js';
 
 /** For the last save once the deadline for stopping has passed, and for letting go with nothing to save. */
 const GRACE_MS = 1000;
@@ -20,6 +26,7 @@ const AFTER_FAILURE_MS = 10_000;
 
 export interface Stack {
   readonly inner: Feed;
+  readonly store: CheckpointStore;
   readonly positions: Positions;
   readonly pace: Pace;
   ledger(request: AdminRequest): Ledger;
@@ -27,12 +34,11 @@ export interface Stack {
 
 /** The last save lets go of the partition too. */
 const NOBODY = { owner: undefined, member: undefined };
-const CONFLICT = Symbol('conflict');
 
 /** Runs the inner feed for as long as a claim holds, storing what is acknowledged. `'lost'`: a save was refused. */
 export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, consume: Consume) {
   const { index } = request.partition;
-  const { generation, fence, owner, member } = claim.checkpoint.value;
+  const { generation, fence } = claim.checkpoint.value;
   const { root, start } = claim;
   using draining = new AbortScope(request.draining);
   using lost = new AbortScope(request.signal);
@@ -42,23 +48,41 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
 
   const ledger = stack.ledger({ ...request, signal: writing.signal });
   const saver = new Saver(start, stack.pace, stack.positions, () => request.lease?.isAwaited() ?? false);
-  let { checkpoint } = claim;
-  async function save(position: Position | undefined, by: Pick<Checkpoint, 'owner' | 'member'>): Promise<void> {
-    const fields = { generation, fence, ...by, position: position ?? checkpoint.value.position };
-    const written = await ledger.writeCheckpoint(index, fields, checkpoint);
-    if (!written) throw CONFLICT;
-    checkpoint = written;
-    if (position !== undefined) request.notify({ type: 'checkpoint-saved', position });
-  }
+  const pen = new Pen(ledger, stack.positions, claim.checkpoint, ({ position }) => {
+    if (position !== undefined && saver.stored(position)) request.notify({ type: 'checkpoint-saved', position });
+  });
 
   let refusal: unknown;
-  const saving = saver
-    .keepSaving((position) => save(position, { owner, member }), finished.signal)
-    .catch((error: unknown) => {
-      refusal = error;
-      draining.abort();
-      lost.abort();
+  function refuse(error: unknown): void {
+    refusal ??= error;
+    draining.abort();
+    lost.abort();
+  }
+  const guard = <T>(call: Promise<T>) =>
+    call.catch((error: unknown) => {
+      refuse(error);
+      throw lost.signal.reason;
     });
+  const saving = saver.keepSaving((position) => pen.write({ position }), finished.signal).catch(refuse);
+
+  /** Dead letters and transactions. Neither is offered if the partition has been lost meanwhile. */
+  async function offersOf(own: FeedRequest): Promise<Offer[] | undefined> {
+    const reading = stack.ledger({ ...request, signal: draining.signal });
+    const records = new LetterRecords(reading);
+    const pages = await records.readPages(shelfOf(root, index, claim.checkpoint.value));
+    if (!pages) {
+      if ((await reading.readCheckpoint(index))?.revision === claim.checkpoint.revision)
+        throw records.missingPage(index);
+      return void refuse(CONFLICT);
+    }
+    const letters = new OwnLetters({ ledger, pen, source: stack.inner, root, index }, pages);
+    const parking = offer(Parking, parkingOf({ letters, ledger: reading, guard, everyMs: stack.pace.everyMs }, own));
+    if (!request.needs?.transactions) return [parking];
+    return [
+      parking,
+      offer(Transactions, transactionsOf({ store: transactionalOf(stack.store), pen, letters, guard }, own)),
+    ];
+  }
 
   async function meet(position: Position): Promise<Position[] | undefined> {
     const { signal } = draining;
@@ -70,11 +94,13 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
   try {
     const handled = root.handled?.filter((each) => each.some((reached) => stack.positions.compare(reached, start) > 0));
     const signals = { draining: draining.signal, signal: lost.signal };
-    await stack.inner.run(
-      { ...request, ...signals, start, origin: root.origin ?? root.start, handled, generation, fence, meet },
-      (reader) =>
+    const own = { ...request, ...signals, start, origin: root.origin ?? root.start, handled, generation, fence, meet };
+    const offers = await offersOf(own);
+    if (offers) {
+      await stack.inner.run(own, (reader) =>
         consume({
           ...reader,
+          capability: capabilities(offers, reader),
           generation,
           items: saver.observe(reader.items),
           ack(position) {
@@ -83,13 +109,18 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
             reader.ack(position);
           },
         }),
-    );
+      );
+    }
   } finally {
     finished.abort();
     if (saver.unsaved === undefined) writing.abortAfter(GRACE_MS, tooLate);
     else if (!request.draining.aborted) writing.abortAfter(AFTER_FAILURE_MS, tooLate);
     await saving;
-    const error = refusal ?? (await save(saver.unsaved, NOBODY).catch((error: unknown) => error));
+    const error =
+      refusal ??
+      (await pen
+        .write({ ...NOBODY, position: saver.unsaved, ...(!request.signal.aborted && { transactional: undefined }) })
+        .catch((error: unknown) => error));
     const adopting = error === CONFLICT && (request.lease !== undefined || !request.draining.aborted);
     if (error !== undefined && saver.unsaved !== undefined && !adopting) {
       request.notify({ type: 'checkpoint-unsaved', error: error === CONFLICT ? changedElsewhere() : error });

@@ -35,7 +35,8 @@ export async function mirror(host: Host, options: MirrorOptions): Promise<Mirror
     start: 'snapshot',
     images,
     snapshot,
-    batch,
+    // A unique index or a collation in the target ties different keys together.
+    batch: { ...batch, ordered: true },
     retry,
     onDrop,
     onHistoryLost,

@@ -78,6 +78,20 @@ function lineOf(notice: Notice): [Level, string] {
     }
     case 'recovered':
       return ['info', `has succeeded on attempt ${notice.attempts}`];
+    case 'batch-split':
+      return ['warn', `tries a batch of ${notice.size} in halves, because it keeps failing`];
+    case 'dead-lettered':
+      return notice.error
+        ? ['error', `has parked ${describeChange(notice.change)} as a dead letter`]
+        : ['debug', `has parked ${describeChange(notice.change)} behind a dead letter`];
+    case 'dead-letter-settled':
+      return notice.outcome === 'failed'
+        ? ['error', `keeps the dead letter ${notice.letter}, which has failed`]
+        : ['info', `has ${notice.outcome} the dead letter ${notice.letter}`];
+    case 'transaction-waiting':
+      return ['info', 'ends or waits for any transaction that the last owner has left open'];
+    case 'transaction-waited':
+      return ['debug', "no longer waits for the last owner's transaction"];
     case 'skipped':
       return ['error', `skips ${describeChange(notice.change)}`];
     case 'abandoned': {

@@ -1,3 +1,4 @@
+import type { DeadLetter, LetterAction } from '../contracts/dead-letter.js';
 import type { FeedRequest, FeedSource } from '../contracts/feed.js';
 import type { Images } from '../contracts/filter.js';
 import type { Position, Start } from '../contracts/position.js';
@@ -22,6 +23,8 @@ export interface PartitionDescription {
   readonly time: Date;
   /** The age of the stored position. */
   readonly lagMs: number;
+  /** How many it has. */
+  readonly deadLetters: number;
 }
 
 export interface Layout {
@@ -47,6 +50,10 @@ export interface Checkpoints {
   /** For a prepared request. Fails with `FORGOTTEN` if its id has been forgotten since. */
   layout(request: FeedRequest): Promise<StoredLayout>;
   forget(request: AdminRequest): Promise<void>;
+  /** With an `id`, that letter or none. */
+  letters(request: AdminRequest, which: { id?: string; limit?: number }): Promise<DeadLetter[]>;
+  /** Stores a request for one letter or for all, and gives their number. */
+  askOwner(request: AdminRequest, action: LetterAction, id: string | undefined): Promise<number>;
 }
 
 export const Checkpoints = defineCapability<Checkpoints>(

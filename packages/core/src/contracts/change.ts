@@ -29,7 +29,7 @@ interface ChangeBase<T> {
   readonly version: string;
 }
 
-interface Variant<T, Type extends ChangeType, Removed extends boolean, Image, Update> extends ChangeBase<T> {
+interface Variant<Raw, Type extends ChangeType, Removed extends boolean, Image, Update> extends ChangeBase<Raw> {
   readonly type: Type;
   /** The document is not, or is no longer, in the set that the filter selects. */
   readonly removed: Removed;
@@ -38,18 +38,21 @@ interface Variant<T, Type extends ChangeType, Removed extends boolean, Image, Up
 }
 
 /** All that a subscription with `operations: ['insert']` gets. */
-export type InsertChange<T = Document> =
-  | Variant<T, 'insert', false, T, undefined>
-  | Variant<T, 'snapshot', false, T, undefined>;
+export type InsertChange<T = Document, Raw = T> =
+  | Variant<Raw, 'insert', false, T, undefined>
+  | Variant<Raw, 'snapshot', false, T, undefined>;
 
-/** Narrows on `type` and on `removed`. `Image` is what an update carries: nothing, with `images: 'none'`. */
-export type Change<T = Document, Image = T> =
-  | InsertChange<T>
-  | Variant<T, 'replace', false, T, undefined>
-  | Variant<T, 'update', false, Image, UpdateDescription>
-  | Variant<T, 'update', true, undefined, UpdateDescription>
-  | Variant<T, 'delete', true, undefined, undefined>
-  | Variant<T, 'leave', true, T | undefined, UpdateDescription | undefined>;
+/**
+ * Narrows on `type` and on `removed`. `Image` is what an update carries: nothing, with `images: 'none'`. `Raw` is the
+ * document as it is stored, which `id` and `before` are of, where a schema has made a `T` of it.
+ */
+export type Change<T = Document, Image = T, Raw = T> =
+  | InsertChange<T, Raw>
+  | Variant<Raw, 'replace', false, T, undefined>
+  | Variant<Raw, 'update', false, Image, UpdateDescription>
+  | Variant<Raw, 'update', true, undefined, UpdateDescription>
+  | Variant<Raw, 'delete', true, undefined, undefined>
+  | Variant<Raw, 'leave', true, T | undefined, UpdateDescription | undefined>;
 
 /** Names a change in a status, a notice or an error, without its content. */
 export interface ChangeRef {

@@ -47,3 +47,6 @@ export interface TransactionOptions {
   /** How long the server may keep the transaction open for a process that has gone silent. */
   readonly idleMs: number;
 }
+
+/** What a store gives a transactional handler: `never`, if it has no transactions. */
+export type TransactionOf<Store> = Store extends TransactionalStore<infer Tx> ? Tx : never;

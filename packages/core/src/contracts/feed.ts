@@ -5,8 +5,15 @@ import type { Filter, Images } from './filter.js';
 import type { Notify } from './notice.js';
 import type { Position, Start } from './position.js';
 
-/** A source implements it, each wrapper takes one and returns one, and every model consumes one. */
-export interface Feed extends Capable {
+declare const transacts: unique symbol;
+
+/**
+ * A source implements it, each wrapper takes one and returns one, and every model consumes one. `Tx` is what its store
+ * gives a transactional handler, and `never` if the store has no transactions.
+ */
+export interface Feed<Tx = unknown> extends Capable {
+  /** For the compiler alone. */
+  readonly [transacts]?: () => Tx;
   /** Checks the request and fixes its start, so that nothing made from now on is missed. */
   prepare(request: FeedRequest): Promise<FeedRequest>;
   /** Calls `consume` for each reader it opens. Settles only when nothing of this run is left. */

@@ -29,9 +29,24 @@ export type NoticeBody =
   | { type: 'snapshot-ended'; snapshotId: string }
   | { type: 'gap'; reason: GapReason; collection?: string; rebuilds: boolean }
   /** A handler or a hook has failed and will be called again. */
-  | { type: 'retrying'; attempt: number; delayMs: number; error: unknown; change?: ChangeRef }
+  | { type: 'retrying'; attempt: number; delayMs: number; error: unknown; change?: ChangeRef; transient?: boolean }
   /** A call that was being retried has succeeded. */
-  | { type: 'recovered'; attempts: number }
+  | { type: 'recovered'; attempts: number; change?: ChangeRef }
+  /** A batch keeps failing, and is tried in halves. `change` is its first. */
+  | { type: 'batch-split'; size: number; error: unknown; change: ChangeRef }
+  /** A change is stored as a dead letter. Without an `error`, it only waits behind another of its key. */
+  | { type: 'dead-lettered'; error?: TailraceError; change: ChangeRef }
+  /** A dead letter has been delivered or discarded, or has failed again. */
+  | {
+      type: 'dead-letter-settled';
+      letter: string;
+      outcome: 'handled' | 'discarded' | 'failed';
+      error?: unknown;
+      change?: ChangeRef;
+    }
+  /** A transaction of an earlier owner may still be open, and this one is ending it or waiting for it. */
+  | { type: 'transaction-waiting' }
+  | { type: 'transaction-waited' }
   | { type: 'skipped'; error: TailraceError; change: ChangeRef }
   /** The deadline for stopping passed with work in hand. That work comes again. */
   | { type: 'abandoned'; change?: ChangeRef }

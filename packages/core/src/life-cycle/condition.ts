@@ -17,7 +17,10 @@ export interface Condition {
 export interface PartitionCondition {
   readonly open?: boolean;
   readonly source?: string;
-  readonly handler?: string;
+  /** The calls that are being retried, by the position of their first change. */
+  readonly retries?: Readonly<Record<string, string>>;
+  /** Its claim waits for an earlier owner's transaction. */
+  readonly blocked?: boolean;
   /** While a snapshot is being delivered. */
   readonly scan?: { readonly progress: SnapshotProgress; readonly waiting?: string };
 }
@@ -59,9 +62,12 @@ export function nextCondition(condition: Condition, notice: NoticeBody & { parti
 function nextOfPartition(condition: PartitionCondition, notice: NoticeBody): PartitionCondition | undefined {
   switch (notice.type) {
     case 'claimed':
+    case 'transaction-waited':
       return {};
+    case 'transaction-waiting':
+      return { blocked: true };
     case 'opened':
-      return { open: true, handler: condition.handler };
+      return { open: true, retries: condition.retries };
     case 'snapshot-started':
       return { open: true, scan: { progress: { rows: 0, total: 0, rate: 0 } } };
     case 'snapshot-progress':
@@ -80,12 +86,27 @@ function nextOfPartition(condition: PartitionCondition, notice: NoticeBody): Par
     }
     case 'retrying': {
       const subject = notice.change ? `The handler for ${describeChange(notice.change)}` : 'A hook';
-      return { ...condition, handler: `${subject} failed (attempt ${notice.attempt}): ${messageOf(notice.error)}` };
+      const who = notice.transient ? 'The transaction' : subject;
+      const advice = notice.transient
+        ? ' It is repeated, and may be waiting for one that another process has left open.'
+        : '';
+      const text = `${who} failed (attempt ${notice.attempt}): ${messageOf(notice.error)}${advice}`;
+      return { ...condition, retries: { ...condition.retries, [notice.change?.position ?? '']: text } };
     }
     case 'recovered':
     case 'skipped':
-      return { ...condition, handler: undefined };
+    case 'batch-split':
+    case 'dead-lettered':
+      return withoutRetry(condition, notice.change?.position ?? '');
+    case 'dead-letter-settled':
+      return notice.change && withoutRetry(condition, notice.change.position);
     default:
       return undefined;
   }
+}
+
+function withoutRetry(condition: PartitionCondition, position: string): PartitionCondition | undefined {
+  if (condition.retries?.[position] === undefined) return undefined;
+  const others = Object.entries(condition.retries).filter(([key]) => key !== position);
+  return { ...condition, retries: Object.fromEntries(others) };
 }

@@ -51,6 +51,8 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
     return new TailraceError('INVALID_STATE', `${quote(id)} has durable: false and stores nothing. Use status().`);
   }
 
+  const refuse = () => Promise.reject(storesNothing());
+
   /** `closed` waits for it, so that the id is not subscribed again just before it is forgotten. */
   async function forget(): Promise<void> {
     await Promise.all([durable && life.interrupt(() => stored.forget()), life.stop()]);
@@ -71,6 +73,7 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
       if (durable) return stored.describe();
       throw storesNothing();
     },
+    deadLetters: durable ? stored.deadLetters : { list: refuse, get: refuse, retry: refuse, discard: refuse },
     caughtUp: (options) => caughtUp(life, feed, options),
     [Symbol.asyncDispose]: stop,
   };

@@ -1,13 +1,16 @@
 import { abortable, settled } from '../async/abort.js';
 import { Wakeup } from '../async/wakeup.js';
 import { refOf } from '../contracts/change.js';
-import type { ChangeReader } from '../contracts/feed.js';
+import type { ChangeReader, Needs } from '../contracts/feed.js';
 import type { Notify } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
 import { Work } from '../progress/work.js';
 
 /** A model's part: hands one reader's items to the user, acknowledges them, and keeps `work` up to date. */
-export type Deliver = (reader: ChangeReader, tools: DeliveryTools) => Promise<void>;
+export interface Deliver {
+  (reader: ChangeReader, tools: DeliveryTools): Promise<void>;
+  readonly needs?: Needs;
+}
 
 export interface DeliveryTools {
   readonly work: Work;

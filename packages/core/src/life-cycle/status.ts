@@ -1,6 +1,7 @@
 import { refOf, type ChangeRef } from '../contracts/change.js';
 import type { SnapshotProgress } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
+import { describeChange } from '../errors/describe.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 import type { WaitCause, Work } from '../progress/work.js';
 import type { Condition, PartitionCondition } from './condition.js';
@@ -82,24 +83,31 @@ function stateOf(condition: Condition, held: boolean, partitions: StatusInput['p
   if (phase === 'stopped') return ['stopped'];
   if (phase === 'paused') return ['paused', 'Waiting for resume()'];
   if (held) return ['starting', 'Waiting for start()'];
+  const blocked = Object.values(condition.partitions).some((one) => one.blocked);
+  if (blocked) return ['starting', store ?? 'Ending or waiting for a transaction that the last owner has left open'];
   if (owns?.length === 0) return ['standby', store ?? 'Other processes have the partitions, or have not yet expired'];
   if (lapsed) return ['reconnecting', `The lease has lapsed, so no call is begun. ${store ?? 'The store is slow'}`];
 
   const each = partitions.map(({ index }) => condition.partitions[index] ?? {});
   const first = (reason: (one: PartitionCondition) => string | undefined) => each.map(reason).find(Boolean);
-  const [handler, source] = [first((one) => one.handler), first((one) => one.source)];
-  if (handler) return ['retrying', handler];
+  const [handler, source] = [first((one) => Object.values(one.retries ?? {})[0]), first((one) => one.source)];
+  const waitingFor = (cause: WaitCause) => partitions.find(({ work }) => work.cause === cause)?.work;
+  const nameOf = ({ change }: Work) => (change ? describeChange(change) : 'a hook');
+  const full = waitingFor('window');
+  const window = full && `The window is full of changes that are not acknowledged. It waits for ${nameOf(full)}`;
+  if (handler) return ['retrying', window ? `${window}. ${handler}` : handler];
   if (source) return ['reconnecting', source];
 
   const open = each.length > 0 && each.every((one) => one.open);
   const flowing = !open ? 'starting' : each.some(({ scan }) => scan) ? 'catching-up' : 'live';
-  const waitingFor = (cause: WaitCause) => partitions.some(({ work }) => work.cause === cause);
   if (waitingFor('subscriber')) return [flowing, 'Nothing subscribes to changes$'];
   if (!open) {
     const overlapping = partitions.some(({ work }, at) => work.cause === 'handler' && !each[at]!.open);
     return [flowing, store ?? (overlapping ? 'Waiting for a call of the last run' : 'Opening the stream')];
   }
-  if (waitingFor('window')) return [flowing, 'The window is full of changes that are not acknowledged'];
+  if (window) return [flowing, window];
+  const late = waitingFor('timed-out');
+  if (late) return [flowing, `A call has timed out and is still running, so ${nameOf(late)} waits`];
   const idle = partitions.every(({ work }) => work.handled === 0);
   return [flowing, first(({ scan }) => scan?.waiting) ?? store ?? (idle ? missing : undefined)];
 }

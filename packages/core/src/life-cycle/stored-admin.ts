@@ -2,11 +2,12 @@ import { AbortScope } from '../async/abort-scope.js';
 import { requireCapability, type Capable } from '../capabilities/capability.js';
 import { Checkpoints, type AdminRequest } from '../capabilities/checkpoints.js';
 import { Peers } from '../capabilities/peers.js';
+import type { DeadLetter, DeadLetters, LetterAction } from '../contracts/dead-letter.js';
 import type { Notify } from '../contracts/notice.js';
 import type { Start } from '../contracts/position.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
-import { checkKeys } from '../options/check.js';
+import { checkCount, checkKeys, invalidOption } from '../options/check.js';
 import { withDeadline } from './deadline.js';
 import { checkPartitions, checkStart } from './subscription-options.js';
 import type { Admin } from './subscription.js';
@@ -20,7 +21,29 @@ export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: A
     return await withDeadline(what, scope, notify, (notify) => call(checkpoints, { id, signal: scope.signal, notify }));
   }
 
+  async function askOwner(action: LetterAction, letter: string | undefined): Promise<number> {
+    const one = letter === undefined ? undefined : checkLetterId(letter);
+    return ask(`deadLetters.${action}`, (checkpoints, request) => checkpoints.askOwner(request, action, one));
+  }
+
+  const deadLetters: DeadLetters = {
+    async list<T>(options: { limit?: number } = {}) {
+      checkKeys('deadLetters.list', options, ['limit']);
+      const limit = options.limit === undefined ? undefined : checkCount('limit', options.limit);
+      const letters = await ask('deadLetters.list', (checkpoints, request) => checkpoints.letters(request, { limit }));
+      return letters as DeadLetter<T>[];
+    },
+    async get<T>(letter: string) {
+      const which = { id: checkLetterId(letter) };
+      const [found] = await ask('deadLetters.get', (checkpoints, request) => checkpoints.letters(request, which));
+      return found as DeadLetter<T> | undefined;
+    },
+    retry: (letter) => askOwner('retry', letter),
+    discard: (letter) => askOwner('discard', letter),
+  };
+
   return {
+    deadLetters,
     async describe() {
       const description = await ask('describe', (checkpoints, request) => checkpoints.describe(request));
       if (!description) throw unknownId(id);
@@ -36,6 +59,11 @@ export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: A
     },
     forget: () => ask('forget', (checkpoints, request) => checkpoints.forget(request)),
   };
+}
+
+function checkLetterId(id: unknown): string {
+  if (typeof id === 'string' && id.trim() !== '') return id.trim().toLowerCase();
+  throw invalidOption("A dead letter's id", 'the text that list() gives', id);
 }
 
 export function resetTarget(options: { to: Start }): Start {

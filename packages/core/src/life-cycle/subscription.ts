@@ -1,12 +1,13 @@
 import type { Capable } from '../capabilities/capability.js';
 import type { Description } from '../capabilities/checkpoints.js';
+import type { DeadLetters } from '../contracts/dead-letter.js';
 import type { Start } from '../contracts/position.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 import type { Status } from './status.js';
 
 /** What can be done to an id from any process, subscribed or not. */
 export interface Admin {
-  /** Every partition's owner, position and lag, read from the store. */
+  /** Every partition's owner, position, lag and number of dead letters, read from the store. */
   describe(): Promise<Description>;
   /** Starts again from `to`. Running owners follow. */
   reset(options: { to: Start }): Promise<void>;
@@ -14,6 +15,7 @@ export interface Admin {
   repartition(count: number): Promise<void>;
   /** Stops the subscription everywhere and deletes what is stored. */
   forget(): Promise<void>;
+  readonly deadLetters: DeadLetters;
 }
 
 /**

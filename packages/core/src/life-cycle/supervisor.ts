@@ -74,7 +74,7 @@ export class Supervisor {
 
   async subscribe(options: SubscriptionOptions, deliver: Deliver, terms: Terms = {}): Promise<Subscription> {
     if (this.#closing) throw closedError();
-    const definition = definitionOf(options);
+    const definition = { ...definitionOf(options), needs: deliver.needs };
     const { id } = definition;
     if (definition.durable) {
       requireCapability(this.#feed, Checkpoints, 'A durable subscription');
@@ -122,6 +122,7 @@ export class Supervisor {
     };
     return {
       describe: () => stored.describe(),
+      deadLetters: stored.deadLetters,
       reset: (options) => current().reset(options),
       repartition: (count) => current().repartition(count),
       forget: () => current().forget(),

@@ -1,6 +1,6 @@
 import { abortable, sleep } from '../async/abort.js';
 import { backoffDelay } from '../async/backoff.js';
-import type { CheckpointStore, StoreRecord } from '../contracts/checkpoint-store.js';
+import type { CheckpointStore, StoreRecord, TransactionalStore } from '../contracts/checkpoint-store.js';
 import type { Notify } from '../contracts/notice.js';
 import { messageOf } from '../errors/describe.js';
 import { isTailraceError, TailraceError } from '../errors/tailrace-error.js';
@@ -40,6 +40,10 @@ export class PatientStore {
       for await (const record of this.#store.list(prefix)) if (record.key.startsWith(prefix)) records.push(record);
       return records;
     });
+  }
+
+  async endTransactions(key: string): Promise<void> {
+    await this.#repeat(async () => (this.#store as Partial<TransactionalStore<unknown>>).endTransactions?.(key));
   }
 
   async #repeat<T>(call: () => Promise<T>): Promise<T> {

@@ -10,6 +10,11 @@ export interface RecordFormat<T> {
 export const field = {
   text: (value: unknown) => typeof value === 'string' && value !== '',
   count: (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 0,
+  list: (test: (value: unknown) => boolean) => (value: unknown) => Array.isArray(value) && value.every(test),
+  object: (tests: Record<string, (value: unknown) => boolean>) => (value: unknown) =>
+    typeof value === 'object' &&
+    value !== null &&
+    Object.entries(tests).every(([name, test]) => test((value as Record<string, unknown>)[name])),
   optional: (test: (value: unknown) => boolean) => (value: unknown) => value === undefined || test(value),
 };
 

@@ -25,6 +25,11 @@ export interface Stored<T> extends Revision {
   readonly value: T;
 }
 
+export interface Staged<T> {
+  readonly record: StoreRecord;
+  readonly stored: Stored<T>;
+}
+
 /** Typed, versioned values of any size on a store's compare-and-set. */
 export class Records {
   readonly store: PatientStore;
@@ -44,7 +49,7 @@ export class Records {
     let record: StoreRecord | undefined = found;
     while (record) {
       const revision: string = record.revision;
-      const chunks = CHUNKED_TEXT.test(record.value) ? parseRecord(key, CHUNKED, record.value).chunks : 0;
+      const chunks = chunksOf(record);
       const text = chunks === 0 ? record.value : await this.#join({ key, revision, chunks });
       if (text !== undefined) return { key, revision, chunks, value: parseRecord(key, format, text) };
       // A writer removes the old chunks once it has replaced the record.
@@ -61,22 +66,34 @@ export class Records {
     value: T,
     previous: Revision | undefined,
   ): Promise<Stored<T> | undefined> {
+    const { record, stored } = await this.stage(key, format, value);
+    const written = await this.store.put(record, previous?.revision);
+    await this.removeChunks(written ? previous : stored);
+    return written ? stored : undefined;
+  }
+
+  /** The first half of `write`, for a caller that puts the record itself and then removes the loser's chunks. */
+  async stage<T extends object>(key: string, format: RecordFormat<T>, value: T): Promise<Staged<T>> {
     const text = serializeRecord(format, value);
     const chunks = text.length > LARGEST_VALUE ? Math.ceil(text.length / CHUNK_LENGTH) : 0;
-    const next = { key, revision: randomUUID(), chunks, value };
+    const stored = { key, revision: randomUUID(), chunks, value };
     for (let index = 0; index < chunks; index++) {
       const piece = text.slice(index * CHUNK_LENGTH, (index + 1) * CHUNK_LENGTH);
-      await this.store.put({ ...chunkOf(next, index), value: serializeRecord(CHUNK, { text: piece }) }, undefined);
+      await this.store.put({ ...chunkOf(stored, index), value: serializeRecord(CHUNK, { text: piece }) }, undefined);
     }
     const head = chunks === 0 ? text : serializeRecord(CHUNKED, { chunks });
-    const written = await this.store.put({ key, revision: next.revision, value: head }, previous?.revision);
-    await this.#removeChunks(written ? previous : next);
-    return written ? next : undefined;
+    return { record: { key, revision: stored.revision, value: head }, stored };
+  }
+
+  /** What a write or removal must name, without reading the value. */
+  async revisionOf(key: string): Promise<Revision | undefined> {
+    const record = await this.store.get(key);
+    return record && { key, revision: record.revision, chunks: chunksOf(record) };
   }
 
   async remove(record: Revision): Promise<boolean> {
     const removed = await this.store.delete(record);
-    if (removed) await this.#removeChunks(record);
+    if (removed) await this.removeChunks(record);
     return removed;
   }
 
@@ -90,9 +107,13 @@ export class Records {
     return text;
   }
 
-  async #removeChunks(record: Revision | undefined): Promise<void> {
+  async removeChunks(record: Revision | undefined): Promise<void> {
     for (let index = 0; record && index < record.chunks; index++) await this.store.delete(chunkOf(record, index));
   }
+}
+
+function chunksOf({ key, value }: StoreRecord): number {
+  return CHUNKED_TEXT.test(value) ? parseRecord(key, CHUNKED, value).chunks : 0;
 }
 
 function chunkOf({ key, revision }: Revision, index: number): Omit<StoreRecord, 'value'> {

@@ -1,6 +1,6 @@
 import { checkCount, checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
 import type { Backoff } from '@tailrace/core';
-import type { RetryOptions } from './subscribe-options.js';
+import type { RetryOptions } from '../subscribe-options.js';
 
 const DEFAULT_MIN_MS = 100;
 const DEFAULT_MAX_MS = 30_000;
@@ -23,4 +23,24 @@ export function retryPolicyOf(options: RetryOptions = {}): RetryPolicy {
     max,
     when: checkFunction('retry.when', when),
   };
+}
+
+/** A call that has failed this often keeps failing: a batch is split, and a lone change lets other keys pass. */
+export const PATIENCE = 3;
+
+export interface Tally {
+  readonly calls: number;
+  /** Those that count against the change. */
+  readonly failures: number;
+  /** Whether the last was the store's trouble. */
+  readonly transient: boolean;
+}
+
+export function isLastAttempt(
+  { attempts }: RetryPolicy,
+  { mostAttempts = Infinity, divisible = false }: { mostAttempts?: number; divisible?: boolean },
+  { calls, failures, transient }: Tally,
+): boolean {
+  if (divisible && calls >= mostAttempts) return true;
+  return !transient && failures >= Math.min(attempts, mostAttempts);
 }

@@ -1,0 +1,138 @@
+import { backoffDelay, messageOf, refOf, settled, sleep, TailraceError } from '@tailrace/core';
+import type { Call, ChangeReader, ChangeRef, DeliveryTools, Notify, Setback, WaitCause, Work } from '@tailrace/core';
+import type { HandlerContext } from '../subscribe-options.js';
+import { finished, isThenable, Misuse, type Code } from './code.js';
+import { isLastAttempt, type RetryPolicy } from './retry.js';
+import { lateCallOf } from './timeout.js';
+
+/** `cancelled`: the reader drained between attempts, and the work is left for the next run. */
+export type Outcome = 'done' | 'cancelled' | Setback;
+
+/** What a call is for. */
+export interface Subject {
+  /** None for a hook. */
+  readonly change: ChangeRef | undefined;
+  /** Ends the retries sooner than the policy does. */
+  readonly mostAttempts?: number;
+  /** Whether to end them at `mostAttempts` even if the store is to blame, because a smaller call can follow. */
+  readonly divisible?: boolean;
+  show(cause: WaitCause): void;
+  /** Wraps the wait after that many failures. */
+  rest?(failures: number, wait: Promise<void>): Promise<void>;
+}
+
+export type CallerTerms = Pick<
+  ChangeReader,
+  'draining' | 'signal' | 'partition' | 'fence' | 'snapshotId' | 'permit'
+> & {
+  /** Such a failure is repeated, and is not held against the change. */
+  readonly isTransient?: ((error: unknown) => boolean) | undefined;
+};
+
+/** Calls the user's code until it succeeds or its retries end. */
+export class Caller {
+  readonly #terms: CallerTerms;
+  readonly #retry: RetryPolicy;
+  readonly #work: Work;
+  readonly #notify: Notify;
+  readonly #firstContext: HandlerContext;
+
+  constructor(terms: CallerTerms, retry: RetryPolicy, { work, notify }: DeliveryTools) {
+    this.#terms = terms;
+    this.#retry = retry;
+    this.#work = work;
+    this.#notify = notify;
+    const { signal, partition, fence, snapshotId } = terms;
+    this.#firstContext = Object.freeze({ signal, attempt: 1, partition, fence, snapshotId, transaction: undefined });
+  }
+
+  /** Makes no promise for code that returns at once, as most handlers of a backlog do. */
+  call<A>(code: Code<A>, argument: A, subject: Subject): Outcome | Promise<Outcome> {
+    if (this.#terms.permit?.()) {
+      return this.#permitted().then((permitted) => (permitted ? this.call(code, argument, subject) : 'cancelled'));
+    }
+    try {
+      const result = this.#attempt(code, argument, subject, this.#firstContext);
+      return result === 'done'
+        ? result
+        : result.catch((error: unknown) => this.#retryAfter(error, code, argument, subject));
+    } catch (error) {
+      return this.#retryAfter(error, code, argument, subject);
+    }
+  }
+
+  #attempt<A>(code: Code<A>, argument: A, subject: Subject, context: HandlerContext): 'done' | Promise<'done'> {
+    subject.show(subject.change ? 'handler' : 'hook');
+    const call: Call = { work: this.#work };
+    let result: unknown;
+    try {
+      result = this.#work.run(call, code, argument, context);
+    } finally {
+      if (!isThenable(result)) call.work = undefined;
+    }
+    if (!isThenable(result)) return finished(result);
+    return Promise.resolve(result).then(
+      (value) => {
+        call.work = undefined;
+        return finished(value);
+      },
+      (error: unknown) => {
+        void Promise.resolve(lateCallOf(error)).then(() => (call.work = undefined));
+        throw error;
+      },
+    );
+  }
+
+  async #retryAfter<A>(firstError: unknown, code: Code<A>, argument: A, subject: Subject): Promise<Outcome> {
+    const { draining, signal, permit, isTransient } = this.#terms;
+    const change = subject.change && refOf(subject.change);
+    let error = firstError;
+    for (let attempt = 1, attempts = 0; ; attempt++) {
+      if (error instanceof Misuse) throw error.error;
+      if (signal.aborted) return 'cancelled';
+      const transient = isTransient?.(error) === true;
+      if (!transient) attempts++;
+      const isLast = isLastAttempt(this.#retry, subject, { calls: attempt, failures: attempts, transient });
+      if (isLast || (!transient && !(await this.#isWorthRetrying(error)))) return { error, attempts };
+      if (draining.aborted) return 'cancelled';
+
+      const delayMs = backoffDelay(attempt, this.#retry, Math.random());
+      subject.show('retry');
+      this.#notify({ type: 'retrying', attempt, delayMs, error, change, ...(transient && { transient }) });
+      const wait = this.#wait(delayMs, lateCallOf(error), subject);
+      await (subject.rest?.(attempt, wait) ?? wait);
+      if (draining.aborted || (permit?.() && !(await this.#permitted()))) return 'cancelled';
+
+      try {
+        await this.#attempt(code, argument, subject, { ...this.#firstContext, attempt: attempt + 1 });
+        this.#notify({ type: 'recovered', attempts: attempt + 1, change });
+        return 'done';
+      } catch (next) {
+        error = next;
+      }
+    }
+  }
+
+  async #wait(delayMs: number, lateCall: Promise<void> | undefined, subject: Subject): Promise<void> {
+    await sleep(delayMs, this.#terms.draining);
+    if (!lateCall) return;
+    subject.show('timed-out');
+    await settled(lateCall, this.#terms.draining);
+  }
+
+  async #permitted(): Promise<boolean> {
+    const { permit, draining } = this.#terms;
+    for (let wait; !draining.aborted && (wait = permit?.());) await wait;
+    return !draining.aborted;
+  }
+
+  async #isWorthRetrying(error: unknown): Promise<boolean> {
+    const { when } = this.#retry;
+    try {
+      return when === undefined || (await when(error));
+    } catch (cause) {
+      const message = `retry.when threw: ${messageOf(cause)}. It must answer for any error, such as: ${messageOf(error)}`;
+      throw new TailraceError('HANDLER_FAILED', message, { cause });
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { field, messageOf, redact } from '@tailrace/core';
+import type { Change, LetterAction, RecordFormat, StoredError } from '@tailrace/core';
+
+/** What an owner must know of a dead letter without reading it. */
+export interface Tag {
+  readonly id: string;
+  readonly key: string;
+  /** The beginning of the change's, which holds its time. */
+  readonly version: string;
+  /** The generation in which reading last began anew. Versions compare only within one. */
+  readonly epoch: number;
+  /** It waits for a request. Without this, it only waits for the letters before it. */
+  readonly failed?: true;
+}
+
+/** Never rewritten, so that whoever has read a checkpoint sees the letters as they were then. */
+export interface Page {
+  readonly tags: readonly Tag[];
+}
+
+export interface Letter {
+  /** The codec's text. */
+  readonly change: string;
+  readonly error?: StoredError;
+  readonly attempts: number;
+  readonly parkedAt: number;
+}
+
+export interface Request {
+  readonly name: string;
+  readonly action: LetterAction;
+  readonly letters: readonly string[];
+}
+
+export const PAGE: RecordFormat<Page> = {
+  version: 1,
+  fields: {
+    tags: field.list(field.object({ id: field.text, key: field.text, version: field.text, epoch: field.count })),
+  },
+};
+
+export const LETTER: RecordFormat<Letter> = {
+  version: 1,
+  fields: {
+    change: field.text,
+    error: field.optional(field.object({ message: (value) => typeof value === 'string' })),
+    attempts: field.count,
+    parkedAt: field.count,
+  },
+};
+
+export const REQUESTS: RecordFormat<{ requests: readonly Request[] }> = {
+  version: 1,
+  fields: {
+    requests: field.list(
+      field.object({
+        name: field.text,
+        action: (value) => value === 'retry' || value === 'discard',
+        letters: field.list(field.text),
+      }),
+    ),
+  },
+};
+
+const VERSION_LENGTH = 64;
+const LONGEST_TEXT = 8000;
+
+export function versionOf(change: Change): string {
+  return change.version.slice(0, VERSION_LENGTH);
+}
+
+/** The same on every delivery, so that a replay finds its letter. Only the rows of a snapshot share a version. */
+export function letterIdOf(change: Change, epoch: number, documentKey: Uint8Array | string): string {
+  const hash = createHash('sha256').update(JSON.stringify([epoch, change.version, change.collection]));
+  return hash.update(documentKey).digest('hex').slice(0, 20);
+}
+
+export function storedErrorOf(error: unknown): StoredError {
+  const { name, code, stack } = Object(error) as Record<string, unknown>;
+  return {
+    name: typeof name === 'string' ? name.slice(0, LONGEST_TEXT) : 'Error',
+    ...((typeof code === 'string' || typeof code === 'number') && { code }),
+    message: messageOf(error).slice(0, LONGEST_TEXT),
+    ...(typeof stack === 'string' && { stack: redact(stack).slice(0, LONGEST_TEXT) }),
+  };
+}

@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { corruptRecord, mapFew, type Revision, type Stored } from '@tailrace/core';
+import type { Shelf } from '../formats.js';
+import type { Ledger } from '../ledger.js';
+import { LETTER, PAGE, REQUESTS, type Letter, type Request, type Tag } from './formats.js';
+
+/** Each parking rewrites the last page, and each save the list of pages. */
+export const PAGE_SIZE = 128;
+
+export interface NamedPage {
+  readonly name: string;
+  readonly tags: readonly Tag[];
+}
+
+export function pagesOf(tags: readonly Tag[]): NamedPage[] {
+  return Array.from({ length: Math.ceil(tags.length / PAGE_SIZE) }, (_, at) => ({
+    name: randomUUID(),
+    tags: tags.slice(at * PAGE_SIZE, (at + 1) * PAGE_SIZE),
+  }));
+}
+
+export function shelfFor(pages: readonly NamedPage[]): Shelf {
+  return { pages: pages.map(({ name }) => name), count: pages.reduce((sum, { tags }) => sum + tags.length, 0) };
+}
+
+/** The records that make up one id's dead letters. None of these writes is fenced: a checkpoint says which count. */
+export class LetterRecords {
+  readonly #ledger: Ledger;
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+  }
+
+  /** `undefined` if a page is gone, as it is once the shelf has been replaced. */
+  async readPages({ pages }: Shelf): Promise<NamedPage[] | undefined> {
+    const found = await mapFew(pages, (name) => this.#ledger.records.read(this.#key(`page/${name}`), PAGE));
+    return found.includes(undefined)
+      ? undefined
+      : found.map((page, at) => ({ name: pages[at]!, tags: page!.value.tags }));
+  }
+
+  missingPage(partition: number): Error {
+    return corruptRecord(this.#ledger.keys.checkpoint(partition), 'a page of its dead letters is missing');
+  }
+
+  async writePages(pages: readonly NamedPage[]): Promise<void> {
+    await mapFew(pages, ({ name, tags }) =>
+      this.#ledger.records.write(this.#key(`page/${name}`), PAGE, { tags }, undefined),
+    );
+  }
+
+  async removePages(names: readonly string[]): Promise<void> {
+    await this.removeAll(await mapFew(names, (name) => this.#ledger.records.revisionOf(this.#key(`page/${name}`))));
+  }
+
+  readLetter(id: string): Promise<Stored<Letter> | undefined> {
+    return this.#ledger.records.read(this.#key(`letter/${id}`), LETTER);
+  }
+
+  missingLetter(id: string): Error {
+    return corruptRecord(this.#key(`letter/${id}`), 'it is missing');
+  }
+
+  revisionOfLetter(id: string): Promise<Revision | undefined> {
+    return this.#ledger.records.revisionOf(this.#key(`letter/${id}`));
+  }
+
+  /** Replaces what a crash has left there. The new revision keeps an earlier owner's late removal from taking it. */
+  async writeLetter(id: string, letter: Letter, previous?: Revision): Promise<void> {
+    while (!(await this.#ledger.records.write(this.#key(`letter/${id}`), LETTER, letter, previous))) {
+      previous = await this.revisionOfLetter(id);
+    }
+  }
+
+  async removeAll(records: readonly (Revision | undefined)[]): Promise<void> {
+    await mapFew(records, async (record) => record && this.#ledger.records.remove(record));
+  }
+
+  async readRequests(): Promise<readonly Request[]> {
+    return (await this.#ledger.records.read(this.#key('requests'), REQUESTS))?.value.requests ?? [];
+  }
+
+  /** `edit` is called again if somebody else wrote first. */
+  async editRequests(edit: (requests: readonly Request[]) => Request[] | Promise<Request[]>): Promise<void> {
+    const { records } = this.#ledger;
+    for (const key = this.#key('requests'); ;) {
+      const stored = await records.read(key, REQUESTS);
+      const requests = (await edit(stored?.value.requests ?? [])).filter(({ letters }) => letters.length > 0);
+      if (requests.length === 0 && !stored) return;
+      if (
+        await (requests.length > 0
+          ? records.write(key, REQUESTS, { ...stored?.value, requests }, stored)
+          : records.remove(stored!))
+      )
+        return;
+    }
+  }
+
+  #key(rest: string): string {
+    return `${this.#ledger.keys.prefix}dead/${rest}`;
+  }
+}

@@ -1,0 +1,87 @@
+import { Serial, type Positions, type Staged, type Stored } from '@tailrace/core';
+import { CHECKPOINT, type Checkpoint } from './formats.js';
+import type { Ledger } from './ledger.js';
+
+/** Thrown when the checkpoint is no longer this owner's. */
+export const CONFLICT = Symbol('conflict');
+
+export type Fields = Partial<Omit<Checkpoint, 'generation' | 'fence'>>;
+
+/** Runs a transaction in which it puts what `stage` gives. */
+export type Transact = (stage: (fields: Fields) => Promise<Staged<Checkpoint>>, expected: string) => Promise<void>;
+
+/** An owner's writes to its checkpoint, one at a time. Each is conditional on the one before, which is the fence. */
+export class Pen {
+  readonly #ledger: Ledger;
+  readonly #positions: Positions;
+  readonly #onWritten: (checkpoint: Checkpoint) => void;
+  readonly #turns = new Serial();
+  #checkpoint: Stored<Checkpoint>;
+
+  constructor(
+    ledger: Ledger,
+    positions: Positions,
+    claimed: Stored<Checkpoint>,
+    onWritten: (checkpoint: Checkpoint) => void,
+  ) {
+    this.#ledger = ledger;
+    this.#positions = positions;
+    this.#checkpoint = claimed;
+    this.#onWritten = onWritten;
+  }
+
+  get key(): string {
+    return this.#checkpoint.key;
+  }
+
+  write(fields: Fields): Promise<void> {
+    return this.#turns.run(() => this.#write(fields));
+  }
+
+  /** Gives the transaction's error if nothing was committed, and throws only what ends the tenure. */
+  writeIn(transact: Transact): Promise<{ error: unknown } | undefined> {
+    return this.#turns.run(async () => {
+      const { records } = this.#ledger;
+      const previous = this.#checkpoint;
+      let staged: Staged<Checkpoint> | undefined;
+      const stage = async (fields: Fields) => (staged = await records.stage(this.key, CHECKPOINT, this.#with(fields)));
+      const failure = await transact(stage, previous.revision).then(
+        () => undefined,
+        (error: unknown) => ({ error }),
+      );
+      if (!staged) return failure;
+
+      if (failure) {
+        // It may have committed, or may yet. It puts the same record, so either it has won by now or it never will.
+        const rewritten = await records.write(this.key, CHECKPOINT, previous.value, previous);
+        if (rewritten) {
+          this.#checkpoint = rewritten;
+          await records.removeChunks(staged.stored);
+          return failure;
+        }
+        if ((await records.revisionOf(this.key))?.revision !== staged.stored.revision) throw CONFLICT;
+      }
+      this.#adopt(staged.stored);
+      await records.removeChunks(previous);
+      return undefined;
+    });
+  }
+
+  async #write(fields: Fields): Promise<void> {
+    const written = await this.#ledger.records.write(this.key, CHECKPOINT, this.#with(fields), this.#checkpoint);
+    if (!written) throw CONFLICT;
+    this.#adopt(written);
+  }
+
+  #adopt(checkpoint: Stored<Checkpoint>): void {
+    this.#checkpoint = checkpoint;
+    this.#onWritten(checkpoint.value);
+  }
+
+  /** A save may have waited for a transaction that has stored a later position. */
+  #with({ position, ...fields }: Fields): Checkpoint {
+    const { value } = this.#checkpoint;
+    const moves = position !== undefined && (!value.position || this.#positions.compare(position, value.position) > 0);
+    return { ...value, ...fields, ...(moves && { position }) };
+  }
+}

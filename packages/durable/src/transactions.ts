@@ -1,0 +1,73 @@
+import { abortable, isTailraceError, messageOf, TailraceError } from '@tailrace/core';
+import type { CheckpointStore, FeedRequest, Position, TransactionalStore, Transactions } from '@tailrace/core';
+import type { OwnLetters } from './letters/own-letters.js';
+import type { Fields, Pen } from './pen.js';
+
+const DEFAULT_TTL_MS = 10_000;
+/** The server must have ended a frozen owner's transaction by the time that its partition is taken over. */
+const IDLE_SHARE_OF_TTL = 0.8;
+
+export function transactionalOf(store: CheckpointStore): TransactionalStore<unknown> {
+  const { transaction, isTransient } = store as Partial<TransactionalStore<unknown>>;
+  if (typeof transaction === 'function' && typeof isTransient === 'function')
+    return store as TransactionalStore<unknown>;
+  throw new TailraceError(
+    'MISSING_CAPABILITY',
+    `transactional: true needs a store with transactions, and ${store.name ?? 'this store'} has none. Keep the ` +
+      'positions where the handler writes, with mongoStore(db) or postgresStore(pool).',
+  );
+}
+
+export interface TransactionParts {
+  readonly store: TransactionalStore<unknown>;
+  readonly pen: Pen;
+  readonly letters: OwnLetters;
+  /** Ends the tenure on the error of a call to the store. */
+  readonly guard: <T>(call: Promise<T>) => Promise<T>;
+}
+
+/** The checkpoint is put last, so that a transaction locks it only for a moment. */
+export function transactionsOf(
+  { store, pen, letters, guard }: TransactionParts,
+  { lease, signal }: FeedRequest,
+): Transactions {
+  const options = { key: pen.key, idleMs: Math.ceil((lease?.ttlMs ?? DEFAULT_TTL_MS) * IDLE_SHARE_OF_TTL) };
+  /** Errors that came before the handler was called. */
+  const unbegun = new WeakSet<object>();
+
+  async function attempt(work: (transaction: unknown) => Promise<Position | undefined>, fields: Fields) {
+    let begun = false;
+    const failure = await pen.writeIn((stage, expected) => {
+      const body: Parameters<typeof store.transaction>[0] = async (transaction, put) => {
+        signal.throwIfAborted();
+        begun = true;
+        const position = await work(transaction);
+        signal.throwIfAborted();
+        const { record } = await stage({ ...fields, position });
+        if (!(await put(record, expected))) throw new Error('The checkpoint has been changed by another process');
+      };
+      return abortable(store.transaction(body, options), signal);
+    });
+    if (!failure || begun || signal.aborted) return failure;
+
+    const { error } = failure;
+    if (isTailraceError(error)) throw error;
+    if ((error as { permanent?: unknown } | undefined)?.permanent === true) {
+      const message = `The store cannot begin a transaction: ${messageOf(error)}. Mend it and subscribe again.`;
+      throw new TailraceError('STORE_FAILED', message, { cause: error });
+    }
+    const transient = new Error(messageOf(error), { cause: error });
+    unbegun.add(transient);
+    return { error: transient };
+  }
+
+  return {
+    async commit(work, letter) {
+      const failure = await guard(
+        letter ? letters.removeIn(letter, (fields) => attempt(work, fields)) : attempt(work, {}),
+      );
+      if (failure) throw failure.error;
+    },
+    isTransient: (error) => unbegun.has(error as object) || store.isTransient(error),
+  };
+}
