@@ -1,12 +1,12 @@
 import { blockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
-import { definitionOf, Head, memoryStore, Positions, QuietPositions } from '@tailrace/core';
+import { Codec, definitionOf, Head, memoryStore, Partitioner, Positions, QuietPositions } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
 import { reactiveModel } from '@tailrace/reactive';
 import { until } from '@tailrace/test-rig';
 import { memoryFeed, testChange } from '@tailrace/testing';
-import { Long, ObjectId } from 'mongodb';
+import { Decimal128, Long, ObjectId } from 'mongodb';
 import { of, tap } from 'rxjs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { collect, EAGER, range, scene } from './support/scene.ts';
@@ -238,6 +238,71 @@ describe.for(Object.keys(SOURCES))('%s', (name) => {
     expect(shares.flatMap((changes) => [...keysOf(changes)])).toHaveLength(keyBy !== '_id' ? 20 : 40);
     expect(shares.filter((changes) => changes.length === 0)).toEqual([]);
   });
+
+  test('the codec gives back each change as it was delivered, whatever was done to it since', async () => {
+    const feed = await open({ keepImages: true });
+    const codec = feed.capability(Codec);
+    const _id = new ObjectId();
+    const values = { at: new Date(5), odd: [NaN, -0, null, ['date', '1']], price: Decimal128.fromString('1.10') };
+    await feed.insert('orders', { _id: 0, ...values });
+    const { changes } = await prepared(catchUp(feed), { start: 'snapshot' });
+    await feed.insert('orders', { _id, ...values });
+    await feed.update('orders', _id, { $set: { text: 'x'.repeat(5000) } });
+    await feed.delete('orders', _id);
+
+    const read = await changes();
+    const texts = read.map((change) => codec.encode(change));
+    expect(texts.map((text) => codec.decode(text))).toStrictEqual(read);
+    for (const change of [...read, ...texts.map((text) => codec.decode(text))]) {
+      const text = codec.encode(change);
+      change.document?.odd.push(1);
+      change.document = { other: true };
+      expect(codec.encode(change)).toBe(text);
+    }
+    const sizeOf = (type) => codec.size(read.find((change) => change.type === type));
+    expect([sizeOf('snapshot') > 0, sizeOf('insert') < 1000, sizeOf('update') > 10_000]).toEqual([true, true, true]);
+    expect([codec.size({ ...read[0] }), codec.size(undefined)]).toEqual([0, 0]);
+    expect(() => codec.encode({ ...read[0] })).toThrow(/not a copy/);
+    for (const text of ['', '{}', 'null', texts[0].slice(0, -20)]) {
+      expect(() => codec.decode(text, { lossy: true })).toThrow(expect.objectContaining({ code: 'CORRUPT_RECORD' }));
+    }
+  });
+
+  test.for(['_id', '_id.a', 'customer.id'])(
+    'the partitioner agrees with the stream and the scan on %s',
+    async (keyBy) => {
+      const feed = await open({ keepImages: true });
+      const keys = [
+        ...range(8),
+        1.5,
+        'a',
+        new ObjectId(),
+        new Date(7),
+        { b: 1, a: 2 },
+        null,
+        Long.fromString('9007199254740993'),
+      ];
+      const customers = [...keys.map((id) => ({ id })), {}, 5, [{ id: 1 }, 2, { id: [3] }, {}]];
+      const documents = customers.map((customer, at) => ({ _id: { at, a: keys[at] ?? null }, customer }));
+      for (const document of documents) await feed.insert('orders', document);
+      const read = [];
+      for (const index of range(3)) {
+        read.push(await prepared(catchUp(feed), { start: 'snapshot' }, { partition: { index, count: 3 }, keyBy }));
+      }
+      for (const document of documents) {
+        await feed.delete('orders', document._id);
+        await feed.insert('orders', document);
+      }
+
+      const codec = feed.capability(Codec);
+      const shares = await Promise.all(read.map(({ changes }) => changes()));
+      const kept = shares.flat().map((change) => codec.decode(codec.encode(change)));
+      expect(kept).toHaveLength(documents.length * 3);
+      expect(await feed.capability(Partitioner).partitionsOf(read[0].request, kept, 3)).toEqual(
+        shares.flatMap((changes, index) => changes.map(() => index)),
+      );
+    },
+  );
 
   test('keyBy is refused where a delete would lack it', async () => {
     await expect(prepared(await open(), {}, { keyBy: 'customer' })).rejects.toMatchObject({ code: 'INVALID_OPTIONS' });

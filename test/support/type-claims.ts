@@ -1,6 +1,21 @@
 // Compiled by the docs test, and never run.
-import { reactiveModel } from '@tailrace/reactive';
-import { createTailrace } from '@tailrace/starter';
+import { blockingModel } from '@tailrace/blocking';
+import { competing } from '@tailrace/competing';
+import type { Feed } from '@tailrace/core';
+import { durable } from '@tailrace/durable';
+import type { mirror } from '@tailrace/mirror';
+import { reactiveModel, type ReactiveModel } from '@tailrace/reactive';
+import { createTailrace, memoryStore } from '@tailrace/starter';
+import type { Change, HandlerContext, MongoTransaction, StandardSchema, SubscribeOptions } from '@tailrace/starter';
+import type { Tailrace, TransactionContext, Unvalidated } from '@tailrace/starter';
+import { postgresStore } from '@tailrace/store-postgres';
+import { memoryFeed } from '@tailrace/testing';
+import { Pool, type PoolClient } from 'pg';
+import { z } from 'zod';
+
+/** Unlike `satisfies`, it is not content with `any`. */
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+declare function same<A, B>(claim: Same<A, B>): void;
 
 type Item = { _id: number; total: number };
 const tailrace = await createTailrace();
@@ -38,3 +53,154 @@ await tailrace.subscribe({ ...job, handler() {}, batchHandler() {} });
 
 const { changes$ } = await tailrace.use(reactiveModel).open<Item>({ ...job, filter: { operations: ['insert'] } });
 changes$.subscribe(({ change }) => change.document.total);
+
+// Narrowing
+
+await tailrace.subscribe<Item>({
+  ...job,
+  handler(change) {
+    if (change.type === 'delete') same<typeof change.document, undefined>(true);
+    if (change.type === 'leave') same<typeof change.document, Item | undefined>(true);
+    if (change.type === 'update' && change.removed) same<typeof change.document, undefined>(true);
+    if (change.type === 'snapshot') same<typeof change.update, undefined>(true);
+    same<typeof change.before, Item | undefined>(true);
+  },
+});
+
+// Schemas
+
+const schema = z.object({ _id: z.number().transform(String), total: z.string().transform(Number) });
+type Parsed = { _id: string; total: number };
+const reactive = tailrace.use(reactiveModel);
+
+await tailrace.subscribe({
+  ...job,
+  schema,
+  handler(change) {
+    if (!change.removed) same<typeof change.document, Parsed>(true);
+    // The schema sees neither of these.
+    same<typeof change.id, number>(true);
+    same<typeof change.before, Unvalidated<{ _id: number; total: string }> | undefined>(true);
+    change.before?.anything satisfies string;
+    // @ts-expect-error -- a removed change may have no document
+    change.document satisfies Parsed;
+    // @ts-expect-error -- not in the schema
+    change.document?.other satisfies unknown;
+  },
+});
+await reactive.subscribe({
+  ...job,
+  schema,
+  filter: { operations: ['insert'] },
+  batchHandler: ([change]) => same<NonNullable<typeof change>['document'], Parsed>(true),
+});
+await tailrace.subscribe({
+  ...job,
+  schema,
+  images: 'none',
+  handler: (change) => change.removed || same<typeof change.document, Parsed | undefined>(true),
+});
+(await reactive.open({ ...job, schema })).changes$.subscribe(
+  ({ change }) => change.removed || same<typeof change.document, Parsed>(true),
+);
+(await reactive.open({ ...job, schema, images: 'none' })).changes$.subscribe(
+  ({ change }) => change.removed || same<typeof change.document, Parsed | undefined>(true),
+);
+reactive
+  .observe({ ...job, schema, filter: { operations: ['insert'] } })
+  .subscribe((change) => same<typeof change.document, Parsed>(true));
+
+declare const handWritten: StandardSchema<Item>;
+await tailrace.subscribe({
+  ...job,
+  schema: handWritten,
+  handler: (change) => change.removed || same<typeof change.document, Item>(true),
+});
+await tailrace.subscribe<Parsed>({ ...job, schema, handler: (change) => change.document?.total });
+await tailrace.subscribe({ ...job, schema, handler: (change: Change<Parsed>) => change.document?.total });
+// @ts-expect-error -- the schema gives another type
+await tailrace.subscribe<Item>({ ...job, schema, handler() {} });
+// @ts-expect-error -- not a schema
+await tailrace.subscribe({ ...job, schema: { total: 'number' }, handler() {} });
+// @ts-expect-error -- only subscribe has dead letters
+await reactive.open({ ...job, onFailure: 'dead-letter' });
+
+// Transactions
+
+const transactional = { ...job, transactional: true } as const;
+
+await tailrace.subscribe({ ...job, handler: (_, { transaction }) => same<typeof transaction, undefined>(true) });
+await tailrace.subscribe({
+  ...job,
+  transactional: false,
+  handler: (_, { transaction }) => same<typeof transaction, undefined>(true),
+});
+await tailrace.subscribe<Item>({
+  ...job,
+  transactional: true,
+  handler(change, { transaction }) {
+    same<typeof transaction, MongoTransaction>(true);
+    if (!change.removed) same<typeof change.document, Item>(true);
+  },
+});
+await reactive.subscribe({
+  ...transactional,
+  schema,
+  filter: { operations: ['insert'] },
+  batchHandler(changes, { transaction }) {
+    same<typeof transaction, MongoTransaction>(true);
+    same<(typeof changes)[number]['document'], Parsed>(true);
+  },
+});
+
+declare const inTransaction: (change: Change, context: TransactionContext<MongoTransaction>) => void;
+declare const anywhere: (change: Change, context: HandlerContext) => void;
+declare const flag: boolean;
+await tailrace.subscribe({ ...transactional, handler: inTransaction });
+await tailrace.subscribe({ ...job, transactional: flag, handler: anywhere });
+await tailrace.subscribe({
+  ...job,
+  transactional: flag,
+  handler: (_, { transaction }) => same<typeof transaction, MongoTransaction | undefined>(true),
+});
+// @ts-expect-error -- there is no transaction without the option
+await tailrace.subscribe({ ...job, handler: inTransaction });
+
+const store = postgresStore(new Pool());
+const onPostgres = await createTailrace({ store });
+const wired = blockingModel(competing(durable(memoryFeed(), { store }), { store }));
+await onPostgres.subscribe({
+  ...transactional,
+  handler: (_, { transaction }) => same<typeof transaction, PoolClient>(true),
+});
+await wired.subscribe({
+  ...transactional,
+  handler: (_, { transaction }) => same<typeof transaction, PoolClient>(true),
+});
+await onPostgres
+  .use(reactiveModel)
+  .subscribe({ ...transactional, handler: (_, { transaction }) => same<typeof transaction, PoolClient>(true) });
+// @ts-expect-error -- another store's transaction
+await onPostgres.subscribe({ ...transactional, handler: inTransaction });
+
+const inMemory = await createTailrace({ store: memoryStore() });
+await inMemory.subscribe({ ...job, handler: (_, { transaction }) => same<typeof transaction, undefined>(true) });
+// @ts-expect-error -- the store has no transactions
+await inMemory.subscribe({ ...job, transactional: true, handler() {} });
+// @ts-expect-error -- the same, with the document's type named
+await inMemory.use(reactiveModel).subscribe<Item>({ ...job, transactional: true, handler() {} });
+
+// Types that are named with no arguments
+
+export const instances: Tailrace[] = [tailrace, onPostgres, inMemory];
+export const hosts: Parameters<typeof mirror>[0][] = [tailrace, onPostgres, inMemory, wired];
+export const models: ReactiveModel[] = [reactive, inMemory.use(reactiveModel)];
+export const feed: Feed = durable(memoryFeed(), { store });
+declare const stored: SubscribeOptions<Change<Item, Item | undefined>>;
+await tailrace.subscribe<Item>(stored);
+await inMemory.subscribe<Item>(stored);
+await instances[0]!.subscribe<Item>(stored);
+await instances[0]!.subscribe({
+  ...transactional,
+  handler: (_, { transaction }) => same<typeof transaction, unknown>(true),
+});

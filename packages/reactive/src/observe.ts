@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { BARRIER_OPTIONS, deliveryOf, type BarrierOptions } from '@tailrace/blocking';
+import { BARRIER_OPTIONS, deliveryOf, type BarrierOptions, type SchemaOption } from '@tailrace/blocking';
 import { AbortScope, checkKeys, SUBSCRIPTION_OPTIONS } from '@tailrace/core';
-import type { Change, SubscriptionOptions, Supervisor } from '@tailrace/core';
+import type { Change, Document, SubscriptionOptions, Supervisor } from '@tailrace/core';
 import { Observable } from 'rxjs';
 import { awaitObservable } from './await-observable.js';
+import { refuseParking } from './no-parking.js';
 
-export interface ObserveOptions
-  extends Omit<SubscriptionOptions, 'id' | 'durable' | 'partitions' | 'keyBy'>, BarrierOptions {
+export interface ObserveOptions<T = Document[string]>
+  extends Omit<SubscriptionOptions, 'id' | 'durable' | 'partitions' | 'keyBy'>, BarrierOptions, SchemaOption<T> {
   /** Names it in the status and in logs. */
   readonly id?: string;
 }
@@ -14,6 +15,7 @@ export interface ObserveOptions
 const OPTIONS = [
   ...SUBSCRIPTION_OPTIONS.filter((name) => !['durable', 'partitions', 'keyBy'].includes(name)),
   ...BARRIER_OPTIONS,
+  'schema',
 ];
 const LONGEST_NAME = 150;
 
@@ -21,6 +23,7 @@ const LONGEST_NAME = 150;
 export function observe(supervisor: Supervisor, options: ObserveOptions): Observable<Change> {
   return new Observable((subscriber) => {
     checkKeys('observe', options, OPTIONS);
+    refuseParking('observe', options);
     const id = `${String(options.id ?? 'observe').slice(0, LONGEST_NAME)}#${randomUUID().slice(0, 8)}`;
     const own = { ...options, id, durable: false, handler: (change: Change) => subscriber.next(change) };
     const unsubscribed = new AbortScope();

@@ -1,8 +1,9 @@
-import { Barriers, type BarrierPlan } from '@tailrace/blocking';
-import { AbortScope, onAbort, TailraceError, Wakeup } from '@tailrace/core';
+import { Barriers, type BarrierPlan, type Validate } from '@tailrace/blocking';
+import { AbortScope, onAbort, Parking, settled, TailraceError, Wakeup } from '@tailrace/core';
 import type { Change, ChangeReader, Deliver, Work } from '@tailrace/core';
 import { Observable, type Subscriber } from 'rxjs';
 import { AckWindow, type Acknowledgeable } from './ack-window.js';
+import { hasDeadLetters } from './no-parking.js';
 
 /**
  * Emits a subscription's changes to one subscriber at a time, and reads on only while that subscriber has room in its
@@ -11,15 +12,17 @@ import { AckWindow, type Acknowledgeable } from './ack-window.js';
 export class Outlet {
   readonly #size: number;
   readonly #plan: BarrierPlan;
+  readonly #validate: Validate | undefined;
   readonly #changed = new Wakeup();
   readonly #windows = new Set<AckWindow>();
   #subscriber: Subscriber<Acknowledgeable> | undefined;
   #end: { error: TailraceError | undefined } | undefined;
   #flushing = false;
 
-  constructor(size: number, plan: BarrierPlan) {
+  constructor(size: number, plan: BarrierPlan, validate: Validate | undefined) {
     this.#size = size;
     this.#plan = plan;
+    this.#validate = validate;
   }
 
   readonly changes$ = new Observable<Acknowledgeable>((subscriber) => {
@@ -49,6 +52,7 @@ export class Outlet {
   }
 
   readonly deliver: Deliver = async (reader, tools) => {
+    if (reader.capability(Parking)?.size) throw hasDeadLetters(this.#plan.id);
     const window = new AckWindow(reader, this.#size, tools.work, this.#changed);
     const barriers = new Barriers(this.#plan, reader, tools);
     const { draining, signal } = reader;
@@ -57,7 +61,7 @@ export class Outlet {
     try {
       for await (const item of reader.items) {
         if (item.kind === 'changes') {
-          if (!(await this.#emit(item.changes, window, tools.work, reader))) break;
+          if (!(await this.#emit(item.changes, window, barriers, tools.work, reader))) break;
         } else {
           // With no hook there is nothing to wait for, and a buffer that is not full would hold the stream up.
           while (barriers.hasHook(item) && !window.empty && !draining.aborted) await this.#changed.wait(draining);
@@ -83,10 +87,25 @@ export class Outlet {
   }
 
   /** `false`: the reader has drained, and not all are emitted. */
-  async #emit(changes: readonly Change[], window: AckWindow, work: Work, reader: ChangeReader): Promise<boolean> {
+  async #emit(
+    changes: readonly Change[],
+    window: AckWindow,
+    barriers: Barriers,
+    work: Work,
+    reader: ChangeReader,
+  ): Promise<boolean> {
     const { draining, permit } = reader;
     if (changes.length === 0 && window.empty) work.quiet();
     for (const change of changes) {
+      let error = this.#validate?.(change);
+      if (error instanceof Promise) await settled(error, draining);
+      if (draining.aborted) return false;
+      if (error instanceof Promise) error = await error;
+      if (error) {
+        barriers.giveUp(error, change);
+        window.pass(change.position);
+        continue;
+      }
       for (let wait; !draining.aborted && ((wait = permit?.()) || !this.#subscriber || window.full);) {
         if (this.#subscriber) window.show();
         else work.wait('subscriber', window.empty ? change : work.change, work.inFlight);

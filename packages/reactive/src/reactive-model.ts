@@ -1,17 +1,13 @@
-import { BARRIER_OPTIONS, barrierPlanOf, type BarrierOptions } from '@tailrace/blocking';
-import {
-  deliveryOf,
-  type OnlyInserts,
-  type Subscribe,
-  type SubscribeOptions,
-  type WithImages,
-} from '@tailrace/blocking';
+import { BARRIER_OPTIONS, barrierPlanOf, deliveryOf, validatorOf } from '@tailrace/blocking';
+import type { BarrierOptions, OnlyInserts, SchemaOption, Subscribe, SubscribeOptions } from '@tailrace/blocking';
+import type { Unvalidated, WithImages, WithSchema } from '@tailrace/blocking';
 import { checkCount, checkKeys, modelOf, SUBSCRIPTION_OPTIONS, supervisorOf } from '@tailrace/core';
 import type { Change, Document, Feed, InsertChange, Model, ModelOptions, Status } from '@tailrace/core';
 import type { Subscription, SubscriptionOptions } from '@tailrace/core';
 import type { Observable } from 'rxjs';
 import type { Acknowledgeable } from './ack-window.js';
 import { awaitObservable } from './await-observable.js';
+import { refuseParking, refuseStoredLetters } from './no-parking.js';
 import { observe, type ObserveOptions } from './observe.js';
 import { Outlet } from './outlet.js';
 import { statusStream } from './status-stream.js';
@@ -21,7 +17,7 @@ export interface ReactiveSubscription extends Subscription {
   readonly status$: Observable<Status>;
 }
 
-export interface OpenOptions extends SubscriptionOptions, BarrierOptions {
+export interface OpenOptions<T = Document[string]> extends SubscriptionOptions, BarrierOptions, SchemaOption<T> {
   /** The most changes that are emitted and not yet acknowledged. 500 by default. */
   readonly window?: number;
 }
@@ -31,26 +27,45 @@ export interface OpenSubscription<C = Change> extends ReactiveSubscription {
   readonly changes$: Observable<Acknowledgeable<C>>;
 }
 
-export interface ReactiveModel extends Model {
+export interface ReactiveModel<Tx = unknown> extends Model {
   /** A change counts as handled when its handler's Observable completes. */
-  readonly subscribe: Subscribe<ReactiveSubscription>;
+  readonly subscribe: Subscribe<ReactiveSubscription, Tx>;
 
   /** A cold Observable of changes. Nothing is stored, and nothing waits for the subscriber. */
-  observe<T = Document>(options: ObserveOptions & OnlyInserts): Observable<InsertChange<T>>;
-  observe<T = Document>(options: ObserveOptions & WithImages): Observable<Change<T>>;
-  observe<T = Document>(options: ObserveOptions): Observable<Change<T, T | undefined>>;
+  observe<T, Input = unknown>(
+    options: ObserveOptions<T> & WithSchema<T, Input> & OnlyInserts,
+  ): Observable<InsertChange<T, Unvalidated<Input>>>;
+  observe<T, Input = unknown>(
+    options: ObserveOptions<T> & WithSchema<T, Input> & WithImages,
+  ): Observable<Change<T, T, Unvalidated<Input>>>;
+  observe<T, Input = unknown>(
+    options: ObserveOptions<T> & WithSchema<T, Input>,
+  ): Observable<Change<T, T | undefined, Unvalidated<Input>>>;
+  observe<T = Document>(options: ObserveOptions<T> & OnlyInserts): Observable<InsertChange<T>>;
+  observe<T = Document>(options: ObserveOptions<T> & WithImages): Observable<Change<T>>;
+  observe<T = Document>(options: ObserveOptions<T>): Observable<Change<T, T | undefined>>;
 
   /** A durable subscription whose changes are acknowledged one by one, in any order. */
-  open<T = Document>(options: OpenOptions & OnlyInserts): Promise<OpenSubscription<InsertChange<T>>>;
-  open<T = Document>(options: OpenOptions & WithImages): Promise<OpenSubscription<Change<T>>>;
-  open<T = Document>(options: OpenOptions): Promise<OpenSubscription<Change<T, T | undefined>>>;
+  open<T, Input = unknown>(
+    options: OpenOptions<T> & WithSchema<T, Input> & OnlyInserts,
+  ): Promise<OpenSubscription<InsertChange<T, Unvalidated<Input>>>>;
+  open<T, Input = unknown>(
+    options: OpenOptions<T> & WithSchema<T, Input> & WithImages,
+  ): Promise<OpenSubscription<Change<T, T, Unvalidated<Input>>>>;
+  open<T, Input = unknown>(
+    options: OpenOptions<T> & WithSchema<T, Input>,
+  ): Promise<OpenSubscription<Change<T, T | undefined, Unvalidated<Input>>>>;
+  open<T = Document>(options: OpenOptions<T> & OnlyInserts): Promise<OpenSubscription<InsertChange<T>>>;
+  open<T = Document>(options: OpenOptions<T> & WithImages): Promise<OpenSubscription<Change<T>>>;
+  open<T = Document>(options: OpenOptions<T>): Promise<OpenSubscription<Change<T, T | undefined>>>;
 
   /** What `status()` gives, now and each time it differs. It completes on `close`. */
   readonly status$: Observable<Status[]>;
 }
 
-export function reactiveModel(feed: Feed, options?: ModelOptions): ReactiveModel {
+export function reactiveModel<Tx = unknown>(feed: Feed<Tx>, options?: ModelOptions): ReactiveModel<Tx> {
   const supervisor = supervisorOf(feed, options);
+  const model = modelOf(feed, supervisor);
 
   function withStatus(handle: Subscription): ReactiveSubscription {
     const isFinal = ({ state }: Status) => state === 'stopped' || state === 'failed';
@@ -62,15 +77,21 @@ export function reactiveModel(feed: Feed, options?: ModelOptions): ReactiveModel
   }
 
   async function open(options: OpenOptions): Promise<OpenSubscription> {
-    checkKeys('open', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, 'window']);
-    const outlet = new Outlet(checkCount('window', options.window ?? 500), barrierPlanOf(options, awaitObservable));
+    checkKeys('open', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, 'schema', 'window']);
+    refuseParking('open', options);
+    const outlet = new Outlet(
+      checkCount('window', options.window ?? 500),
+      barrierPlanOf(options, awaitObservable),
+      validatorOf(options.schema, options.id),
+    );
+    await refuseStoredLetters(model, options);
     const handle = await supervisor.subscribe(options, outlet.deliver);
     void handle.closed.then((error) => outlet.end(error));
     return { ...withStatus(handle), changes$: outlet.changes$ };
   }
 
   return {
-    ...modelOf(feed, supervisor),
+    ...model,
     subscribe,
     open,
     observe: (options: ObserveOptions) => observe(supervisor, options),
@@ -79,5 +100,5 @@ export function reactiveModel(feed: Feed, options?: ModelOptions): ReactiveModel
       () => supervisor.status(),
       () => false,
     ),
-  } as ReactiveModel;
+  } as ReactiveModel<Tx>;
 }

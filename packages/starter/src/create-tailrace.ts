@@ -2,20 +2,25 @@ import { blockingModel, type BlockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
 import { competing } from '@tailrace/competing';
 import { invalidOption, Supervisor, type Feed, type ModelOptions } from '@tailrace/core';
+import type { CheckpointStore, TransactionalStore, TransactionOf } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
-import { mongoStore } from '@tailrace/store-mongodb';
+import { mongoStore, type MongoTransaction } from '@tailrace/store-mongodb';
 import { pino } from 'pino';
 import { connect } from './connect.js';
 import { logNotice } from './log-notices.js';
 import { checkOptions, type TailraceOptions } from './options.js';
 
-export interface Tailrace extends BlockingModel {
+/** `Tx` is what its store gives a transactional handler. */
+export interface Tailrace<Tx = unknown> extends BlockingModel<Tx> {
   /** Another model on the same stack, such as `reactiveModel`. It shares the ids, the status and `close`. */
-  use<M>(model: (feed: Feed, options: ModelOptions) => M): M;
+  use<M>(model: (feed: Feed<Tx>, options: ModelOptions) => M): M;
 }
 
 /** Connects, and wires the source, the store and the async-handler model. */
+export function createTailrace<Store extends CheckpointStore = TransactionalStore<MongoTransaction>>(
+  options?: TailraceOptions<Store>,
+): Promise<Tailrace<TransactionOf<Store>>>;
 export async function createTailrace(options: TailraceOptions = {}): Promise<Tailrace> {
   checkOptions(options);
   const { streams, records, close } = await connect(options);

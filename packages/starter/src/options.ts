@@ -11,7 +11,7 @@ export interface ClientLike {
   connect(): Promise<unknown>;
 }
 
-export interface TailraceOptions extends SupervisorOptions {
+export interface TailraceOptions<Store extends CheckpointStore = CheckpointStore> extends SupervisorOptions {
   /** A connection string that names a database. `MONGODB_URI` by default. */
   readonly url?: string | undefined;
   /** In place of `url`. It is never closed. */
@@ -19,7 +19,7 @@ export interface TailraceOptions extends SupervisorOptions {
   /** Needed with `client`. With `url`, it replaces the URL's database. */
   readonly database?: string;
   /** The collection `tailrace` in that database by default. */
-  readonly store?: CheckpointStore;
+  readonly store?: Store;
   /** A pino logger, or `false` for no logs. */
   readonly logger?: Logger | false;
   readonly checkpoint?: CheckpointOptions;

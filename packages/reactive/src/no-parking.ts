@@ -1,0 +1,30 @@
+// Only `subscribe` has dead letters. An Observable of changes cannot hold one key back while the others go on.
+
+import { Checkpoints, definitionOf, isTailraceError, quote, TailraceError } from '@tailrace/core';
+import type { Model, SubscriptionOptions } from '@tailrace/core';
+
+export function refuseParking(owner: 'open' | 'observe', { onFailure }: { readonly onFailure?: string }): void {
+  if (onFailure !== 'dead-letter') return;
+  const message = `${owner} cannot hold a key back behind a dead letter. Use subscribe, or onFailure: 'fail' or 'skip'.`;
+  throw new TailraceError('INVALID_OPTIONS', message);
+}
+
+/** So that `open` itself rejects. Each reader is asked again, for letters that another process parks later. */
+export async function refuseStoredLetters(model: Model, options: SubscriptionOptions): Promise<void> {
+  const { id, durable } = definitionOf(options);
+  if (!durable || !model.capability(Checkpoints)) return;
+  try {
+    const { partitions } = await model.admin(id).describe();
+    if (partitions.some(({ deadLetters }) => deadLetters > 0)) throw hasDeadLetters(id);
+  } catch (error) {
+    if (!isTailraceError(error) || error.code !== 'UNKNOWN_ID') throw error;
+  }
+}
+
+export function hasDeadLetters(id: string): TailraceError {
+  return new TailraceError(
+    'INVALID_STATE',
+    `${quote(id)} has dead letters, and open cannot hold their keys back. Use subscribe until they are retried or ` +
+      'discarded, or choose another id.',
+  );
+}
