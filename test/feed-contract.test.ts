@@ -6,9 +6,10 @@ import { mongoFeed } from '@tailrace/mongodb';
 import { reactiveModel } from '@tailrace/reactive';
 import { until } from '@tailrace/test-rig';
 import { memoryFeed, testChange } from '@tailrace/testing';
-import { Decimal128, Long, ObjectId } from 'mongodb';
+import { BSONRegExp, Decimal128, Long, ObjectId } from 'mongodb';
 import { of, tap } from 'rxjs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { insertInvalidText } from './support/invalid-text.ts';
 import { collect, EAGER, range, scene } from './support/scene.ts';
 
 /** Each gives a feed that has the writes of a memory feed. */
@@ -327,6 +328,52 @@ describe.for(Object.keys(SOURCES))('%s', (name) => {
     const idsOf = (changes) => changes.map(({ id }) => id).sort((a, b) => a - b);
     expect(idsOf(read)).toEqual(idsOf([...slow.slice(1), fast.at(-1)]));
   });
+});
+
+test('a change that cannot be decoded, or is over 16 MB, is kept exactly and has its partition', async () => {
+  const at = await scene();
+  await at.db.command({ collMod: 'orders', changeStreamPreAndPostImages: { enabled: true } });
+  const feed = catchUp(mongoFeed(at.db));
+  const codec = feed.capability(Codec);
+  const readers = (options) =>
+    Promise.all(range(2).map((index) => prepared(feed, options, { partition: { index, count: 2 } })));
+  const streams = await readers({ filter: { project: { secret: 0 } } });
+  await insertInvalidText(at);
+  await at.orders.updateOne({ _id: 'bad' }, { $rename: { text: 'moved' }, $set: { secret: 'hidden' } });
+  await at.orders.insertOne({ _id: 'pattern', text: new BSONRegExp('a++') });
+  await at.orders.insertOne({ _id: 'large', text: 'x'.repeat(9_000_000) });
+  await at.orders.updateOne({ _id: 'large' }, { $set: { more: 1 } });
+  const scans = await readers({ start: 'snapshot', filter: { project: { secret: 0 } } });
+
+  const shares = await Promise.all([...streams, ...scans].map(({ items }) => items()));
+  const changes = shares.map((items) => items.flatMap((item) => item.changes ?? item.lossy ?? []));
+  const kept = changes.flat().map((change) => codec.decode(codec.encode(change), { lossy: true }));
+  expect(kept).toEqual(changes.flat());
+  expect(Math.max(...kept.map((change) => codec.size(change)))).toBeGreaterThan(2 ** 24);
+  expect(await feed.capability(Partitioner).partitionsOf(streams[0].request, kept, 2)).toEqual(
+    changes.flatMap((share, index) => share.map(() => index % 2)),
+  );
+
+  const lossy = kept.filter(({ id }) => id !== 'large');
+  expect(lossy.map(({ id, type }) => `${id} ${type}`).sort()).toEqual([
+    'bad insert',
+    'bad snapshot',
+    'bad update',
+    'pattern insert',
+    'pattern snapshot',
+  ]);
+  const { update } = codec.bson(lossy.find(({ type }) => type === 'update'));
+  expect([update.includes(Buffer.alloc(4, 0xff)), update.includes('hidden')]).toEqual([true, false]);
+  for (const change of lossy.filter(({ id, type }) => id === 'pattern' || type !== 'insert')) {
+    const stored = await at.orders.findOne({ _id: change.id }, { raw: true, projection: { secret: 0 } });
+    expect(codec.bson(change).document).toEqual(stored);
+  }
+  for (const change of lossy) {
+    expect(change.document.text ?? change.document.moved).toEqual(
+      change.id === 'bad' ? '\ufffd'.repeat(4) : new BSONRegExp('a++'),
+    );
+    expect(() => codec.decode(codec.encode(change))).toThrow(expect.objectContaining({ code: 'UNDECODABLE_CHANGE' }));
+  }
 });
 
 const FILTERS = [

@@ -3,7 +3,9 @@ import type { Change, Element, Partitioner } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { documentsStages } from './bson/documents-stages.js';
 import { embedded } from './bson/embedded.js';
+import { exactExpression } from './bson/exact-expression.js';
 import { exactElements } from './change/codec.js';
+import { undecodableError } from './change/undecodable.js';
 import { patiently } from './server/patiently.js';
 import { READ } from './server/read-options.js';
 import { isInId, partitionOfEvent } from './stream/partition.js';
@@ -41,7 +43,13 @@ function keyEventOf(change: Change, keyBy: string): Buffer {
     const isImage = element.name === 'fullDocument' || element.name === 'fullDocumentBeforeChange';
     return isImage && !isInId(keyBy) ? [narrow(element, path)] : [];
   });
-  return documentOf(parts);
+  const event = documentOf(parts);
+  try {
+    exactExpression(event);
+  } catch (cause) {
+    throw undecodableError('key', change, cause, 'So its partition is unknown. Discard its dead letter first.');
+  }
+  return event;
 }
 
 /** Keeps what a field path reads of the value. Such a path goes through every item of an array. */

@@ -10,6 +10,7 @@ interface Order {
 const order: Order = { _id: 1, status: 'open' };
 
 export const context: HandlerContext = testContext();
+export const transaction: string = testContext({ transaction: 'mine' }).transaction;
 export const id: number = memoryFeed().insert('orders', order);
 export const insert: InsertChange<Order> = testChange({ document: order });
 export const status: string = testChange({ type: 'update', document: order }).document.status;
