@@ -1,22 +1,9 @@
-// What holds for `subscribe` in every model. `lift` turns a plain handler into one of that model.
-import { reactiveModel } from '@tailrace/reactive';
+// What holds for `subscribe` in every model.
 import { Checkpoints, Codec, QuietPositions, Snapshots } from '@tailrace/starter';
 import { until } from '@tailrace/test-rig';
-import { defer } from 'rxjs';
 import { describe, expect, test } from 'vitest';
+import { MODELS } from './support/models.ts';
 import { coded, collect, EAGER, gate, range, scene } from './support/scene.ts';
-
-const MODELS = [
-  { name: 'blocking', modelOf: (tailrace) => tailrace, lift: (code) => code },
-  {
-    name: 'reactive',
-    modelOf: (tailrace) => tailrace.use(reactiveModel),
-    lift:
-      (code) =>
-      (...args) =>
-        defer(async () => code(...args)),
-  },
-];
 
 describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
   async function setUp(options) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { reactiveModel } from '@tailrace/reactive';
 import { createTailrace, type Start } from '@tailrace/starter';
 import { MongoClient, Timestamp } from 'mongodb';
@@ -13,6 +14,8 @@ export interface Course {
   /** Where the bare `watch()` begins. */
   readonly time?: { t: number; i: number };
   readonly readFrom?: 'primary' | 'secondaries';
+  readonly concurrency?: number;
+  readonly handlerMs?: number;
 }
 
 /** Connects, and returns the part that is timed. That part calls `see` for each document, until the process ends. */
@@ -45,6 +48,19 @@ export const CONTENDERS = {
       tailrace.subscribe<Row>({
         ...subscription(course),
         handler: async (change) => change.removed || see(change.document),
+      });
+  },
+
+  async waiting(course, see) {
+    const tailrace = await createTailrace({ url: course.url });
+    return () =>
+      tailrace.subscribe<Row>({
+        ...subscription(course),
+        concurrency: course.concurrency,
+        async handler(change) {
+          if (!change.removed) see(change.document);
+          await sleep(course.handlerMs);
+        },
       });
   },
 

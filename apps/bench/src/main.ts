@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { checkChoice, checkCount } from '@tailrace/core';
+import { concurrency } from './scenarios/concurrency.js';
 import { drain } from './scenarios/drain.js';
 import { handover } from './scenarios/handover.js';
 import { scaleOut } from './scenarios/scale-out.js';
@@ -11,6 +12,7 @@ import { twoEnded } from './scenarios/two-ended.js';
 
 const SCENARIOS: Record<string, Scenario> = {
   drain,
+  concurrency,
   snapshot,
   'two-ended': twoEnded,
   'snapshot-memory': snapshotMemory,

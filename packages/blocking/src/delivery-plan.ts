@@ -91,7 +91,7 @@ function conflictIn(plan: DeliveryPlan, { durable, filter }: SubscribeOptions): 
   const { onFailure, retry, transactional, concurrency, keyBy } = plan;
   const parks = onFailure === 'dead-letter';
   if (!plan.handler === !plan.batchHandler) return 'subscribe needs exactly one of handler and batchHandler.';
-  if (onFailure !== 'fail' && retry.attempts === Infinity && !retry.when) {
+  if (onFailure !== 'fail' && retry.attempts === Infinity && !retry.when && !plan.validate) {
     return `onFailure: '${onFailure}' would never apply, because retries are endless. Set retry.attempts or retry.when.`;
   }
   if (plan.ordered && concurrency > 1) {

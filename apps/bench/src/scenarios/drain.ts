@@ -1,8 +1,6 @@
-import { createTailrace } from '@tailrace/starter';
 import { startReplicaSet } from '@tailrace/test-rig';
-import { MongoClient } from 'mongodb';
-import type { Course } from '../contenders.js';
-import { COLLECTION, ORDER_BYTES, writeOrders } from '../orders.js';
+import { now } from '../now.js';
+import { ORDER_BYTES, writeOrders } from '../orders.js';
 import { report, whole } from '../report.js';
 import { alternate, rateOf } from '../rounds.js';
 import type { Scenario } from './scenario.js';
@@ -20,13 +18,3 @@ export const drain: Scenario = async ({ count, rounds }) => {
   };
   return report(await alternate(runs, rounds), '/s', { atLeast: 1.3 });
 };
-
-/** The present, as the driver and as Tailrace name it. */
-async function now(url: string): Promise<Pick<Course, 'start' | 'time'>> {
-  await using client = await MongoClient.connect(url);
-  await client.db().createCollection(COLLECTION);
-  const { t, i } = (await client.db().command({ hello: 1 })).operationTime;
-  await using tailrace = await createTailrace({ url, logger: false, autoStart: false });
-  const marker = await tailrace.subscribe({ id: 'start', collection: COLLECTION, durable: false, handler() {} });
-  return { start: marker.status().partitions[0]!.position, time: { t, i } };
-}

@@ -59,7 +59,10 @@ export class KeyedDelivery {
         await this.#emptied();
         throw error;
       }
-      if (next.done) return void (await this.#emptied());
+      if (next.done) {
+        await this.#emptied();
+        return;
+      }
       if (await this.#accept(next.value)) this.#scheduler.window.pass(next.value.position);
       else break;
     }

@@ -27,7 +27,7 @@ export interface Taking<T> {
   /** No later entry is taken. */
   readonly through: number;
   /** Whether it must be a batch by itself. */
-  isApart(entry: Entry<T>): boolean;
+  readonly isApart: (entry: Entry<T>) => boolean;
 }
 
 export class KeyedQueue<T> {

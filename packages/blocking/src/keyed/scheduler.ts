@@ -27,6 +27,7 @@ import { handlerFailed } from '../handler-failed.js';
 import { Turns } from '../turns.js';
 import { handlingOf, type Load } from './handling.js';
 import { KeyedQueue, type Entry } from './keyed-queue.js';
+import { LateCalls } from './late-calls.js';
 import { Slots } from './slots.js';
 import { Window, type Unfinished } from './window.js';
 
@@ -52,12 +53,12 @@ export class Scheduler implements Disposable {
   readonly #handling: Code<Load>;
   readonly #queue = new KeyedQueue<Job>();
   readonly #slots: Slots;
+  readonly #late = new LateCalls(this.moved);
   readonly #abandoned: AbortScope;
   readonly #ending: AbortScope;
   readonly #taking;
-  /** Calls, waits, writes of dead letters, and calls that have timed out. */
+  /** Calls, waits and writes of dead letters. */
   #busy = 0;
-  #lateCalls = 0;
   #inFlight = 0;
   #newestTaken = -1;
   #endsAt = Infinity;
@@ -86,7 +87,7 @@ export class Scheduler implements Disposable {
       plan.retry,
       tools,
     );
-    this.#handling = handlingOf(plan, { ...terms, transactions, onLate: (call) => void this.#watchLate(call) });
+    this.#handling = handlingOf(plan, { ...terms, transactions, onLate: (call) => void this.#late.watch(call) });
     onAbort(this.ending, () => {
       // What is older than a change in hand is finished too, or that change would come again. It must not cost the deadline.
       this.#takeNothingAfter(this.#newestTaken);
@@ -107,7 +108,12 @@ export class Scheduler implements Disposable {
   }
 
   add(key: string, change: Change, bytes: number, defect: TailraceError | undefined, now: number): void {
-    this.#queue.add(key, { change, position: change.position, ticket: this.window.begin(change, bytes, now), defect });
+    this.#queue.add(key, {
+      change,
+      position: change.position,
+      ticket: this.window.begin(key, change, bytes, now),
+      defect,
+    });
   }
 
   /** Runs `task` in the key's turn, as one call. It resolves early, and may leave the task out, when all is ending. */
@@ -154,7 +160,7 @@ export class Scheduler implements Disposable {
   #isOver(): boolean {
     if (!this.ending.aborted) return false;
     if (this.#failure && this.#abandoned.signal.aborted) return true;
-    if (this.#busy > 0 || (this.#lateCalls > 0 && !this.#failure)) return false;
+    if (this.#busy > 0 || (this.#late.running > 0 && !this.#failure)) return false;
     return !this.#startNext();
   }
 
@@ -278,27 +284,13 @@ export class Scheduler implements Disposable {
   }
 
   /** A key's next call waits for one that has timed out. Where order is kept across keys, that is every next call. */
-  async #outlast({ error }: Setback, { order, value }: Entry<Arrival>): Promise<void> {
-    const lateCall = lateCallOf(error);
-    if (!lateCall) return;
-    let running = true;
-    void lateCall.then(() => {
-      running = false;
-      this.moved.wake();
+  async #outlast({ error }: Setback, { key, order }: Entry<Arrival>): Promise<void> {
+    const call = lateCallOf(error);
+    if (!call) return;
+    const wait = this.#late.outlast(key, call, this.ending).then((isOver) => {
+      if (!isOver) this.#takeNothingAfter(order - 1);
     });
-    const wait = (async () => {
-      while (running && !this.ending.aborted) await this.moved.wait(this.ending);
-      if (running) this.#takeNothingAfter(order - 1);
-    })();
-    this.#mark(value, 'timed-out');
     await (this.#plan.ordered && this.#taking.size > 1 ? wait : this.#slots.lend(wait));
-  }
-
-  async #watchLate(call: Promise<void>): Promise<void> {
-    this.#lateCalls++;
-    await call;
-    this.#lateCalls--;
-    this.moved.wake();
   }
 
   #finish(entry: Entry<Arrival>): void {
@@ -319,7 +311,13 @@ export class Scheduler implements Disposable {
   #show(): void {
     const { oldest, full } = this.window;
     const { work } = this.#tools;
-    if (oldest) work.wait(full ? 'window' : oldest.cause, oldest.change, this.#inFlight, oldest.since);
+    if (oldest)
+      work.wait(
+        full ? 'window' : this.#late.holds(oldest.key) ? 'timed-out' : oldest.cause,
+        oldest.change,
+        this.#inFlight,
+        oldest.since,
+      );
     else if (this.#busy === 0 && work.cause !== 'hook' && work.change) work.done(0);
   }
 }

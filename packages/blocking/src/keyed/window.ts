@@ -5,6 +5,7 @@ const MOST_BYTES = 64 * 1024 * 1024;
 
 /** A change that is not finished, and what the status says of it while it is the oldest. */
 export interface Unfinished {
+  readonly key: string;
   readonly change: Change;
   readonly changesBefore: number;
   readonly bytesBefore: number;
@@ -39,8 +40,9 @@ export class Window {
     return this.#changes - oldest.changesBefore >= this.#mostChanges || this.#bytes - oldest.bytesBefore >= MOST_BYTES;
   }
 
-  begin(change: Change, bytes: number, now: number): Ticket<Unfinished> {
+  begin(key: string, change: Change, bytes: number, now: number): Ticket<Unfinished> {
     const unfinished = {
+      key,
       change,
       changesBefore: this.#changes++,
       bytesBefore: this.#bytes,
