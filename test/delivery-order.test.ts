@@ -29,7 +29,7 @@ const scenario = fc.record({
 /** Runs one process after another until all is dealt with. Gives what went wrong, and what became of each change. */
 async function play({ changes, concurrency, batchSize, onFailure }) {
   const feed = memoryFeed();
-  const { compare } = feed.capability(Positions);
+  const order = feed.capability(Positions);
   const store = memoryStore();
   const left = changes.map(({ failures }) => (onFailure === 'fail' ? Math.min(failures, 5) : failures));
   const ends = changes.map(({ end }) => end);
@@ -46,7 +46,8 @@ async function play({ changes, concurrency, batchSize, onFailure }) {
         await turns(1);
         if (life.dead) throw Object.assign(new Error('dead'), { permanent: true });
         const { position } = JSON.parse(record.value);
-        const passed = position && positions.findIndex((own, id) => !isDealtWith(id) && compare(own, position) <= 0);
+        const passed =
+          position && positions.findIndex((own, id) => !isDealtWith(id) && order.compare(own, position) <= 0);
         if (passed >= 0) wrong.push(`a stored position has passed ${passed}`);
         return store.put(record, expected);
       },
@@ -67,7 +68,7 @@ async function play({ changes, concurrency, batchSize, onFailure }) {
       const ids = batch.map(({ id }) => id);
       const keys = new Set(ids.map((id) => changes[id].key));
       if (++life.calls > concurrency) wrong.push('too many calls');
-      for (const key of keys) if (busy.size === busy.add(key).size) wrong.push(`two calls for key ${key}`);
+      for (const key of keys) if (busy.size === busy.add(key).size) wrong.push('two calls for one key');
       for (const [at, id] of ids.entries()) {
         const ahead = earlierOfKey(id).filter((other) => !handled.has(other) && !skipped.has(other));
         if (ahead.some((other) => !ids.slice(0, at).includes(other))) wrong.push(`${id} has passed ${ahead.join()}`);
@@ -95,7 +96,7 @@ async function play({ changes, concurrency, batchSize, onFailure }) {
   }
 
   // Every position must be known before a call has seen it.
-  await using witness = blockingModel(feed);
+  const witness = blockingModel(feed);
   const watching = await witness.subscribe({
     id: 'all',
     collection: 'orders',
@@ -104,7 +105,7 @@ async function play({ changes, concurrency, batchSize, onFailure }) {
   });
   for (let first = true; ; first = false) {
     const life = { dead: false, calls: 0, ended: false };
-    await using model = open(life);
+    const model = open(life);
     const subscription = await model.subscribe(optionsFor(life));
     life.end = () => {
       life.ended = true;
@@ -118,8 +119,12 @@ async function play({ changes, concurrency, batchSize, onFailure }) {
     }
     const error = await subscription.caughtUp().catch(() => subscription.closed);
     if (error && !life.dead && !(onFailure === 'fail' && error.code === 'HANDLER_FAILED')) throw error;
-    if (error || life.ended) continue;
+    if (error || life.ended) {
+      await model.close();
+      continue;
+    }
     const letters = (await subscription.deadLetters.list()).map(({ change }) => change.id);
+    await Promise.all([model.close(), witness.close()]);
     return { wrong, handled, skipped, letters, earlierOfKey };
   }
 }
@@ -132,7 +137,7 @@ test('each key stays in order, and no stored position passes a change that is no
     for (const [id, { failures }] of input.changes.entries()) {
       const ahead = earlierOfKey(id).filter((other) => letters.includes(other));
       expect(handled.has(id) || skipped.has(id) || letters.includes(id), `${id} is lost`).toBe(true);
-      if (failures < 4 && ahead.length === 0) expect(handled.has(id), `${id} was given up`).toBe(true);
+      expect(handled.has(id) || failures >= 4 || ahead.length > 0, `${id} was given up`).toBe(true);
       for (const other of letters.includes(id) ? ahead : [])
         expect(letters.indexOf(other)).toBeLessThan(letters.indexOf(id));
     }

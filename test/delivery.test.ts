@@ -39,7 +39,7 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
       });
       await order('a', 1, 'b', Long.fromNumber(1), 'a', new Decimal128('1.00'), 'c');
       await until(async () => begun.includes(6) && begun.includes(4) && (await storedPosition()) === positions[0]);
-      expect(begun.toSorted()).toEqual([0, 1, 2, 4, 6]);
+      expect(begun.toSorted((a, b) => a - b)).toEqual([0, 1, 2, 4, 6]);
       expect(subscription.status().partitions[0]).toMatchObject({
         position: positions[0],
         inFlight: 1,
@@ -140,7 +140,7 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
         concurrency: 2,
         retry: { attempts: 1 },
         async handler({ id }) {
-          if (id === 1) throw (setImmediate(failed.open), new Error('bad'));
+          if (id === 1) throw (setImmediate(() => failed.open()), new Error('bad'));
           await failed.opened;
           done.push(id);
         },
@@ -232,9 +232,9 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
 
     // A promise, in both models. An Observable would be unsubscribed from, which ends its call.
     test.for([
-      { then: 'its retry', options: { concurrency: 2, retry: AT_ONCE }, after: [0, 1] },
-      { then: 'the next change', options: { retry: { attempts: 1 }, onFailure: 'skip' }, after: [1] },
-    ])('keeps $then from beginning until the old call has settled', async ({ options, after }) => {
+      { next: 'its retry', options: { concurrency: 2, retry: AT_ONCE }, after: [0, 1] },
+      { next: 'the next change', options: { retry: { attempts: 1 }, onFailure: 'skip' }, after: [1] },
+    ])('keeps $next from beginning until the old call has settled', async ({ options, after }) => {
       const { tailrace, order } = await setUp();
       const late = gate();
       const begun = [];
@@ -269,6 +269,8 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
     [{ concurrency: 2, keyBy: 'a', filter: { operations: ['insert'], project: { a: { b: 0 } } } }, /leaves out "a"/],
   ])('refuses %j', async ([options, message]) => {
     const { subscribe } = await setUp();
-    await expect(subscribe({ handler() {}, ...options })).rejects.toMatchObject(coded('INVALID_OPTIONS', message));
+    await expect(subscribe(Object.assign({ handler() {} }, options))).rejects.toMatchObject(
+      coded('INVALID_OPTIONS', message),
+    );
   });
 });
