@@ -320,4 +320,11 @@ test('the records of format 1 open whole', async () => {
   };
   for (const [id, expected] of Object.entries(fixture.described)) expect(await described(id)).toEqual(expected);
   await expect(described('forgotten')).rejects.toMatchObject(coded('UNKNOWN_ID'));
+
+  const letters = await tailrace.admin('parked').deadLetters.list();
+  expect(letters).toMatchObject([
+    { change: { type: 'insert', id: 1 }, error: { message: 'no' }, attempts: 1, requested: 'discard' },
+    { change: { type: 'delete', id: 1 }, error: undefined, attempts: 0, behind: letters[0].id },
+  ]);
+  expect(String(letters[0].change.document.total)).toBe('9007199254740993');
 });

@@ -3,6 +3,7 @@ import {
   corruptRecord,
   Peers,
   quote,
+  sleep,
   TailraceError,
   type FeedRequest,
   type Position,
@@ -10,6 +11,10 @@ import {
 } from '@tailrace/core';
 import { positionOf, type Checkpoint, type Root } from './formats.js';
 import type { Ledger } from './ledger.js';
+
+/** How long a repartition is left to finish. It may have crashed, but a claim at once would undo each of its tries. */
+const SEAL_PATIENCE_MS = 2000;
+const SEAL_LOOK_MS = 50;
 
 export interface Claim {
   readonly checkpoint: Stored<Checkpoint>;
@@ -26,6 +31,7 @@ export interface Claim {
  */
 export async function claim(ledger: Ledger, request: FeedRequest): Promise<Claim | undefined> {
   const { partition, lease } = request;
+  let waitedMs = 0;
   for (;;) {
     const previous = await ledger.readCheckpoint(partition.index);
     const root = await currentRoot(ledger, request);
@@ -42,6 +48,12 @@ export async function claim(ledger: Ledger, request: FeedRequest): Promise<Claim
 
     // A repartition has read the checkpoint. Rewriting the root makes it read again, unless it has already won.
     if (previous?.value.sealed && previous.value.generation === root.generation) {
+      if (waitedMs < SEAL_PATIENCE_MS) {
+        waitedMs += SEAL_LOOK_MS;
+        await sleep(SEAL_LOOK_MS, request.draining);
+        request.draining.throwIfAborted();
+        continue;
+      }
       const { root: now } = await ledger.readRoot();
       if (now?.value.generation !== root.generation || !(await ledger.writeRoot(now.value, now))) continue;
     }

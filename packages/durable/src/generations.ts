@@ -38,7 +38,9 @@ export async function repartition(
   let parked: Shelf[] | undefined;
 
   const begun = await beginGeneration(ledger, async (root, stored) => {
-    await letters.removePages(parked?.flatMap(({ pages }) => pages) ?? []);
+    // The last try may have been stored after all, if its answer was lost and the root has been rewritten since.
+    const inUse = new Set(root.parked?.flatMap(({ pages }) => pages));
+    await letters.removePages(parked?.flatMap(({ pages }) => pages).filter((name) => !inUse.has(name)) ?? []);
     parked = undefined;
     if (root.partitions === partitions) return undefined;
     checkNoScan(await ledger.readPositions(root));

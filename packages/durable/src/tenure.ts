@@ -73,7 +73,8 @@ export async function tenure(stack: Stack, claim: Claim, request: FeedRequest, c
     if (!pages) {
       if ((await reading.readCheckpoint(index))?.revision === claim.checkpoint.revision)
         throw records.missingPage(index);
-      return void refuse(CONFLICT);
+      refuse(CONFLICT);
+      return undefined;
     }
     const letters = new OwnLetters({ ledger, pen, source: stack.inner, root, index }, pages);
     const parking = offer(Parking, parkingOf({ letters, ledger: reading, guard, everyMs: stack.pace.everyMs }, own));

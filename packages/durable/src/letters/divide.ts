@@ -10,6 +10,8 @@ const ASKED_AT_ONCE = 64;
 /** Only the source knows which partition a key is in, so it is asked about one letter of each. */
 export function divideLetters(ledger: Ledger, source: Capable, request: AdminRequest): Divide {
   const records = new LetterRecords(ledger);
+  /** Kept between tries, so that a later one is quick enough to finish before an owner claims its partition back. */
+  const homes = new Map<string, number>();
 
   return async ({ value: root, revision }, shelves, count) => {
     const codec = requireCapability(source, Codec, 'A dead letter');
@@ -27,8 +29,7 @@ export function divideLetters(ledger: Ledger, source: Capable, request: AdminReq
         if (!byKey.get(tag.key)?.push(tag)) byKey.set(tag.key, [tag]);
     }
 
-    const shares = Array.from({ length: count }, (): Tag[] => []);
-    const groups = [...byKey.values()];
+    const groups = [...byKey].filter(([key]) => !homes.has(key)).map(([, tags]) => tags);
     for (let at = 0; at < groups.length; at += ASKED_AT_ONCE) {
       const some = groups.slice(at, at + ASKED_AT_ONCE);
       const letters = await mapFew(
@@ -38,9 +39,11 @@ export function divideLetters(ledger: Ledger, source: Capable, request: AdminReq
       if (letters.includes(undefined)) return [];
       const changes = letters.map((letter) => codec.decode(letter!.value.change, { lossy: true }));
       const indexes = await partitioner.partitionsOf({ ...request, keyBy: root.keyBy ?? undefined }, changes, count);
-      for (const [place, tags] of some.entries()) for (const tag of tags) shares[indexes[place]!]!.push(tag);
+      for (const [place, [first]] of some.entries()) homes.set(first!.key, indexes[place]!);
     }
 
+    const shares = Array.from({ length: count }, (): Tag[] => []);
+    for (const [key, tags] of byKey) for (const tag of tags) shares[homes.get(key)!]!.push(tag);
     const pages = shares.map((tags) => pagesOf(tags));
     await records.writePages(pages.flat());
     return pages.map((each) => shelfFor(each));

@@ -3,11 +3,13 @@
 // A letter counts once the checkpoint leads to it: checkpoint ──▶ pages ──▶ letters. So each edit writes what is new,
 // then the checkpoint, which is fenced, and only then removes what is old. A crash leaves all of an edit or none.
 
-import { Codec, mapFew, quote, requireCapability, Serial, TailraceError } from '@tailrace/core';
+import { inspect } from 'node:util';
+import { Codec, isTailraceError, mapFew, quote, requireCapability, Serial, TailraceError } from '@tailrace/core';
 import type { Capable, Change, Parked, ParkTerms, Position, Setback } from '@tailrace/core';
+import { sweep } from '../forget.js';
 import { shelfOf, type Root } from '../formats.js';
 import type { Ledger } from '../ledger.js';
-import type { Fields, Pen } from '../pen.js';
+import { CONFLICT, type Fields, type Pen } from '../pen.js';
 import { Catalogue, edited, type Edit } from './catalogue.js';
 import { letterIdOf, storedErrorOf, versionOf, type Letter, type Tag } from './formats.js';
 import { LetterRecords, shelfFor, type NamedPage } from './letter-records.js';
@@ -137,8 +139,8 @@ export class OwnLetters {
   }
 
   async #storeGroup(): Promise<void> {
-    const elsewhere = await this.#countElsewhere();
     const { arrivals } = this.#group!;
+    const elsewhere = await this.#countElsewhere(arrivals[0]!.terms.max - this.catalogue.size - arrivals.length);
     this.#group = undefined;
     const accepted: Arrival[] = [];
     const ids = new Set<string>();
@@ -168,7 +170,11 @@ export class OwnLetters {
     const [before, after] = [this.#pages, edited(this.#pages, edit)];
     const fresh = after.filter((page) => !before.includes(page));
     await this.#records.writePages(fresh);
-    const failure = await write({ parked: { ...shelfFor(after), divided: this.#ground.root.divided ?? 0 } });
+    const parked = { ...shelfFor(after), divided: this.#ground.root.divided ?? 0 };
+    const failure = await write({ parked }).catch(async (error: unknown) => {
+      if (error === CONFLICT) await this.#sweepIfForgotten();
+      throw error;
+    });
     if (!failure) {
       this.#pages = after;
       this.catalogue.apply(edit);
@@ -178,13 +184,31 @@ export class OwnLetters {
     return failure ?? undefined;
   }
 
-  async #countElsewhere(): Promise<number> {
+  /** What was written after a `forget` holds a user's document, and nobody else would delete it. */
+  async #sweepIfForgotten(): Promise<void> {
+    const { ledger } = this.#ground;
+    const { tombstone } = await ledger.readRoot();
+    if (tombstone) await sweep(ledger, tombstone);
+  }
+
+  /**
+   * Leaves out the letters that have a request, or one partition could fail before another had made room. An old count
+   * serves only if it leaves room.
+   */
+  async #countElsewhere(room: number): Promise<number> {
     const { ledger, root, index } = this.#ground;
-    if (performance.now() - this.#elsewhere.at < RECOUNT_MS) return this.#elsewhere.count;
+    if (root.partitions === 1) return 0;
+    const { count: last, at } = this.#elsewhere;
+    if (last <= room && performance.now() - at < RECOUNT_MS) return last;
+    const requested = (await this.#records.readRequests()).flatMap(({ letters }) => letters);
+    const leaving = new Set(requested.filter((id) => !this.catalogue.get(id))).size;
     const counts = await ledger.eachPartition(root, async (other) =>
       other === index ? 0 : shelfOf(root, other, (await ledger.readCheckpoint(other))?.value).count,
     );
-    this.#elsewhere = { count: counts.reduce((sum, count) => sum + count), at: performance.now() };
+    this.#elsewhere = {
+      count: Math.max(0, counts.reduce((sum, count) => sum + count) - leaving),
+      at: performance.now(),
+    };
     return this.#elsewhere.count;
   }
 
@@ -197,7 +221,17 @@ export class OwnLetters {
   }
 
   #idOf(change: Change): string {
-    return letterIdOf(change, this.#epoch, change.type === 'snapshot' ? this.#codec.bson(change).documentKey : '');
+    return letterIdOf(change, this.#epoch, change.type === 'snapshot' ? this.#documentKeyOf(change) : '');
+  }
+
+  #documentKeyOf(change: Change): Uint8Array | string {
+    try {
+      return this.#codec.bson(change).documentKey;
+    } catch (error) {
+      // A feed in memory has no BSON.
+      if (!isTailraceError(error, 'UNSUPPORTED_SOURCE')) throw error;
+      return inspect(change.documentKey, { depth: null, maxArrayLength: null, maxStringLength: null });
+    }
   }
 
   get #codec(): Codec {

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { Catalogue, edited } from '../dist/letters/catalogue.js';
+import { PAGE_SIZE } from '../dist/letters/letter-records.js';
+
+test.for([1, 2, 3, 4])('pages and the catalogue agree with a plain list after any edits (seed %i)', (seed) => {
+  const below = (limit) => (seed = (seed * 48_271) % 2_147_483_647) % limit;
+  const catalogue = new Catalogue();
+  const written = new Map();
+  let [pages, list, made] = [[], [], 0];
+  for (let step = 0; step < 100; step++) {
+    const share = below(100);
+    const edit = [
+      () => ({ add: Array.from({ length: below(200) }, () => ({ id: `${made++}`, key: `${below(9)}` })) }),
+      () => ({ remove: new Set(list.filter(() => below(100) < share).map(({ id }) => id)) }),
+      () => ({ fail: list[below(list.length || 1)]?.id }),
+    ][below(3)]();
+    list = [...list, ...(edit.add ?? [])]
+      .filter(({ id }) => !edit.remove?.has(id))
+      .map((tag) => (tag.id === edit.fail ? { ...tag, failed: true } : tag));
+    pages = edited(pages, edit);
+    catalogue.apply(edit);
+
+    expect(pages.flatMap(({ tags }) => tags)).toEqual(list);
+    for (const page of pages) {
+      expect(page.tags.length > 0 && page.tags.length <= PAGE_SIZE).toBe(true);
+      expect(written.get(page.name) ?? page).toBe(page);
+      written.set(page.name, page);
+    }
+    const keys = Array.from({ length: 9 }, (_, key) => `${key}`);
+    const of = (key) => list.filter((tag) => tag.key === key);
+    expect(keys.map((key) => catalogue.of(key) ?? [])).toEqual(keys.map(of));
+    expect(catalogue.unblocked().toSorted()).toEqual(keys.filter((key) => of(key)[0] && !of(key)[0].failed));
+    expect(catalogue.size).toBe(list.length);
+  }
+});

@@ -1,0 +1,123 @@
+import { Codec } from '@tailrace/core';
+import { startPostgres, startProgram, startRedis, uniqueName, until } from '@tailrace/test-rig';
+import { Decimal128, Long, ObjectId } from 'mongodb';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { openStore } from './support/fleet-stores.js';
+import { insertInvalidText } from './support/invalid-text.ts';
+import { keysIn, letterScene, nameOf, PARKING } from './support/letters.ts';
+import { coded, collect, EAGER, range, scene } from './support/scene.ts';
+
+const refuse = () => Promise.reject(new Error('no'));
+
+const SERVERS = {
+  MongoDB: async () => ({ url: inject('mongoUrl'), stop() {} }),
+  Redis: startRedis,
+  PostgreSQL: startPostgres,
+};
+
+test.for(Object.keys(SERVERS))('list, retry and discard work on %s', async (name) => {
+  const server = await SERVERS[name]();
+  onTestFinished(() => server.stop());
+  const { store, close } = await openStore(server.url, uniqueName('test'));
+  onTestFinished(async () => {
+    await close();
+  });
+  const at = letterScene(store);
+  await at.subscribe();
+  at.fail('a1', 'b1');
+  at.write('a2', 'b2');
+  await at.settled(4);
+  const [a, b] = await at.letters.list();
+  await at.letters.discard(a.id);
+  await at.settled(2);
+  at.bad.clear();
+  await at.letters.retry(b.id);
+  await until(async () => (await keysIn(store, /dead/)).length === 0);
+  expect(at.handled).toEqual(['a2', 'b1', 'b2']);
+});
+
+test.for([
+  ['letter', '/dead/letter/'],
+  ['page', '/dead/page/'],
+  ['checkpoint', '"parked"'],
+])('a kill -9 after writing the %s leaves exactly one letter', async ([record, killAfter]) => {
+  const { url, orders, open, records } = await scene();
+  const file = new URL('support/parking-consumer.js', import.meta.url);
+  const program = startProgram(file, { args: [JSON.stringify({ url, killAfter })] });
+  onTestFinished(() => program[Symbol.asyncDispose]());
+  await program.waitForLine('ready');
+  const names = ['slow', 'earlier', 'bad'];
+  await orders.insertMany(names.map((name) => ({ _id: { key: name === 'slow' ? 1 : 2, name }, name })));
+  expect((await program.exited).signal).toBe('SIGKILL');
+
+  const calls = [];
+  const handler = (change) => (calls.push(nameOf(change)), nameOf(change) === 'bad' ? refuse() : undefined);
+  const subscription = await (await open(EAGER)).subscribe({ ...PARKING, keyBy: '_id.key', handler });
+  await subscription.caughtUp();
+  expect(calls).toEqual(record === 'checkpoint' ? ['slow'] : names);
+  expect((await subscription.deadLetters.list()).map(({ change }) => nameOf(change))).toEqual(['bad']);
+  expect(await records.countDocuments({ _id: /dead\/letter/ })).toBe(1);
+});
+
+/** The driver writes no date outside JavaScript's range, so the server makes them. */
+async function insertFarDate({ db }, ms) {
+  const far = { $toDate: Long.fromBigInt(ms) };
+  await db.aggregate([{ $documents: [{ _id: far, far }] }, { $merge: 'orders' }]).toArray();
+}
+
+test.for(['now', 'snapshot'])('letters keep every byte, and distinct ids apart (start: %s)', async (start) => {
+  const at = await scene();
+  const tailrace = await at.open(EAGER);
+  const options = { ...PARKING, start, handler: refuse };
+  let subscription = start === 'now' && (await tailrace.subscribe(options));
+  const values = [2n ** 53n, 2n ** 53n + 1n].map((value) => Long.fromBigInt(value));
+  values.push(Decimal128.fromString('0.1000000000000000000000000000000010'));
+  await at.orders.insertMany([...values.map((_id) => ({ _id, value: _id })), { _id: 1, text: 'ø"'.repeat(150_000) }]);
+  for (const ms of [2n ** 62n, 2n ** 62n + 1n]) await insertFarDate(at, ms);
+  await insertInvalidText(at);
+  subscription ||= await tailrace.subscribe(options);
+  await subscription.caughtUp();
+  await subscription.stop();
+
+  const { deadLetters } = tailrace.admin('job');
+  const letters = await deadLetters.list();
+  const hex = (all) => all.map((bytes) => Buffer.from(bytes).toString('hex')).toSorted();
+  const stored = hex(
+    await at.orders
+      .find({}, { raw: true })
+      .map((raw) => Buffer.from(raw))
+      .toArray(),
+  );
+  const bytesOf = ({ change }) => subscription.capability(Codec).bson(change).document;
+  expect(hex(letters.map(bytesOf))).toEqual(stored);
+  expect(letters.map(({ behind }) => behind)).toEqual(range(7).map(() => undefined));
+  expect(await at.records.countDocuments({ _id: /letter.*chunk/ })).toBeGreaterThan(1);
+
+  await deadLetters.retry();
+  const seen = await collect(tailrace, { ...PARKING, start });
+  await seen.subscription.caughtUp();
+  const left = await deadLetters.list();
+  expect(left).toMatchObject([{ change: { id: 'bad' }, error: coded('UNDECODABLE_CHANGE') }]);
+  expect(hex([...seen.changes.map((change) => ({ change })), ...left].map(bytesOf))).toEqual(stored);
+  expect(await at.records.countDocuments({ _id: /chunk/ })).toBe(0);
+});
+
+test.for([undefined, '_id.key'])(
+  'a repartition puts letters where the server sends their keys (keyBy: %s)',
+  async (keyBy) => {
+    const { orders, open } = await scene();
+    const tailrace = await open({ ...EAGER, lease: { heartbeat: 50 } });
+    const handled = [];
+    const handler = ({ type, id }) => (type === 'insert' ? refuse() : void handled.push(id));
+    const subscription = await tailrace.subscribe({ ...PARKING, keyBy, handler });
+    const keys = [...range(8), 'text', new ObjectId(), Long.fromBigInt(2n ** 60n), Decimal128.fromString('1.50')];
+    await orders.insertMany(keys.map((key) => ({ _id: { key } })));
+    await subscription.caughtUp();
+    await (await open()).admin('job').repartition(3);
+    await orders.deleteMany({});
+    await subscription.caughtUp();
+    const letters = await subscription.deadLetters.list();
+    expect([handled, letters.filter(({ behind }) => behind).length]).toEqual([[], keys.length]);
+    expect(new Set(letters.map(({ partition }) => partition)).size).toBeGreaterThan(1);
+  },
+);
