@@ -2,4 +2,6 @@ export { checkFilter } from './check/check-filter.js';
 export { compileFilter, type CompiledFilter } from './compile-filter.js';
 export { compileMatcher } from './matcher/compile-matcher.js';
 export { compileSnapshotQuery, type SnapshotQuery } from './compile-snapshot-query.js';
+export { checkQuery, type CheckedQuery, type CollatedQuery, type QuerySpec } from './live/check-query.js';
+export { keysAt } from './live/equalities.js';
 export { SOURCE_NOTE } from './stream/event-fields.js';

@@ -3,9 +3,9 @@ import { parseProjection } from '../projection/parse-projection.js';
 import { guardPipeline } from '../stream/guard-pipeline.js';
 import { checkCollation } from './check-collation.js';
 import { checkPath } from './check-path.js';
-import { checkQuery } from './check-query.js';
 import { checkRepeatable } from './check-repeatable.js';
 import { checkValue } from './check-value.js';
+import { checkWhere } from './check-where.js';
 import { member, refusal, suggest } from './refusal.js';
 
 const OPTIONS = ['operations', 'where', 'changed', 'project', 'collation', 'pipeline'] as const;
@@ -25,8 +25,8 @@ export function checkFilter(filter: Filter, images: Images | 'auto'): void {
   if (pipeline !== undefined) guardPipeline(pipeline);
   if (where === undefined) return;
 
-  checkQuery('filter.where', where);
-  checkRepeatable('filter.where', where);
+  checkWhere('filter.where', where, 'stream');
+  checkRepeatable('filter.where', where, 'stream');
   const onlyInserts = operations?.every((type) => type === 'insert' || type === 'snapshot') ?? false;
   if (images === 'none' && !onlyInserts && Object.keys(where).length > 0) {
     throw refusal(

@@ -14,7 +14,7 @@ export function checkValue(name: string, root: unknown): void {
 
   function visit(path: string, value: unknown, keySize: number): void {
     size += BYTES_A_VALUE + keySize + payloadOf(value);
-    if (size > LARGEST) throw refusal(name, 'is larger than 1 MiB. Narrow it, and test the rest in the handler.');
+    if (size > LARGEST) throw refusal(name, 'is larger than 1 MiB. Narrow it, and test the rest in your code.');
     if (!Array.isArray(value) && !isDocument(value)) return checkLeaf(path, value);
     if (parents.includes(value)) throw refusal(path, 'contains itself. Remove the cycle.');
     if (parents.push(value) > DEEPEST) throw refusal(name, `is nested more than ${DEEPEST} levels deep. Flatten it.`);

@@ -27,7 +27,7 @@ export function compileMatcher(where: Document, collation?: Collation): (documen
 }
 
 /** The driver sends half a surrogate pair as U+FFFD. */
-function changesOnTheWire(value: unknown): boolean {
+export function changesOnTheWire(value: unknown): boolean {
   if (typeof value === 'string') return LONE_SURROGATE.test(value);
   if (Array.isArray(value)) return value.some(changesOnTheWire);
   if (isDocument(value)) return changesOnTheWire(Object.entries(value));

@@ -15,14 +15,19 @@ export interface Projection {
 
 type Flag = readonly [path: string, keep: boolean];
 
-const NAME = 'filter.project';
-
-/** Reads `project` as `find` does. Nothing if it changes nothing. */
-export function parseProjection(project: unknown): Projection | undefined {
-  if (!isDocument(project)) throw invalidOption(NAME, 'an object such as { total: 1 }', project);
-  const flags = flagsOf(NAME, project);
+/** Reads `project` as `find` does. Nothing if it changes nothing. `computeIn`: where to compute values instead. */
+export function parseProjection(
+  project: unknown,
+  name = 'filter.project',
+  computeIn = 'filter.pipeline',
+): Projection | undefined {
+  if (!isDocument(project)) throw invalidOption(name, 'an object such as { total: 1 }', project);
+  const flags = flagsOf(name, project, computeIn);
   if (flags.length === 0) return undefined;
-  treeOf(flags.map(([path]) => path));
+  treeOf(
+    name,
+    flags.map(([path]) => path),
+  );
 
   // `_id` alone may go against the other fields, and is kept unless it is named.
   const others = flags.filter(([path]) => path !== '_id');
@@ -30,30 +35,30 @@ export function parseProjection(project: unknown): Projection | undefined {
   const contrary = others.find(([, keep]) => keep !== keeps);
   if (contrary) {
     const [kept, left] = keeps ? [first, contrary[0]] : [contrary[0], first];
-    throw refusal(NAME, `keeps ${quote(kept)} and leaves out ${quote(left)}. List only one of the two kinds.`);
+    throw refusal(name, `keeps ${quote(kept)} and leaves out ${quote(left)}. List only one of the two kinds.`);
   }
 
   const paths = flags.filter(([, keep]) => keep === keeps).map(([path]) => path);
   if (keeps && !flags.some(([path]) => path.split('.')[0] === '_id')) paths.push('_id');
-  return { keeps, paths, tree: treeOf(paths) };
+  return { keeps, paths, tree: treeOf(name, paths) };
 }
 
-function flagsOf(name: string, fields: Document): Flag[] {
+function flagsOf(name: string, fields: Document, computeIn: string): Flag[] {
   return Object.entries(fields).flatMap(([key, value]): Flag[] => {
     const path = member(name, key);
     checkPath(`Each field in ${name}`, key);
     if (key.split('.').some((part) => part.startsWith('$') && !isReferenceField(part))) {
-      throw refusal(path, 'is an operator, and project only keeps or leaves out fields. Compute in filter.pipeline.');
+      throw refusal(path, `is an operator, and project only keeps or leaves out fields. Compute in ${computeIn}.`);
     }
     if (value === 1 || value === 0 || typeof value === 'boolean') return [[key, Boolean(value)]];
     if (!isDocument(value) || Object.keys(value).length === 0) {
-      throw invalidOption(path, '1, 0, true or false (compute values in filter.pipeline)', value);
+      throw invalidOption(path, `1, 0, true or false (compute values in ${computeIn})`, value);
     }
-    return flagsOf(path, value).map(([rest, keep]) => [`${key}.${rest}`, keep]);
+    return flagsOf(path, value, computeIn).map(([rest, keep]) => [`${key}.${rest}`, keep]);
   });
 }
 
-function treeOf(paths: readonly string[]): FieldTree {
+function treeOf(name: string, paths: readonly string[]): FieldTree {
   const root: FieldTree = new Map();
   for (const path of paths) {
     const parts = path.split('.');
@@ -61,17 +66,17 @@ function treeOf(paths: readonly string[]): FieldTree {
     let node = root;
     for (const part of parts) {
       const child: FieldTree | true = node.get(part) ?? new Map();
-      if (child === true) throw collision(path, paths);
+      if (child === true) throw collision(name, path, paths);
       node.set(part, child);
       node = child;
     }
-    if (node.has(last)) throw collision(path, paths);
+    if (node.has(last)) throw collision(name, path, paths);
     node.set(last, true);
   }
   return root;
 }
 
-function collision(path: string, paths: readonly string[]): Error {
+function collision(name: string, path: string, paths: readonly string[]): Error {
   const other = paths.find((each) => `${path}.`.startsWith(`${each}.`) || each.startsWith(`${path}.`));
-  return refusal(NAME, `names both ${quote(other)} and ${quote(path)}, which overlap. Remove one of the two.`);
+  return refusal(name, `names both ${quote(other)} and ${quote(path)}, which overlap. Remove one of the two.`);
 }

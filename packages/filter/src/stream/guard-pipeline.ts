@@ -1,6 +1,6 @@
 import { invalidOption, quote, type Document } from '@tailrace/core';
 import { checkPath } from '../check/check-path.js';
-import { checkQuery } from '../check/check-query.js';
+import { checkWhere } from '../check/check-where.js';
 import { member, refusal, suggest } from '../check/refusal.js';
 import { isOperators, LOGICAL_OPERATORS } from '../query/syntax.js';
 import { isDocument, kindOf, mapValues } from '../values/kind.js';
@@ -39,7 +39,7 @@ export function guardPipeline(pipeline: unknown): Document[] {
 }
 
 function guardMatch(name: string, query: unknown): Document[] {
-  checkQuery(name, query);
+  checkWhere(name, query, 'stream');
   return [{ $match: { $or: [CONTROL_QUERY, guardExpressions(query)] } }];
 }
 

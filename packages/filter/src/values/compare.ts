@@ -6,12 +6,20 @@ import { bsonClassOf, kindOf, KINDS, type Kind } from './kind.js';
 export type Order = number | undefined;
 
 const INTEGER = /^(?:0|[1-9]\d*)$/;
-const OLD_BINARY = 2;
+export const OLD_BINARY = 2;
 
 /** Orders a decoded value against a query's operand as the server does. `collated`: under a non-simple collation. */
 export function compare(value: unknown, operand: unknown, collated: boolean): Order {
   const byKind = compareKinds(value, operand);
   return byKind === 0 ? compareAs(kindOf(value)!, value, operand, collated) : byKind;
+}
+
+/** Orders two decoded values. `compare` doubts only its first side, so each takes a turn there. */
+export function compareDecoded(a: unknown, b: unknown, collated: boolean): Order {
+  const order = compare(a, b, collated);
+  const kind = kindOf(b);
+  const mayBeLossy = kind === 'object' || kind === 'array' || kind === 'date';
+  return mayBeLossy && compare(b, a, collated) === undefined ? undefined : order;
 }
 
 /** Both sides are of this kind. */
@@ -96,7 +104,7 @@ function compareBinaries(a: Document, b: Document): Order {
   return left.length - right.length || leftType - rightType || Buffer.compare(left, right);
 }
 
-function bytesOf(binary: Document): [bytes: Uint8Array, subtype: number] {
+export function bytesOf(binary: Document): [bytes: Uint8Array, subtype: number] {
   if (bsonClassOf(binary) === undefined) return [binary as Uint8Array, 0];
   return [binary.buffer.subarray(0, binary.position), binary.sub_type];
 }

@@ -75,6 +75,14 @@ export function kindOf(value: unknown): Kind | undefined {
   }
 }
 
+/** The fields of a subdocument, which the driver decodes as a `DBRef` if it looks like one. */
+export function fieldsOf(value: unknown): Document | undefined {
+  if (isDocument(value)) return value;
+  if (bsonClassOf(value) !== 'DBRef') return undefined;
+  const { collection, oid, db, fields } = value as Document;
+  return { $ref: collection, $id: oid, ...(typeof db === 'string' && { $db: db }), ...fields };
+}
+
 export function mapValues(document: Document, map: (value: unknown, key: string) => unknown): Document {
   return Object.fromEntries(Object.entries(document).map(([key, value]) => [key, map(value, key)]));
 }

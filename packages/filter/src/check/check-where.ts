@@ -4,6 +4,9 @@ import { isDocument, kindOf } from '../values/kind.js';
 import { checkPath, isReferenceField } from './check-path.js';
 import { member, refusal, suggest } from './refusal.js';
 
+/** What runs the query. A change stream accepts less than `find`. */
+export type Runner = 'stream' | 'find';
+
 const USE_AN_AREA = 'Use $geoWithin.';
 const NOT_IN_A_STREAM = new Map([
   ['$text', 'Use $regex.'],
@@ -46,6 +49,11 @@ const FIELD_OPERATORS = new Map<string, Shape>(
     $bitsAnyClear: ANY,
     $geoWithin: OBJECT,
     $geoIntersects: OBJECT,
+    $near: ANY,
+    $nearSphere: ANY,
+    $geoNear: ANY,
+    $minDistance: ANY,
+    $maxDistance: ANY,
   } satisfies Record<string, Shape>),
 );
 
@@ -59,24 +67,30 @@ function isModulus(operand: unknown): boolean {
 }
 
 /** The structure of a query. What is inside `$expr` and `$jsonSchema` is left to the server. */
-export function checkQuery(name: string, query: unknown, inElement = false): asserts query is Document {
+export function checkWhere(name: string, query: unknown, runner: Runner, inElement = false): asserts query is Document {
   if (!isDocument(query)) throw invalidOption(name, 'a query such as { status: "open" }', query);
   for (const [key, value] of Object.entries(query)) {
     const path = member(name, key);
     if (key.startsWith('$') && !(inElement && isReferenceField(key))) {
-      checkQueryOperator(path, key, value, inElement);
+      checkQueryOperator(path, key, value, runner, inElement);
     } else {
       checkPath(`Each field in ${name}`, key);
-      if (isOperators(value)) checkOperators(path, value);
+      if (isOperators(value)) checkOperators(path, value, runner);
     }
   }
 }
 
-function checkQueryOperator(path: string, operator: string, operand: unknown, inElement: boolean): void {
-  checkRunnable(path, operator);
+function checkQueryOperator(
+  path: string,
+  operator: string,
+  operand: unknown,
+  runner: Runner,
+  inElement: boolean,
+): void {
+  checkRunnable(path, operator, runner);
   if (LOGICAL_OPERATORS.includes(operator)) {
     if (!Array.isArray(operand) || operand.length === 0) throw invalidOption(path, 'one query or more', operand);
-    for (const [index, clause] of operand.entries()) checkQuery(member(path, index), clause, inElement);
+    for (const [index, clause] of operand.entries()) checkWhere(member(path, index), clause, runner, inElement);
   } else if (FIELD_OPERATORS.has(operator)) {
     const advice = operator === '$not' ? 'Use $nor to negate a query.' : `Write { field: { ${operator}: … } }.`;
     throw refusal(path, `needs a field. ${advice}`);
@@ -84,15 +98,15 @@ function checkQueryOperator(path: string, operator: string, operand: unknown, in
     throw refusal(path, `is not a query operator. ${suggest(operator, QUERY_OPERATORS, 'Check its spelling.')}`);
   } else if (inElement && operator === '$expr') {
     throw refusal(path, 'cannot be inside $elemMatch. Move it to the top of the query.');
-  } else if (operator === '$jsonSchema' && !isDocument(operand)) {
+  } else if ((operator === '$jsonSchema' || operator === '$text') && !isDocument(operand)) {
     throw invalidOption(path, 'an object', operand);
   }
 }
 
-function checkOperators(name: string, operators: Document, onElement = false): void {
+function checkOperators(name: string, operators: Document, runner: Runner, onElement = false): void {
   for (const [operator, operand] of Object.entries(operators)) {
     const path = member(name, operator);
-    checkRunnable(path, operator);
+    checkRunnable(path, operator, runner);
     const shape = FIELD_OPERATORS.get(operator);
     if (shape === undefined) {
       const advice = suggest(operator, FIELD_OPERATORS.keys(), 'To compare with a whole subdocument, use $eq.');
@@ -102,28 +116,29 @@ function checkOperators(name: string, operators: Document, onElement = false): v
     if (!fits(operand)) throw invalidOption(path, expected, operand);
 
     if (operator === '$options' && !('$regex' in operators)) throw refusal(path, 'needs a $regex beside it.');
-    if (operator === '$not' && isOperators(operand)) checkOperators(path, operand, onElement);
+    if (operator === '$not' && isOperators(operand)) checkOperators(path, operand, runner, onElement);
     // `find` runs this, but a stream's server fails to parse its own optimised form of it.
-    if (operator === '$all' && onElement && operand.length !== 1) {
+    if (runner === 'stream' && operator === '$all' && onElement && operand.length !== 1) {
       throw refusal(path, 'cannot test one element in a change stream. Move it out of $elemMatch, or use $in.');
     }
     if (operator === '$elemMatch') {
-      if (testsElements(operand)) checkOperators(path, operand, true);
-      else checkQuery(path, operand, true);
+      if (testsElements(operand)) checkOperators(path, operand, runner, true);
+      else checkWhere(path, operand, runner, true);
     }
-    if (shape === LIST) checkItems(path, operator, operand);
+    if (shape === LIST) checkItems(path, operator, operand, runner);
   }
 }
 
-function checkItems(name: string, operator: string, items: readonly unknown[]): void {
+function checkItems(name: string, operator: string, items: readonly unknown[], runner: Runner): void {
   for (const [index, item] of items.entries()) {
     if (!isOperators(item)) continue;
-    if (operator === '$all' && '$elemMatch' in item) checkOperators(member(name, index), item);
+    if (operator === '$all' && '$elemMatch' in item) checkOperators(member(name, index), item, runner);
     else throw refusal(member(name, index), `holds an operator, and ${operator} takes values. Use $or or $and.`);
   }
 }
 
-function checkRunnable(path: string, operator: string): void {
-  const advice = NOT_IN_A_STREAM.get(operator);
+function checkRunnable(path: string, operator: string, runner: Runner): void {
+  if (runner === 'find' && operator === '$where') throw refusal(path, 'runs JavaScript on the server. Use $expr.');
+  const advice = runner === 'stream' ? NOT_IN_A_STREAM.get(operator) : undefined;
   if (advice !== undefined) throw refusal(path, `cannot run in a change stream. ${advice}`);
 }

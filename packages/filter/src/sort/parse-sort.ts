@@ -1,0 +1,58 @@
+import { invalidOption, quote } from '@tailrace/core';
+import { checkPath, isReferenceField } from '../check/check-path.js';
+import { member, refusal } from '../check/refusal.js';
+import { isDocument } from '../values/kind.js';
+
+export type Sort = readonly (readonly [path: string, direction: 1 | -1])[];
+
+/** The server's limit. */
+const MOST_FIELDS = 32;
+const DIRECTIONS = new Map<unknown, 1 | -1>([
+  [1, 1],
+  ['asc', 1],
+  ['ascending', 1],
+  [-1, -1],
+  ['desc', -1],
+  ['descending', -1],
+]);
+
+/** Reads an object, a `Map` or an array of pairs. The result always names `_id`, which breaks ties. */
+export function parseSort(name: string, sort: unknown): Sort {
+  const fields = new Map<string, 1 | -1>();
+  for (const [path, direction] of pairsOf(name, sort)) {
+    checkPath(`Each field in ${name}`, path);
+    if (fields.has(path)) throw refusal(name, `names ${quote(path)} twice. Remove one of the two.`);
+    fields.set(path, directionOf(member(name, path), path, direction));
+  }
+  if (!fields.has('_id')) fields.set('_id', 1);
+  if (fields.size > MOST_FIELDS) {
+    throw refusal(name, `has more than ${MOST_FIELDS} fields, counting the _id that breaks ties. Remove some.`);
+  }
+  return [...fields];
+}
+
+function pairsOf(name: string, sort: unknown): Iterable<readonly unknown[]> {
+  if (isDocument(sort)) return Object.entries(sort);
+  if (Object.prototype.toString.call(sort) === '[object Map]') return sort as Map<unknown, unknown>;
+  if (!Array.isArray(sort))
+    throw invalidOption(name, 'an object such as { total: -1 }, a Map or an array of pairs', sort);
+  for (const [index, pair] of sort.entries()) {
+    if (!Array.isArray(pair) || pair.length !== 2) {
+      throw invalidOption(member(name, index), 'a pair such as ["total", -1]', pair);
+    }
+  }
+  return sort;
+}
+
+function directionOf(name: string, path: string, direction: unknown): 1 | -1 {
+  if (path === '$natural' || (isDocument(direction) && '$meta' in direction)) {
+    const used = path === '$natural' ? path : '$meta';
+    throw refusal(name, `sorts by ${used}, which does not follow from the document. Sort by a field.`);
+  }
+  if (path.split('.').some((part, depth) => part.startsWith('$') && (depth === 0 || !isReferenceField(part)))) {
+    throw refusal(name, 'has a part that starts with a dollar sign. Name a field, such as "address.city".');
+  }
+  const parsed = DIRECTIONS.get(direction);
+  if (parsed === undefined) throw invalidOption(name, '1, -1, "asc", "desc", "ascending" or "descending"', direction);
+  return parsed;
+}
