@@ -18,6 +18,7 @@ overrides:
   '@tailrace/store-redis': workspace:*
   '@tailrace/store-postgres': workspace:*
   '@tailrace/testing': workspace:*
+  '@tailrace/live-query': workspace:*
   '@tailrace/starter': workspace:*
   '@tailrace/test-rig': workspace:*
 

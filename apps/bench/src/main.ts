@@ -4,6 +4,7 @@ import { checkChoice, checkCount } from '@tailrace/core';
 import { concurrency } from './scenarios/concurrency.js';
 import { drain } from './scenarios/drain.js';
 import { handover } from './scenarios/handover.js';
+import { liveQueries } from './scenarios/live-queries.js';
 import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
 import { snapshotMemory } from './scenarios/snapshot-memory.js';
@@ -18,6 +19,7 @@ const SCENARIOS: Record<string, Scenario> = {
   'snapshot-memory': snapshotMemory,
   handover,
   'scale-out': scaleOut,
+  'live-queries': liveQueries,
 };
 
 const { values, positionals } = parseArgs({

@@ -14,12 +14,14 @@ export * from './capabilities/parking.js';
 export * from './capabilities/partitioner.js';
 export * from './capabilities/peers.js';
 export * from './capabilities/positions.js';
+export * from './capabilities/queries.js';
 export * from './capabilities/quiet-positions.js';
 export * from './capabilities/snapshots.js';
 export * from './capabilities/source-database.js';
 export * from './capabilities/transactions.js';
 
 export * from './bson/elements.js';
+export * from './bson/value-key.js';
 
 export * from './errors/describe.js';
 export * from './errors/redact.js';
@@ -45,6 +47,7 @@ export * from './store/records.js';
 export * from './progress/watermark.js';
 export * from './progress/work.js';
 
+export { withDeadline } from './life-cycle/deadline.js';
 export type { Deliver, DeliveryTools } from './life-cycle/lanes.js';
 export * from './life-cycle/model.js';
 export type { PartitionStatus, State, Status, WaitingOn } from './life-cycle/status.js';

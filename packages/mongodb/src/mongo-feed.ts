@@ -6,6 +6,7 @@ import {
   offer,
   Partitioner,
   Positions,
+  Queries,
   QuietPositions,
   SourceDatabase,
 } from '@tailrace/core';
@@ -17,6 +18,7 @@ import { readHead } from './head.js';
 import { partitionerOf } from './partitioner.js';
 import { comparePositions, dateOf, hasReached, keyOf } from './position/position.js';
 import { prepare } from './prepare.js';
+import { queriesOn } from './queries.js';
 import { beginScan, Scan } from './scan/scan.js';
 import { fatalError } from './server/failure.js';
 import { patiently } from './server/patiently.js';
@@ -68,6 +70,7 @@ export function mongoFeed(database: DbLike): Feed {
     offer(Codec, codec),
     offer(Partitioner, partitionerOf(db)),
     offer(Snapshots, snapshots),
+    offer(Queries, queriesOn(db)),
     offer(SourceDatabase, { db }),
   ]);
 

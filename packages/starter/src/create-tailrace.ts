@@ -4,6 +4,7 @@ import { competing } from '@tailrace/competing';
 import { invalidOption, Supervisor, type Feed, type ModelOptions } from '@tailrace/core';
 import type { CheckpointStore, TransactionalStore, TransactionOf } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
+import { liveQueries, type LiveQueries } from '@tailrace/live-query';
 import { mongoFeed } from '@tailrace/mongodb';
 import { mongoStore, type MongoTransaction } from '@tailrace/store-mongodb';
 import { pino } from 'pino';
@@ -12,7 +13,7 @@ import { logNotice } from './log-notices.js';
 import { checkOptions, type TailraceOptions } from './options.js';
 
 /** `Tx` is what its store gives a transactional handler. */
-export interface Tailrace<Tx = unknown> extends BlockingModel<Tx> {
+export interface Tailrace<Tx = unknown> extends BlockingModel<Tx>, LiveQueries {
   /** Another model on the same stack, such as `reactiveModel`. It shares the ids, the status and `close`. */
   use<M>(model: (feed: Feed<Tx>, options: ModelOptions) => M): M;
 }
@@ -33,6 +34,7 @@ export async function createTailrace(options: TailraceOptions = {}): Promise<Tai
 
   return {
     ...blockingModel(feed, { supervisor }),
+    liveQuery: liveQueries(feed, { supervisor }).liveQuery,
     use(model) {
       if (typeof model !== 'function') throw invalidOption("use()'s argument", 'a model such as reactiveModel', model);
       return model(feed, { supervisor });

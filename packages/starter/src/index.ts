@@ -5,7 +5,9 @@ export { Positions, QuietPositions, Snapshots, TailraceError } from '@tailrace/c
 export type { Admin, Change, ChangeType, CheckpointStore, Description, Duration, ErrorCode } from '@tailrace/core';
 export type { Filter, InsertChange, Notice, Position, Start, Status, StoreRecord, Subscription } from '@tailrace/core';
 export type { DeadLetter, DeadLetters, StoredError, TransactionalStore, TransactionOptions } from '@tailrace/core';
+export { mergeQueries, type LiveEvent, type LiveQuery, type LiveQueryOptions } from '@tailrace/live-query';
 export { mongoStore, type MongoTransaction } from '@tailrace/store-mongodb';
 export { createTailrace, type Tailrace } from './create-tailrace.js';
 export type { Logger } from './log-notices.js';
 export type { ClientLike, TailraceOptions } from './options.js';
+export { serveEvents, type ServeOptions } from '@tailrace/live-query';

@@ -53,6 +53,8 @@ function lineOf(notice: Notice): [Level, string] {
       const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
       return ['warn', `waits for the collection ${quote(notice.collection)}, which does not exist yet.${near}`];
     }
+    case 'polling':
+      return ['warn', `polls ${quote(notice.collection)}, which has no change stream: ${notice.error.message}`];
     case 'snapshot-started':
       return ['info', `is reading the snapshot ${notice.snapshotId}`];
     case 'snapshot-progress':

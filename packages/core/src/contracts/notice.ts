@@ -17,6 +17,8 @@ export type NoticeBody =
   /** A read apart from the cursor has failed and will be repeated. */
   | { type: 'source-retrying'; attempt: number; delayMs: number; error: unknown }
   | { type: 'collection-missing'; collection: string; nearNames: readonly string[] }
+  /** The collection has no change stream, so its live queries are asked again and again. */
+  | { type: 'polling'; collection: string; error: TailraceError }
   /** A scan has begun, or goes on after a restart. */
   | { type: 'snapshot-started'; snapshotId: string }
   | { type: 'snapshot-progress'; snapshotId: string; progress: SnapshotProgress }

@@ -72,6 +72,11 @@ export class Supervisor {
     return this.#lifetime.signal;
   }
 
+  /** Whether `close` has been called. */
+  get closing(): boolean {
+    return this.#closing !== undefined;
+  }
+
   async subscribe(options: SubscriptionOptions, deliver: Deliver, terms: Terms = {}): Promise<Subscription> {
     if (this.#closing) throw closedError();
     const definition = { ...definitionOf(options), needs: deliver.needs };
@@ -91,7 +96,7 @@ export class Supervisor {
       feed: this.#feed,
       stopTimeoutMs: this.#stopTimeoutMs,
       started: () => this.#started,
-      publish: (notice) => this.#publish(notice),
+      publish: (notice) => this.publish(notice),
       onClosed: (error) => {
         if (!error || terms.handlesFailure) this.#entries.delete(id);
         // Outside any promise, so that what `onFatal` throws is an uncaught error.
@@ -164,7 +169,7 @@ export class Supervisor {
   }
 
   #stored(id: string): Admin {
-    return storedAdmin(this.#feed, id, (notice) => this.#publish({ ...notice, id }), this.#patience.signal);
+    return storedAdmin(this.#feed, id, (notice) => this.publish({ ...notice, id }), this.#patience.signal);
   }
 
   /** An operation waits for the handlers of `lives`. So if one of them is the caller, it cannot wait in turn. */
@@ -177,7 +182,8 @@ export class Supervisor {
     return Promise.resolve();
   }
 
-  #publish(notice: Notice): void {
+  /** For what a model does outside any subscription. */
+  publish(notice: Notice): void {
     for (const listener of this.#listeners) {
       try {
         listener(notice);
@@ -192,6 +198,6 @@ function rethrow(error: TailraceError): never {
   throw error;
 }
 
-function closedError(): TailraceError {
+export function closedError(): TailraceError {
   return new TailraceError('INVALID_STATE', 'close() has been called. Create another instance to go on.');
 }

@@ -1,0 +1,90 @@
+import { AbortScope, isTailraceError } from '@tailrace/core';
+import type { Change, Deliver, Position, Supervisor, TailraceError } from '@tailrace/core';
+
+export interface StreamEvents {
+  onChanges(changes: readonly Change[]): void;
+  /** Changes may have been missed, or the collection replaced. */
+  onDoubt(): void;
+}
+
+/** The one stream of a collection. It is an ordinary subscription that stores nothing, so it shows in the status. */
+export class CollectionStream {
+  /** All up to here has been passed on. `undefined` while there is no stream. */
+  position: Position | undefined;
+  readonly #supervisor: Supervisor;
+  readonly #id: string;
+  readonly #collection: string;
+  readonly #events: StreamEvents;
+  readonly #wanted = new AbortScope();
+
+  constructor(supervisor: Supervisor, id: string, collection: string, events: StreamEvents) {
+    this.#supervisor = supervisor;
+    this.#id = id;
+    this.#collection = collection;
+    this.#events = events;
+  }
+
+  /** `onOpen` is called once nothing from then on can be missed. Gives the error that ended it, unless it was closed. */
+  async run(onOpen: () => void): Promise<TailraceError | undefined> {
+    let interrupted = false;
+    const stopListening = this.#supervisor.listen(({ id, type }) => {
+      if (id !== this.#id) return;
+      // After a long outage a query is far quicker than the backlog.
+      if (type === 'opened' && interrupted) this.#events.onDoubt();
+      if (type === 'opened' || type === 'reopening') interrupted = type === 'reopening';
+    });
+    try {
+      const error = await this.#subscribe('auto', onOpen);
+      return error?.code === 'IMAGES_MISSING' ? await this.#subscribe('latest', onOpen) : error;
+    } finally {
+      stopListening();
+    }
+  }
+
+  close(): void {
+    this.#wanted.abort();
+  }
+
+  async #subscribe(images: 'auto' | 'latest', onOpen: () => void): Promise<TailraceError | undefined> {
+    const options = {
+      id: this.#id,
+      collection: this.#collection,
+      durable: false,
+      images,
+      onHistoryLost: 'skip',
+      onDrop: 'skip',
+    } as const;
+    try {
+      const handle = await this.#supervisor.subscribe(options, this.#deliver, {
+        handlesFailure: true,
+        until: this.#wanted.signal,
+      });
+      this.position ??= handle.status().partitions[0]?.position;
+      onOpen();
+      return await handle.closed;
+    } catch (error) {
+      if (!isTailraceError(error)) throw error;
+      return this.#wanted.signal.aborted || this.#supervisor.closing ? undefined : error;
+    } finally {
+      this.position = undefined;
+    }
+  }
+
+  readonly #deliver: Deliver = async ({ items, ack }, { work, notify }) => {
+    for await (const item of items) {
+      this.position = item.position;
+      if (item.kind === 'gap')
+        notify({ type: 'gap', reason: item.reason, collection: item.collection, rebuilds: true });
+      if (item.kind !== 'changes') {
+        this.#events.onDoubt();
+      } else if (item.changes.length === 0) {
+        work.quiet();
+      } else {
+        work.wait('handler', item.changes.at(-1), item.changes.length);
+        this.#events.onChanges(item.changes);
+        work.done(item.changes.length);
+      }
+      ack(item.position);
+    }
+  };
+}

@@ -1,0 +1,36 @@
+import type { Document, IdOf } from '@tailrace/core';
+
+interface RowEvent<T> {
+  readonly collection: string;
+  /** The document's `_id`. */
+  readonly id: IdOf<T>;
+  /** The collection and the `_id` as text, for a `Map` or a page. */
+  readonly key: string;
+}
+
+/** `after` is the key of the row before it, or `null` for the first. Merged queries have no order, and no `after`. */
+export type LiveEvent<T = Document> =
+  | (RowEvent<T> & { readonly type: 'added'; readonly document: T; readonly after?: string | null })
+  | (RowEvent<T> & {
+      readonly type: 'changed';
+      /** The top-level fields that are new or differ. */
+      readonly fields: Partial<T>;
+      /** The top-level fields that are gone. */
+      readonly cleared: string[];
+      /** Only if it has moved. */
+      readonly after?: string | null;
+    })
+  | (RowEvent<T> & { readonly type: 'removed' })
+  | { readonly type: 'ready' };
+
+/**
+ * A query's result, kept current. Each iteration gives `added` for each row, one `ready`, and then the differences.
+ * It ends on `close` and throws on failure. Leaving a loop does not close the query. The documents are frozen.
+ */
+export interface LiveQuery<T = Document> extends AsyncIterable<LiveEvent<T>>, AsyncDisposable {
+  /** The documents, in order. Throws the error of a query that has failed. */
+  current(): T[];
+  /** The result now, and then each new one. */
+  results(): AsyncIterableIterator<T[]>;
+  close(): Promise<void>;
+}

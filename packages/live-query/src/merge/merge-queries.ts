@@ -1,0 +1,77 @@
+import { invalidOption, TailraceError, type Document } from '@tailrace/core';
+import type { LiveQuery } from '../live-query.js';
+import { handleOf } from '../reading/handle.js';
+import { Listeners, VIEW, type View } from '../reading/view.js';
+import { union, type Joined } from './union.js';
+
+export interface MergedQuery<T = Document> extends LiveQuery<T> {
+  /** Takes in another query. To take one out, close it. */
+  add(query: LiveQuery<unknown>): void;
+}
+
+/**
+ * Joins overlapping queries for one client. A document is added once, shows the union of its fields, and is removed
+ * when the last query drops it. Closing the result closes the queries, and it ends when the last of them has.
+ */
+export function mergeQueries<T = Document>(
+  ...queries: (LiveQuery<unknown> | readonly LiveQuery<unknown>[])[]
+): MergedQuery<T> {
+  const members = new Map<LiveQuery<unknown>, { view: View; stopListening: () => void }>();
+  const listeners = new Listeners();
+  let rows: readonly Joined[] = [];
+  let stale = true;
+  let end: ReturnType<View['end']>;
+
+  function add(query: LiveQuery<unknown>): void {
+    const view = viewOf(query);
+    if (end) throw new TailraceError('INVALID_STATE', 'This merged query has ended. Merge the queries anew.');
+    if (members.has(query)) return;
+    const look = () => {
+      const ended = view.end();
+      if (ended) {
+        stopListening();
+        members.delete(query);
+        if ('error' in ended) void finish(ended);
+      }
+      stale = true;
+      listeners.tell();
+    };
+    const stopListening = view.listen(look);
+    members.set(query, { view, stopListening });
+    look();
+  }
+
+  async function finish(how: NonNullable<typeof end>): Promise<void> {
+    end ??= how;
+    await Promise.all([...members.keys()].map((query) => query.close()));
+  }
+
+  const given = queries.flat();
+  if (given.length === 0) throw invalidOption("mergeQueries()'s arguments", 'one live query or more', given);
+  for (const query of given) viewOf(query);
+  // One that has failed already must still find the others here, to close them.
+  for (const query of given.toSorted((a, b) => Number(!!viewOf(a).end()) - Number(!!viewOf(b).end())))
+    if (!end) add(query);
+
+  const view: View = {
+    // Made when it is read, so that a document which passes from one query to another is never seen outside both.
+    rows() {
+      if (stale && !view.end())
+        rows = union(
+          Array.from(members.values(), (member) => member.view.rows()),
+          rows,
+        );
+      stale = false;
+      return rows;
+    },
+    end: () => (end ??= members.size === 0 ? {} : undefined),
+    listen: listeners.listen,
+  };
+  return Object.assign(handleOf(view, false, () => finish({})) as LiveQuery<T>, { add });
+}
+
+function viewOf(query: unknown): View {
+  const view = (query as { [VIEW]?: View } | undefined)?.[VIEW];
+  if (view) return view;
+  throw new TailraceError('INVALID_OPTIONS', 'mergeQueries() takes live queries. Await each liveQuery() first.');
+}

@@ -1,0 +1,63 @@
+import { checkCount, checkKeys, invalidOption, parseDuration, TailraceError } from '@tailrace/core';
+import type { Document, Duration } from '@tailrace/core';
+import { checkQuery, type CheckedQuery } from '@tailrace/filter';
+
+type Direction = 1 | -1 | 'asc' | 'desc' | 'ascending' | 'descending';
+
+export interface LiveQueryOptions {
+  readonly collection: string;
+  /** A MongoDB query. */
+  readonly where?: Document;
+  /** Fields to keep (`1`) or to leave out (`0`). */
+  readonly project?: Document;
+  /** Ties are broken by `_id`. */
+  readonly sort?:
+    | Readonly<Record<string, Direction | number>>
+    | ReadonlyMap<string, Direction>
+    | readonly (readonly [string, Direction])[];
+  readonly limit?: number;
+  /** How often it is asked again where there is no change stream. `'10s'` by default. */
+  readonly pollEvery?: Duration;
+  /** A result with more rows fails with `RESULT_TOO_LARGE`. 10,000 by default. */
+  readonly maxRows?: number;
+}
+
+export interface Plan {
+  /** Equal for queries that can share their state. */
+  readonly identity: string;
+  readonly collection: string;
+  readonly query: CheckedQuery;
+  readonly limit: number | undefined;
+  readonly pollEveryMs: number;
+  readonly maxRows: number;
+}
+
+const MOST_ROWS = 100_000_000;
+
+export function planOf(options: LiveQueryOptions): Plan {
+  checkKeys('liveQuery', options, ['collection', 'where', 'project', 'sort', 'limit', 'pollEvery', 'maxRows']);
+  const { collection, where, project, sort } = options;
+  if (typeof collection !== 'string' || collection === '' || /[$\0]/.test(collection)) {
+    throw invalidOption('collection', 'one name, without "$" or NUL', collection);
+  }
+  const query = checkQuery({ where, project, sort });
+  const limit = options.limit === undefined ? undefined : checkCount('limit', options.limit);
+  const maxRows = checkCount('maxRows', options.maxRows ?? 10_000);
+  if (maxRows > MOST_ROWS) throw invalidOption('maxRows', `at most ${MOST_ROWS}`, maxRows);
+  if (limit !== undefined && limit > maxRows) {
+    throw new TailraceError(
+      'RESULT_TOO_LARGE',
+      `A limit of ${limit} is above maxRows, ${maxRows}. Lower limit, or raise maxRows.`,
+    );
+  }
+  const pollEveryMs = parseDuration('pollEvery', options.pollEvery ?? '10s');
+  if (pollEveryMs === 0) throw invalidOption('pollEvery', 'above zero', options.pollEvery);
+  return {
+    identity: `${limit}/${maxRows}/${pollEveryMs}/${query.identity}`,
+    collection,
+    query,
+    limit,
+    pollEveryMs,
+    maxRows,
+  };
+}

@@ -1,0 +1,46 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isDate } from 'node:util/types';
+import { valueKey, type Document } from '@tailrace/core';
+
+/** One document of a result. It never changes, so a row that is the same object is the same row. */
+export interface Row {
+  readonly key: string;
+  readonly collection: string;
+  readonly id: unknown;
+  readonly document: Document;
+  /** What its place depends on. */
+  readonly sortValue: unknown;
+}
+
+export function rowKey(collection: string, id: unknown): string {
+  return `${collection}$${valueKey(id)}`;
+}
+
+export function isPlain(value: unknown): value is Document {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    Object.getPrototypeOf(Object.getPrototypeOf(value) ?? Object.prototype) === null
+  );
+}
+
+/** Whether two decoded values are alike. The order of fields does not count, since no event could tell of it. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (Object.is(a, b)) return true;
+  if (typeof a !== 'object' || typeof b !== 'object') return false;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSame(item, b[at]));
+  if (isDate(a) && isDate(b)) return Object.is(a.getTime(), b.getTime());
+  if (!isPlain(a) || !isPlain(b)) return isDeepStrictEqual(a, b);
+  const names = Object.keys(a);
+  return (
+    names.length === Object.keys(b).length && names.every((name) => Object.hasOwn(b, name) && isSame(a[name], b[name]))
+  );
+}
+
+/** Documents are shared by every reader, so one must not be able to change what the others see. */
+export function frozen<T>(value: T): T {
+  if ((isPlain(value) || Array.isArray(value)) && !Object.isFrozen(value)) {
+    for (const each of Object.values(Object.freeze(value))) frozen(each);
+  }
+  return value;
+}

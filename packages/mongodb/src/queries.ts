@@ -1,0 +1,70 @@
+import {
+  messageOf,
+  quote,
+  TailraceError,
+  type Find,
+  type Found,
+  type Queries,
+  type QueryRequest,
+} from '@tailrace/core';
+import { Timestamp, type Db } from 'mongodb';
+import { decode } from './bson/decode.js';
+import { keyAfter, timeOfKey } from './position/key.js';
+import { keyOf } from './position/position.js';
+import { readCatalog } from './server/catalog.js';
+import { Code, codeOf } from './server/failure.js';
+import { patiently } from './server/patiently.js';
+import { MAJORITY_READ, READ } from './server/read-options.js';
+
+/** A bad value, a query that does not parse, a text search with no index, a regular expression that does not compile. */
+const BAD_QUERY = new Set([2, 9, 27, 168, 291, 51091]);
+
+export function queriesOn(db: Db): Queries {
+  async function ask<T>(request: QueryRequest, read: () => Promise<T>): Promise<T> {
+    try {
+      return await patiently(request, read);
+    } catch (error) {
+      request.signal.throwIfAborted();
+      throw refusal(error, request.collection);
+    }
+  }
+
+  return {
+    settings: (request) => ask(request, async () => (await readCatalog(db, [request.collection], request.signal))[0]),
+    find: (request, query) => ask(request, () => find(db, request, query)),
+  };
+}
+
+/** The session makes a majority read wait for the last write. Without that it could lie before a stream's start. */
+async function find(db: Db, { collection, signal }: QueryRequest, query: Find): Promise<Found> {
+  await using session = db.client.startSession({ causalConsistency: true });
+  await db.command({ hello: 1 }, { ...READ, session, signal });
+  if (query.after !== undefined) session.advanceOperationTime(new Timestamp(timeOfKey(keyOf(query.after))));
+  const { operationTime } = session;
+  const { where, projection, limit } = query;
+  const options = { ...MAJORITY_READ, session, signal, raw: true, projection, limit, batchSize: limit + 1 };
+  const rows = await db
+    .collection(collection)
+    .find<Buffer>(where, { ...options, sort: new Map(query.sort) })
+    .toArray();
+  const version = operationTime ? keyAfter(operationTime) : '';
+  try {
+    return { documents: rows.map((row) => decode(row)), version };
+  } catch (cause) {
+    const message = `A document in ${quote(collection)} cannot be decoded: ${messageOf(cause)}. Leave the field out with project.`;
+    throw new TailraceError('UNDECODABLE_CHANGE', message, { cause });
+  }
+}
+
+function refusal(cause: unknown, collection: string): TailraceError {
+  if (cause instanceof TailraceError) return cause;
+  const said = `The server said: ${messageOf(cause).slice(0, 300)}`;
+  if (codeOf(cause) === Code.unauthorized) {
+    const message = `This user may not query ${quote(collection)}. Grant it the role read. ${said}`;
+    return new TailraceError('UNAUTHORIZED', message, { cause });
+  }
+  const code = BAD_QUERY.has(codeOf(cause)) ? 'INVALID_OPTIONS' : 'SOURCE_FAILED';
+  return new TailraceError(code, `The query on ${quote(collection)} has failed. Check where and sort. ${said}`, {
+    cause,
+  });
+}

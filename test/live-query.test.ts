@@ -1,0 +1,257 @@
+import { mergeQueries } from '@tailrace/starter';
+import { rollOplog, startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
+import { MongoClient } from 'mongodb';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { replay } from './support/live.ts';
+import { coded, gate, range, scene } from './support/scene.ts';
+
+async function setUp(serverUrl, documents = []) {
+  const at = await scene(serverUrl);
+  if (documents.length > 0) await at.orders.insertMany(documents);
+  const client = new MongoClient(at.url, { monitorCommands: true });
+  const finds = [];
+  client.on('commandStarted', ({ command }) => command.find === 'orders' && finds.push(command));
+  onTestFinished(() => client.close());
+  const tailrace = await at.open({ client, database: at.db.databaseName });
+  const live = (options) => tailrace.liveQuery({ collection: 'orders', ...options });
+  const set = (_id, $set) => at.orders.updateOne({ _id }, { $set });
+  return { ...at, tailrace, live, set, finds };
+}
+
+const idsOf = (query) => query.current().map(({ _id }) => _id);
+
+test('gives the rows, one ready, and then only what differs', async () => {
+  const { live, orders, set, finds } = await setUp(undefined, [{ _id: 1, open: true, total: 1, note: 'n', secret: 1 }]);
+  const query = await live({ where: { open: true }, project: { secret: 0 } });
+  await set(1, { secret: 2 });
+  await orders.replaceOne({ _id: 1 }, { open: true, total: 1, note: 'n' });
+  await orders.insertOne({ _id: 2, open: false });
+  await orders.updateOne({ _id: 1 }, { $set: { total: 2 }, $unset: { note: 1 } });
+  const page = replay(query);
+  await page.upTo('changed 1');
+  await set(1, { open: false });
+  await page.upTo('removed 1');
+  const row = { collection: 'orders', id: 1, key: 'orders$1' };
+  expect(page.events).toStrictEqual([
+    { type: 'added', ...row, document: { _id: 1, open: true, total: 1, note: 'n' }, after: null },
+    { type: 'ready' },
+    { type: 'changed', ...row, fields: { total: 2 }, cleared: ['note'] },
+    { type: 'removed', ...row },
+  ]);
+  expect(finds).toHaveLength(1);
+});
+
+test('refills its window, from spare rows first and then from the server, and is never short', async () => {
+  const { live, orders, finds } = await setUp(
+    undefined,
+    range(40).map((_id) => ({ _id, rank: _id >> 1 })),
+  );
+  const query = await live({ sort: { rank: -1 }, limit: 3 });
+  const lengths = new Set();
+  void (async () => {
+    for await (const result of query.results()) lengths.add(result.length);
+  })();
+  expect(idsOf(query)).toEqual([38, 39, 36]);
+  await orders.deleteOne({ _id: 38 });
+  await expect.poll(() => idsOf(query)).toEqual([39, 36, 37]);
+  expect(finds).toHaveLength(1);
+  await orders.deleteMany({ rank: { $gt: 4 } });
+  await expect.poll(() => idsOf(query)).toEqual([8, 9, 6]);
+  expect([...lengths]).toEqual([3]);
+});
+
+test('a row that moves is one event, also when its sort field is projected away', async () => {
+  const { live, set } = await setUp(
+    undefined,
+    range(4).map((_id) => ({ _id, rank: _id })),
+  );
+  const page = replay(await live({ sort: { rank: 1 }, project: { _id: 1 } }));
+  await set(0, { rank: 9 });
+  await page.upTo('changed 0');
+  await set(3, { rank: -1 });
+  expect(await page.upTo('changed 3')).toEqual(['changed 0', 'changed 3']);
+  expect(page.documents()).toEqual([{ _id: 3 }, { _id: 1 }, { _id: 2 }, { _id: 0 }]);
+});
+
+test('all queries of a collection share one cursor, equal ones share a fetch, and the last to close leaves nothing', async () => {
+  const { live, cursors, finds, insert, tailrace } = await setUp();
+  const queries = await Promise.all([0, 0, 1, 2].map((_id) => live({ where: { _id } })));
+  await queries[0].close();
+  await insert(0, 1);
+  await expect.poll(() => queries.map(idsOf)).toEqual([[], [0], [1], []]);
+  await until(async () => (await cursors()).length === 1);
+  expect(finds).toHaveLength(3);
+  await Promise.all(queries.map((query) => query.close()));
+  expect(tailrace.status()).toEqual([]);
+  await until(async () => (await cursors()).length === 0);
+});
+
+test('a slow reader gets merged updates', async () => {
+  const { live, set, insert, orders } = await setUp(undefined, [{ _id: 0, n: 0 }]);
+  const query = await live();
+  const slow = gate();
+  const page = replay(query, () => slow.opened);
+  for (const n of range(50, 1)) await set(0, { n });
+  await insert(1);
+  await orders.deleteOne({ _id: 1 });
+  await insert(2);
+  await until(() => idsOf(query).includes(2));
+  slow.open();
+  expect(await page.upTo('added 2')).toEqual(['changed 0', 'added 2']);
+  expect(page.documents()).toEqual([{ _id: 0, n: 50 }, { _id: 2 }]);
+});
+
+test('a result past maxRows is refused, at the start and when it grows', async () => {
+  const { live, insert } = await setUp(undefined, [{ _id: 0 }, { _id: 1 }]);
+  const tooLarge = coded('RESULT_TOO_LARGE', /limit/);
+  await expect(live({ maxRows: 1 })).rejects.toMatchObject(tooLarge);
+  await expect(live({ limit: 10_001 })).rejects.toMatchObject(tooLarge);
+  const [growing, limited] = [await live({ maxRows: 2 }), await live({ maxRows: 2, limit: 2, sort: { _id: -1 } })];
+  await insert(2);
+  expect(await replay(growing).ended).toMatchObject(tooLarge);
+  expect(() => growing.current()).toThrow(/RESULT_TOO_LARGE/);
+  expect(idsOf(limited)).toEqual([2, 1]);
+});
+
+test('a collection that is made later is compared by its collation', async () => {
+  const { tailrace, db } = await setUp();
+  const page = replay(await tailrace.liveQuery({ collection: 'people', where: { name: 'ann' } }));
+  const people = await db.createCollection('people', { collation: { locale: 'en', strength: 2 } });
+  await people.insertOne({ _id: 1, name: 'ANN' });
+  expect(await page.upTo('added 1')).toEqual(['added 1']);
+});
+
+test('a collection that is replaced gives only the difference, and one that is dropped goes on', async () => {
+  const { live, db, orders, insert } = await setUp(undefined, [{ _id: 0 }, { _id: 1 }]);
+  const page = replay(await live());
+  await db.collection('next').insertMany([{ _id: 1 }, { _id: 2 }]);
+  await db.collection('next').rename('orders', { dropTarget: true });
+  expect(await page.upTo('added 2')).toEqual(['removed 0', 'added 2']);
+  await orders.drop();
+  await page.upTo('removed 2');
+  await insert(3);
+  await page.upTo('added 3');
+  expect(page.documents()).toEqual([{ _id: 3 }]);
+});
+
+test('a view is polled, with a notice', async () => {
+  const { tailrace, db, insert, noticesOf } = await setUp();
+  await db.createCollection('large', { viewOn: 'orders', pipeline: [{ $match: { _id: { $gt: 5 } } }] });
+  const page = replay(await tailrace.liveQuery({ collection: 'large', pollEvery: '10ms' }));
+  await insert(1, 6);
+  expect(await page.upTo('added 6')).toEqual(['added 6']);
+  expect(noticesOf('polling')).toMatchObject([{ collection: 'large' }]);
+  await tailrace.close();
+  expect(await page.ended).toBeUndefined();
+});
+
+test('after an outage in which the history is lost, only the difference comes', async () => {
+  await using server = await startReplicaSet({ smallOplog: true });
+  await using proxy = await startProxy(server.nodes[0].port);
+  await using client = await MongoClient.connect(server.url('shop'));
+  const orders = client.db().collection('orders');
+  await orders.insertMany([{ _id: 0 }, { _id: 1 }, { _id: 2 }]);
+  const { open, noticesOf } = await scene();
+  const tailrace = await open({ url: `mongodb://127.0.0.1:${proxy.port}/shop?directConnection=true` });
+  const page = replay(await tailrace.liveQuery({ collection: 'orders' }));
+  await until(() => noticesOf('opened').length > 0);
+  proxy.refuse();
+  proxy.cut();
+  await until(() => noticesOf('reopening').length > 0);
+  await orders.deleteOne({ _id: 0 });
+  await orders.insertOne({ _id: 3 });
+  await rollOplog(client);
+  proxy.accept();
+  expect(await page.upTo('added 3')).toEqual(['removed 0', 'added 3']);
+  await until(() => noticesOf('gap').length > 0);
+  await orders.insertOne({ _id: 4 });
+  expect(await page.upTo('added 4')).toHaveLength(3);
+  await tailrace.close();
+});
+
+test('on a sharded cluster, a document that moves to another shard stays in the result', async () => {
+  await using cluster = await startShardedCluster({ shards: 2 });
+  await using client = await MongoClient.connect(cluster.url('shop'));
+  const [admin, orders] = [client.db('admin'), client.db().collection('orders')];
+  await admin.command({ shardCollection: 'shop.orders', key: { region: 'hashed' } });
+  await orders.insertOne({ _id: 0, region: 0 });
+  const tailrace = await (await scene()).open({ url: cluster.url('shop') });
+  const page = replay(await tailrace.liveQuery({ collection: 'orders' }));
+  for (const region of range(6)) await orders.updateOne({ _id: 0, region }, { $set: { region: region + 1 } });
+  await orders.insertOne({ _id: 1, region: 0 });
+  await page.upTo('added 1');
+  await expect.poll(page.documents, { timeout: 20_000 }).toEqual([
+    { _id: 0, region: 6 },
+    { _id: 1, region: 0 },
+  ]);
+  await tailrace.close();
+});
+
+test('closing Tailrace ends the readers, and documents cannot be changed', async () => {
+  const { live, tailrace } = await setUp(undefined, [{ _id: 0, tags: [] }]);
+  const query = await live();
+  expect(() => query.current()[0].tags.push('x')).toThrow(TypeError);
+  const page = replay(query);
+  const opening = live({ limit: 1 }).catch((error) => error);
+  await tailrace.close();
+  expect(await page.ended).toBeUndefined();
+  await opening;
+  await expect(live()).rejects.toMatchObject(coded('INVALID_STATE'));
+});
+
+test.for([
+  [{ colection: 'x' }, /Did you mean "collection"/],
+  [{ collection: ['a'] }, /one name/],
+  [{ limit: 0 }, /limit must be/],
+  [{ where: { a: undefined } }, /undefined/],
+  [{ where: { a: { $nope: 1 } } }, /\$nope/],
+  [{ sort: { a: 2 } }, /sort/],
+  [{ pollEvery: '10' }, /unit/],
+])('refuses %j, and leaves no stream', async ([options, message]) => {
+  const { live, tailrace } = await setUp();
+  await expect(live(options)).rejects.toMatchObject(coded('INVALID_OPTIONS', message));
+  expect(tailrace.status()).toEqual([]);
+});
+
+describe('mergeQueries', () => {
+  test('adds a document once, shows the union of its fields, and removes it with the last query', async () => {
+    const order = { _id: 1, mine: true, open: true, total: 5, lines: [{ sku: 'a', price: 2, cost: 1 }] };
+    const { live, set } = await setUp(undefined, [order]);
+    const merged = mergeQueries(
+      await live({ where: { mine: true }, project: { total: 1, 'lines.sku': 1 } }),
+      await live({ where: { open: true }, project: { 'lines.price': 1 } }),
+    );
+    const page = replay(merged);
+    expect(merged.current()).toEqual([{ _id: 1, total: 5, lines: [{ sku: 'a', price: 2 }] }]);
+    await set(1, { mine: false });
+    await page.upTo('changed 1');
+    expect(page.events.at(-1)).toMatchObject({ fields: { lines: [{ price: 2 }] }, cleared: ['total'] });
+    await set(1, { mine: true, open: false });
+    await until(() => page.documents()[0].total === 5);
+    await set(1, { mine: false });
+    expect(await page.upTo('removed 1')).toEqual(['changed 1', 'changed 1', 'removed 1']);
+  });
+
+  test('keeps collections apart, takes queries in and out, and closes them', async () => {
+    const { live, db, tailrace } = await setUp(undefined, [{ _id: 1 }]);
+    await db.collection('people').insertOne({ _id: 1, name: 'Ann' });
+    const orders = await live();
+    const merged = mergeQueries(orders);
+    const page = replay(merged);
+    merged.add(await live({ collection: 'people' }));
+    await until(() => page.documents().length === 2);
+    await orders.close();
+    await page.upTo('removed 1');
+    expect(page.documents()).toEqual([{ _id: 1, name: 'Ann' }]);
+    await merged.close();
+    expect([await page.ended, tailrace.status()]).toEqual([undefined, []]);
+  });
+
+  test('fails with any of its queries, and refuses what is none', async () => {
+    const { live, insert } = await setUp();
+    const merged = mergeQueries(await live({ maxRows: 1 }), await live());
+    await insert(1, 2);
+    expect(await replay(merged).ended).toMatchObject(coded('RESULT_TOO_LARGE'));
+    expect(() => mergeQueries(Promise.resolve())).toThrow(/Await each liveQuery/);
+  });
+});
