@@ -26,18 +26,18 @@ export interface CheckedQuery {
   /** For the server. `sort` always names `_id`. `projection` keeps all that `project` and `sortValue` read. */
   readonly find: { where: Document; projection: Document | undefined; sort: Sort };
   /** What `find` gives with `project`. The document itself when there is none. */
-  project(document: Document): Document;
+  readonly project: (document: Document) => Document;
   /** The parts of a whole or fetched document that its place depends on: plain data, deep-equal for both. */
-  sortValue(document: Document): unknown;
-  under(collation: Collation | undefined): CollatedQuery;
+  readonly sortValue: (document: Document) => unknown;
+  readonly under: (collation: Collation | undefined) => CollatedQuery;
 }
 
 /** `undefined` is "only the server knows". */
 export interface CollatedQuery {
   /** Needs the whole document. */
-  matches(document: Document): boolean | undefined;
+  readonly matches: (document: Document) => boolean | undefined;
   /** Orders two results of `sortValue`. */
-  compare(a: unknown, b: unknown): number | undefined;
+  readonly compare: (a: unknown, b: unknown) => number | undefined;
   /** For each of these, a match has one of `keys` among `keysAt(document, path)`. */
   readonly equalities: readonly Equality[];
 }

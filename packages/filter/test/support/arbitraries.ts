@@ -72,6 +72,17 @@ export const value = nested(scalar, letter, 2);
 export const document = fields(letter, nested(scalar, letter, 3), 0, 4);
 export const anyDocument = fields(name, nested(weighted([20, scalar], [1, pick(lossy)]), name, 3), 0, 4);
 
+const cell = weighted(
+  [6, pick(common)],
+  [1, list(pick(common), 0, 2)],
+  [1, list(fields(letter, pick(common), 1, 3), 0, 2)],
+);
+/** An array of subdocuments with few different values, so that the later fields of a sort have ties to break. */
+export const rows = fc.record({
+  a: list(weighted([8, fields(pick(['a', 'b']), cell, 0, 4)], [1, cell]), 0, 3),
+  b: pick(common),
+});
+
 export const path = weighted(
   [6, pick(['a', 'b'])],
   [4, pick(['a.a', 'a.b', 'b.a', 'a.a.b', 'a.b.a'])],
