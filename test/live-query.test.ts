@@ -146,9 +146,12 @@ test('a view is polled, with a notice', async () => {
 });
 
 test('after an outage in which the history is lost, only the difference comes', async () => {
-  await using server = await startReplicaSet({ smallOplog: true });
-  await using proxy = await startProxy(server.nodes[0].port);
-  await using client = await MongoClient.connect(server.url('shop'));
+  const server = await startReplicaSet({ smallOplog: true });
+  onTestFinished(() => server.stop());
+  const proxy = await startProxy(server.nodes[0].port);
+  onTestFinished(() => proxy.stop());
+  const client = await MongoClient.connect(server.url('shop'));
+  onTestFinished(() => client.close());
   const orders = client.db().collection('orders');
   await orders.insertMany([{ _id: 0 }, { _id: 1 }, { _id: 2 }]);
   const { open, noticesOf } = await scene();
@@ -170,8 +173,10 @@ test('after an outage in which the history is lost, only the difference comes', 
 });
 
 test('on a sharded cluster, a document that moves to another shard stays in the result', async () => {
-  await using cluster = await startShardedCluster({ shards: 2 });
-  await using client = await MongoClient.connect(cluster.url('shop'));
+  const cluster = await startShardedCluster({ shards: 2 });
+  onTestFinished(() => cluster.stop());
+  const client = await MongoClient.connect(cluster.url('shop'));
+  onTestFinished(() => client.close());
   const [admin, orders] = [client.db('admin'), client.db().collection('orders')];
   await admin.command({ shardCollection: 'shop.orders', key: { region: 'hashed' } });
   await orders.insertOne({ _id: 0, region: 0 });

@@ -12,7 +12,7 @@ export interface LiveQueryOptions {
   readonly project?: Document;
   /** Ties are broken by `_id`. */
   readonly sort?:
-    | Readonly<Record<string, Direction | number>>
+    | Readonly<Record<string, number | Exclude<Direction, number>>>
     | ReadonlyMap<string, Direction>
     | readonly (readonly [string, Direction])[];
   readonly limit?: number;
