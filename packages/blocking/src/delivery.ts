@@ -1,4 +1,5 @@
 import { Parking, type ChangeReader, type Deliver, type DeliveryTools } from '@tailrace/core';
+import { intercepted } from './calls/intercepted.js';
 import { deliveryPlanOf, type DeliveryPlan, type ToAwaitable } from './delivery-plan.js';
 import { KeyedDelivery } from './keyed/keyed-delivery.js';
 import { PlainDelivery } from './plain-delivery.js';
@@ -13,7 +14,9 @@ export function deliveryOf(options: SubscribeOptions, toAwaitable?: ToAwaitable)
   const deliver = async (reader: ChangeReader, tools: DeliveryTools) => {
     // Letters that an earlier deployment has parked hold their keys back, whatever `onFailure` is now.
     const Delivery = isPlain(plan) && !reader.capability(Parking)?.size ? PlainDelivery : KeyedDelivery;
-    return new Delivery(plan, reader, tools).run();
+    const handler = intercepted(plan.handler, plan.id, tools.interceptors);
+    const batchHandler = intercepted(plan.batchHandler, plan.id, tools.interceptors);
+    return new Delivery({ ...plan, handler, batchHandler }, reader, tools).run();
   };
   const needs = { deadLetters: plan.onFailure === 'dead-letter', transactions: plan.transactional };
   return Object.assign(deliver, { needs });

@@ -10,6 +10,8 @@ export * from './capabilities/capability.js';
 export * from './capabilities/checkpoints.js';
 export * from './capabilities/codec.js';
 export * from './capabilities/head.js';
+export * from './capabilities/history.js';
+export * from './capabilities/observation.js';
 export * from './capabilities/parking.js';
 export * from './capabilities/partitioner.js';
 export * from './capabilities/peers.js';
@@ -49,6 +51,7 @@ export * from './progress/work.js';
 
 export { withDeadline } from './life-cycle/deadline.js';
 export type { Deliver, DeliveryTools } from './life-cycle/lanes.js';
+export type { Health } from './life-cycle/health.js';
 export * from './life-cycle/model.js';
 export type { PartitionStatus, State, Status, WaitingOn } from './life-cycle/status.js';
 export { unknownId } from './life-cycle/stored-admin.js';

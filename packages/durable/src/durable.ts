@@ -8,6 +8,7 @@ import {
   offer,
   parseDuration,
   Positions,
+  Records,
   requireCapability,
   TailraceError,
   type AdminRequest,
@@ -24,6 +25,7 @@ import { describe } from './describe.js';
 import { forget } from './forget.js';
 import type { Root } from './formats.js';
 import { predecessorsOf, repartition, reset } from './generations.js';
+import { listIds } from './ids.js';
 import { Ledger } from './ledger.js';
 import { askOwner, listLetters } from './letters/any-process.js';
 import { divideLetters } from './letters/divide.js';
@@ -67,6 +69,7 @@ export function durable<Store extends CheckpointStore>(
   }
 
   const checkpoints: Checkpoints = {
+    ids: (request) => listIds(new Records(store, request), positions.scope),
     describe: (request) => describe(stack.ledger(request), positions),
     forget: (request) => forget(stack.ledger(request)),
     letters: (request, which) => listLetters(stack.ledger(request), inner, which),

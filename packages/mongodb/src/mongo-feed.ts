@@ -3,6 +3,7 @@ import {
   capabilities,
   Codec,
   Head,
+  History,
   offer,
   Partitioner,
   Positions,
@@ -15,7 +16,9 @@ import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
 import { codec } from './change/codec.js';
 import { readHead } from './head.js';
+import { keyOfToken } from './position/token.js';
 import { partitionerOf } from './partitioner.js';
+import { historyOf } from './history.js';
 import { comparePositions, dateOf, hasReached, keyOf } from './position/position.js';
 import { prepare } from './prepare.js';
 import { queriesOn } from './queries.js';
@@ -70,6 +73,7 @@ export function mongoFeed(database: DbLike): Feed {
     offer(Codec, codec),
     offer(Partitioner, partitionerOf(db)),
     offer(Snapshots, snapshots),
+    offer(History, historyOf(db)),
     offer(Queries, queriesOn(db)),
     offer(SourceDatabase, { db }),
   ]);
@@ -84,7 +88,8 @@ export function mongoFeed(database: DbLike): Feed {
           "'snapshot' needs a layer that this feed lacks. Wrap the source in catchUp() from @tailrace/catch-up.";
         throw new TailraceError('MISSING_CAPABILITY', message);
       }
-      if (typeof request.start === 'string' && request.start !== 'now') keyOf(request.start);
+      if (typeof request.start === 'string' && request.start !== 'now' && !keyOfToken(request.start))
+        keyOf(request.start);
       // Any process may come to own every partition.
       const { count } = request.partition;
       for (let index = 0; index < count; index++) reserveConnection(db, { ...request, partition: { index, count } });

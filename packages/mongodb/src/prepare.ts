@@ -3,6 +3,7 @@ import type { FeedRequest, Position } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { compareTimes, keyAfter, keyBefore, timeOfKey, type Time } from './position/key.js';
 import { keyOf } from './position/position.js';
+import { keyOfToken } from './position/token.js';
 import { readCatalog, readShardKey } from './server/catalog.js';
 import { codeOf, historyLost, troubleOf } from './server/failure.js';
 import { lossAt, probe, readNow } from './server/probe.js';
@@ -61,8 +62,10 @@ async function checkPlan({ db, selection, collections, plan }: Survey): Promise<
 async function startOf(found: Survey, { id, start }: FeedRequest, now: Time, preparedAt: Position): Promise<Position> {
   if (start === 'now') return preparedAt;
   if (typeof start === 'string') {
-    await checkPosition(found, id, start);
-    return start;
+    const key = keyOfToken(start);
+    const position = key === undefined ? start : found.deployment.prefix + key;
+    await checkPosition(found, id, position);
+    return position;
   }
   // Cluster time counts whole seconds, and zero means "unset" to the server.
   const time = { t: Math.max(1, Math.floor(start.getTime() / 1000)), i: 0 };

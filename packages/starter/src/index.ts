@@ -1,6 +1,7 @@
 export type { GapEvent, HandlerContext, RetryOptions, SnapshotEvent, SubscribeOptions } from '@tailrace/blocking';
 export type { StandardSchema, TransactionContext, Unvalidated } from '@tailrace/blocking';
 export { Checkpoints, Codec, defineCapability, Head, isTailraceError, memoryStore } from '@tailrace/core';
+export { History, Observation, timeLeftMs, type Health, type ResumeToken } from '@tailrace/core';
 export { Positions, QuietPositions, Snapshots, TailraceError } from '@tailrace/core';
 export type { Admin, Change, ChangeType, CheckpointStore, Description, Duration, ErrorCode } from '@tailrace/core';
 export type { Filter, InsertChange, Notice, Position, Start, Status, StoreRecord, Subscription } from '@tailrace/core';

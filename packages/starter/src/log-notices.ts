@@ -53,6 +53,12 @@ function lineOf(notice: Notice): [Level, string] {
       const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
       return ['warn', `waits for the collection ${quote(notice.collection)}, which does not exist yet.${near}`];
     }
+    case 'history-low':
+      return [
+        'warn',
+        `is at ${notice.time.toISOString()}, less than ${Math.ceil(notice.marginMs / 1000)} s from the end of the oplog. ` +
+          'Let it catch up, or enlarge the oplog',
+      ];
     case 'polling':
       return ['warn', `polls ${quote(notice.collection)}, which has no change stream: ${notice.error.message}`];
     case 'snapshot-started':

@@ -42,6 +42,7 @@ export type AdminRequest = Pick<FeedRequest, 'id' | 'signal' | 'notify'>;
 
 /** What is stored for each id. These work from any process, subscribed or not. */
 export interface Checkpoints {
+  ids(request: Omit<AdminRequest, 'id'>): Promise<string[]>;
   /** `undefined`: nothing is stored. */
   describe(request: AdminRequest): Promise<Description | undefined>;
   /** Begins a new generation at `to`. */

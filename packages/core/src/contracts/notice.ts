@@ -17,6 +17,8 @@ export type NoticeBody =
   /** A read apart from the cursor has failed and will be repeated. */
   | { type: 'source-retrying'; attempt: number; delayMs: number; error: unknown }
   | { type: 'collection-missing'; collection: string; nearNames: readonly string[] }
+  /** The position, of that `time`, is less than `marginMs` from the oldest end of the source's history. */
+  | { type: 'history-low'; time: Date; marginMs: number }
   /** The collection has no change stream, so its live queries are asked again and again. */
   | { type: 'polling'; collection: string; error: TailraceError }
   /** A scan has begun, or goes on after a restart. */

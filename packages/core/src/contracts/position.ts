@@ -3,3 +3,8 @@ export type Position = string;
 
 /** Where a subscription begins. The intersection keeps the keywords in an editor's suggestions. */
 export type Start = 'now' | 'snapshot' | Date | (Position & {});
+
+/** A driver's resume token, such as a change event's `_id`. As a start, it goes on just after that change. */
+export interface ResumeToken {
+  readonly _data: string;
+}

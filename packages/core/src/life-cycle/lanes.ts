@@ -1,5 +1,6 @@
 import { abortable, settled } from '../async/abort.js';
 import { Wakeup } from '../async/wakeup.js';
+import type { Interceptor } from '../capabilities/observation.js';
 import { refOf } from '../contracts/change.js';
 import type { ChangeReader, Needs } from '../contracts/feed.js';
 import type { Notify } from '../contracts/notice.js';
@@ -15,6 +16,8 @@ export interface Deliver {
 export interface DeliveryTools {
   readonly work: Work;
   readonly notify: Notify;
+  /** They go around each call of a handler. The list changes in place. */
+  readonly interceptors: readonly Interceptor[];
   /** Aborted when a drain is for good, and not for a pause or a reset. */
   readonly stopping: AbortSignal;
   /** How long work in hand may take once the reader has failed, when no other deadline is running. */

@@ -9,6 +9,7 @@
 import { AbortScope } from '../async/abort-scope.js';
 import { requireCapability } from '../capabilities/capability.js';
 import type { Layout } from '../capabilities/checkpoints.js';
+import type { Interceptor } from '../capabilities/observation.js';
 import { Positions } from '../capabilities/positions.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Notice, Notify } from '../contracts/notice.js';
@@ -25,6 +26,7 @@ import type { Definition } from './subscription-options.js';
 export interface Surroundings {
   readonly feed: Feed;
   readonly stopTimeoutMs: number;
+  readonly interceptors: readonly Interceptor[];
   /** Whether delivery may begin. */
   started(): boolean;
   publish(notice: Notice): void;
@@ -57,6 +59,7 @@ export class LifeCycle {
     this.#positions = requireCapability(surroundings.feed, Positions, 'A subscription');
     this.lanes = new Lanes(deliver, {
       notify: this.notify,
+      interceptors: surroundings.interceptors,
       stopping: this.#stopping.signal,
       stopTimeoutMs: surroundings.stopTimeoutMs,
     });
@@ -66,6 +69,10 @@ export class LifeCycle {
   /** Aborted once closed, with the fatal error or an error that says so. */
   get lifetime(): AbortSignal {
     return this.#lifetime.signal;
+  }
+
+  get preparing(): boolean {
+    return !this.#prepared;
   }
 
   /** Whether the positions in `lanes` may be about to change by a reset. */

@@ -1,6 +1,9 @@
-import type { Capable } from '../capabilities/capability.js';
+import { capabilities, offer, type Capable } from '../capabilities/capability.js';
+import { Observation } from '../capabilities/observation.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Duration } from '../options/duration.js';
+import type { Health } from './health.js';
+import { storedIds } from './stored-admin.js';
 import type { Status } from './status.js';
 import type { Admin } from './subscription.js';
 import { Supervisor, type SupervisorOptions } from './supervisor.js';
@@ -11,6 +14,9 @@ export interface Model extends Capable, AsyncDisposable {
   admin(id: string): Admin;
   /** Every subscription that is open or has failed. */
   status(): Status[];
+  health(): Health;
+  /** The ids that the store has for this database, subscribed here or not, sorted. */
+  storedIds(): Promise<string[]>;
   /** Begins delivery, after `autoStart: false`. */
   start(): Promise<void>;
   /** Stops every subscription. `timeout` replaces `stopTimeout`. */
@@ -28,9 +34,11 @@ export function supervisorOf(feed: Feed, options: ModelOptions = {}): Supervisor
 
 export function modelOf(feed: Feed, supervisor: Supervisor): Model {
   return {
-    capability: (key) => feed.capability(key),
+    capability: capabilities([offer(Observation, supervisor)], feed),
     admin: (id) => supervisor.admin(id),
     status: () => supervisor.status(),
+    health: () => supervisor.health(),
+    storedIds: () => storedIds(feed, supervisor.lifetime),
     start: async () => supervisor.start(),
     close: (options) => supervisor.close(options),
     [Symbol.asyncDispose]: () => supervisor.close(),

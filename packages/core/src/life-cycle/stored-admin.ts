@@ -61,12 +61,23 @@ export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: A
   };
 }
 
+export async function storedIds(feed: Capable, closed: AbortSignal): Promise<string[]> {
+  const checkpoints = requireCapability(feed, Checkpoints, 'storedIds()');
+  using scope = new AbortScope(closed);
+  return await withDeadline(
+    'storedIds()',
+    scope,
+    () => {},
+    (notify) => checkpoints.ids({ signal: scope.signal, notify }),
+  );
+}
+
 function checkLetterId(id: unknown): string {
   if (typeof id === 'string' && id.trim() !== '') return id.trim().toLowerCase();
   throw invalidOption("A dead letter's id", 'the text that list() gives', id);
 }
 
-export function resetTarget(options: { to: Start }): Start {
+export function resetTarget(options: { to: unknown }): Start {
   checkKeys('reset', options, ['to']);
   return checkStart('reset({ to })', options.to);
 }

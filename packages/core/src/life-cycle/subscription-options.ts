@@ -1,7 +1,7 @@
 import { isDate, isRegExp } from 'node:util/types';
 import type { FeedRequest, FeedSource, GapPolicy, SnapshotSettings } from '../contracts/feed.js';
 import type { Filter, Images } from '../contracts/filter.js';
-import type { Start } from '../contracts/position.js';
+import type { ResumeToken, Start } from '../contracts/position.js';
 import { checkChoice, checkCount, checkKeys, invalidOption } from '../options/check.js';
 
 /** The options of `subscribe` that say what to read. Each model adds how to deliver it. */
@@ -11,7 +11,7 @@ export interface SubscriptionOptions {
   readonly collection: FeedSource['collection'];
   readonly filter?: Filter;
   /** Used only when nothing is stored. `'now'` by default. */
-  readonly start?: Start;
+  readonly start?: Start | ResumeToken;
   readonly images?: Images | 'auto';
   readonly onHistoryLost?: GapPolicy;
   /** When a watched collection is dropped or renamed. */
@@ -102,7 +102,9 @@ export function checkStart(name: string, start: unknown): Start {
   // A position that was kept in a file often comes back with a line end.
   if (typeof start === 'string' && start.trim() !== '') return start.trim();
   if (isDate(start) && !Number.isNaN(start.getTime())) return start;
-  throw invalidOption(name, "'now', 'snapshot', a valid Date or a position", start);
+  const data = (start as Partial<ResumeToken> | null | undefined)?._data;
+  if (typeof data === 'string' && /^[0-9a-f]+$/i.test(data)) return data;
+  throw invalidOption(name, "'now', 'snapshot', a valid Date, a position or a resume token", start);
 }
 
 function checkCollection(collection: unknown): FeedSource['collection'] {

@@ -1,7 +1,7 @@
 import type { Capable } from '../capabilities/capability.js';
 import type { Description } from '../capabilities/checkpoints.js';
 import type { DeadLetters } from '../contracts/dead-letter.js';
-import type { Start } from '../contracts/position.js';
+import type { ResumeToken, Start } from '../contracts/position.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 import type { Status } from './status.js';
 
@@ -10,7 +10,7 @@ export interface Admin {
   /** Every partition's owner, position, lag and number of dead letters, read from the store. */
   describe(): Promise<Description>;
   /** Starts again from `to`. Running owners follow. */
-  reset(options: { to: Start }): Promise<void>;
+  reset(options: { to: Start | ResumeToken }): Promise<void>;
   /** Changes the number of partitions, and loses nothing. It is refused during a snapshot. */
   repartition(count: number): Promise<void>;
   /** Stops the subscription everywhere and deletes what is stored. */

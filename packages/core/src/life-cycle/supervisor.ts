@@ -2,6 +2,7 @@ import { AbortScope } from '../async/abort-scope.js';
 import { onAbort } from '../async/abort.js';
 import { requireCapability } from '../capabilities/capability.js';
 import { Checkpoints } from '../capabilities/checkpoints.js';
+import type { Interceptor, Observation } from '../capabilities/observation.js';
 import { Positions } from '../capabilities/positions.js';
 import { QuietPositions } from '../capabilities/quiet-positions.js';
 import type { Feed } from '../contracts/feed.js';
@@ -11,6 +12,8 @@ import { TailraceError } from '../errors/tailrace-error.js';
 import { checkChoice, checkFunction, checkKeys } from '../options/check.js';
 import { parseDuration, type Duration } from '../options/duration.js';
 import { handleOf } from './handle.js';
+import { healthOf, type Health } from './health.js';
+import { HistoryWatch } from './history-watch.js';
 import type { Deliver } from './lanes.js';
 import { LifeCycle } from './life-cycle.js';
 import type { Status } from './status.js';
@@ -40,7 +43,7 @@ export interface Terms {
 }
 
 /** The subscriptions on one feed, of every model: the only place that keeps a list of them. */
-export class Supervisor {
+export class Supervisor implements Observation {
   readonly #feed: Feed;
   readonly #stopTimeoutMs: number;
   readonly #onFatal: NonNullable<SupervisorOptions['onFatal']>;
@@ -48,6 +51,7 @@ export class Supervisor {
   readonly #listeners = new Set<(notice: Notice) => void>();
   /** A failed subscription stays, so that the status shows it, until its id is subscribed again. */
   readonly #entries = new Map<string, { life: LifeCycle; handle: Subscription }>();
+  readonly #interceptors: Interceptor[] = [];
   readonly #operations = new Set<Promise<void>>();
   readonly #lifetime = new AbortScope();
   /** Ends calls to the store that are still waiting at the deadline of `close`. */
@@ -95,6 +99,7 @@ export class Supervisor {
     const life: LifeCycle = new LifeCycle(definition, deliver, {
       feed: this.#feed,
       stopTimeoutMs: this.#stopTimeoutMs,
+      interceptors: this.#interceptors,
       started: () => this.#started,
       publish: (notice) => this.publish(notice),
       onClosed: (error) => {
@@ -116,6 +121,7 @@ export class Supervisor {
       if (earlier && !this.#entries.has(id)) this.#entries.set(id, earlier);
       throw error;
     }
+    HistoryWatch.start(life, this.#feed);
     return handle;
   }
 
@@ -136,6 +142,18 @@ export class Supervisor {
 
   status(): Status[] {
     return this.#lives.map((life) => life.status());
+  }
+
+  health(): Health {
+    const preparing = this.#lives.filter((life) => life.preparing).map((life) => life.definition.id);
+    return healthOf({ statuses: this.status(), started: this.#started, closing: this.closing, preparing });
+  }
+
+  intercept(interceptor: Interceptor): () => void {
+    const own: Interceptor = (call, proceed) => interceptor(call, proceed);
+    const all = this.#interceptors;
+    all.push(own);
+    return () => void (all.includes(own) && all.splice(all.indexOf(own), 1));
   }
 
   /** Returns the function that stops listening. */

@@ -34,10 +34,11 @@ export class PatientStore {
     return (await this.get(key)) === undefined;
   }
 
-  list(prefix: string): Promise<StoreRecord[]> {
+  list(prefix: string, suffix = ''): Promise<StoreRecord[]> {
     return this.#repeat(async () => {
       const records: StoreRecord[] = [];
-      for await (const record of this.#store.list(prefix)) if (record.key.startsWith(prefix)) records.push(record);
+      for await (const record of this.#store.list(prefix))
+        if (record.key.startsWith(prefix) && record.key.endsWith(suffix)) records.push(record);
       return records;
     });
   }

@@ -34,7 +34,7 @@ export function keyOf(position: Position): Key {
   if (PREFIX.test(position) && isKey(key)) return key;
   throw invalidOption(
     'A start',
-    "'now', 'snapshot', a Date or a position that this release of Tailrace can read",
+    "'now', 'snapshot', a Date, a whole resume token or a position that this release of Tailrace can read",
     position,
   );
 }

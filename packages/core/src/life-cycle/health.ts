@@ -1,0 +1,35 @@
+import { quote } from '../errors/describe.js';
+import type { Status } from './status.js';
+
+/** For the probes of an orchestrator. */
+export interface Health {
+  /** No subscription has failed. Trouble that passes by itself, such as an outage, leaves it true: a restart would not help. */
+  readonly live: boolean;
+  /** It is live, has started, is not closing, and is in touch with MongoDB. A standby is ready. */
+  readonly ready: boolean;
+  /** Why not, and what else is worth a look. */
+  readonly reasons: readonly string[];
+}
+
+export interface HealthInput {
+  readonly statuses: readonly Status[];
+  readonly started: boolean;
+  readonly closing: boolean;
+  /** The ids whose start position is not safe yet. */
+  readonly preparing: readonly string[];
+}
+
+export function healthOf({ statuses, started, closing, preparing }: HealthInput): Health {
+  const live = statuses.every(({ state }) => state !== 'failed');
+  const inTouch = statuses.every(({ state }) => state !== 'reconnecting');
+  const isWorthTelling = ({ state, reason }: Status) =>
+    reason !== undefined && state !== 'standby' && (started || state === 'failed');
+  const reasons = [
+    ...(closing ? ['Closing'] : started ? [] : ['Waiting for start()']),
+    ...preparing.map((id) => `${quote(id)} is storing its start position`),
+    ...statuses
+      .filter((status) => isWorthTelling(status) && !preparing.includes(status.id))
+      .map(({ id, state, reason }) => `${quote(id)} ${state === 'failed' ? 'has' : 'is'} ${state}: ${reason}`),
+  ];
+  return { live, ready: live && inTouch && started && !closing && preparing.length === 0, reasons };
+}

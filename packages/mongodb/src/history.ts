@@ -1,0 +1,35 @@
+import type { History, HistoryWindow } from '@tailrace/core';
+import type { Db, Timestamp } from 'mongodb';
+import { readDeployment } from './server/deployment.js';
+import { Code, codeOf } from './server/failure.js';
+import { lossAt } from './server/probe.js';
+import { READ } from './server/read-options.js';
+import { selectionOf } from './stream/selection.js';
+
+export function historyOf(db: Db): History {
+  return {
+    async reaches({ source, signal }, time) {
+      const from = { t: Math.max(1, Math.floor(time.getTime() / 1000)), i: 0 };
+      return (await lossAt(db, selectionOf(source), await readDeployment(db, signal), from)) === undefined;
+    },
+    window: ({ signal }) =>
+      readWindow(db, signal).catch((error: unknown) => (isRefusal(error) ? undefined : Promise.reject(error))),
+  };
+}
+
+/** 8000 is Atlas's refusal. */
+const isRefusal = (error: unknown) => codeOf(error) === Code.unauthorized || codeOf(error) === 8000;
+
+async function readWindow(db: Db, signal: AbortSignal): Promise<HistoryWindow | undefined> {
+  const { sharded, seconds } = await readDeployment(db, signal);
+  if (sharded) return undefined;
+  const oplog = db.client.db('local').collection<{ ts: Timestamp }>('oplog.rs');
+  const options = { ...READ, readConcern: { level: 'local' }, signal } as const;
+  const first = await oplog.findOne({}, { ...options, sort: { $natural: 1 }, projection: { ts: 1 } });
+  const [stats] = await oplog.aggregate([{ $collStats: { storageStats: {} } }], options).toArray();
+  if (!first || !stats) return undefined;
+  const { size, maxSize } = stats.storageStats as { size: number; maxSize: number };
+  const spanMs = Math.max(1, seconds - first.ts.t) * 1000;
+  const spareMs = Math.round(spanMs * Math.max(0, maxSize / Math.max(1, size) - 1));
+  return { oldest: new Date(first.ts.t * 1000), newest: new Date(seconds * 1000), spareMs };
+}
