@@ -29,7 +29,8 @@ export function isScanPosition(position: unknown): position is Position {
 
 export function scanPositions({ snapshotId, from, attempt }: Snapshot): (step: number, state: string) => Position {
   const head = `${MARK}${Buffer.from(JSON.stringify({ snapshotId, from, attempt })).toString('base64url')}.`;
-  return (step, state) => `${head}${step}.${state}`;
+  // Unlike a template, `toFixed` bypasses V8's cache of numbers' strings, which would keep each row's until it is old.
+  return (step, state) => `${head}${step.toFixed(0)}.${state}`;
 }
 
 /** `undefined` for a position of the source's own. */

@@ -1,6 +1,6 @@
 import type { Collation, Document, FeedRequest } from '@tailrace/core';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
-import { Timestamp, type AggregateOptions, type ClientSession } from 'mongodb';
+import { Timestamp, type ClientSession } from 'mongodb';
 import { documentsStages } from '../bson/documents-stages.js';
 import type { Time } from '../position/key.js';
 import type { CollectionFacts } from '../server/catalog.js';
@@ -8,23 +8,20 @@ import { MAJORITY_READ, READ } from '../server/read-options.js';
 import { partitionStagesOfScan } from '../stream/partition.js';
 import type { Survey } from '../stream/survey.js';
 import { expressionOfId, idOf, type Id } from './id.js';
+import { repliesByCommand, repliesByCursor, type RawBatch } from './replies.js';
 import type { Direction, Frontiers } from './scan-state.js';
 import type { Seat } from './seat.js';
 
 /** A member that lags behind T0 makes a query wait. Past this, that is reported and another is tried. */
 const LONGEST_WAIT_MS = 5000;
 const SIMPLE: Collation = { locale: 'simple' };
+const BY_ID = { _id: 1 };
 
 /** The ids after one frontier, up to and including `through`, or else up to the other frontier. */
 export interface Page {
   readonly direction: Direction;
   readonly between: Frontiers;
   readonly through: Id | undefined;
-}
-
-export interface RawBatch {
-  readonly rows: Buffer[];
-  readonly last: boolean;
 }
 
 /**
@@ -62,7 +59,9 @@ export class Pages {
       { $project: { _id: 1 } },
     ];
     await using session = this.#sessionOn(seat);
-    const options = { ...this.#options(seat, session, signal), maxTimeMS: LONGEST_WAIT_MS + Math.ceil(this.size / 10) };
+    const { readPreference } = seat;
+    const maxTimeMS = LONGEST_WAIT_MS + Math.ceil(this.size / 10);
+    const options = { ...MAJORITY_READ, readPreference, session, signal, maxTimeMS, hint: BY_ID, raw: true };
     const [row] = await seat.db.collection(this.#name).aggregate<Buffer>(pipeline, options).toArray();
     return row && idOf(row);
   }
@@ -71,12 +70,9 @@ export class Pages {
   async *read(seat: Seat, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
     const pipeline = [...rangeStages(page), ...this.#partition, ...(this.#ownCollation ? [] : this.query.stages)];
     await using session = this.#sessionOn(seat);
-    await using cursor = seat.db
-      .collection(this.#name)
-      .aggregate<Buffer>(pipeline, this.#options(seat, session, signal));
-    for (let last = false; !last;) {
-      const rows = (await cursor.hasNext()) ? cursor.readBufferedDocuments() : [];
-      last = rows.length === 0 || cursor.id?.isZero() === true;
+    const replies = this.#found.deployment.sharded ? repliesByCursor : repliesByCommand;
+    const query = { collection: this.#name, pipeline, hint: BY_ID, batchSize: this.size + 1, session, signal };
+    for await (const { rows, last } of replies(seat, query)) {
       yield { rows: this.#ownCollation ? await this.#select(seat, rows, signal) : rows, last };
     }
   }
@@ -105,14 +101,6 @@ export class Pages {
     if (clusterTime) session.advanceClusterTime(clusterTime);
     session.advanceOperationTime(new Timestamp(this.#from));
     return session;
-  }
-
-  #options(
-    { readPreference }: Seat,
-    session: ClientSession,
-    signal: AbortSignal,
-  ): AggregateOptions & { signal: AbortSignal } {
-    return { ...MAJORITY_READ, readPreference, session, signal, raw: true, hint: { _id: 1 }, batchSize: this.size + 1 };
   }
 }
 

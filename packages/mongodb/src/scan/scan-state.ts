@@ -23,7 +23,8 @@ export function stateWriter({
   uuid,
 }: Pick<ScanState, 'collection' | 'uuid'>): (state: ScanState) => string {
   const middle = `.${Buffer.from(collection).toString('base64url')}.${uuid}.`;
-  return ({ rows, ascending = '', descending = '' }) => `${rows}${middle}${ascending}.${descending}.`;
+  // Unlike a template, `toFixed` bypasses V8's cache of numbers' strings, which would keep each row's until it is old.
+  return ({ rows, ascending = '', descending = '' }) => `${rows.toFixed(0)}${middle}${ascending}.${descending}.`;
 }
 
 export function parseState(text: string): ScanState {
