@@ -1,0 +1,77 @@
+import type { ServerResponse } from 'node:http';
+import { checkFunction, checkKeys, invalidOption, isTailraceError, parseDuration, type Duration } from '@tailrace/core';
+import { EventStream } from './event-stream.js';
+import type { LiveEvent, LiveQuery } from './live-query.js';
+import { plainJson } from './plain-json.js';
+
+export interface ServeOptions<T> {
+  /** How often a comment is sent, so that a proxy does not close a quiet stream. `'15s'` by default. */
+  readonly keepAlive?: Duration;
+  /** Gives the `data` of each event of the query. By default that is JSON, with text for what JSON would round. */
+  readonly serialize?: (event: LiveEvent<T>) => string;
+  /** Gets a refusal or failure whole, of which the client sees only the code. `console.error` by default. */
+  readonly onError?: (error: unknown) => void;
+}
+
+/**
+ * Serves a query to one client as Server-Sent Events, and closes it when that client goes. Resolves once it is closed.
+ * A failure goes to `onError` and is not thrown, since under `node:http` one request's rejection would end the process.
+ */
+export async function serveEvents<T>(
+  response: ServerResponse,
+  query: LiveQuery<T> | PromiseLike<LiveQuery<T>>,
+  options: ServeOptions<T> = {},
+): Promise<void> {
+  const stream = new EventStream(response);
+  let opened: LiveQuery<T> | undefined;
+  try {
+    // Before the options are checked, so that no mistake in them leaves a query open.
+    opened = checkQuery(await query);
+    const { keepAlive, serialize } = settingsOf(options);
+    await relay(opened, stream, keepAlive, serialize);
+  } catch (error) {
+    stream.fail(isTailraceError(error) ? error.code : 'UNEXPECTED');
+    (typeof options?.onError === 'function' ? options.onError : logError)(error);
+  } finally {
+    stream.end();
+    await opened?.close();
+  }
+}
+
+async function relay<T>(
+  query: LiveQuery<T>,
+  stream: EventStream,
+  keepAlive: number,
+  serialize: (event: LiveEvent<T>) => string,
+): Promise<void> {
+  stream.begin(keepAlive);
+  // An EventSource reconnects unasked, and must then drop the rows that were removed while it was away.
+  await stream.send('reset', '{"type":"reset"}');
+  if (stream.over) return;
+  // Closing ends the loop. If it fails, it does so again where it is awaited.
+  stream.onGone(() => void query.close().catch(() => {}));
+  for await (const event of query) {
+    const data = serialize(event);
+    if (typeof data !== 'string') throw invalidOption('The result of serialize', 'text', data);
+    // While this waits the query merges its updates, so nothing queues up for a slow client.
+    await stream.send(event.type, data);
+    if (stream.over) return;
+  }
+}
+
+function settingsOf<T>(options: ServeOptions<T>) {
+  checkKeys('serveEvents', options, ['keepAlive', 'serialize', 'onError']);
+  checkFunction('onError', options.onError);
+  const keepAlive = parseDuration('keepAlive', options.keepAlive ?? '15s');
+  if (keepAlive === 0) throw invalidOption('keepAlive', 'at least 1 ms', options.keepAlive);
+  return { keepAlive, serialize: checkFunction('serialize', options.serialize) ?? plainJson };
+}
+
+function checkQuery<T>(query: LiveQuery<T>): LiveQuery<T> {
+  if (typeof query?.[Symbol.asyncIterator] === 'function' && typeof query.close === 'function') return query;
+  throw invalidOption('The query of serveEvents', 'a live query or a promise of one', query);
+}
+
+function logError(error: unknown): void {
+  console.error('A live query could not be served.', error);
+}
