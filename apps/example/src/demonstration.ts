@@ -1,14 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { redact } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { compare, type Mismatch } from './compare.js';
-import { outputOf, startConsumer } from './consumer-process.js';
+import { startConsumer } from './consumer-process.js';
 import type { Order, Summary } from './order.js';
 import type { ScratchDatabase } from './scratch-database.js';
 import { openShop, type Tally } from './shop.js';
+import { keepWatching } from './watch/keep-watching.js';
 
 const WRITES = 300;
-const WATCH_PACE = 500;
+const WATCH_PARTITIONS = 6;
 const MISMATCHES_SHOWN = 10;
 
 /** Resolves with whether the consumer's result was right. With `watch`, a right result goes on until interrupted. */
@@ -17,10 +16,11 @@ export async function demonstrate(
   { watch, interrupted }: { watch: boolean; interrupted: AbortSignal },
 ): Promise<boolean> {
   const shop = openShop(await db.createCollection<Order>('orders'), interrupted);
+  const consumer = { url, partitions: watch ? WATCH_PARTITIONS : 1 };
 
   console.log(`1. Wrote ${inWords(await shop.write(WRITES))}, with nothing watching.`);
 
-  await using first = await startConsumer(url, interrupted);
+  await using first = await startConsumer(consumer, interrupted);
   const summarized = await db.collection('summaries').countDocuments();
   console.log(`2. Started a consumer (pid ${first.pid}). It summarized ${summarized} orders from a snapshot.`);
 
@@ -33,7 +33,7 @@ export async function demonstrate(
   const behind = await check(db);
   console.log(`5. Wrote ${inWords(unseen)} while it was dead. ${behind.mismatches.length} summaries are now wrong.`);
 
-  await using second = await startConsumer(url, interrupted);
+  await using second = await startConsumer(consumer, interrupted);
   console.log(`6. Restarted it (pid ${second.pid}), and it caught up from its stored position.`);
 
   const { orderCount, mismatches } = await check(db);
@@ -45,14 +45,9 @@ export async function demonstrate(
   console.log(`\nOK: all ${orderCount} orders match their summaries. No change was missed.`);
   if (!watch) return true;
 
-  console.log(howToFollow(url));
-  let consuming = true;
-  void second.exited.then(() => (consuming = false));
-  while (!interrupted.aborted) {
-    if (!consuming) throw new Error(`The consumer has ended. ${outputOf(second)}`);
-    await shop.write(1);
-    await sleep(WATCH_PACE);
-  }
+  second.kill('SIGTERM');
+  await second.exited;
+  await keepWatching({ db, consumer, shop, interrupted });
   return true;
 }
 
@@ -64,14 +59,4 @@ async function check(db: Db): Promise<{ orderCount: number; mismatches: Mismatch
 
 function inWords({ inserts, updates, deletes }: Tally): string {
   return `${inserts} inserts, ${updates} updates and ${deletes} deletes`;
-}
-
-function howToFollow(url: string): string {
-  const shown = redact(url);
-  return [
-    `\nOrders keep flowing at ${shown}`,
-    `Follow them from another terminal${shown === url ? '' : ', with your password in place of ***'}:\n`,
-    `  node apps/cli/bin/tailrace.js tail orders --url '${shown.replaceAll("'", '%27')}'\n`,
-    'Press Ctrl-C to stop and clean up.',
-  ].join('\n');
 }

@@ -1,5 +1,6 @@
 export interface Order {
   _id: number;
+  customer: string;
   status: 'placed' | 'paid' | 'shipped';
   items: { cents: number; quantity: number }[];
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compare } from '../src/compare.js';
 
-const order = (_id) => ({ _id, status: 'paid' as const, items: [{ cents: 250, quantity: 2 }] });
+const order = (_id) => ({ _id, customer: 'Ada', status: 'paid' as const, items: [{ cents: 250, quantity: 2 }] });
 const summary = (_id, fields = {}) => ({ _id, status: 'paid' as const, totalCents: 500, ...fields });
 
 test('summaries that match, in any order, give no mismatch', () => {

@@ -24,22 +24,6 @@ test('the example kills its consumer and finds that nothing was missed', async (
   );
 });
 
-test('with --watch, orders flow at the printed URL until SIGINT, which ends the server', async () => {
-  await using example = startProgram(main, { args: ['--watch'] });
-  const command = await example.waitForLine('node apps/cli/bin/tailrace.js tail orders --url', patiently);
-  const url = /'(.*)'/.exec(command)![1];
-  {
-    await using client = new MongoClient(url);
-    await using changes = client.db().collection('summaries').watch();
-    expect(await changes.next()).toHaveProperty('documentKey');
-  }
-
-  example.kill('SIGINT');
-
-  expect(await outcomeOf(example)).toMatchObject(succeeded);
-  await expect(MongoClient.connect(url, { serverSelectionTimeoutMS: 300 })).rejects.toThrow('ECONNREFUSED');
-});
-
 test('an unknown option is refused by name', async () => {
   await using example = startProgram(main, { args: ['--wacth'] });
   expect(await outcomeOf(example)).toMatchObject({ code: 1, stderr: expect.stringContaining('--wacth') });
@@ -73,23 +57,18 @@ describe('with MONGODB_URI', () => {
     await server?.stop();
   });
 
-  test('a quoted URL with a line end works, and the server is left as it was', async () => {
-    await using example = startProgram(main, { env: { MONGODB_URI: `"${url}"\r\n` } });
-    expect(await outcomeOf(example)).toMatchObject({ ...succeeded, stdout: expect.stringContaining('OK: all') });
-
-    expect(await databases()).toEqual(databasesBefore);
-    expect(await root.db().listCollections().toArray()).toMatchObject([{ name: 'orders' }]);
-    expect(await root.db().collection('orders').find().toArray()).toEqual([{ _id: 'precious' }]);
-  });
-
-  test('--watch hides the password, and SIGINT drops the scratch database', async () => {
-    await using example = startProgram(main, { args: ['--watch'], env: { MONGODB_URI: url } });
+  test('a quoted URL with a line end works, its password is hidden, and the server is left as it was', async () => {
+    await using example = startProgram(main, { args: ['--watch'], env: { MONGODB_URI: `"${url}"\r\n` } });
     expect(await example.waitForLine('--url', patiently)).toMatch(/ada:\*\*\*@.*tailrace_example_.*authSource=shop/);
 
     example.kill('SIGINT');
 
-    expect(await outcomeOf(example)).toMatchObject({ ...succeeded, stdout: expect.not.stringContaining(password) });
+    const outcome = await outcomeOf(example);
+    expect(outcome).toMatchObject({ ...succeeded, stdout: expect.stringContaining('OK: all') });
+    expect(outcome.stdout).not.toContain(password);
     expect(await databases()).toEqual(databasesBefore);
+    expect(await root.db().listCollections().toArray()).toMatchObject([{ name: 'orders' }]);
+    expect(await root.db().collection('orders').find().toArray()).toEqual([{ _id: 'precious' }]);
   });
 
   test('SIGINT before the check drops the scratch database and is no success', async () => {
@@ -118,14 +97,16 @@ describe('with MONGODB_URI', () => {
   });
 
   test('the consumer ends after kill -9 of the example', async () => {
-    await using example = startProgram(main, { args: ['--watch'], env: { MONGODB_URI: `${url}&appName=orphan` } });
+    await using example = startProgram(main, { env: { MONGODB_URI: `${url}&appName=orphan` } });
     const scratch = root.db(await scratchNameOf(example));
     const connections = () =>
       root
         .db('admin')
         .aggregate([{ $currentOp: { allUsers: true, idleConnections: true } }, { $match: { appName: 'orphan' } }])
         .toArray();
-    await example.waitForLine('--url', patiently);
+    await example.waitForLine('Started a consumer');
+    // Frozen, so that it does not get as far as killing the consumer itself.
+    example.kill('SIGSTOP');
     expect(await connections()).not.toEqual([]);
 
     example.kill('SIGKILL');

@@ -1,5 +1,6 @@
 // Tests belong to no TypeScript project, so this is how the linter learns of `await using` in them.
 /// <reference lib="esnext.disposable" preserve="true" />
+export { findChromium } from './finding/find-chromium.js';
 export type { Credentials, Deployment } from './servers/deployment.js';
 export { startPostgres } from './servers/postgres.js';
 export { startRedis, type RedisOptions } from './servers/redis.js';
