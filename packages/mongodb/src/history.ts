@@ -21,8 +21,9 @@ export function historyOf(db: Db): History {
 const isRefusal = (error: unknown) => codeOf(error) === Code.unauthorized || codeOf(error) === 8000;
 
 async function readWindow(db: Db, signal: AbortSignal): Promise<HistoryWindow | undefined> {
-  const { sharded, seconds } = await readDeployment(db, signal);
-  if (sharded) return undefined;
+  const { setName, localTime } = await db.command({ hello: 1 }, { ...READ, signal });
+  if (setName === undefined) return undefined;
+  const seconds = Math.floor((localTime as Date).getTime() / 1000);
   const oplog = db.client.db('local').collection<{ ts: Timestamp }>('oplog.rs');
   const options = { ...READ, readConcern: { level: 'local' }, signal } as const;
   const first = await oplog.findOne({}, { ...options, sort: { $natural: 1 }, projection: { ts: 1 } });

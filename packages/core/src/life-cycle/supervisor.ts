@@ -153,7 +153,9 @@ export class Supervisor implements Observation {
     const own: Interceptor = (call, proceed) => interceptor(call, proceed);
     const all = this.#interceptors;
     all.push(own);
-    return () => void (all.includes(own) && all.splice(all.indexOf(own), 1));
+    return () => {
+      if (all.includes(own)) all.splice(all.indexOf(own), 1);
+    };
   }
 
   /** Returns the function that stops listening. */

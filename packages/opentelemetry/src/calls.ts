@@ -1,0 +1,81 @@
+import { context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Meter, type Tracer } from '@opentelemetry/api';
+import { messageOf, redact, type HandlerCall, type Interceptor } from '@tailrace/core';
+import { attributesOf, errorType } from './attributes.js';
+
+/** The conventions' own, with two below them for handlers that do no I/O. */
+const SECONDS = [0.0001, 0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10];
+
+/** Times each call of a handler, and makes its span the active one. Nothing of a document is recorded. */
+export function observeCalls(meter: Meter, tracer: Tracer | undefined): Interceptor {
+  const consumed = meter.createCounter('messaging.client.consumed.messages', {
+    unit: '{message}',
+    description: 'Changes that were given to a handler',
+  });
+  const duration = meter.createHistogram('messaging.process.duration', {
+    unit: 's',
+    description: 'How long a call of a handler took',
+    advice: { explicitBucketBoundaries: SECONDS },
+  });
+
+  return (call, proceed) => {
+    const collection = collectionOf(call);
+    const attributes = {
+      ...attributesOf(call.id, call.partition.index),
+      'messaging.operation.name': 'process',
+      'messaging.operation.type': 'process',
+      ...(collection !== undefined && { 'messaging.destination.name': collection }),
+    };
+    const own = call.isBatch
+      ? { 'messaging.batch.message_count': call.changes.length }
+      : { 'tailrace.change.type': call.changes[0]!.type };
+    // A root, or every call would hang from whichever request happened to subscribe.
+    const span = tracer?.startSpan(
+      collection === undefined ? 'process' : `process ${collection}`,
+      { kind: SpanKind.CONSUMER, attributes: { ...attributes, ...own, 'tailrace.attempt': call.attempt } },
+      ROOT_CONTEXT,
+    );
+    const began = performance.now();
+
+    function end(failure?: { error: unknown }): void {
+      const outcome = failure && { 'error.type': errorType(failure.error) };
+      consumed.add(call.changes.length, { ...attributes, ...outcome });
+      duration.record((performance.now() - began) / 1000, { ...attributes, ...outcome });
+      if (failure) {
+        const { name, stack } = Object(failure.error) as Partial<Error>;
+        const message = messageOf(failure.error);
+        span?.setAttributes(outcome!).setStatus({ code: SpanStatusCode.ERROR, message });
+        span?.recordException({ name, message, stack: typeof stack === 'string' ? redact(stack) : undefined });
+      }
+      span?.end();
+    }
+
+    function fail(error: unknown): never {
+      end({ error });
+      throw error;
+    }
+
+    try {
+      const result = span
+        ? context.with(trace.setSpan(ROOT_CONTEXT, span), () => started(proceed()))
+        : started(proceed());
+      if (result instanceof Promise) return result.then((value: unknown) => (end(), value), fail);
+      end();
+      return result;
+    } catch (error) {
+      return fail(error);
+    }
+  };
+}
+
+/** A query builder begins its work when `then` is called, which must happen once, and inside the span. */
+function started(result: unknown): unknown {
+  return typeof (result as Partial<PromiseLike<unknown>> | undefined)?.then === 'function'
+    ? Promise.resolve(result)
+    : result;
+}
+
+/** A batch may span collections, and then has no one destination. */
+function collectionOf({ changes }: HandlerCall): string | undefined {
+  const { collection } = changes[0]!;
+  return changes.every((change) => change.collection === collection) ? collection : undefined;
+}

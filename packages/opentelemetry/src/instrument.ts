@@ -1,0 +1,40 @@
+import { metrics, trace, type MeterProvider, type TracerProvider } from '@opentelemetry/api';
+import { checkChoice, checkKeys, Observation, onAbort, requireCapability, type Capable } from '@tailrace/core';
+import { observeCalls } from './calls.js';
+import { countNotices } from './counters.js';
+import { observeGauges } from './gauges.js';
+
+const SCOPE = '@tailrace/opentelemetry';
+
+export interface InstrumentOptions {
+  /** The global one by default, which must be registered by now. */
+  readonly meterProvider?: MeterProvider;
+  readonly tracerProvider?: TracerProvider;
+  /** `false`: metrics only. */
+  readonly spans?: boolean;
+}
+
+export interface Instrumentation extends Disposable {
+  /** Closing Tailrace does this too. */
+  disable(): void;
+}
+
+/** Reports every subscription of `tailrace`, present and future. It takes what `createTailrace` gives, or any model. */
+export function instrument(tailrace: Capable, options: InstrumentOptions = {}): Instrumentation {
+  checkKeys('instrument', options, ['meterProvider', 'tracerProvider', 'spans']);
+  const observation = requireCapability(tailrace, Observation, 'instrument()');
+  const meter = (options.meterProvider ?? metrics).getMeter(SCOPE);
+  const spans = checkChoice('spans', options.spans ?? true, [true, false]);
+  const tracer = spans ? (options.tracerProvider ?? trace).getTracer(SCOPE) : undefined;
+
+  const undo = [
+    observation.listen(countNotices(meter)),
+    observation.intercept(observeCalls(meter, tracer)),
+    observeGauges(meter, observation, tailrace),
+  ];
+  const disable = () => {
+    for (const each of undo.splice(0)) each();
+  };
+  undo.push(onAbort(observation.lifetime, disable));
+  return { disable, [Symbol.dispose]: disable };
+}

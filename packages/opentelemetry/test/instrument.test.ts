@@ -1,0 +1,137 @@
+import { SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
+import { AggregationTemporality, MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
+import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
+import { until } from '@tailrace/test-rig';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { MODELS } from '../../../test/support/models.ts';
+import { EAGER, gate, scene } from '../../../test/support/scene.ts';
+import { instrument } from '../src/index.ts';
+
+const exporter = new InMemorySpanExporter();
+new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
+beforeEach(() => exporter.reset());
+
+class OnDemand extends MetricReader {
+  async onForceFlush() {}
+  async onShutdown() {}
+}
+
+async function observed(at, options) {
+  const tailrace = await at.open(EAGER);
+  // With deltas, a gauge that is no longer observed is no longer reported.
+  const reader = new OnDemand({
+    aggregationTemporalitySelector: (type) =>
+      /GAUGE/.test(type) ? AggregationTemporality.DELTA : AggregationTemporality.CUMULATIVE,
+  });
+  const instrumentation = instrument(tailrace, { meterProvider: new MeterProvider({ readers: [reader] }), ...options });
+  async function collect() {
+    const { resourceMetrics, errors } = await reader.collect();
+    expect(errors).toEqual([]);
+    const all = resourceMetrics.scopeMetrics.flatMap(({ metrics }) => metrics);
+    return Object.fromEntries(all.map(({ descriptor, dataPoints }) => [descriptor.name, dataPoints]));
+  }
+  const totals = async () =>
+    Object.fromEntries(
+      Object.entries(await collect()).map(([name, points]) => [
+        name,
+        points.reduce((sum, { value }) => sum + (value.count ?? value), 0),
+      ]),
+    );
+  return { tailrace, instrumentation, collect, totals };
+}
+
+const JOB = { id: 'job', collection: 'orders' };
+const ATTRIBUTES = {
+  'messaging.system': 'mongodb',
+  'messaging.consumer.group.name': 'job',
+  'messaging.destination.partition.id': '0',
+  'messaging.destination.name': 'orders',
+  'messaging.operation.name': 'process',
+  'messaging.operation.type': 'process',
+};
+
+describe.for(MODELS)('in the $name model', ({ modelOf, lift }) => {
+  test('each call has a root span that is active in the handler, with its error and no password', async () => {
+    const at = await scene();
+    const { tailrace } = await observed(at);
+    const tracer = trace.getTracer('test');
+    const handler = lift(async (_, { attempt }) => {
+      await new Promise(setImmediate);
+      if (attempt === 1) throw new RangeError('no way to redis://me:secret@cache');
+      tracer.startSpan('inside').end();
+    });
+    const subscription = await tracer.startActiveSpan('request', () =>
+      modelOf(tailrace).subscribe({ ...JOB, retry: { min: 1 }, handler }),
+    );
+    await at.insert(1);
+    await subscription.caughtUp();
+
+    const [failed, inside, succeeded] = exporter.getFinishedSpans();
+    expect(succeeded).toMatchObject({ name: 'process orders', kind: SpanKind.CONSUMER, parentSpanContext: undefined });
+    expect(succeeded.attributes).toEqual({ ...ATTRIBUTES, 'tailrace.change.type': 'insert', 'tailrace.attempt': 2 });
+    expect(inside.parentSpanContext.spanId).toBe(succeeded.spanContext().spanId);
+    expect(failed).toMatchObject({
+      status: { code: SpanStatusCode.ERROR },
+      attributes: { 'error.type': 'RangeError' },
+    });
+    expect(JSON.stringify([failed.status, failed.events])).toMatch(/^(?!.*secret).*me:\*\*\*@cache/);
+  });
+});
+
+test('a batch is one span', async () => {
+  const at = await scene();
+  const { tailrace } = await observed(at);
+  const subscription = await tailrace.subscribe({ ...JOB, batch: { size: 3, wait: '10s' }, batchHandler() {} });
+  await at.insert(1, 2, 3);
+  await subscription.caughtUp();
+  expect(exporter.getFinishedSpans()).toMatchObject([{ attributes: { 'messaging.batch.message_count': 3 } }]);
+});
+
+test('the metrics tell what has happened, and an idle subscription shows no lag', async () => {
+  const at = await scene();
+  const { tailrace, totals, collect, instrumentation } = await observed(at, { spans: false });
+  const slow = gate();
+  const subscription = await tailrace.subscribe({
+    ...JOB,
+    retry: { attempts: 2, min: 1 },
+    onFailure: 'dead-letter',
+    handler: ({ id }) => (id === 2 ? Promise.reject(new Error('bad')) : slow.opened),
+  });
+  await at.insert(1, 2, 3);
+  await until(async () => (await totals())['tailrace.lag'] > 0);
+  slow.open();
+  await subscription.caughtUp();
+  const { cursor, ns } = await until(async () => (await at.cursors())[0]);
+  await at.db.command({ killCursors: ns.split('.')[1], cursors: [cursor.cursorId] });
+  await until(() => at.noticesOf('opened').length === 2 && subscription.status().partitions[0].lagMs === 0);
+
+  const all = await totals();
+  expect(all).toMatchObject({
+    'tailrace.lag': 0,
+    'tailrace.handled': 2,
+    'messaging.client.consumed.messages': 4,
+    'messaging.process.duration': 4,
+    'tailrace.retries': 1,
+    'tailrace.dead_letters.parked': 1,
+    'tailrace.dead_letters': 1,
+    'tailrace.reopenings': 1,
+    'tailrace.partitions.owned': 1,
+  });
+  expect(all['tailrace.checkpoint.age']).toBeLessThan(60);
+  expect(all['tailrace.oplog.time_left']).toBeGreaterThan(0);
+  expect((await collect())['messaging.process.duration'].map(({ attributes }) => attributes)).toEqual([
+    ATTRIBUTES,
+    { ...ATTRIBUTES, 'error.type': 'Error' },
+  ]);
+  expect(exporter.getFinishedSpans()).toEqual([]);
+
+  const standby = await observed(at);
+  const second = await standby.tailrace.subscribe({ ...JOB, handler() {} });
+  await until(() => second.status().state === 'standby');
+  expect(await standby.totals()).toMatchObject({ 'tailrace.partitions.owned': 0, 'tailrace.dead_letters': 1 });
+
+  instrumentation.disable();
+  await at.insert(4);
+  await subscription.caughtUp();
+  expect((await totals())['messaging.client.consumed.messages']).toBe(4);
+});
