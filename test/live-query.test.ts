@@ -1,6 +1,6 @@
 import { mergeQueries } from '@tailrace/starter';
 import { rollOplog, startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
-import { MongoClient } from 'mongodb';
+import { Long, MongoClient } from 'mongodb';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { replay } from './support/live.ts';
 import { coded, gate, range, scene } from './support/scene.ts';
@@ -119,6 +119,26 @@ test('a collection that is made later is compared by its collation', async () =>
   const people = await db.createCollection('people', { collation: { locale: 'en', strength: 2 } });
   await people.insertOne({ _id: 1, name: 'ANN' });
   expect(await page.upTo('added 1')).toEqual(['added 1']);
+});
+
+test("_ids that are dates beyond JavaScript's range decode alike, and are still a row each", async () => {
+  const { live, db, orders } = await setUp();
+  const add = (n) => {
+    const _id = { $toDate: Long.fromNumber(9e15 + n) };
+    return db.aggregate([{ $documents: [{ _id, n }] }, { $merge: 'orders' }]).toArray();
+  };
+  await add(1);
+  const page = replay(await live({ project: { _id: 0 } }));
+  await add(2);
+  await expect.poll(page.documents, { timeout: 5000 }).toEqual([{ n: 1 }, { n: 2 }]);
+  await orders.deleteOne({ n: 1 });
+  await expect.poll(page.documents, { timeout: 5000 }).toEqual([{ n: 2 }]);
+});
+
+test('a view without _id shows all its rows', async () => {
+  const { live, db } = await setUp(undefined, [{ n: 1 }, { n: 2 }]);
+  await db.createCollection('plain', { viewOn: 'orders', pipeline: [{ $unset: '_id' }] });
+  expect((await live({ collection: 'plain', sort: { n: 1 } })).current()).toEqual([{ n: 1 }, { n: 2 }]);
 });
 
 test('a collection that is replaced gives only the difference, and one that is dropped goes on', async () => {

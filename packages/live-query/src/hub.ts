@@ -4,7 +4,7 @@ import { CollectionStream } from './collection-stream.js';
 import type { LiveQuery } from './live-query.js';
 import type { Plan } from './options.js';
 import { handleOf } from './reading/handle.js';
-import { rowKey } from './result/row.js';
+import { isVague, rowKey } from './result/row.js';
 import { Router } from './routing/router.js';
 import { Turnstile } from './routing/turnstile.js';
 import { SharedQuery, type Ground } from './shared-query.js';
@@ -128,7 +128,8 @@ export class Hub implements Ground {
     const touched = new Set<SharedQuery>();
     for (const { id, documentKey, document, type, version } of changes) {
       const key = rowKey(this.#collection, id);
-      const write = { key, version, document, mayHaveMoved: type === 'delete' && Object.keys(documentKey).length > 1 };
+      const mayHaveMoved = type === 'delete' && Object.keys(documentKey).length > 1;
+      const write = { key, version, document, ambiguous: mayHaveMoved || isVague(key, id) };
       for (const query of this.fetching) query.accept(write);
       for (const query of this.router.concerned(key, document)) {
         if (!this.fetching.has(query)) query.accept(write);

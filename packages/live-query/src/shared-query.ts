@@ -81,7 +81,8 @@ export class SharedQuery implements View {
   /** It shows after `publish`. */
   accept(write: Write): void {
     if (this.#buffer) {
-      if (this.#buffer.size < MOST_BUFFERED) this.#buffer.set(write.key, write);
+      const hidesAnother = write.ambiguous && this.#buffer.has(write.key);
+      if (this.#buffer.size < MOST_BUFFERED && !hidesAnother) this.#buffer.set(write.key, write);
       else this.refresh();
     } else if (!this.#stale && write.version > this.#version) {
       const effect = this.#leading!.apply(write);
@@ -104,7 +105,7 @@ export class SharedQuery implements View {
     this.#needed.wake();
   }
 
-  finish(end: NonNullable<ReturnType<View['end']>>, reason?: unknown): void {
+  finish(end: NonNullable<ReturnType<View['end']>>, reason: unknown = end.error): void {
     if (this.#end) return;
     this.#end = end;
     this.#life.abort(reason);

@@ -1,6 +1,6 @@
 import type { Document } from '@tailrace/core';
 import type { CheckedQuery, CollatedQuery } from '@tailrace/filter';
-import { frozen, isSame, rowKey, type Row } from './row.js';
+import { frozen, isSame, isVague, rowKey, type Row } from './row.js';
 
 /** What a change says of one document. */
 export interface Write {
@@ -8,8 +8,8 @@ export interface Write {
   readonly version: string;
   /** `undefined`: it is gone. */
   readonly document: Document | undefined;
-  /** A delete that may be half of a move to another shard, whose insert can come first. */
-  readonly mayHaveMoved: boolean;
+  /** Another document may have this key. So may one that moves to another shard: its insert can precede its delete. */
+  readonly ambiguous: boolean;
 }
 
 export interface Shape {
@@ -39,10 +39,14 @@ export class LeadingRows {
   constructor(shape: Shape, documents: readonly Document[], previous: LeadingRows | undefined) {
     this.#shape = shape;
     this.complete = documents.length < shape.capacity;
+    let repeats = 0;
     for (const document of documents) {
-      const key = rowKey(shape.collection, document._id);
-      // A document that moves in an index during the query can come twice. Its change follows.
-      if (this.#byKey.has(key)) continue;
+      let key = rowKey(shape.collection, document._id);
+      if (this.#byKey.has(key)) {
+        // A document that moves in an index during the query can come twice. Its change follows.
+        if (!isVague(key, document._id)) continue;
+        key += `#${++repeats}`;
+      }
       const row = this.#rowOf(key, document, previous && previous.#byKey.get(key));
       this.#byKey.set(key, row);
       this.rows.push(row);
@@ -59,10 +63,10 @@ export class LeadingRows {
     };
   }
 
-  apply({ key, document, mayHaveMoved }: Write): Effect {
+  apply({ key, document, ambiguous }: Write): Effect {
     const old = this.#byKey.get(key);
     const matches = document !== undefined && this.#shape.collated.matches(document);
-    if (matches === undefined || (old && mayHaveMoved)) return 'unsure';
+    if (matches === undefined || (ambiguous && (old || matches))) return 'unsure';
     if (!matches) return old ? this.#remove(old) : 'none';
 
     const row = this.#rowOf(key, document!, old);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDate } from 'node:util/types';
-import { valueKey, type Document } from '@tailrace/core';
+import { FAR_DATE_KEY, valueKey, type Document } from '@tailrace/core';
 
 /** One document of a result. It never changes, so a row that is the same object is the same row. */
 export interface Row {
@@ -14,6 +14,11 @@ export interface Row {
 
 export function rowKey(collection: string, id: unknown): string {
   return `${collection}$${valueKey(id)}`;
+}
+
+/** Whether other documents may have the same key. A view's rows need no `_id`. */
+export function isVague(key: string, id: unknown): boolean {
+  return id === undefined || key.includes(FAR_DATE_KEY);
 }
 
 export function isPlain(value: unknown): value is Document {

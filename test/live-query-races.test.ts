@@ -1,0 +1,61 @@
+// What is written while a fetch is on its way. The test holds the server's answer back, so the order is certain.
+import { Queries } from '@tailrace/core';
+import { liveQueries } from '@tailrace/live-query';
+import { mongoFeed } from '@tailrace/mongodb';
+import { until } from '@tailrace/test-rig';
+import { expect, onTestFinished, test } from 'vitest';
+import { coded, gate, scene } from './support/scene.ts';
+
+async function setUp(documents) {
+  const { db, orders } = await scene();
+  await orders.insertMany(documents);
+  const feed = mongoFeed(db);
+  const source = feed.capability(Queries);
+  let hold;
+  async function find(request, query) {
+    const found = await source.find(request, query);
+    const held = hold;
+    hold = undefined;
+    await held?.();
+    return found;
+  }
+  const capability = (key) => (key === Queries ? { ...source, find } : feed.capability(key));
+  const model = liveQueries({ ...feed, capability });
+  onTestFinished(() => model.close());
+  const live = (options) => model.liveQuery({ collection: 'orders', ...options });
+  const witness = await live({ where: { _id: 'marker' } });
+
+  /** Opens a query whose first answer was read before `write`, and comes after the stream has passed it on. */
+  async function openDuring(options, write) {
+    const [answered, passedOn] = [gate(), gate()];
+    hold = () => (answered.open(), passedOn.opened);
+    const opening = live(options);
+    await answered.opened;
+    await write();
+    await orders.insertOne({ _id: 'marker' });
+    await until(() => witness.current().length === 1);
+    passedOn.open();
+    return opening;
+  }
+  return { orders, openDuring };
+}
+
+test('writes that come before the answer are in the first result', async () => {
+  const { orders, openDuring } = await setUp([1, 2, 3].map((_id) => ({ _id, n: 0 })));
+  const query = await openDuring({ where: { n: { $lt: 9 } } }, async () => {
+    await orders.deleteOne({ _id: 1 });
+    await orders.updateOne({ _id: 2 }, { $set: { n: 1 } });
+    await orders.updateOne({ _id: 3 }, { $set: { n: 9 } });
+    await orders.insertOne({ _id: 4, n: 0 });
+  });
+  expect(query.current()).toEqual([
+    { _id: 2, n: 1 },
+    { _id: 4, n: 0 },
+  ]);
+});
+
+test('a result that passes maxRows during its first fetch is refused as too large', async () => {
+  const { orders, openDuring } = await setUp([{ _id: 1, n: 0 }]);
+  const opening = openDuring({ where: { n: 0 }, maxRows: 1 }, () => orders.insertOne({ _id: 2, n: 0 }));
+  await expect(opening).rejects.toMatchObject(coded('RESULT_TOO_LARGE'));
+});
