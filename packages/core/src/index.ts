@@ -37,6 +37,7 @@ export * from './async/abort.js';
 export * from './async/abort-scope.js';
 export * from './async/backoff.js';
 export * from './async/map-few.js';
+export * from './async/run-timer.js';
 export * from './async/serial.js';
 export * from './async/wakeup.js';
 

@@ -11,6 +11,7 @@ export async function startMembers(
   ports: number[],
   args: string[],
   advertised = ports,
+  quickElections = true,
 ): Promise<ManagedNode[]> {
   const nodes = await Promise.all(ports.map((port) => startNode(host, 'mongod', port, ['--replSet', name, ...args])));
   await adminCommand(serverUrl(ports.slice(0, 1), { options: { directConnection: 'true' } }), {
@@ -18,7 +19,7 @@ export async function startMembers(
       _id: name,
       configsvr: args.includes('--configsvr'),
       members: advertised.map((port, _id) => ({ _id, host: address(port) })),
-      settings: { electionTimeoutMillis: 3000, heartbeatIntervalMillis: 500 },
+      settings: quickElections ? { electionTimeoutMillis: 3000, heartbeatIntervalMillis: 500 } : {},
     },
   });
   return nodes;

@@ -11,6 +11,8 @@ export interface ReplicaSetOptions {
   /** Requires a login. `url()` then carries a root user. */
   auth?: boolean;
   name?: string;
+  /** `false`: the server's own election timeout of 10 s, in place of 3 s. */
+  quickElections?: boolean;
   /** More arguments for each `mongod`. */
   args?: string[];
   /** Gives the port under which the set knows a member, such as that of a proxy in front of it. */
@@ -26,7 +28,14 @@ export function startReplicaSet(options: ReplicaSetOptions = {}): Promise<Deploy
 
   return deploy(members, async (host, ownPorts) => {
     const ports = options.advertise ? await Promise.all(ownPorts.map(options.advertise)) : ownPorts;
-    const nodes = await startMembers(host, name, ownPorts, [...(smallOplog ? SMALL_OPLOG : []), ...args], ports);
+    const nodes = await startMembers(
+      host,
+      name,
+      ownPorts,
+      [...(smallOplog ? SMALL_OPLOG : []), ...args],
+      ports,
+      options.quickElections,
+    );
     const openUrl = serverUrl(ports, { options: { replicaSet: name } });
     const url = (database?: string, credentials: Credentials | undefined = root) =>
       serverUrl(ports, { database, credentials, options: { replicaSet: name } });

@@ -11,6 +11,10 @@ export interface TcpProxy extends AsyncDisposable {
   /** Resets each new connection until `accept`. The present ones stay: call `cut` too for a whole outage. */
   refuse(): void;
   accept(): void;
+  /** The present connections stay open and pass nothing any more, as behind a firewall that has forgotten them. */
+  silence(): void;
+  /** The same for each new connection, until `accept`. */
+  swallow(): void;
   /** Shares this many bytes a second between all replies. `Infinity` lifts the limit. */
   limit(bytesPerSecond: number): void;
   stop(): Promise<void>;
@@ -18,28 +22,37 @@ export interface TcpProxy extends AsyncDisposable {
 
 export async function startProxy(targetPort: number): Promise<TcpProxy> {
   const sockets = new Set<Socket>();
-  let refusing = false;
+  const silent = new WeakSet<Socket>();
+  let mode: 'accept' | 'refuse' | 'swallow' = 'accept';
 
   const link = new Link();
 
   function forward(from: Socket, to: Socket, through?: Transform): void {
     sockets.add(from);
     from.on('close', () => sockets.delete(from));
-    from.on('error', () => to.destroy());
+    from.on('error', () => silent.has(to) || to.destroy());
     (through ? from.pipe(through) : from).pipe(to);
   }
 
   // It goes on listening while it refuses, so that nothing else can take the port.
   const server = createServer({ noDelay: true }, (client) => {
-    if (refusing) {
+    if (mode === 'refuse') {
       client.on('error', () => {}).resetAndDestroy();
       return;
     }
     const target = connect({ host: '127.0.0.1', port: targetPort, noDelay: true });
     forward(client, target);
     forward(target, client, link.lane());
+    if (mode === 'swallow') silence([client, target]);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  function silence(some: Iterable<Socket>): void {
+    for (const socket of some) {
+      silent.add(socket);
+      socket.unpipe().resume();
+    }
+  }
 
   function cut(): void {
     for (const socket of sockets) socket.destroy();
@@ -55,8 +68,10 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
   return {
     port: (server.address() as AddressInfo).port,
     cut,
-    refuse: () => void (refusing = true),
-    accept: () => void (refusing = false),
+    silence: () => silence(sockets),
+    swallow: () => void (mode = 'swallow'),
+    refuse: () => void (mode = 'refuse'),
+    accept: () => void (mode = 'accept'),
     limit: (bytesPerSecond) => void (link.bytesPerSecond = bytesPerSecond),
     stop,
     [Symbol.asyncDispose]: stop,
