@@ -14,7 +14,7 @@ import {
 import { settled, Snapshots, TailraceError, type Feed, type FeedRequest } from '@tailrace/core';
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
-import { codec } from './change/codec.js';
+import { driverOf, Drivers } from './drivers.js';
 import { readHead } from './head.js';
 import { keyOfToken } from './position/token.js';
 import { partitionerOf } from './partitioner.js';
@@ -70,7 +70,8 @@ export function mongoFeed(database: DbLike): Feed {
     offer(Positions, { scope: db.databaseName, compare: comparePositions, timeOf: dateOf }),
     offer(Head, { read: (request) => ask(request, () => readHead(db, request)), reached: hasReached }),
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
-    offer(Codec, codec),
+    offer(Codec, driverOf(db).codec),
+    offer(Drivers, driverOf),
     offer(Partitioner, partitionerOf(db)),
     offer(Snapshots, snapshots),
     offer(History, historyOf(db)),

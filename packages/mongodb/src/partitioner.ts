@@ -4,6 +4,7 @@ import type { Db } from 'mongodb';
 import { documentsStages } from './bson/documents-stages.js';
 import { embedded } from './bson/embedded.js';
 import { exactExpression } from './bson/exact-expression.js';
+import { bsonOf, type Bson } from './bson/library.js';
 import { exactElements } from './change/codec.js';
 import { undecodableError } from './change/undecodable.js';
 import { patiently } from './server/patiently.js';
@@ -12,16 +13,17 @@ import { isInId, partitionOfEvent } from './stream/partition.js';
 
 /** The hash is the server's, so the server is asked, with the expression that divides the stream. */
 export function partitionerOf(db: Db): Partitioner {
+  const bson = bsonOf(db);
   return {
     async partitionsOf(request, changes, count) {
       if (count === 1) return changes.map(() => 0);
       const { id, keyBy = '_id', signal } = request;
-      const events = changes.map((change) => keyEventOf(change, keyBy));
+      const events = changes.map((change) => keyEventOf(change, keyBy, bson));
       const project = { $project: { _id: 0, index: partitionOfEvent(keyBy, count) } };
       const options = { ...READ, signal, batchSize: events.length + 1 };
       const indexes: number[] = [];
       try {
-        for (const documents of documentsStages(events)) {
+        for (const documents of documentsStages(events, bson)) {
           const read = () => db.aggregate<{ index: number }>([documents, project], options).toArray();
           for (const { index } of await patiently(request, read)) indexes.push(index);
         }
@@ -36,7 +38,7 @@ export function partitionerOf(db: Db): Partitioner {
 }
 
 /** The change's event with nothing but its key. The rest may be too large to send, or not be decodable. */
-function keyEventOf(change: Change, keyBy: string): Buffer {
+function keyEventOf(change: Change, keyBy: string, bson: Bson): Buffer {
   const path = keyBy.split('.');
   const parts = exactElements(change).flatMap((element) => {
     if (element.name === 'documentKey') return [isInId(keyBy) ? narrow(element, path) : narrow(element, [keyBy])];
@@ -45,7 +47,7 @@ function keyEventOf(change: Change, keyBy: string): Buffer {
   });
   const event = documentOf(parts);
   try {
-    exactExpression(event);
+    exactExpression(event, bson);
   } catch (cause) {
     throw undecodableError('key', change, cause, 'So its partition is unknown. Discard its dead letter first.');
   }

@@ -7,12 +7,13 @@ import {
   type Queries,
   type QueryRequest,
 } from '@tailrace/core';
-import { Timestamp, type Db } from 'mongodb';
+import type { Db } from 'mongodb';
 import { decode } from './bson/decode.js';
+import { bsonOf } from './bson/library.js';
 import { keyAfter, timeOfKey } from './position/key.js';
 import { keyOf } from './position/position.js';
 import { readCatalog } from './server/catalog.js';
-import { Code, codeOf } from './server/failure.js';
+import { Code, codeOf, foreignValue } from './server/failure.js';
 import { patiently } from './server/patiently.js';
 import { MAJORITY_READ, READ } from './server/read-options.js';
 
@@ -37,9 +38,10 @@ export function queriesOn(db: Db): Queries {
 
 /** The session makes a majority read wait for the last write. Without that it could lie before a stream's start. */
 async function find(db: Db, { collection, signal }: QueryRequest, query: Find): Promise<Found> {
+  const bson = bsonOf(db);
   await using session = db.client.startSession({ causalConsistency: true });
   await db.command({ hello: 1 }, { ...READ, session, signal });
-  if (query.after !== undefined) session.advanceOperationTime(new Timestamp(timeOfKey(keyOf(query.after))));
+  if (query.after !== undefined) session.advanceOperationTime(new bson.Timestamp(timeOfKey(keyOf(query.after))));
   const { operationTime } = session;
   const { where, projection, limit } = query;
   const options = { ...MAJORITY_READ, session, signal, raw: true, projection, limit, batchSize: limit + 1 };
@@ -49,7 +51,7 @@ async function find(db: Db, { collection, signal }: QueryRequest, query: Find): 
     .toArray();
   const version = operationTime ? keyAfter(operationTime) : '';
   try {
-    return { documents: rows.map((row) => decode(row)), version };
+    return { documents: rows.map((row) => decode(row, bson)), version };
   } catch (cause) {
     const message = `A document in ${quote(collection)} cannot be decoded: ${messageOf(cause)}. Leave the field out with project.`;
     throw new TailraceError('UNDECODABLE_CHANGE', message, { cause });
@@ -58,6 +60,8 @@ async function find(db: Db, { collection, signal }: QueryRequest, query: Find): 
 
 function refusal(cause: unknown, collection: string): TailraceError {
   if (cause instanceof TailraceError) return cause;
+  const foreign = foreignValue(cause);
+  if (foreign) return foreign;
   const said = `The server said: ${messageOf(cause).slice(0, 300)}`;
   if (codeOf(cause) === Code.unauthorized) {
     const message = `This user may not query ${quote(collection)}. Grant it the role read. ${said}`;

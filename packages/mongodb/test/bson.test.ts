@@ -31,7 +31,7 @@ test('the server rebuilds a document from its expression, byte for byte', async 
   const bytes = awkwardDocument();
   const rebuilt = await client
     .db('any')
-    .aggregate([{ $documents: [exactExpression(bytes)] }], { raw: true })
+    .aggregate([{ $documents: [exactExpression(bytes, BSON)] }], { raw: true })
     .next();
   expect(Buffer.from(rebuilt)).toEqual(bytes);
 });

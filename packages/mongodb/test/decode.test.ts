@@ -75,7 +75,7 @@ test("decoding gives the driver's value or the driver's error", () => {
     const invalid = bytes.indexOf('????');
     if (invalid >= 0) bytes.fill(0xff, invalid, invalid + 4);
     const expected = outcome(() => BSON.deserialize(bytes));
-    expect(outcome(() => decode(bytes))).toStrictEqual(expected);
+    expect(outcome(() => decode(bytes, BSON))).toStrictEqual(expected);
     kinds.add(expected.error?.slice(0, 13));
   });
   fc.assert(property, { seed: 1, numRuns: 5000 });
@@ -84,5 +84,5 @@ test("decoding gives the driver's value or the driver's error", () => {
 
 test('a reference decodes as the driver has it', () => {
   const bytes = Buffer.from(BSON.serialize({ to: { $ref: 'orders', $id: 1 }, after: 2 }));
-  expect(decode(bytes)).toMatchObject({ to: { _bsontype: 'DBRef', collection: 'orders' }, after: 2 });
+  expect(decode(bytes, BSON)).toMatchObject({ to: { _bsontype: 'DBRef', collection: 'orders' }, after: 2 });
 });

@@ -1,4 +1,5 @@
 import { nearNames, quote, TailraceError } from '@tailrace/core';
+import { databaseOf } from './driver.js';
 import { readFacts, type Facts } from './facts.js';
 import { objectionTo } from './objection.js';
 import type { Pair } from './pair.js';
@@ -21,7 +22,10 @@ export async function refuseToEmpty({ source, target }: Pair, ofSource: Facts, s
 /** The refusal of a source that does not exist, with the names that may have been meant. */
 export async function missingSource(source: Side, consequence: string, signal?: AbortSignal): Promise<TailraceError> {
   const options = { ...PRIMARY, nameOnly: true, authorizedCollections: true } as const;
-  const entries = await source.ask(({ db }) => db.listCollections({}, options).toArray(), signal);
+  const entries = await source.ask(
+    (collection) => databaseOf(collection).listCollections({}, options).toArray(),
+    signal,
+  );
   const names = entries.map(({ name }) => name);
   const near = nearNames(source.collection.collectionName, names).map((name) => quote(name));
   const advice = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : 'Check the name, or create the source first.';

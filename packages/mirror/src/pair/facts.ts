@@ -1,5 +1,6 @@
 import type { Document } from '@tailrace/core';
 import type { CollectionInfo, Db } from 'mongodb';
+import { databaseOf } from './driver.js';
 import { isRefusal } from './failure.js';
 import { PRIMARY, type Side } from './side.js';
 
@@ -18,7 +19,8 @@ export interface Facts {
 }
 
 export function readFacts(side: Side, signal?: AbortSignal): Promise<Facts> {
-  return side.ask(async ({ db, collectionName: name }) => {
+  return side.ask(async (collection) => {
+    const [db, name] = [databaseOf(collection), collection.collectionName];
     const [hello, entry] = await Promise.all([db.command({ hello: 1 }, PRIMARY), readEntry(db, name)]);
     const isRouter = hello.msg === 'isdbgrid';
     const { version: _, ...collation } = entry?.options?.collation ?? {};

@@ -1,6 +1,7 @@
-import { Codec, invalidOption, requireCapability, SourceDatabase, TailraceError } from '@tailrace/core';
+import { invalidOption, requireCapability, SourceDatabase, TailraceError } from '@tailrace/core';
 import type { Collection, Db } from 'mongodb';
 import type { Host, PairOptions, Target } from '../options.js';
+import { databaseOf, Drivers } from './driver.js';
 import { Side } from './side.js';
 
 export interface Pair {
@@ -16,17 +17,19 @@ export function pairOf(owner: string, host: Host, { collection, to }: PairOption
   if (typeof collection !== 'string' || collection === '') {
     throw invalidOption('collection', 'the name of one collection', collection);
   }
-  const codec = requireCapability(host, Codec, owner);
+  const driverOf = requireCapability(host, Drivers, owner);
   const db = requireCapability(host, SourceDatabase, owner).db as Db;
+  const target = collectionOf(to, collection);
   return {
-    source: new Side('source', db.collection(collection), codec),
-    target: new Side('target', collectionOf(to, collection), codec),
+    source: new Side('source', db.collection(collection), driverOf(db)),
+    target: new Side('target', target, driverOf(databaseOf(target))),
   };
 }
 
 function collectionOf(to: Target, name: string): Collection {
   const shape = (to ?? {}) as Partial<Collection & Db>;
-  if (typeof shape.bulkWrite === 'function' && typeof shape.db?.command === 'function') return to as Collection;
+  if (typeof shape.bulkWrite === 'function' && typeof databaseOf(to as Collection)?.command === 'function')
+    return to as Collection;
   if (typeof shape.databaseName === 'string' && typeof shape.collection === 'function') return shape.collection(name);
   // Never the value itself: a client or a URL holds a password.
   const example = "client.db('backup').collection('orders')";

@@ -3,6 +3,7 @@ import type { Collection, FindOptions } from 'mongodb';
 import { keyOf, type Key } from '../bson/key.js';
 import { chunks } from '../chunks.js';
 import { addressOf } from './address.js';
+import type { Driver } from './driver.js';
 import { answerOf } from './failure.js';
 
 /** So that nothing depends on how a client was set up. */
@@ -25,12 +26,14 @@ export const IDS: View<true> = { projection: { _id: 1 }, keep: () => true };
 export class Side {
   /** For the start of a message. */
   readonly label: string;
+  readonly codec: Codec;
 
   constructor(
     role: 'source' | 'target',
     readonly collection: Collection,
-    readonly codec: Codec,
+    readonly driver: Driver,
   ) {
+    this.codec = driver.codec;
     this.label = `The ${role} ${quote(collection.namespace)}`;
   }
 

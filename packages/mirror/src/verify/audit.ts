@@ -30,7 +30,7 @@ export async function audit(mode: Mode, subject: Subject, settings: CompareSetti
   if (mode === 'repair') await refuseToEmpty(pair, ofSource, signal);
 
   const referee = new Referee(subject, signal);
-  const tally = new Tally();
+  const tally = new Tally(pair.source.driver);
   const advance = await progressOf(pair, settings, signal);
   const group = new Set<Key>();
   let groupBytes = 0;

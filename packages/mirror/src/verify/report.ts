@@ -1,5 +1,5 @@
-import { BSON } from 'mongodb';
 import { keyDocument, type Key } from '../bson/key.js';
+import type { Driver } from '../pair/driver.js';
 
 const SAMPLE_SIZE = 100;
 
@@ -38,12 +38,17 @@ export class Tally {
   repaired = 0;
   readonly #found = { missing: 0, extra: 0, different: 0 };
   readonly #sample: Difference[] = [];
+  readonly #driver: Driver;
+
+  constructor(driver: Driver) {
+    this.#driver = driver;
+  }
 
   add(kind: DifferenceKind, found: Key): void {
     this.#found[kind]++;
     if (this.#sample.length >= SAMPLE_SIZE) return;
     const key = keyDocument(found);
-    this.#sample.push({ kind, id: BSON.deserialize(key, { bsonRegExp: true })._id, key });
+    this.#sample.push({ kind, id: this.#driver.deserialize(key, { bsonRegExp: true })._id, key });
   }
 
   report(mirror: MirrorState): Report {

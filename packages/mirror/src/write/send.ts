@@ -1,4 +1,5 @@
 import type { Collection } from 'mongodb';
+import { databaseOf } from '../pair/driver.js';
 import { codeOf } from '../pair/failure.js';
 import { PRIMARY, type Side } from '../pair/side.js';
 import { statementOf, type ConditionalEdit, type Statement } from './statement.js';
@@ -57,7 +58,9 @@ async function sendAlone(collection: Collection, { address, action, seed }: Stat
   if (seed) {
     // "keepExisting" would insert the name "a.b" as a path.
     const merge = { into: collection.collectionName, whenMatched: [{ $replaceWith: '$$ROOT' }] };
-    await collection.db.aggregate([{ $documents: [seed] }, { $merge: merge }], WRITE).toArray();
+    await databaseOf(collection)
+      .aggregate([{ $documents: [seed] }, { $merge: merge }], WRITE)
+      .toArray();
   }
   const options = { ...WRITE, let: address.let };
   if ('deleteOne' in action) return collection.deleteOne(action.deleteOne.filter, options);

@@ -3,7 +3,7 @@
 // errors included, is left to the driver, and a property test holds the two equal.
 
 import { documentOf, endOfElement, type Document } from '@tailrace/core';
-import { BSON, ObjectId, Timestamp } from 'mongodb';
+import type { Bson } from './library.js';
 
 const NAME_SLOTS = 4096;
 const LONGEST_REMEMBERED = 64;
@@ -15,19 +15,21 @@ const DOLLAR = 0x24;
 const TWO_TO_32 = 2 ** 32;
 
 /** Gives what `BSON.deserialize(bytes)` gives, for a document that the server has sent. */
-export function decode(bytes: Buffer): Document {
-  return new Decoder(bytes).document(0);
+export function decode(bytes: Buffer, bson: Bson): Document {
+  return new Decoder(bytes, bson).document(0);
 }
 
 class Decoder {
   readonly #bytes: Buffer;
+  readonly #bson: Bson;
   /** The same bytes as text. Slicing it is cheaper than a call into the runtime for each short string. */
   readonly #latin1: string | undefined;
   /** Just past the value that was read last. */
   #at = 0;
 
-  constructor(bytes: Buffer) {
+  constructor(bytes: Buffer, bson: Bson) {
     this.#bytes = bytes;
+    this.#bson = bson;
     this.#latin1 = bytes.length <= SMALL_DOCUMENT ? bytes.toString('latin1') : undefined;
   }
 
@@ -43,7 +45,7 @@ class Decoder {
       if (name === undefined) {
         this.#at = end;
         // A copy, since the driver's binary values are views, through which a handler could alter the codec's bytes.
-        return BSON.deserialize(Buffer.from(bytes.subarray(start, end)));
+        return this.#bson.deserialize(Buffer.from(bytes.subarray(start, end)));
       }
       document[name] = this.#value(at, nameEnd + 1);
     }
@@ -96,7 +98,7 @@ class Decoder {
         const id = new Uint8Array(12);
         for (let index = 0; index < 12; index++) id[index] = bytes[at + index]!;
         this.#at = at + 12;
-        return new ObjectId(id);
+        return new this.#bson.ObjectId(id);
       }
       case 0x08:
         this.#at = at + 1;
@@ -112,7 +114,7 @@ class Decoder {
         return int32(bytes, at);
       case 0x11:
         this.#at = at + 8;
-        return new Timestamp({ i: int32(bytes, at) >>> 0, t: int32(bytes, at + 4) >>> 0 });
+        return new this.#bson.Timestamp({ i: int32(bytes, at) >>> 0, t: int32(bytes, at + 4) >>> 0 });
       case 0x12: {
         const integer = int64(bytes, at);
         this.#at = at + 8;
@@ -134,7 +136,7 @@ class Decoder {
 
   #byDriver(element: number): unknown {
     this.#at = endOfElement(this.#bytes, element);
-    return Object.values(BSON.deserialize(documentOf([{ bytes: this.#bytes.subarray(element, this.#at) }])))[0];
+    return Object.values(this.#bson.deserialize(documentOf([{ bytes: this.#bytes.subarray(element, this.#at) }])))[0];
   }
 }
 

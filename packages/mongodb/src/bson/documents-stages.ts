@@ -1,5 +1,6 @@
 import type { Document } from '@tailrace/core';
 import { exactExpression } from './exact-expression.js';
+import type { Bson } from './library.js';
 
 /** Keeps a command well under its 16 MB. A larger document goes alone. */
 const MOST_BYTES = 4 * 1024 * 1024;
@@ -7,6 +8,7 @@ const MOST_BYTES = 4 * 1024 * 1024;
 /** `$documents` stages that together give these documents, exactly and in order. `wrap` can put each in another. */
 export function* documentsStages(
   documents: readonly Uint8Array[],
+  bson: Bson,
   wrap: (expression: Document, index: number) => Document = (expression) => expression,
 ): Generator<Document> {
   let group: Document[] = [];
@@ -16,7 +18,7 @@ export function* documentsStages(
       yield { $documents: group };
       [group, bytes] = [[], 0];
     }
-    group.push(wrap(exactExpression(document), index));
+    group.push(wrap(exactExpression(document, bson), index));
     bytes += document.length;
   }
   if (group.length > 0) yield { $documents: group };

@@ -1,5 +1,6 @@
 import { BsonType, elementsOf, type Element } from '@tailrace/core';
 import type { Document } from '@tailrace/core';
+import type { Bson } from './library.js';
 import { wrapperOf } from './wrapper.js';
 
 const FARTHEST_DATE = 8_640_000_000_000_000n;
@@ -10,31 +11,32 @@ type Rebuilt = { literal: unknown } | { expression: Document };
  * An aggregation expression whose value is exactly this document. The driver cannot send raw bytes, and decoding and
  * encoding again would change number types, the order of numeric keys and dates outside JavaScript's range.
  */
-export function exactExpression(document: Uint8Array): Document {
-  return expressionOf(rebuildContainer(document, false));
+export function exactExpression(document: Uint8Array, bson: Bson): Document {
+  return expressionOf(rebuildContainer(document, false, bson));
 }
 
 /** The same for one field's value. */
-export function exactValue(element: Element): Document {
-  return expressionOf(rebuild(element));
+export function exactValue(element: Element, bson: Bson): Document {
+  return expressionOf(rebuild(element, bson));
 }
 
 function expressionOf(rebuilt: Rebuilt): Document {
   return 'expression' in rebuilt ? rebuilt.expression : { $literal: rebuilt.literal };
 }
 
-function rebuild(element: Element): Rebuilt {
+function rebuild(element: Element, bson: Bson): Rebuilt {
   const { type, value } = element;
-  if (type === BsonType.document || type === BsonType.array) return rebuildContainer(value, type === BsonType.array);
+  if (type === BsonType.document || type === BsonType.array)
+    return rebuildContainer(value, type === BsonType.array, bson);
   if (type === BsonType.date) {
     const ms = value.readBigInt64LE();
     if (ms > FARTHEST_DATE || ms < -FARTHEST_DATE) return { expression: { $toDate: ms } };
   }
-  return { literal: wrapperOf(element) ?? null };
+  return { literal: wrapperOf(element, bson) ?? null };
 }
 
-function rebuildContainer(bytes: Uint8Array, isArray: boolean): Rebuilt {
-  const fields = elementsOf(bytes).map((element) => [element.name, rebuild(element)] as const);
+function rebuildContainer(bytes: Uint8Array, isArray: boolean, bson: Bson): Rebuilt {
+  const fields = elementsOf(bytes).map((element) => [element.name, rebuild(element, bson)] as const);
   const literals = fields.flatMap(([name, rebuilt]) =>
     'literal' in rebuilt ? [[name, rebuilt.literal] as const] : [],
   );

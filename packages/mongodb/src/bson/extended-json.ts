@@ -36,7 +36,7 @@ function valueOf(element: Element): string {
       return readable ? `{"$date":"${new Date(Number(ms)).toISOString()}"}` : `{"$date":{"$numberLong":"${ms}"}}`;
     }
     default:
-      return BSON.EJSON.stringify(wrapperOf(element));
+      return BSON.EJSON.stringify(wrapperOf(element, BSON));
   }
 }
 

@@ -1,8 +1,8 @@
 import { documentOf, type Element } from '@tailrace/core';
-import { BSON } from 'mongodb';
+import type { Bson } from './library.js';
 
 /** Decodes one value into the class that keeps its BSON type. */
-export function wrapperOf({ type, value }: Element): unknown {
+export function wrapperOf({ type, value }: Element, bson: Bson): unknown {
   const alone = documentOf([{ bytes: Buffer.from([type, 0x76, 0]) }, { bytes: value }]);
-  return BSON.deserialize(alone, { promoteValues: false, bsonRegExp: true }).v;
+  return bson.deserialize(alone, { promoteValues: false, bsonRegExp: true }).v;
 }

@@ -1,6 +1,7 @@
 import { documentOf, subdocument, type Element } from '@tailrace/core';
 import { TailraceError, type Change, type ChangeType, type Codec } from '@tailrace/core';
 import { exactExpression } from '../bson/exact-expression.js';
+import type { Bson } from '../bson/library.js';
 import { buildChange, eventElementsOf, PLAIN_EVENT, sizeOf } from './build-change.js';
 import { decodeEvent } from './event.js';
 import { undecodableError } from './undecodable.js';
@@ -23,7 +24,7 @@ interface Encoded {
   readonly event: string;
 }
 
-export const codec: Codec = {
+export const codecOf = (bson: Bson): Codec => ({
   bson(change) {
     const elements = exactElements(change);
     return {
@@ -34,7 +35,7 @@ export const codec: Codec = {
     };
   },
 
-  expression: exactExpression,
+  expression: (document) => exactExpression(document, bson),
 
   encode(change) {
     const event = documentOf(exactElements(change)).toString('base64');
@@ -43,21 +44,21 @@ export const codec: Codec = {
   },
 
   decode(text, options) {
-    const { change, error } = parse(text);
+    const { change, error } = parse(text, bson);
     if (error === undefined || options?.lossy) return change;
     throw undecodableError(change.type, change, error, 'It cannot be delivered, so discard it.');
   },
 
   size: sizeOf,
-};
+});
 
-function parse(text: string): { change: Change; error: unknown } {
+function parse(text: string, bson: Bson): { change: Change; error: unknown } {
   try {
     const { format, type, position, version, event } = JSON.parse(text) as Encoded;
     if (format !== FORMAT) throw new RangeError(`Unknown format ${format}`);
     const bytes = Buffer.from(event, 'base64');
     if (bytes.readInt32LE() !== bytes.length) throw new RangeError('The event is cut short');
-    const { fields, error } = decodeEvent(bytes);
+    const { fields, error } = decodeEvent(bytes, bson);
     return { change: buildChange(bytes, fields, type, position, version, PLAIN_EVENT), error };
   } catch (cause) {
     const message = 'This text is not a change that encode() made, or a newer release made it.';

@@ -1,8 +1,8 @@
 import { documentOf, elementsOf } from '@tailrace/core';
 import type { Document, Element, UpdateDescription } from '@tailrace/core';
 import { SOURCE_NOTE } from '@tailrace/filter';
-import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
+import type { Bson } from '../bson/library.js';
 
 /** A change event as the server sends it. */
 export interface ServerEvent {
@@ -29,21 +29,21 @@ const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'docum
 export const LOSSY = { validation: { utf8: false }, bsonRegExp: true } as const;
 
 /** Invalid UTF-8 throws, and so does a regular expression that JavaScript cannot compile. That stays with its event. */
-export function decodeEvent(bytes: Buffer): DecodedEvent {
+export function decodeEvent(bytes: Buffer, bson: Bson): DecodedEvent {
   try {
-    return { bytes, fields: decode(bytes) as ServerEvent, error: undefined };
+    return { bytes, fields: decode(bytes, bson) as ServerEvent, error: undefined };
   } catch (error) {
-    return { bytes, fields: decodeLossily(elementsOf(bytes)), error };
+    return { bytes, fields: decodeLossily(elementsOf(bytes), bson), error };
   }
 }
 
 /** As nearly as it can be read: invalid UTF-8 becomes U+FFFD, and a regular expression stays a `BSONRegExp`. */
-export function decodeLossily(elements: readonly Element[]): ServerEvent {
+export function decodeLossily(elements: readonly Element[], bson: Bson): ServerEvent {
   try {
-    return BSON.deserialize(documentOf(elements), LOSSY) as ServerEvent;
+    return bson.deserialize(documentOf(elements), LOSSY) as ServerEvent;
   } catch {
     // The driver refuses a few values outright, such as a regular expression with an unknown flag.
-    return BSON.deserialize(documentOf(elements.filter(({ name }) => ENVELOPE.has(name))), LOSSY) as ServerEvent;
+    return bson.deserialize(documentOf(elements.filter(({ name }) => ENVELOPE.has(name))), LOSSY) as ServerEvent;
   }
 }
 

@@ -1,5 +1,6 @@
 import { documentOf, elementsOf, endOfElement, type Document } from '@tailrace/core';
 import { exactValue } from '../bson/exact-expression.js';
+import type { Bson } from '../bson/library.js';
 
 /** A document's `_id` element in base64url. Decoded, an id is no safe place in a scan: key order and far dates change. */
 export type Id = string;
@@ -20,8 +21,8 @@ export function idOf(row: Buffer): Id {
   return row.toString('base64url', FIRST_ELEMENT, endOfElement(row, FIRST_ELEMENT));
 }
 
-export function expressionOfId(id: Id): Document {
-  return exactValue(elementsOf(documentOf([{ bytes: Buffer.from(id, 'base64url') }]))[0]!);
+export function expressionOfId(id: Id, bson: Bson): Document {
+  return exactValue(elementsOf(documentOf([{ bytes: Buffer.from(id, 'base64url') }]))[0]!, bson);
 }
 
 export function isId(text: string): boolean {

@@ -1,7 +1,8 @@
 import type { Collation, Document, FeedRequest } from '@tailrace/core';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
-import { Timestamp, type ClientSession } from 'mongodb';
+import type { ClientSession } from 'mongodb';
 import { documentsStages } from '../bson/documents-stages.js';
+import type { Bson } from '../bson/library.js';
 import type { Time } from '../position/key.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
@@ -53,7 +54,7 @@ export class Pages {
   /** The last id of a full page. `undefined` if less than a page is left. */
   async boundary(seat: Seat, direction: Direction, between: Frontiers, signal: AbortSignal): Promise<Id | undefined> {
     const pipeline = [
-      ...rangeStages({ direction, between, through: undefined }),
+      ...rangeStages({ direction, between, through: undefined }, this.#found.bson),
       { $skip: this.size - 1 },
       { $limit: 1 },
       { $project: { _id: 1 } },
@@ -68,7 +69,11 @@ export class Pages {
 
   /** One server reply at a time, so that a page of large documents is never held whole. */
   async *read(seat: Seat, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
-    const pipeline = [...rangeStages(page), ...this.#partition, ...(this.#ownCollation ? [] : this.query.stages)];
+    const pipeline = [
+      ...rangeStages(page, this.#found.bson),
+      ...this.#partition,
+      ...(this.#ownCollation ? [] : this.query.stages),
+    ];
     await using session = this.#sessionOn(seat);
     const replies = this.#found.deployment.sharded ? repliesByCursor : repliesByCommand;
     const query = { collection: this.#name, pipeline, hint: BY_ID, batchSize: this.size + 1, session, signal };
@@ -88,7 +93,7 @@ export class Pages {
       batchSize: rows.length + 1,
     };
     let selected: Buffer[] = [];
-    for (const documents of documentsStages(rows)) {
+    for (const documents of documentsStages(rows, this.#found.bson)) {
       selected = selected.concat(await db.aggregate<Buffer>([documents, ...this.query.stages], options).toArray());
     }
     return selected;
@@ -99,17 +104,17 @@ export class Pages {
     const session = db.client.startSession({ causalConsistency: true });
     const { clusterTime } = this.#found.deployment;
     if (clusterTime) session.advanceClusterTime(clusterTime);
-    session.advanceOperationTime(new Timestamp(this.#from));
+    session.advanceOperationTime(new this.#found.bson.Timestamp(this.#from));
     return session;
   }
 }
 
 /** `$expr` compares across types, as the index does. A plain `$gt` finds ids of one type only. */
-function rangeStages({ direction, between, through }: Page): Document[] {
+function rangeStages({ direction, between, through }: Page, bson: Bson): Document[] {
   const up = direction === 'ascending';
   const [near, far] = up ? [between.ascending, between.descending] : [between.descending, between.ascending];
   const compare = (operator: string, id: Id | undefined) =>
-    id === undefined ? [] : [{ [operator]: ['$_id', expressionOfId(id)] }];
+    id === undefined ? [] : [{ [operator]: ['$_id', expressionOfId(id, bson)] }];
   const bounds = [
     ...compare(up ? '$gt' : '$lt', near),
     ...(through === undefined ? compare(up ? '$lt' : '$gt', far) : compare(up ? '$lte' : '$gte', through)),

@@ -4,7 +4,8 @@
 // string of each offset, for an error that is never thrown, and V8's cache of such strings carries them into the old
 // generation. A long scan then fills that up to its limit. The reply to a command does not pass through that code.
 
-import { Long, type ClientSession, type Document } from 'mongodb';
+import type { ClientSession, Document } from 'mongodb';
+import { bsonOf } from '../bson/library.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
 import type { Seat } from './seat.js';
 
@@ -33,7 +34,7 @@ export async function* repliesByCommand({ db, readPreference }: Seat, query: Agg
   // A copy, since the driver adds the session's time to it.
   const readConcern = { ...MAJORITY_READ.readConcern };
   const aggregate = { aggregate: collection, pipeline, hint, cursor: { batchSize }, readConcern };
-  let id = Long.ZERO;
+  let id = bsonOf(db).Long.ZERO;
   try {
     do {
       const { cursor } = id.isZero()

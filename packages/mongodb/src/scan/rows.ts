@@ -3,6 +3,7 @@ import type { Element, Position, UndecodableItem } from '@tailrace/core';
 import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
 import { embedded } from '../bson/embedded.js';
+import type { Bson } from '../bson/library.js';
 import { buildChange, type Shape } from '../change/build-change.js';
 import { decodeLossily, type ServerEvent } from '../change/event.js';
 import { undecodable } from '../change/undecodable.js';
@@ -14,6 +15,7 @@ export interface RowContext {
   readonly version: string;
   readonly time: Date;
   readonly wraps: boolean;
+  readonly bson: Bson;
 }
 
 /** Turns raw rows into items. `positionAfter` is called once for each row, in order. */
@@ -22,7 +24,7 @@ export function rowItems(
   rows: readonly Buffer[],
   positionAfter: (index: number) => Position,
 ): (ChangesItem | UndecodableItem)[] {
-  const { ns, version, wraps } = context;
+  const { ns, version, wraps, bson } = context;
   const wallTime = new Date(context.time);
   const shape: Shape = { elementsOf: (bytes) => eventElements(context, bytes) };
   const items: (ChangesItem | UndecodableItem)[] = [];
@@ -37,9 +39,9 @@ export function rowItems(
     const position = positionAfter(index);
     let row: Document;
     try {
-      row = decode(bytes);
+      row = decode(bytes, bson);
     } catch (error) {
-      const fields = decodeLossily(eventElements(context, bytes));
+      const fields = decodeLossily(eventElements(context, bytes), bson);
       flush();
       items.push(undecodable('row', buildChange(bytes, fields, 'snapshot', position, version, shape), error));
       continue;

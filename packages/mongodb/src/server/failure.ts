@@ -30,6 +30,7 @@ const TRANSIENT = new Set([
 const RESUMABLE = 'ResumableChangeStreamError';
 const TRANSIENT_NAME = /Network|ServerSelection|PoolCleared|WaitQueueTimeout|OperationTimeout|ServerClosed/;
 const CLIENT_CLOSED_NAME = /^Mongo(NotConnected|TopologyClosed|ClientClosed)Error$/;
+const FOREIGN_VALUE_NAME = 'BSONVersionError';
 
 /** By shape and by name, since the error may come from another copy of the driver. */
 interface DriverError {
@@ -51,6 +52,7 @@ export function transientError(message: string): Error {
 export function troubleOf(error: unknown): Trouble {
   if (isTailraceError(error)) return 'fatal';
   const { name = '', errorLabels = [] } = (error ?? {}) as DriverError;
+  if (name === FOREIGN_VALUE_NAME) return 'fatal';
   const code = codeOf(error);
   if (HISTORY_LOST.has(code)) return 'history-lost';
   if (REFUSED.has(code) || UNSUPPORTED.has(code) || code === Code.noMatchingDocument) return 'fatal';
@@ -61,6 +63,8 @@ export function troubleOf(error: unknown): Trouble {
 
 export function fatalError(cause: unknown, database: string, { id, source }: FeedRequest): TailraceError {
   if (isTailraceError(cause)) return cause;
+  const foreign = foreignValue(cause);
+  if (foreign) return foreign;
   const code = codeOf(cause);
   const subject = `${quote(source.collection)} in the database ${quote(database)}`;
   const said = `The server said: ${messageOf(cause).slice(0, 300)}`;
@@ -87,6 +91,15 @@ export function fatalError(cause: unknown, database: string, { id, source }: Fee
     ? `The client was closed while ${quote(id)} was using it. Close Tailrace before its client.`
     : `${quote(id)} cannot read ${subject}. If a change makes the filter fail, mend the filter. ${said}`;
   return new TailraceError('SOURCE_FAILED', message, { cause });
+}
+
+/** Set if the driver has refused a user's value, which came from another major of it. */
+export function foreignValue(cause: unknown): TailraceError | undefined {
+  if ((cause as DriverError | undefined)?.name !== FOREIGN_VALUE_NAME) return undefined;
+  const message =
+    `The filter holds a value, such as an ObjectId, from another major of the driver than the client's: ` +
+    `${messageOf(cause)}. Make it with the client's own driver, which for Mongoose's client is mongoose.mongo.`;
+  return new TailraceError('INVALID_OPTIONS', message, { cause });
 }
 
 export function historyLost(id: string, position: Position, cause: unknown): TailraceError {

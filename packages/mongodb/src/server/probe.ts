@@ -1,5 +1,6 @@
 import type { Document } from '@tailrace/core';
-import { Timestamp, type ClientSession, type Db } from 'mongodb';
+import type { ClientSession, Db } from 'mongodb';
+import { bsonOf } from '../bson/library.js';
 import type { Time } from '../position/key.js';
 import type { Selection } from '../stream/selection.js';
 import type { Deployment } from './deployment.js';
@@ -49,6 +50,7 @@ export async function readNow(db: Db, selection: Selection, deployment: Deployme
 
 /** The server's error, if the oplog no longer reaches back to `time`. */
 export async function lossAt(db: Db, selection: Selection, { sharded }: Deployment, time: Time): Promise<unknown> {
+  const { Timestamp } = bsonOf(db);
   try {
     await probe(db, selection, {
       stage: { startAtOperationTime: new Timestamp(time) },

@@ -5,7 +5,7 @@ import { READ } from '../server/read-options.js';
 import type { Survey } from './survey.js';
 
 /** Whether each event's document matches `where`, for those that the matcher is unsure of. */
-export async function askServer({ db, plan }: Survey, events: readonly DecodedEvent[], signal: AbortSignal) {
+export async function askServer({ db, bson, plan }: Survey, events: readonly DecodedEvent[], signal: AbortSignal) {
   const subjects = events.map(({ bytes }) => subdocument(elementsOf(bytes), plan.filter.subjectField)!);
   const options = {
     ...READ,
@@ -14,7 +14,7 @@ export async function askServer({ db, plan }: Survey, events: readonly DecodedEv
     ...(plan.collation && { collation: plan.collation }),
   };
   const matches = events.map(() => false);
-  for (const inserts of documentsStages(subjects, (fullDocument, _id) => ({
+  for (const inserts of documentsStages(subjects, bson, (fullDocument, _id) => ({
     _id,
     operationType: 'insert',
     fullDocument,

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Wakeup } from '@tailrace/core';
-import { Timestamp, type ChangeStream, type ChangeStreamOptions, type ClientSession } from 'mongodb';
+import type { ChangeStream, ChangeStreamOptions, ClientSession } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import type { Survey } from './survey.js';
@@ -33,7 +33,7 @@ export class RawStream {
   #onAnswer: (() => void) | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor({ db, selection, plan }: Survey, from: Time) {
+  constructor({ db, bson, selection, plan }: Survey, from: Time) {
     const target = selection.only === undefined ? db : db.collection(selection.only);
     // A reply that arrives during a close ends an implicit session, and the driver then fails to kill the cursor.
     this.#session = db.client.startSession({ causalConsistency: false });
@@ -45,7 +45,7 @@ export class RawStream {
       session: this.#session,
       batchSize: BATCH_SIZE,
       maxAwaitTimeMS: QUIET_REPLY_MS,
-      startAtOperationTime: new Timestamp(from),
+      startAtOperationTime: new bson.Timestamp(from),
     } as ChangeStreamOptions);
     this.#readable = this.#changeStream.stream();
 

@@ -65,7 +65,7 @@ export class Reader {
     const { signal, notify, onDrop, id } = this.#request;
     const time = timeOfKey(keyOf(this.#position));
     const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
-    const sequence = new Sequence(found.deployment, this.#position, from);
+    const sequence = new Sequence(found.deployment, this.#position, from, found.bson);
     const stream = new RawStream(found, from);
     // Never awaited here: closing on a dead node takes as long as the driver looks for it.
     const close = () => {

@@ -1,4 +1,5 @@
 import type { Position } from '@tailrace/core';
+import type { Bson } from '../bson/library.js';
 import { decodeEvent, joinFragments, type DecodedEvent } from '../change/event.js';
 import { compareTimes, keyOfWhole, timeOfKey, type Key, type Time } from '../position/key.js';
 import { atEnd, comparePositions, keyOf } from '../position/position.js';
@@ -21,13 +22,15 @@ export class Sequence {
   /** Set when a drop has closed the cursor. Opening at the drop's own time would only close the next one too. */
   reopenAt: Time | undefined;
   readonly #deployment: Deployment;
+  readonly #bson: Bson;
   readonly #openedAt: Time;
   #key: Key;
   #fragments: Buffer[] = [];
 
   #sawEvent = false;
 
-  constructor(deployment: Deployment, position: Position, openedAt: Time) {
+  constructor(deployment: Deployment, position: Position, openedAt: Time, bson: Bson) {
+    this.#bson = bson;
     this.#deployment = deployment;
     this.#openedAt = openedAt;
     this.#key = keyOf(position);
@@ -71,11 +74,11 @@ export class Sequence {
   }
 
   #whole(entry: Buffer): KeyedEvent | undefined {
-    const { bytes, fields, error } = decodeEvent(entry);
+    const { bytes, fields, error } = decodeEvent(entry, this.#bson);
     if (!fields.splitEvent) return { bytes, fields, error, key: fields._id._data };
     this.#fragments.push(entry);
     if (fields.splitEvent.fragment < fields.splitEvent.of) return undefined;
-    const joined = decodeEvent(joinFragments(this.#fragments.splice(0)));
+    const joined = decodeEvent(joinFragments(this.#fragments.splice(0)), this.#bson);
     return { ...joined, key: keyOfWhole(joined.fields._id._data) };
   }
 }

@@ -1,5 +1,6 @@
 import { quote, TailraceError, type FeedRequest, type Position } from '@tailrace/core';
 import type { Db } from 'mongodb';
+import { bsonOf, type Bson } from '../bson/library.js';
 import { timeOfKey } from '../position/key.js';
 import { dateOf, foreignPart, keyOf } from '../position/position.js';
 import { readCatalog, type CollectionFacts } from '../server/catalog.js';
@@ -12,6 +13,7 @@ import { selectionOf, type Selection } from './selection.js';
 /** What is true of the source right now. Taken before each opening, since collections and even clusters are replaced. */
 export interface Survey {
   readonly db: Db;
+  readonly bson: Bson;
   readonly selection: Selection;
   readonly deployment: Deployment;
   /** Those of the selection that exist. */
@@ -34,6 +36,7 @@ export async function survey(db: Db, request: FeedRequest): Promise<Survey> {
   const collections = listed.filter(({ type }) => type === 'collection');
   return {
     db,
+    bson: bsonOf(db),
     selection,
     deployment,
     collections,

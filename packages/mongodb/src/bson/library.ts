@@ -1,0 +1,65 @@
+// A driver refuses BSON values of another major, and a borrowed client often comes from another copy than the one
+// imported here: Mongoose has its own. So every value that is sent or delivered is made by the client's own library.
+
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { TailraceError } from '@tailrace/core';
+import { BSON, type Db } from 'mongodb';
+
+export type Bson = Pick<typeof BSON, 'deserialize' | 'Long' | 'ObjectId' | 'Timestamp'>;
+
+/** The first release whose operations take a `signal`. */
+const OLDEST = { major: 6, minor: 13 };
+const MAJOR = Symbol.for('@@mdb.bson.version');
+
+const OWN_BSON = partsOf(BSON);
+const known = new WeakMap<object, Bson>();
+
+/** The BSON library of the driver that made `db`. Refuses a driver that cannot work. */
+export function bsonOf(db: Db): Bson {
+  let bson = known.get(db.constructor);
+  if (!bson) known.set(db.constructor, (bson = loadedBsonOf(db) ?? compatibleBsonOf(db)));
+  return bson;
+}
+
+/** No public member leads from a client to its library. But the driver is CommonJS, so Node has it on record. */
+function loadedBsonOf(db: Db): Bson | undefined {
+  const require = createRequire(process.execPath);
+  for (const [path, module] of Object.entries(require.cache)) {
+    if (!/[\\/]mongodb[^\\/]*[\\/]lib[\\/]index\.js$/.test(path)) continue;
+    const driver = module?.exports as Partial<typeof import('mongodb')> | undefined;
+    if (typeof driver?.Db !== 'function' || !(db instanceof driver.Db)) continue;
+    const { version } = require(join(path, '../../package.json')) as { version: string };
+    const [major = 0, minor = 0] = version.split('.').map(Number);
+    if (major < OLDEST.major || (major === OLDEST.major && minor < OLDEST.minor)) throw tooOld(version);
+    return partsOf(driver.BSON!);
+  }
+  return undefined;
+}
+
+/** A bundle keeps no such record. The imported library then serves, if a session's id shows the same major. */
+function compatibleBsonOf(db: Db): Bson {
+  const session = db.client.startSession();
+  const [theirs, ours] = [session.id?.id, BSON.Long.ZERO].map((value) => Reflect.get(value ?? {}, MAJOR) as unknown);
+  session.endSession().catch(() => {});
+  if (!(Symbol.asyncDispose in session)) throw tooOld('an older one');
+  if (theirs === ours) return OWN_BSON;
+  throw new TailraceError(
+    'UNSUPPORTED_SOURCE',
+    `The client's driver has bson ${String(theirs)}, Tailrace's has bson ${String(ours)}, and the client's cannot be ` +
+      'found among the loaded modules. Keep mongodb out of the bundle, or install the major that the client has.',
+  );
+}
+
+function tooOld(version: string): TailraceError {
+  return new TailraceError(
+    'UNSUPPORTED_SOURCE',
+    `Tailrace needs the driver mongodb ${OLDEST.major}.${OLDEST.minor} or later, and the client is from ${version}. ` +
+      'Upgrade it, or the library that brings it. Or install a newer mongodb beside it, and give createTailrace a url.',
+  );
+}
+
+/** A plain object of one shape, whose members the decoder reads at no cost. */
+function partsOf({ deserialize, Long, ObjectId, Timestamp }: Bson): Bson {
+  return { deserialize, Long, ObjectId, Timestamp };
+}
