@@ -19,6 +19,8 @@ overrides:
   '@tailrace/store-postgres': workspace:*
   '@tailrace/testing': workspace:*
   '@tailrace/live-query': workspace:*
+  '@tailrace/opentelemetry': workspace:*
+  '@tailrace/nestjs': workspace:*
   '@tailrace/starter': workspace:*
   '@tailrace/test-rig': workspace:*
 

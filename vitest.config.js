@@ -6,6 +6,8 @@ export default defineConfig({
   resolve: {
     alias: { '@tailrace/test-rig': fileURLToPath(new URL('packages/test-rig/dist/index.js', import.meta.url)) },
   },
+  // Nest's decorators, and the types by which it injects.
+  oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
     include: ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
     globalSetup: 'test/shared-server.ts',

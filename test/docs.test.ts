@@ -7,6 +7,7 @@ import {
   readdirSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -33,7 +34,7 @@ function scratchFolder() {
 
 function compile(folder) {
   const compilerOptions = { strict: true, module: 'nodenext', target: 'es2023', lib: ['esnext'], types: ['node'] };
-  const settings = { ...compilerOptions, moduleDetection: 'force', skipLibCheck: true };
+  const settings = { ...compilerOptions, moduleDetection: 'force', skipLibCheck: true, experimentalDecorators: true };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions: settings }));
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
   const { status, stdout, stderr } = spawnSync(process.execPath, [tsc, '-p', folder], { encoding: 'utf8' });
@@ -42,6 +43,8 @@ function compile(folder) {
 
 test('every example in the docs compiles, and so do the claims about types', () => {
   const folder = scratchFolder();
+  // Nest and Mongoose are no dependencies of the root.
+  symlinkSync(join(root, 'packages/nestjs/node_modules'), join(folder, 'node_modules'), 'junction');
   copyFileSync(join(root, 'test/support/example-context.d.ts'), join(folder, 'context.d.ts'));
   copyFileSync(join(root, 'test/support/type-claims.ts'), join(folder, 'type-claims.ts'));
   for (const page of pages) {

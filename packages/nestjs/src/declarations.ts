@@ -1,0 +1,26 @@
+/** What a decorator has said of a method. */
+export interface Declaration {
+  readonly method: string | symbol;
+  readonly role: 'handler' | 'batchHandler';
+  readonly options: { readonly id: string };
+}
+
+// On the prototype and not on the function, which another decorator may replace. By name, for two copies of this package.
+const DECLARED = Symbol.for('tailrace.nestjs.declarations');
+
+const ownOf = (prototype: object): readonly Declaration[] =>
+  Object.getOwnPropertyDescriptor(prototype, DECLARED)?.value ?? [];
+
+export function declareOn(prototype: object, declaration: Declaration): void {
+  Object.defineProperty(prototype, DECLARED, { value: [declaration, ...ownOf(prototype)], configurable: true });
+}
+
+/** With those of base classes, unless a subclass decorates the same method anew. */
+export function declarationsOf(prototype: object | null): Declaration[] {
+  if (prototype === null) return [];
+  const own = ownOf(prototype);
+  const inherited = declarationsOf(Object.getPrototypeOf(prototype));
+  return [...inherited.filter(({ method }) => own.every((later) => later.method !== method)), ...own];
+}
+
+export const nameOf = (prototype: object, method: string | symbol) => `${prototype.constructor.name}.${String(method)}`;
