@@ -1,14 +1,20 @@
 // Keys side by side, batches that fail and timeouts, in every model.
+import { reactiveModel } from '@tailrace/reactive';
 import { until } from '@tailrace/test-rig';
 import { Decimal128, Long } from 'mongodb';
 import { describe, expect, test } from 'vitest';
+import { letterScene } from './support/letters.ts';
 import { MODELS } from './support/models.ts';
 import { coded, EAGER, gate, range, scene } from './support/scene.ts';
 
 const AT_ONCE = { min: 1, max: 1 };
 const BY_CUSTOMER = { keyBy: 'customer', filter: { operations: ['insert'] } };
+const WINDOWS = [
+  { limit: 'changes', count: 10_100, text: '', handled: 9999 },
+  { limit: 'bytes', count: 18, text: 'x'.repeat(4 * 1024 * 1024), handled: 15 },
+];
 
-describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
+describe.for(MODELS)('the $name model', ({ name, modelOf, lift }) => {
   async function setUp(options) {
     const at = await scene();
     const tailrace = await at.open({ ...EAGER, ...options });
@@ -39,6 +45,7 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
       });
       await order('a', 1, 'b', Long.fromNumber(1), 'a', new Decimal128('1.00'), 'c');
       await until(async () => begun.includes(6) && begun.includes(4) && (await storedPosition()) === positions[0]);
+      await until(() => subscription.status().partitions[0].inFlight === 1);
       expect(begun.toSorted((a, b) => a - b)).toEqual([0, 1, 2, 4, 6]);
       expect(subscription.status().partitions[0]).toMatchObject({
         position: positions[0],
@@ -51,10 +58,8 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
       expect(subscription.status().partitions[0]).toMatchObject({ handled: 7, inFlight: 0, waitingOn: undefined });
     });
 
-    test.for([
-      { limit: 'changes', count: 10_100, text: '', handled: 9999 },
-      { limit: 'bytes', count: 20, text: 'x'.repeat(4 * 1024 * 1024), handled: 15 },
-    ])(
+    // These are heavy, and no model has a part in the window.
+    test.for(name === 'blocking' ? WINDOWS : [])(
       'the window is bounded in $limit, and the status then names the slow change',
       async ({ count, text, handled }) => {
         const { subscribe, orders } = await setUp();
@@ -268,9 +273,9 @@ describe.for(MODELS)('the $name model', ({ modelOf, lift }) => {
     [{ concurrency: 2, keyBy: 'a.b', filter: { operations: ['insert'], project: { c: 1 } } }, /leaves out "a.b"/],
     [{ concurrency: 2, keyBy: 'a', filter: { operations: ['insert'], project: { a: { b: 0 } } } }, /leaves out "a"/],
   ])('refuses %j', async ([options, message]) => {
-    const { subscribe } = await setUp();
-    await expect(subscribe(Object.assign({ handler() {} }, options))).rejects.toMatchObject(
-      coded('INVALID_OPTIONS', message),
-    );
+    const model = letterScene().open(name === 'reactive' ? { modelOf: reactiveModel } : {});
+    await expect(
+      model.subscribe(Object.assign({ id: 'job', collection: 'orders', handler() {} }, options)),
+    ).rejects.toMatchObject(coded('INVALID_OPTIONS', message));
   });
 });

@@ -35,6 +35,8 @@ export interface DeliveryPlan extends BarrierPlan {
   readonly batch: BatchLimits;
   /** No change passes one that is failing. */
   readonly ordered: boolean;
+  /** No change passes another for any reason. A transaction's position stands for all before it. */
+  readonly sequential: boolean;
   readonly concurrency: number;
   readonly keyBy: string | undefined;
   readonly timeoutMs: number | undefined;
@@ -72,6 +74,7 @@ export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaita
     batchHandler: codeOf('batchHandler', options.batchHandler, toAwaitable),
     batch: { size: checkCount('batch.size', batch.size ?? 500), waitMs: parseDuration('batch.wait', batch.wait ?? 0) },
     ordered: ordered || transactional || (handler !== undefined && concurrency === 1),
+    sequential: ordered || transactional,
     concurrency,
     keyBy: options.keyBy,
     timeoutMs: options.timeout === undefined ? undefined : parseDuration('timeout', options.timeout),

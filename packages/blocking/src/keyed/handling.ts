@@ -21,6 +21,8 @@ export interface Load {
   readonly letter?: Parked;
   /** How many of the changes a success stands for. A transaction may end before the last. */
   handled: number;
+  /** Those of the changes, read before a handler could alter them. Only a transaction needs them. */
+  positions?: readonly Position[];
 }
 
 export interface HandlingTerms extends Pick<ChangeReader, 'draining' | 'permit'> {
@@ -41,6 +43,7 @@ export function handlingOf(plan: DeliveryPlan, { transactions, draining, permit,
 
   async function inTransaction(load: Load, context: HandlerContext): Promise<Position | undefined> {
     const { changes, letter } = load;
+    const positions = (load.positions ??= changes.map(({ position }) => position));
     const endAt = performance.now() + LONGEST_TRANSACTION_MS;
     finished(await once(load, context));
     let handled = handler ? 1 : changes.length;
@@ -48,7 +51,7 @@ export function handlingOf(plan: DeliveryPlan, { transactions, draining, permit,
       finished(await handler!(changes[handled++]!, context));
     }
     load.handled = handled;
-    return letter ? undefined : changes[handled - 1]!.position;
+    return letter ? undefined : positions[handled - 1];
   }
 
   return async (load, context) => {

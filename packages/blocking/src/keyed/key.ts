@@ -1,16 +1,25 @@
 // Dead letters are stored under these keys, so their text must never change.
 
 import { createHash } from 'node:crypto';
-import { FAR_DATE_KEY, valueKey, type Change, type Codec, type Document } from '@tailrace/core';
+import { FAR_DATE_KEY, isTailraceError, valueKey, type Change, type Codec, type Document } from '@tailrace/core';
 
 const LONGEST = 120;
 
 /** Short text that is equal for the changes of one key. */
 export function keyOf(change: Change, keyBy: string | undefined, codec: Codec | undefined): string {
   let text = keyBy === undefined ? ofDocumentKey(change) : valueKey(valueOf(change, keyBy));
-  if (keyBy === undefined && codec && text.includes(FAR_DATE_KEY))
-    text += Buffer.from(codec.bson(change).documentKey).toString('hex');
+  if (keyBy === undefined && codec && text.includes(FAR_DATE_KEY)) text += exactKeyOf(change, codec);
   return text.length <= LONGEST ? text : `#${createHash('sha256').update(text).digest('base64url')}`;
+}
+
+function exactKeyOf(change: Change, codec: Codec): string {
+  try {
+    return Buffer.from(codec.bson(change).documentKey).toString('hex');
+  } catch (error) {
+    // A feed in memory has no BSON, and so no more to tell them apart by.
+    if (isTailraceError(error, 'UNSUPPORTED_SOURCE')) return '';
+    throw error;
+  }
 }
 
 function ofDocumentKey({ collection, documentKey }: Change): string {

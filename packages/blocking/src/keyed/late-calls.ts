@@ -17,8 +17,12 @@ export class LateCalls {
     this.#changed.wake();
   }
 
+  get holdsAny(): boolean {
+    return this.#keys.size > 0;
+  }
+
   holds(key: string): boolean {
-    return this.#keys.size > 0 && this.#keys.has(key);
+    return this.holdsAny && this.#keys.has(key);
   }
 
   /** Holds the key until the call has settled. Gives `false` if `signal` was aborted first. */

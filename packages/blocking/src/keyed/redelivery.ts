@@ -1,4 +1,4 @@
-import { Codec, isTailraceError, refOf, requireCapability, settled } from '@tailrace/core';
+import { Codec, isTailraceError, refOf, requireCapability } from '@tailrace/core';
 import type { ChangeReader, DeliveryTools, Parked, Parking } from '@tailrace/core';
 import type { Outcome } from '../calls/caller.js';
 import { PATIENCE } from '../calls/retry.js';
@@ -47,7 +47,9 @@ export class Redelivery {
       if (outcome !== 'done') {
         await this.#parking.keep(letter, outcome);
         this.#tools.notify({ ...about, outcome: 'failed', error: outcome.error });
-        return settled(Promise.resolve(lateCallOf(outcome.error)), ending);
+        if (lateCallOf(outcome.error)) this.#tools.work.wait('timed-out', change, 0);
+        await this.#scheduler.outlast(key, outcome);
+        return;
       }
       await this.#parking.remove(letter);
       this.#tools.work.handled++;

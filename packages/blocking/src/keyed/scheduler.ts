@@ -7,17 +7,8 @@
 //
 // A change is acknowledged only when it and all before it are handled, skipped or parked.
 
-import {
-  AbortScope,
-  describeChange,
-  onAbort,
-  Parking,
-  refOf,
-  requireCapability,
-  Transactions,
-  Wakeup,
-} from '@tailrace/core';
-import type { Change, ChangeReader, DeliveryTools, Position, Setback, TailraceError, Ticket } from '@tailrace/core';
+import { AbortScope, describeChange, onAbort, refOf, requireCapability, Transactions, Wakeup } from '@tailrace/core';
+import type { Change, ChangeReader, DeliveryTools, Setback, TailraceError } from '@tailrace/core';
 import { Caller, type Outcome, type Subject } from '../calls/caller.js';
 import type { Code } from '../calls/code.js';
 import { PATIENCE } from '../calls/retry.js';
@@ -26,21 +17,12 @@ import type { DeliveryPlan } from '../delivery-plan.js';
 import { handlerFailed } from '../handler-failed.js';
 import { Turns } from '../turns.js';
 import { handlingOf, type Load } from './handling.js';
+import type { Arrival, Job } from './job.js';
 import { KeyedQueue, type Entry } from './keyed-queue.js';
 import { LateCalls } from './late-calls.js';
+import { Siding } from './siding.js';
 import { Slots } from './slots.js';
 import { Window, type Unfinished } from './window.js';
-
-/** What has a key's turn: a change, or a task that needs the key to itself. */
-type Job = Arrival | { readonly task: () => Promise<void>; readonly ticket?: undefined };
-
-interface Arrival {
-  readonly change: Change;
-  readonly position: Position;
-  readonly ticket: Ticket<Unfinished>;
-  /** Why the handler must not get it. */
-  readonly defect: TailraceError | undefined;
-}
 
 export class Scheduler implements Disposable {
   readonly window: Window;
@@ -48,7 +30,7 @@ export class Scheduler implements Disposable {
   readonly moved = new Wakeup();
   readonly #plan: DeliveryPlan;
   readonly #tools: DeliveryTools;
-  readonly #parking: Parking | undefined;
+  readonly #siding: Siding;
   readonly #caller: Caller;
   readonly #handling: Code<Load>;
   readonly #queue = new KeyedQueue<Job>();
@@ -71,12 +53,9 @@ export class Scheduler implements Disposable {
       : undefined;
     this.#plan = plan;
     this.#tools = tools;
-    this.#parking =
-      plan.onFailure === 'dead-letter'
-        ? requireCapability(reader, Parking, 'A dead letter')
-        : reader.capability(Parking);
     this.#slots = new Slots(plan.concurrency, this.moved);
     this.window = new Window(size * plan.concurrency, reader.ack);
+    this.#siding = new Siding(plan, reader, { window: this.window, notify: tools.notify, track: this.#track });
     this.#abandoned = new AbortScope(reader.signal);
     this.#ending = new AbortScope(reader.draining, this.#abandoned.signal);
     this.#taking = { size, through: Infinity, isApart: this.#isApart };
@@ -90,7 +69,7 @@ export class Scheduler implements Disposable {
     this.#handling = handlingOf(plan, { ...terms, transactions, onLate: (call) => void this.#late.watch(call) });
     onAbort(this.ending, () => {
       // What is older than a change in hand is finished too, or that change would come again. It must not cost the deadline.
-      this.#takeNothingAfter(this.#newestTaken);
+      this.#takeNothingAfter(plan.sequential ? -1 : this.#newestTaken);
       this.#endsAt = performance.now() + tools.stopTimeoutMs / 2;
       this.moved.wake();
     });
@@ -129,11 +108,22 @@ export class Scheduler implements Disposable {
     return this.#caller.call(this.#handling, load, subject);
   }
 
+  /** A key's next call waits for one that has timed out. Gives `false` if all was ending first. */
+  async outlast(key: string, { error }: Setback): Promise<boolean> {
+    const call = lateCallOf(error);
+    if (!call) return true;
+    const wait = this.#late.outlast(key, call, this.ending);
+    if (!this.#plan.sequential) await this.#slots.lend(wait);
+    return wait;
+  }
+
   end(): void {
     this.#ending.abort();
   }
 
   fail(error: unknown): void {
+    // Once the partition is lost, a failure is only an echo of that, and the next run must still wait for the calls.
+    if (this.#abandoned.signal.aborted) return;
     this.#failure ??= { error };
     this.#abandoned.abortAfter(this.#tools.stopTimeoutMs);
     this.end();
@@ -175,8 +165,7 @@ export class Scheduler implements Disposable {
     return true;
   }
 
-  readonly #isApart = ({ key, value }: Entry<Job>): boolean =>
-    !value.ticket || value.defect !== undefined || this.#parking?.holds(key) === true;
+  readonly #isApart = ({ key, value }: Entry<Job>): boolean => !value.ticket || this.#siding.wants(key, value);
 
   async #work(batch: Entry<Job>[]): Promise<void> {
     const first = batch[0]!;
@@ -187,7 +176,8 @@ export class Scheduler implements Disposable {
         await first.value.task();
         this.#queue.release(first);
       } else if (this.#isApart(first)) {
-        await this.#setAside(first as Entry<Arrival>);
+        await this.#siding.take(first as Entry<Arrival>);
+        this.#queue.release(first);
       } else {
         await this.#deliver(batch as Entry<Arrival>[]);
       }
@@ -224,7 +214,7 @@ export class Scheduler implements Disposable {
     } else {
       const { id, onFailure } = this.#plan;
       const error = handlerFailed(`the handler for ${describeChange(first.value.change)}`, id, outcome, onFailure);
-      await this.#giveUp(first, error, outcome);
+      await this.#siding.giveUp(first, error, outcome);
       await this.#outlast(outcome, first);
       this.#queue.release(first);
     }
@@ -245,52 +235,22 @@ export class Scheduler implements Disposable {
     };
   }
 
-  async #setAside(entry: Entry<Arrival>): Promise<void> {
-    const { key, value } = entry;
-    if (!this.#parking?.holds(key)) await this.#giveUp(entry, value.defect!, { error: value.defect, attempts: 0 });
-    else if (this.#parking.isReplay(key, value.change)) this.window.finish(value.ticket);
-    else await this.#park(entry, undefined, undefined);
-    this.#queue.release(entry);
-  }
-
-  async #giveUp(entry: Entry<Arrival>, error: TailraceError, setback: Setback): Promise<void> {
-    const { onFailure } = this.#plan;
-    if (onFailure === 'fail') throw error;
-    if (onFailure === 'dead-letter') return this.#park(entry, error, setback);
-    this.#tools.notify({ type: 'skipped', error, change: refOf(entry.value.change) });
-    this.window.finish(entry.value.ticket);
-  }
-
-  /** Others go on during the write, except under `transactional`, where their commit would store a position past it. */
-  async #park({ key, order, value }: Entry<Arrival>, error: TailraceError | undefined, setback: Setback | undefined) {
-    const { mostLetters, transactional } = this.#plan;
-    const terms = { max: mostLetters, position: transactional ? value.position : undefined };
+  readonly #track = async ({ order, value }: Entry<Arrival>, write: Promise<void>): Promise<void> => {
     this.#mark(value, 'store');
     this.#busy++;
-    const parked = this.#parking!.park(key, value.change, setback, terms)
-      .then(() => {
-        this.#tools.notify({ type: 'dead-lettered', ...(error && { error }), change: refOf(value.change) });
-        this.window.finish(value.ticket);
-      })
-      .catch((error: unknown) => {
-        this.#takeNothingAfter(order);
-        this.fail(error);
-      })
-      .finally(() => {
-        this.#busy--;
-        this.moved.wake();
-      });
-    if (transactional) await parked;
-  }
+    try {
+      await write;
+    } catch (error) {
+      this.#takeNothingAfter(order);
+      this.fail(error);
+    } finally {
+      this.#busy--;
+      this.moved.wake();
+    }
+  };
 
-  /** A key's next call waits for one that has timed out. Where order is kept across keys, that is every next call. */
-  async #outlast({ error }: Setback, { key, order }: Entry<Arrival>): Promise<void> {
-    const call = lateCallOf(error);
-    if (!call) return;
-    const wait = this.#late.outlast(key, call, this.ending).then((isOver) => {
-      if (!isOver) this.#takeNothingAfter(order - 1);
-    });
-    await (this.#plan.ordered && this.#taking.size > 1 ? wait : this.#slots.lend(wait));
+  async #outlast(setback: Setback, { key, order }: Entry<Arrival>): Promise<void> {
+    if (!(await this.outlast(key, setback))) this.#takeNothingAfter(order - 1);
   }
 
   #finish(entry: Entry<Arrival>): void {
@@ -311,13 +271,13 @@ export class Scheduler implements Disposable {
   #show(): void {
     const { oldest, full } = this.window;
     const { work } = this.#tools;
-    if (oldest)
-      work.wait(
-        full ? 'window' : this.#late.holds(oldest.key) ? 'timed-out' : oldest.cause,
-        oldest.change,
-        this.#inFlight,
-        oldest.since,
-      );
+    if (oldest) work.wait(full ? 'window' : this.#causeOf(oldest), oldest.change, this.#inFlight, oldest.since);
     else if (this.#busy === 0 && work.cause !== 'hook' && work.change) work.done(0);
+  }
+
+  /** Late calls hold up their own keys, and every key once they leave no slot. */
+  #causeOf({ key, cause }: Unfinished): Unfinished['cause'] {
+    const starved = cause === 'handler' && this.#inFlight === 0 && !this.#slots.isFree && this.#late.holdsAny;
+    return starved || this.#late.holds(key) ? 'timed-out' : cause;
   }
 }

@@ -34,7 +34,7 @@ export class Slots {
   }
 
   /** Lets others use the caller's slot during `wait`. The caller then gets the next free one. */
-  async lend(wait: Promise<void>): Promise<void> {
+  async lend(wait: Promise<unknown>): Promise<void> {
     this.#resting++;
     this.give();
     await wait;
