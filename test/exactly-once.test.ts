@@ -1,13 +1,15 @@
 import { reactiveModel } from '@tailrace/reactive';
+import { mongoStore } from '@tailrace/starter';
 import { postgresStore } from '@tailrace/store-postgres';
 import { redisStore } from '@tailrace/store-redis';
-import { startPostgres, startRedis, startReplicaSet, until } from '@tailrace/test-rig';
+import { startPostgres, startRedis, startReplicaSet, startStandalone, until } from '@tailrace/test-rig';
 import { Redis } from 'ioredis';
-import { Client } from 'pg';
+import { MongoClient } from 'mongodb';
+import { Client, Pool } from 'pg';
 import { defer } from 'rxjs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { countingScene } from './support/counting-scene.ts';
-import { coded, range, scene } from './support/scene.ts';
+import { coded, gate, range, scene } from './support/scene.ts';
 
 // A server has one failCommand fail point, so this file does not use the shared one.
 let mongo, postgres;
@@ -245,6 +247,26 @@ describe.for(WORLDS)('a counter in %s', ([kind, newWorld]) => {
   });
 });
 
+test('a transaction that the last owner begins after the takeover is ended too', async () => {
+  const { open, store, count, write, counted, exact, name, db } = await countingScene(mongo.url());
+  const subscription = await (await open({ store })).subscribe({ ...JOB, retry: QUICKLY, handler: count });
+  await write(1);
+  await until(async () => (await counted()).n === 1);
+  const [locked, thawed] = [gate(), gate()];
+  async function freeze(transaction) {
+    await count({ id: 100 }, { transaction });
+    locked.open();
+    await thawed.opened;
+    throw new Error('fenced');
+  }
+  const frozen = mongoStore(db).transaction(freeze, { key: `subscriptions/${name}/job/checkpoint/0`, idleMs: 1 });
+  await locked.opened;
+  await write(1);
+  await subscription.caughtUp({ signal: AbortSignal.timeout(TAKEOVER.timeout) }).finally(thawed.open);
+  await expect(frozen).rejects.toThrow('fenced');
+  expect(await counted()).toEqual(exact());
+});
+
 test('forget leaves only the tombstone of a transactional subscription', async () => {
   const { open, store, count, write, records } = await countingScene(mongo.url());
   const subscription = await (await open({ store })).subscribe({ ...JOB, handler: count });
@@ -271,5 +293,24 @@ test('a single PostgreSQL client is refused by name', async () => {
   const tailrace = await (await scene()).open({ store: postgresStore(client) });
   await expect(tailrace.subscribe({ ...JOB, handler() {} })).rejects.toMatchObject(
     coded('MISSING_CAPABILITY', /postgresStore\(client\), unlike postgresStore\(pool\), has none/),
+  );
+});
+
+test('a pool of one connection is refused by subscribe', async () => {
+  const pool = new Pool({ connectionString: postgres.url, max: 1 });
+  onTestFinished(() => pool.end());
+  const tailrace = await (await scene()).open({ store: postgresStore(pool) });
+  await expect(tailrace.subscribe({ ...JOB, handler() {} })).rejects.toMatchObject(
+    coded('INVALID_OPTIONS', /at least 2 connections/),
+  );
+});
+
+test('a store on a standalone server is refused by subscribe', async () => {
+  const server = await startStandalone();
+  const client = new MongoClient(server.url('positions'));
+  onTestFinished(() => client.close().then(() => server.stop()));
+  const tailrace = await (await scene()).open({ store: mongoStore(client.db()) });
+  await expect(tailrace.subscribe({ ...JOB, handler() {} })).rejects.toMatchObject(
+    coded('MISSING_CAPABILITY', /standalone/),
   );
 });

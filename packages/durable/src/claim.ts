@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import {
+  AbortScope,
   corruptRecord,
   Peers,
   quote,
@@ -15,6 +16,7 @@ import type { Ledger } from './ledger.js';
 /** How long a repartition is left to finish. It may have crashed, but a claim at once would undo each of its tries. */
 const SEAL_PATIENCE_MS = 2000;
 const SEAL_LOOK_MS = 50;
+const DISLODGE_EVERY_MS = 500;
 
 export interface Claim {
   readonly checkpoint: Stored<Checkpoint>;
@@ -87,9 +89,21 @@ async function stampOver(
   notify({ type: 'transaction-waiting' });
   try {
     await ledger.dislodge(previous);
-    return await ledger.writeCheckpoint(partition.index, stamp, previous);
+    using writing = new AbortScope();
+    const written = ledger.writeCheckpoint(partition.index, stamp, previous).finally(() => writing.abort());
+    const [checkpoint] = await Promise.all([written, keepDislodging(ledger, previous, writing.signal)]);
+    return checkpoint;
   } finally {
     notify({ type: 'transaction-waited' });
+  }
+}
+
+/** The last owner may begin one more transaction before it is fenced, and freeze in that one. */
+async function keepDislodging(ledger: Ledger, checkpoint: Stored<Checkpoint>, done: AbortSignal): Promise<void> {
+  for (;;) {
+    await sleep(DISLODGE_EVERY_MS, done);
+    if (done.aborted) return;
+    await ledger.dislodge(checkpoint);
   }
 }
 

@@ -99,7 +99,10 @@ export function durable<Store extends CheckpointStore>(
 
     async prepare(asked) {
       const request = withoutOwnCollection(asked);
-      if (request.needs?.transactions) transactionalOf(store);
+      if (request.needs?.transactions) {
+        transactionalOf(store);
+        await stack.ledger(request).records.store.checkTransactions();
+      }
       if (request.needs?.deadLetters) requireCapability(inner, Codec, "onFailure: 'dead-letter'");
       return request.durable ? register(stack.ledger(request), stack, request) : inner.prepare(request);
     },

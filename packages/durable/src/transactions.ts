@@ -1,4 +1,4 @@
-import { abortable, isTailraceError, messageOf, TailraceError } from '@tailrace/core';
+import { abortable, isTailraceError, messageOf, settled, TailraceError } from '@tailrace/core';
 import type { CheckpointStore, FeedRequest, Position, TransactionalStore, Transactions } from '@tailrace/core';
 import type { OwnLetters } from './letters/own-letters.js';
 import type { Fields, Pen } from './pen.js';
@@ -6,6 +6,8 @@ import type { Fields, Pen } from './pen.js';
 const DEFAULT_TTL_MS = 10_000;
 /** The server must have ended a frozen owner's transaction by the time that its partition is taken over. */
 const IDLE_SHARE_OF_TTL = 0.8;
+/** So many transient failures in a row may be the work of a transaction that the last owner began after the claim. */
+const DISLODGE_AFTER = 3;
 
 export function transactionalOf(store: CheckpointStore): TransactionalStore<unknown> {
   const { transaction, isTransient } = store as Partial<TransactionalStore<unknown>>;
@@ -34,6 +36,7 @@ export function transactionsOf(
   const options = { key: pen.key, idleMs: Math.ceil((lease?.ttlMs ?? DEFAULT_TTL_MS) * IDLE_SHARE_OF_TTL) };
   /** Errors that came before the handler was called. */
   const unbegun = new WeakSet<object>();
+  let setbacks = 0;
 
   async function attempt(work: (transaction: unknown) => Promise<Position | undefined>, fields: Fields) {
     let begun = false;
@@ -66,7 +69,12 @@ export function transactionsOf(
       const failure = await guard(
         letter ? letters.removeIn(letter, (fields) => attempt(work, fields)) : attempt(work, {}),
       );
-      if (failure) throw failure.error;
+      setbacks = failure && store.isTransient(failure.error) ? setbacks + 1 : 0;
+      if (!failure) return;
+      if (store.endTransactions && setbacks > 0 && setbacks % DISLODGE_AFTER === 0) {
+        await settled(store.endTransactions(pen.key), signal);
+      }
+      throw failure.error;
     },
     isTransient: (error) => unbegun.has(error as object) || store.isTransient(error),
   };

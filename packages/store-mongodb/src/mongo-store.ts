@@ -122,6 +122,7 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
         work(transaction, (record, expected) => put(record, expected, { session: transaction.session })),
       ),
 
+    checkTransactions: () => transactions.checkSupport().catch(translate),
     endTransactions: (key) => transactions.endAll(key).catch(translate),
 
     async *list(prefix) {

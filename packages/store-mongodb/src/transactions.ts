@@ -43,7 +43,7 @@ export class Transactions {
   }
 
   async run(key: string, work: Work): Promise<void> {
-    if (!this.#supported) await this.#checkSupport();
+    await this.checkSupport();
     const idle = this.#idle.get(key) ?? [];
     this.#idle.set(key, idle);
     let session = idle.pop();
@@ -92,7 +92,8 @@ export class Transactions {
     await this.#kill(await notedSessions(this.#records, key));
   }
 
-  async #checkSupport(): Promise<void> {
+  async checkSupport(): Promise<void> {
+    if (this.#supported) return;
     const { setName, msg } = await this.#db.command({ hello: 1 }, PRIMARY);
     this.#supported = setName !== undefined || msg === 'isdbgrid';
     if (this.#supported) return;

@@ -6,7 +6,7 @@ import { queryOn, type PostgresLike, type Query } from './query.js';
 import { tableQuery } from './table-query.js';
 import { checkTable, postgresStoreSql, type PostgresStoreOptions } from './table.js';
 import { transact } from './transact.js';
-import { inTurn } from './turns.js';
+import { inTurn, turnsOf } from './turns.js';
 
 const PAGE_SIZE = 256;
 /** Keys are at most 512 ASCII characters, so none with a prefix sorts after that prefix and this. */
@@ -32,6 +32,7 @@ export function postgresStore(database: PostgresLike, options: PostgresStoreOpti
     ...store,
     name: 'postgresStore',
     isTransient,
+    checkTransactions: async () => void turnsOf(database),
     transaction: (work, { idleMs }) =>
       inTurn(database, () =>
         transact(database, table, idleMs, (client, within) =>

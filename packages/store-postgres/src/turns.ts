@@ -22,7 +22,8 @@ export async function inTurn(pool: PostgresPoolLike, transaction: () => Promise<
   }
 }
 
-function turnsOf(pool: PostgresPoolLike): Turns {
+/** Refuses a pool that has no connection to spare. */
+export function turnsOf(pool: PostgresPoolLike): Turns {
   const { max = Infinity } = (pool as { options?: { max?: number } }).options ?? {};
   if (max < 2) {
     const message =

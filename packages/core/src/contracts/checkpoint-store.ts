@@ -37,12 +37,14 @@ export interface TransactionalStore<Tx> extends CheckpointStore {
   ): Promise<void>;
   /** Whether the same work may succeed in another transaction: after a conflict, an election or a lost connection. */
   isTransient(error: unknown): boolean;
+  /** Rejects, with `permanent: true`, if no transaction could ever begin. Asked before `subscribe` resolves. */
+  checkTransactions?(): Promise<void>;
   /** Ends what any process has left open under this `key`. For a store that cannot keep to `idleMs`. */
   endTransactions?(key: string): Promise<void>;
 }
 
 export interface TransactionOptions {
-  /** That of the record which the transaction will put. A process has one transaction at a time for a key. */
+  /** That of the record which the transaction will put. An abandoned run's last transaction can overlap the next's. */
   readonly key: string;
   /** How long the server may keep the transaction open for a process that has gone silent. */
   readonly idleMs: number;

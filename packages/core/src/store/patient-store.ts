@@ -49,6 +49,10 @@ export class PatientStore {
     }, listDeadlineMsOf);
   }
 
+  async checkTransactions(): Promise<void> {
+    await this.#repeat(async () => (this.#store as Partial<TransactionalStore<unknown>>).checkTransactions?.());
+  }
+
   async endTransactions(key: string): Promise<void> {
     await this.#repeat(async () => (this.#store as Partial<TransactionalStore<unknown>>).endTransactions?.(key));
   }
