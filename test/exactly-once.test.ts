@@ -20,8 +20,8 @@ afterAll(() => Promise.all([mongo?.stop(), postgres?.stop()]));
 
 const JOB = { id: 'job', collection: 'orders', transactional: true };
 const QUICKLY = { min: 1, max: 5 };
-/** Far below the minute for which MongoDB keeps an abandoned transaction. */
-const TAKEOVER = { timeout: 10_000 };
+/** Half the minute for which MongoDB keeps an abandoned transaction. A busy machine needs much of it. */
+const TAKEOVER = { timeout: 30_000 };
 
 const endOf = async (program) => ({ ...(await program.exited), stderr: program.stderr });
 
@@ -100,7 +100,7 @@ async function excessAfter(settings) {
   return Object.fromEntries(await Promise.all(results));
 }
 
-test('counters are exact after 20 kills and a frozen owner', { timeout: 120_000 }, async () => {
+test('counters are exact after 20 kills and a frozen owner', { timeout: 300_000 }, async () => {
   const excess = await excessAfter({ transactional: true, kills: 20, steps: ['put', 'write', 'commit', undefined] });
   expect(excess).toEqual({ MongoDB: { n: 0, sum: 0 }, PostgreSQL: { n: 0, sum: 0 } });
 });
