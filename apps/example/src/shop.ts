@@ -1,8 +1,10 @@
 import { randomInt } from 'node:crypto';
-import type { Collection } from 'mongodb';
+import type { AnyBulkWriteOperation, Collection } from 'mongodb';
 import type { Order } from './order.js';
 
 export type Tally = Record<'inserts' | 'updates' | 'deletes', number>;
+
+type Write = AnyBulkWriteOperation<Order>;
 
 export interface Shop {
   /** With `newest`, only that many of the latest orders are changed or cancelled. */
@@ -21,32 +23,37 @@ export function openShop(orders: Collection<Order>, interrupted: AbortSignal): S
 
   const item = () => ({ cents: randomInt(100, 5000), quantity: randomInt(1, 4) });
   const pick = (newest: number) => randomInt(Math.max(0, open.length - newest), open.length);
-  async function place(customer = CUSTOMERS[randomInt(CUSTOMERS.length)]!): Promise<void> {
-    const _id = ++placed;
-    await orders.insertOne({ _id, customer, status: 'placed', items: [item()] });
-    open.push(_id);
+  function insert(customer = CUSTOMERS[randomInt(CUSTOMERS.length)]!): Write {
+    open.push(++placed);
+    return { insertOne: { document: { _id: placed, customer, status: 'placed', items: [item()] } } };
   }
-  const actions = {
-    inserts: () => place(),
-    updates(newest: number) {
+  const actions: Record<keyof Tally, (newest: number) => Write> = {
+    inserts: () => insert(),
+    updates(newest) {
       const status = randomInt(2) === 0 ? 'paid' : 'shipped';
-      return orders.updateOne({ _id: open[pick(newest)] }, { $set: { status }, $push: { items: item() } });
+      const filter = { _id: open[pick(newest)] };
+      return { updateOne: { filter, update: { $set: { status }, $push: { items: item() } } } };
     },
-    deletes(newest: number) {
+    deletes(newest) {
       const [_id] = open.splice(pick(newest), 1);
-      return orders.deleteOne({ _id });
+      return { deleteOne: { filter: { _id } } };
     },
   };
 
   return {
-    place,
+    async place(customer) {
+      await orders.bulkWrite([insert(customer)]);
+    },
     async write(count, newest = Infinity) {
+      interrupted.throwIfAborted();
+      const kinds = Array.from({ length: count }, () => PATTERN[writes++ % PATTERN.length]!);
+      const batch = kinds.map((kind) => ({ kind, write: actions[kind](newest) }));
       const tally = { inserts: 0, updates: 0, deletes: 0 };
-      for (let done = 0; done < count; done++) {
-        interrupted.throwIfAborted();
-        const kind = PATTERN[writes++ % PATTERN.length]!;
-        await actions[kind](newest);
-        tally[kind]++;
+      // A kind at a time takes three round trips. In this order every write finds its order.
+      for (const kind of ['inserts', 'updates', 'deletes'] as const) {
+        const ofKind = batch.filter((one) => one.kind === kind).map(({ write }) => write);
+        if (ofKind.length > 0) await orders.bulkWrite(ofKind);
+        tally[kind] = ofKind.length;
       }
       return tally;
     },

@@ -104,8 +104,10 @@ describe('with MONGODB_URI', () => {
         .db('admin')
         .aggregate([{ $currentOp: { allUsers: true, idleConnections: true } }, { $match: { appName: 'orphan' } }])
         .toArray();
-    await example.waitForLine('Started a consumer');
-    // Frozen, so that it does not get as far as killing the consumer itself.
+    await example.waitForLine('while it was dead', patiently);
+    const known = new Set((await connections()).map(({ connectionId }) => connectionId));
+    // New connections are the restarted consumer's. The example is frozen, so that it cannot end that one itself.
+    await until(async () => (await connections()).some(({ connectionId }) => !known.has(connectionId)));
     example.kill('SIGSTOP');
     expect(await connections()).not.toEqual([]);
 
