@@ -41,7 +41,7 @@ export function compareNumbers(a: unknown, b: unknown): number | undefined {
 }
 
 /** Whether a double holds it exactly, going by its type. */
-export function isDouble(value: unknown): boolean {
+function isDouble(value: unknown): boolean {
   return typeof value === 'number' || bsonClassOf(value) === 'Double' || bsonClassOf(value) === 'Int32';
 }
 

@@ -9,7 +9,7 @@ const INTEGER = /^(?:0|[1-9]\d*)$/;
 export const OLD_BINARY = 2;
 
 /** Orders a decoded value against a query's operand as the server does. `collated`: under a non-simple collation. */
-export function compare(value: unknown, operand: unknown, collated: boolean): Order {
+function compare(value: unknown, operand: unknown, collated: boolean): Order {
   const byKind = compareKinds(value, operand);
   return byKind === 0 ? compareAs(kindOf(value)!, value, operand, collated) : byKind;
 }
