@@ -121,6 +121,20 @@ test('a collection that is made later is compared by its collation', async () =>
   expect(await page.upTo('added 1')).toEqual(['added 1']);
 });
 
+test("a user who may not list the collections still gets the collection's collation", async () => {
+  const server = await startReplicaSet({ auth: true });
+  onTestFinished(() => server.stop());
+  const { db, open } = await scene(server.url());
+  const people = await db.createCollection('people', { collation: { locale: 'en', strength: 2 } });
+  const resource = { db: db.databaseName, collection: 'people' };
+  await db.command({ createRole: 'reader', privileges: [{ resource, actions: ['find', 'changeStream'] }], roles: [] });
+  await db.command({ createUser: 'page', pwd: 'secret', roles: ['reader'] });
+  const url = server.url(db.databaseName, { user: 'page', password: 'secret', authSource: db.databaseName });
+  const query = await (await open({ url })).liveQuery({ collection: 'people', where: { name: 'ann' } });
+  await people.insertOne({ _id: 1, name: 'ANN' });
+  await expect.poll(() => idsOf(query), { timeout: 5000 }).toEqual([1]);
+});
+
 test("_ids that are dates beyond JavaScript's range decode alike, and are still a row each", async () => {
   const { live, db, orders } = await setUp();
   const add = (n) => {
@@ -227,6 +241,7 @@ test('closing Tailrace ends the readers, and documents cannot be changed', async
 test.for([
   [{ colection: 'x' }, /Did you mean "collection"/],
   [{ collection: ['a'] }, /one name/],
+  [{ collection: '.a' }, /Check collection/],
   [{ limit: 0 }, /limit must be/],
   [{ where: { a: undefined } }, /undefined/],
   [{ where: { a: { $nope: 1 } } }, /\$nope/],

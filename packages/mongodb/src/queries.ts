@@ -2,6 +2,7 @@ import {
   messageOf,
   quote,
   TailraceError,
+  type Collation,
   type Find,
   type Found,
   type Queries,
@@ -17,8 +18,8 @@ import { Code, codeOf, foreignValue } from './server/failure.js';
 import { patiently } from './server/patiently.js';
 import { MAJORITY_READ, READ } from './server/read-options.js';
 
-/** A bad value, a query that does not parse, a text search with no index, a regular expression that does not compile. */
-const BAD_QUERY = new Set([2, 9, 27, 168, 291, 51091]);
+/** A bad value or name, a query or regular expression that does not parse, a search with no index. */
+const BAD_QUERY = new Set([2, 9, 27, 73, 168, 291, 51091]);
 
 export function queriesOn(db: Db): Queries {
   async function ask<T>(request: QueryRequest, read: () => Promise<T>): Promise<T> {
@@ -31,9 +32,19 @@ export function queriesOn(db: Db): Queries {
   }
 
   return {
-    settings: (request) => ask(request, async () => (await readCatalog(db, [request.collection], request.signal))[0]),
+    settings: (request) => ask(request, () => settings(db, request)),
     find: (request, query) => ask(request, () => find(db, request, query)),
   };
+}
+
+/** A user with rights on single collections may not read their options, but may ask how a query would be run. */
+async function settings(db: Db, { collection, signal }: QueryRequest): ReturnType<Queries['settings']> {
+  const [facts] = await readCatalog(db, [collection], signal);
+  if (!facts || facts.hasImages !== undefined) return facts;
+  const explain = { explain: { find: collection }, verbosity: 'queryPlanner' };
+  const { queryPlanner } = await db.command(explain, { ...READ, signal });
+  const planner = queryPlanner?.winningPlan?.shards?.[0] ?? queryPlanner;
+  return { collation: planner?.collation as Collation | undefined };
 }
 
 /** The session makes a majority read wait for the last write. Without that it could lie before a stream's start. */
@@ -68,7 +79,11 @@ function refusal(cause: unknown, collection: string): TailraceError {
     return new TailraceError('UNAUTHORIZED', message, { cause });
   }
   const code = BAD_QUERY.has(codeOf(cause)) ? 'INVALID_OPTIONS' : 'SOURCE_FAILED';
-  return new TailraceError(code, `The query on ${quote(collection)} has failed. Check where and sort. ${said}`, {
-    cause,
-  });
+  return new TailraceError(
+    code,
+    `The query on ${quote(collection)} has failed. Check collection, where and sort. ${said}`,
+    {
+      cause,
+    },
+  );
 }
