@@ -1,5 +1,5 @@
 // What is written while a fetch is on its way. The test holds the server's answer back, so the order is certain.
-import { Queries } from '@tailrace/core';
+import { Head, Queries } from '@tailrace/core';
 import { liveQueries } from '@tailrace/live-query';
 import { mongoFeed } from '@tailrace/mongodb';
 import { until } from '@tailrace/test-rig';
@@ -58,4 +58,17 @@ test('a result that passes maxRows during its first fetch is refused as too larg
   const { orders, openDuring } = await setUp([{ _id: 1, n: 0 }]);
   const opening = openDuring({ where: { n: 0 }, maxRows: 1 }, () => orders.insertOne({ _id: 2, n: 0 }));
   await expect(opening).rejects.toMatchObject(coded('RESULT_TOO_LARGE'));
+});
+
+test("a fetch is answered when the stream's position is ahead of the server's clock, and claims no later write", async () => {
+  const { db, insert } = await scene();
+  await insert(1);
+  const feed = mongoFeed(db);
+  const request = { collection: 'orders', signal: new AbortController().signal, notify() {} };
+  const head = await feed.capability(Head).read({ ...request, source: { collection: 'orders' } });
+  const future = '82F000000000000001FF';
+  const after = head.slice(0, -future.length) + future;
+  const found = await feed.capability(Queries).find(request, { where: {}, sort: [['_id', 1]], limit: 9, after });
+  expect(found.documents).toEqual([{ _id: 1 }]);
+  expect(found.version < future).toBe(true);
 });

@@ -8,10 +8,10 @@ import {
   type Queries,
   type QueryRequest,
 } from '@tailrace/core';
-import type { Db } from 'mongodb';
+import type { ClientSession, Db } from 'mongodb';
 import { decode } from './bson/decode.js';
 import { bsonOf } from './bson/library.js';
-import { keyAfter, timeOfKey } from './position/key.js';
+import { compareTimes, keyAfter, timeOfKey, type Time } from './position/key.js';
 import { keyOf } from './position/position.js';
 import { readCatalog } from './server/catalog.js';
 import { Code, codeOf, foreignValue } from './server/failure.js';
@@ -48,11 +48,15 @@ async function settings(db: Db, { collection, signal }: QueryRequest): ReturnTyp
 }
 
 /** The session makes a majority read wait for the last write. Without that it could lie before a stream's start. */
-async function find(db: Db, { collection, signal }: QueryRequest, query: Find): Promise<Found> {
+async function find(db: Db, request: QueryRequest, query: Find): Promise<Found> {
+  const { collection, signal } = request;
   const bson = bsonOf(db);
   await using session = db.client.startSession({ causalConsistency: true });
   await db.command({ hello: 1 }, { ...READ, session, signal });
-  if (query.after !== undefined) session.advanceOperationTime(new bson.Timestamp(timeOfKey(keyOf(query.after))));
+  if (query.after !== undefined) {
+    const time = await withinClock(db, request, session, timeOfKey(keyOf(query.after)));
+    session.advanceOperationTime(new bson.Timestamp({ t: time.t, i: time.i }));
+  }
   const { operationTime } = session;
   const { where, projection, limit } = query;
   const options = { ...MAJORITY_READ, session, signal, raw: true, projection, limit, batchSize: limit + 1 };
@@ -67,6 +71,17 @@ async function find(db: Db, { collection, signal }: QueryRequest, query: Find): 
     const message = `A document in ${quote(collection)} cannot be decoded: ${messageOf(cause)}. Leave the field out with project.`;
     throw new TailraceError('UNDECODABLE_CHANGE', message, { cause });
   }
+}
+
+/**
+ * The server refuses to wait for a time that its clock has not reached. A stream that has just opened stands one tick
+ * ahead, at a write that is still to come. A router's clock can also lag, and a count brings it up to that of the shards.
+ */
+async function withinClock(db: Db, request: QueryRequest, session: ClientSession, time: Time): Promise<Time> {
+  const clock = (): Time => session.clusterTime?.clusterTime ?? time;
+  if (compareTimes(time, clock()) <= 0) return time;
+  await db.command({ count: request.collection }, { ...READ, session, signal: request.signal });
+  return compareTimes(time, clock()) <= 0 ? time : clock();
 }
 
 function refusal(cause: unknown, collection: string): TailraceError {
