@@ -1,6 +1,12 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addDeadLetters } from './commands/dead-letters-command.js';
+import { addDoctor } from './commands/doctor-command.js';
+import { addForget } from './commands/forget-command.js';
 import { addMirror } from './commands/mirror-command.js';
+import { addRepartition } from './commands/repartition-command.js';
+import { addReset } from './commands/reset-command.js';
+import { addStatus } from './commands/status-command.js';
 import { addTail } from './commands/tail-command.js';
 import { addVerify } from './commands/verify-command.js';
 import type { Stderr } from './process/stderr.js';
@@ -11,9 +17,12 @@ const AFTER_HELP = `
 Examples:
   tailrace tail orders --url mongodb://localhost/shop
   tailrace mirror orders --url mongodb://localhost/shop --to mongodb://localhost/backup
-  tailrace verify --help
+  tailrace status --store redis://localhost --watch
+  tailrace reset search-index --to '15m ago'
+  tailrace doctor --help
 
-Exit codes: 0 success, 1 failure, 2 wrong usage, 3 the copy differs.`;
+Exit codes: 0 success, 1 failure, 2 wrong usage, 3 a fault was found (verify,
+status, doctor), 4 the question was declined.`;
 
 export function createProgram(stderr: Stderr, setExitCode: (code: number) => void): Command {
   const program = new Command('tailrace')
@@ -26,5 +35,11 @@ export function createProgram(stderr: Stderr, setExitCode: (code: number) => voi
   addTail(program, stderr);
   addMirror(program, stderr);
   addVerify(program, stderr, setExitCode);
+  addStatus(program, stderr, setExitCode);
+  addReset(program, stderr);
+  addRepartition(program, stderr);
+  addForget(program, stderr);
+  addDeadLetters(program, stderr);
+  addDoctor(program, setExitCode);
   return program;
 }

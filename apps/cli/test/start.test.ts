@@ -21,6 +21,16 @@ test('now, snapshot and a position pass, as people paste them', () => {
   expect(parseStart('--from', '"m1.abc.82FF"\n')).toBe('m1.abc.82FF');
 });
 
+test.each(['90m ago', '1h 30m ago', '1.5 hours AGO'])('%j is counted back from now', (text) => {
+  expect(parseStart('--from', text, 6_000_000)).toEqual(new Date(600_000));
+});
+
+const TOKEN = '8267C2DAA0000000012B0429296E1404';
+
+test.each([TOKEN, `{"_data": "${TOKEN}"}`, `{ _data: '${TOKEN}' }`])('%s is a resume token', (text) => {
+  expect(parseStart('--from', text)).toBe(TOKEN);
+});
+
 test.each([
   ['01/02/2024', 'which is the day'],
   ['1.2.2024 10:00', 'which is the day'],
@@ -33,6 +43,9 @@ test.each([
   ['2024-02-01', 'Write 2024-02-01T00:00:00Z for UTC'],
   ['2024-02-01T10:00:00 CST', 'neither'],
   ['yesterday', 'Give now, a time such as'],
+  ['15m', 'lacks the word'],
+  ['1M ago', 'minutes or months'],
+  ['2 months ago', 'not a span'],
   ['', 'neither'],
 ])('%j is refused with the fix', (text, fix) => {
   expect(() => parseStart('--from', text)).toThrow(fix);

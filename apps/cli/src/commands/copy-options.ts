@@ -2,13 +2,15 @@ import type { Command } from 'commander';
 import { checkCollection } from '../input/collection.js';
 import { usageError } from '../input/usage-error.js';
 import { valueOption } from '../input/value-option.js';
+import { addStoreOptions, storeAddressOf, type StoreAddress, type StoreFlags } from '../stores/store-address.js';
 
-export type CopyFlags = Partial<Record<'url' | 'to' | 'toCollection' | 'id', string>>;
+export type CopyFlags = StoreFlags & Partial<Record<'url' | 'to' | 'toCollection' | 'id', string>>;
 
 /** A collection and its copy. */
 export interface CopyRequest {
   readonly collection: string;
   readonly url: string | undefined;
+  readonly store: StoreAddress;
   readonly to: string;
   readonly toCollection: string;
   readonly id: string | undefined;
@@ -16,12 +18,13 @@ export interface CopyRequest {
 
 /** What `mirror` and `verify` share, so that one can be typed in place of the other. */
 export function addCopyOptions(command: Command): Command {
-  return command
+  command
     .argument('<collection>', "the source, a collection in the URL's database")
     .addOption(valueOption('--url <url>', "the source's connection string (default: MONGODB_URI)"))
     .addOption(valueOption('--to <url>', "the copy's connection string (default: MONGODB_TARGET_URI)"))
     .addOption(valueOption('--to-collection <name>', "the copy's name (default: the source's)"))
     .addOption(valueOption('--id <id>', "the mirror's name (default: made from the source and the copy)"));
+  return addStoreOptions(command);
 }
 
 export function copyRequestOf(collection: string, flags: CopyFlags): CopyRequest {
@@ -36,5 +39,5 @@ export function copyRequestOf(collection: string, flags: CopyFlags): CopyRequest
   if (toCollection === '' || toCollection.includes('://')) {
     throw usageError("--to-collection takes a collection's name. The connection string goes after --to.");
   }
-  return { collection, url, to, toCollection, id };
+  return { collection, url, store: storeAddressOf(flags), to, toCollection, id };
 }

@@ -18,7 +18,7 @@ export interface MirrorRequest extends CopyRequest, Pick<SnapshotSettings, 'read
 export async function runMirror(request: MirrorRequest, io: SessionIo): Promise<void> {
   // The target closes last, since a stop waits for the write in hand.
   await using target = await openTarget(request);
-  const options = { url: request.url, stopTimeout: STOP_TIMEOUT, lineOf: mirrorLine };
+  const options = { url: request.url, store: request.store, stopTimeout: STOP_TIMEOUT, lineOf: mirrorLine };
   const { result, fatal, unsaved } = await runSession(options, io, (tailrace) => follow(tailrace, target, request, io));
   if (fatal) throw fatal;
   if (unsaved) {

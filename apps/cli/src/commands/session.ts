@@ -1,14 +1,15 @@
 import { abortable, isTailraceError, messageOf, type TailraceError } from '@tailrace/core';
-import { createTailrace, type Duration, type Notice, type Tailrace } from '@tailrace/starter';
+import type { Duration, Notice, Tailrace } from '@tailrace/starter';
 import { noticeLine } from '../output/notice-line.js';
 import type { Stderr } from '../process/stderr.js';
+import type { StoreRequest } from '../stores/open-store.js';
+import { openTailrace, type Opened } from '../stores/open-tailrace.js';
 
 export interface SessionIo extends Pick<Stderr, 'say' | 'bar'> {
   readonly stop: AbortSignal;
 }
 
-export interface SessionOptions {
-  readonly url: string | undefined;
+export interface SessionOptions extends StoreRequest {
   readonly stopTimeout: Duration;
   /** The command's own words for a notice. */
   readonly lineOf?: (notice: Notice) => string | undefined;
@@ -24,7 +25,7 @@ export interface Ending<T> {
 
 /** Connects, does the work until it ends or a signal comes, and closes. Meanwhile it tells the user what happens. */
 export async function runSession<T>(
-  { url, stopTimeout, lineOf }: SessionOptions,
+  { stopTimeout, lineOf, ...request }: SessionOptions,
   { say, bar, stop }: SessionIo,
   work: (tailrace: Tailrace) => Promise<T>,
 ): Promise<Ending<T>> {
@@ -41,16 +42,16 @@ export async function runSession<T>(
     if (line !== undefined) say(line);
   }
 
-  let tailrace: Tailrace | undefined;
+  let opened: Opened | undefined;
   try {
     // A fatal error is read from its notice, which also comes for one that happens while stopping.
-    tailrace = await abortable(createTailrace({ url, logger: false, stopTimeout, onNotice, onFatal() {} }), stop);
-    ending.result = await abortable(work(tailrace), stop);
+    opened = await abortable(openTailrace(request, { create: true, stopTimeout, onNotice, onFatal() {} }), stop);
+    ending.result = await abortable(work(opened.tailrace), stop);
   } catch (error) {
     if (!stop.aborted || error !== stop.reason) throw error;
     say('stopping');
   } finally {
-    await tailrace?.close();
+    await opened?.[Symbol.asyncDispose]();
     bar(undefined);
   }
   return ending;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { checkCollection } from '../input/collection.js';
-import { parseStart } from '../input/start.js';
+import { parseStart, STARTS } from '../input/start.js';
+import { usageError } from '../input/usage-error.js';
 import { valueOption } from '../input/value-option.js';
 import { parseWhere } from '../input/where.js';
 import { jsonLine } from '../output/json-line.js';
@@ -8,6 +9,7 @@ import { terminalLine, wantsColour } from '../output/terminal-line.js';
 import { stopSignal } from '../process/signals.js';
 import type { Stderr } from '../process/stderr.js';
 import { writeLines } from '../process/stdout.js';
+import { addStoreOptions, DEFAULT_STORE, storeAddressOf, type StoreFlags } from '../stores/store-address.js';
 import { tail, type TailIo } from './tail.js';
 
 const AFTER_HELP = `
@@ -17,37 +19,45 @@ Extended JSON. Ctrl-C ends it.
 Examples:
   tailrace tail orders --url mongodb://localhost/shop
   tailrace tail orders --where '{"total": {"$gte": 100}}' | jq .document
+  tailrace tail orders --where "{ _id: ObjectId('65f1c0ffee0ddba11ad0beef') }"
+  tailrace tail orders --where @query.json --from '15m ago'
   tailrace tail orders --from 2025-03-01T10:00:00Z
   tailrace tail orders --from snapshot > orders.jsonl
   tailrace tail orders --id audit >> orders.jsonl
+  tailrace tail orders --id audit --store redis://localhost
 
 Exit codes: 0 stopped or the pipe closed, 1 failure, 2 wrong usage.`;
 
-type Flags = Partial<Record<'url' | 'id' | 'where' | 'from', string>>;
+type Flags = StoreFlags & { json?: true } & Partial<Record<'url' | 'id' | 'where' | 'from', string>>;
 
 export function addTail(program: Command, { say, bar }: Stderr): void {
-  program
+  const command = program
     .command('tail')
     .description("print a collection's changes as they happen")
     .argument('<collection>', "a collection in the URL's database")
     .addOption(valueOption('--url <url>', 'a connection string with a database (default: MONGODB_URI)'))
     .addOption(valueOption('--id <id>', 'store the position under this name, and resume from it'))
-    .addOption(valueOption('--where <json>', 'a query on the document, as JSON or Extended JSON'))
-    .addOption(
-      valueOption('--from <start>', 'now (the default), snapshot, an ISO 8601 time with a zone, or a position'),
-    )
+    .addOption(valueOption('--where <query>', 'a query on the document: JSON, Extended JSON, shell syntax or @file'))
+    .addOption(valueOption('--from <start>', `${STARTS} (default: now)`));
+  addStoreOptions(command)
+    .option('--json', 'print JSON on a terminal too')
     .addHelpText('after', AFTER_HELP)
-    .action((collection: string, { url, id, where, from }: Flags) => {
+    .action((collection: string, flags: Flags) => {
+      const { url, id, where, from } = flags;
+      if (id === undefined && (flags.store ?? flags.storeName ?? flags.storeSchema) !== undefined) {
+        throw usageError('A store is named, but without --id nothing is stored. Add --id <id>.');
+      }
       const request = {
         collection: checkCollection(collection),
         url,
         id,
+        store: id === undefined ? DEFAULT_STORE : storeAddressOf(flags),
         where: where === undefined ? undefined : parseWhere(where),
         from: from === undefined ? undefined : parseStart('--from', from),
       };
       // On one terminal, the rows would run through the bar.
       const io = { say, bar: process.stdout.isTTY ? () => {} : bar, stop: stopSignal() };
-      return tail(request, { ...io, format: formatForStdout(), write: writeLines });
+      return tail(request, { ...io, format: flags.json ? jsonLine : formatForStdout(), write: writeLines });
     });
 }
 

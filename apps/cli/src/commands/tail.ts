@@ -1,6 +1,7 @@
 import { quote, TailraceError, type Document, type ExactBson } from '@tailrace/core';
 import { Codec, type Change, type Notice, type Start, type Tailrace } from '@tailrace/starter';
 import { WriteError } from '../process/stdout.js';
+import type { StoreRequest } from '../stores/open-store.js';
 import { runSession, storedTime, type SessionIo } from './session.js';
 
 /** How long a stop waits for a reader that takes no more lines. */
@@ -8,9 +9,8 @@ const STOP_TIMEOUT = '2s';
 /** A position is stored for whole batches, so this is the most lines that a failed write repeats. */
 const BATCH_SIZE = 100;
 
-export interface TailRequest {
+export interface TailRequest extends StoreRequest {
   readonly collection: string;
-  readonly url: string | undefined;
   readonly id: string | undefined;
   readonly where: Document | undefined;
   readonly from: Start | undefined;
@@ -24,7 +24,7 @@ export interface TailIo extends SessionIo {
 
 /** Prints changes. Resolves on a stop or a closed pipe, once the position is stored. */
 export async function tail(request: TailRequest, io: TailIo): Promise<void> {
-  const options = { url: request.url, stopTimeout: STOP_TIMEOUT, lineOf: tailLine };
+  const options = { url: request.url, store: request.store, stopTimeout: STOP_TIMEOUT, lineOf: tailLine };
   const { fatal, unsaved } = await runSession(options, io, (tailrace) => follow(tailrace, request, io));
 
   const writeError = fatal?.cause instanceof WriteError ? fatal.cause : undefined;

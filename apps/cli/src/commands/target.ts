@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { isTailraceError, SourceDatabase, TailraceError } from '@tailrace/core';
-import { createTailrace, memoryStore } from '@tailrace/starter';
-import type { Collection, Db } from 'mongodb';
+import type { Collection } from 'mongodb';
+import { openDatabase } from '../stores/database.js';
 import type { CopyRequest } from './copy-options.js';
 
 /** Leaves room for the rest within an id's 200 characters. */
@@ -13,10 +12,8 @@ export interface Target extends AsyncDisposable {
   readonly defaultId: string;
 }
 
-/** Through the starter, so that `--to` is read, and its faults are told, just as `--url` is. Nothing is stored there. */
 export async function openTarget({ collection: source, to, toCollection }: CopyRequest): Promise<Target> {
-  const connection = await createTailrace({ url: to, store: memoryStore(), logger: false }).catch(blameTarget);
-  const db = connection.capability(SourceDatabase)!.db as Db;
+  const { db, close } = await openDatabase(to, '--to');
   const collection = db.collection(toCollection);
   const { srvHost, hosts } = db.client.options;
   const address = `${srvHost ?? hosts.map(String).sort().join()}/${collection.namespace}`;
@@ -24,11 +21,6 @@ export async function openTarget({ collection: source, to, toCollection }: CopyR
   return {
     collection,
     defaultId: `mirror-${Array.from(source).slice(0, LONGEST_NAME).join('')}-${digest}`,
-    [Symbol.asyncDispose]: () => connection.close(),
+    [Symbol.asyncDispose]: close,
   };
-}
-
-function blameTarget(cause: unknown): never {
-  if (!isTailraceError(cause)) throw cause;
-  throw new TailraceError(cause.code, `--to: ${cause.message.slice(`${cause.code}: `.length)}`, { cause });
 }

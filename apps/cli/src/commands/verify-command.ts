@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { DIFFERS } from '../output/failure.js';
+import { FOUND_FAULT } from '../output/failure.js';
 import { reportJson, reportLines } from '../output/report-lines.js';
 import { stopSignal } from '../process/signals.js';
 import type { Stderr } from '../process/stderr.js';
@@ -21,13 +21,15 @@ export function addVerify(program: Command, stderr: Stderr, setExitCode: (code: 
   addCopyOptions(program.command('verify'))
     .description('compare a copy with its source')
     .option('--repair', 'rewrite what differs')
+    .option('--json', 'print JSON on a terminal too')
     .addHelpText('after', AFTER_HELP)
-    .action(async (collection: string, flags: CopyFlags & { repair?: true }) => {
+    .action(async (collection: string, flags: CopyFlags & { repair?: true; json?: true }) => {
       const request = { ...copyRequestOf(collection, flags), repair: flags.repair ?? false };
       const report = await runVerify(request, { ...stderr, stop: stopSignal() });
-      if (!report.equal) setExitCode(DIFFERS);
+      if (!report.equal) setExitCode(FOUND_FAULT);
       // The exit code is the verdict, also where the report cannot be written.
-      await writeLines(process.stdout.isTTY ? reportLines(report) : [reportJson(report)]).catch((error: WriteError) => {
+      const lines = process.stdout.isTTY && !flags.json ? reportLines(report) : [reportJson(report)];
+      await writeLines(lines).catch((error: WriteError) => {
         if (!error.readerLeft) stderr.say(`the report cannot be written: ${error.message}`);
       });
     });

@@ -11,7 +11,8 @@ export interface VerifyRequest extends CopyRequest {
 /** Rejects on a stop, since half a comparison has no verdict. */
 export async function runVerify(request: VerifyRequest, io: SessionIo): Promise<Report> {
   await using target = await openTarget(request);
-  const { result, fatal } = await runSession({ url: request.url, stopTimeout: '2s' }, io, async (tailrace) => {
+  const session = { url: request.url, store: request.store, stopTimeout: '2s' };
+  const { result, fatal } = await runSession(session, io, async (tailrace) => {
     const id = request.id ?? ((await storedTime(tailrace, target.defaultId)) && target.defaultId);
     const { collection } = request;
     const options = { id, collection, to: target.collection, signal: io.stop, onProgress: io.bar };

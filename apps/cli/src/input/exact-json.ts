@@ -1,47 +1,36 @@
 import { quote } from '@tailrace/core';
-import { explainBadJson } from './explain-bad-json.js';
+import { exactNumber } from './exact-number.js';
+import { checkDepth } from './limits.js';
 import { usageError } from './usage-error.js';
 
-/** In valid JSON: a string, with its colon if it is a key; a number; or a brace. */
-const TOKEN = /("(?:[^"\\]|\\.)*")(\s*:)?|(-?\d[\d.eE+-]*)|[{}]/g;
+/** In valid JSON: a string, with its colon if it is a key; a number; or a bracket. */
+const TOKEN = /("(?:[^"\\]|\\.)*")(\s*:)?|(-?\d[\d.eE+-]*)|[{}[\]]/g;
 
-/**
- * `JSON.parse` without its silent losses: an integer past 2^53 becomes a `$numberLong`, and a repeated key or a number
- * out of range is refused.
- */
-export function parseExactJson(flag: string, text: string): unknown {
+export function isJson(text: string): boolean {
   try {
     JSON.parse(text);
-  } catch (error) {
-    throw usageError(`${flag} is not JSON: ${explainBadJson(text, error)}`);
+    return true;
+  } catch {
+    return false;
   }
+}
 
-  const openObjects: Set<string>[] = [];
+/** Reads valid JSON without the silent losses of `JSON.parse`, which rounds numbers and drops a repeated key. */
+export function parseExactJson(flag: string, text: string): unknown {
+  const open: Set<string>[] = [];
   const exact = text.replace(TOKEN, (token, string?: string, colon?: string, number?: string) => {
-    if (token === '{') openObjects.push(new Set());
-    if (token === '}') openObjects.pop();
-    if (string && colon) addKey(flag, openObjects.at(-1)!, JSON.parse(string) as string);
-    return number ? exactNumber(flag, number) : token;
+    if (token === '{' || token === '[') checkDepth(flag, open.push(new Set()));
+    if (token === '}' || token === ']') open.pop();
+    if (string && colon) addKey(flag, open.at(-1)!, JSON.parse(string) as string);
+    const value = number && exactNumber(flag, number);
+    return typeof value === 'object' ? JSON.stringify(value) : token;
   });
   return JSON.parse(exact);
 }
 
-function addKey(flag: string, keys: Set<string>, key: string): void {
+export function addKey(flag: string, keys: Set<string>, key: string): void {
   if (keys.has(key)) {
     throw usageError(`${flag} has the key ${quote(key)} twice in one object. Merge the two, or list them in "$and".`);
   }
   keys.add(key);
-}
-
-function exactNumber(flag: string, text: string): string {
-  const value = Number(text);
-  const refuse = (type: string) =>
-    usageError(`${flag} has the number ${text}, which does not fit ${type}. Write {"$numberDecimal": "${text}"}.`);
-  if (/[.eE]/.test(text)) {
-    if (!Number.isFinite(value) || (value === 0 && /^[^eE]*[1-9]/.test(text))) throw refuse('a double');
-    return text;
-  }
-  if (Number.isSafeInteger(value)) return text;
-  if (BigInt.asIntN(64, BigInt(text)) !== BigInt(text)) throw refuse('64 bits');
-  return `{"$numberLong":"${text}"}`;
 }

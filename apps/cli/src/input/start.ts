@@ -1,25 +1,55 @@
-import { quote, type Start } from '@tailrace/core';
+import { parseDuration, quote, type Start } from '@tailrace/core';
 import { EXAMPLE_TIME, parseIsoTime } from './iso-time.js';
 import { usageError } from './usage-error.js';
 
 /** Only the version mark that a position begins with. The source checks the rest. */
 const POSITION = /^[a-z]+\d+\.\S+$/;
+/** A resume token's `_data`, which begins with a mark and the seconds of its time. */
+const TOKEN = /^82([\da-f]{8})[\da-f]{16,}$/i;
+/** A whole token, as JSON or as the shell prints it. */
+const TOKEN_OBJECT = /^\{\s*(["']?)_data\1\s*:\s*(["'])(?<data>\w+)\2\s*(,[^]*)?\}$/;
 /** As `jq .position` prints it. */
 const QUOTED = /^(["'])(.*)\1$/;
 
-/** Reads `now`, `snapshot`, an ISO 8601 time or a position, as the value of `flag`. */
-export function parseStart(flag: string, typed: string): Start {
+export const STARTS = "now, snapshot, an ISO 8601 time with a zone, '15m ago', a position or a resume token";
+
+/** Reads one of `STARTS` as the value of `flag`. */
+export function parseStart(flag: string, typed: string, now = Date.now()): Start {
   const text = typed.trim().replace(QUOTED, '$2');
   if (/^(now|snapshot)$/i.test(text)) return text.toLowerCase();
   if (POSITION.test(text)) return text;
+  const token = TOKEN_OBJECT.exec(text)?.groups?.data ?? text;
+  if (TOKEN.test(token)) return token;
 
   const refuse = (problem: string) =>
     usageError(
-      `${flag} ${quote(text)} ${problem}. Give now, a time such as ${EXAMPLE_TIME}, a change's position or snapshot.`,
+      `${flag} ${quote(text)} ${problem}. Give now, a time such as ${EXAMPLE_TIME} or '15m ago', a change's position, ` +
+        'a resume token or snapshot.',
     );
+  if (/\sago$/i.test(text)) {
+    if (/\d\s*M\b/.test(text)) throw refuse('has an M, which could be minutes or months');
+    const ms = durationOf(text.slice(0, -'ago'.length));
+    if (ms === undefined) throw refuse('is not a span of up to 24 days in s, m, h or d');
+    return new Date(now - ms);
+  }
   if (/^[+-]?\d+(\.\d+)?$/.test(text)) throw refuse('is a bare number, which could be a date, seconds or milliseconds');
   if (/^\d\d?[/.-]\d\d?[/.-]\d\d/.test(text)) throw refuse('does not say which is the day and which the month');
+  if (durationOf(text) !== undefined) throw refuse('lacks the word "ago", or the quotes that keep it attached');
   const time = parseIsoTime(flag, text);
   if (!time) throw refuse('is neither an ISO 8601 time nor a position');
   return time;
+}
+
+/** Nothing for text that is no resume token. */
+export function timeOfToken(text: string): Date | undefined {
+  const seconds = TOKEN.exec(text)?.[1];
+  return seconds === undefined ? undefined : new Date(Number.parseInt(seconds, 16) * 1000);
+}
+
+function durationOf(text: string): number | undefined {
+  try {
+    return parseDuration('', text);
+  } catch {
+    return undefined;
+  }
 }

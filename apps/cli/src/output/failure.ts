@@ -1,10 +1,12 @@
 import { isTailraceError, messageOf, type ErrorCode } from '@tailrace/core';
 import { CommanderError } from 'commander';
+import { Declined } from '../process/confirm.js';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
 /** Apart from a failure, so that a script can tell "no" from "unknown". */
-export const DIFFERS = 3;
+export const FOUND_FAULT = 3;
+const DECLINED = 4;
 
 type WaysOut = Partial<Record<ErrorCode, string>>;
 
@@ -20,6 +22,12 @@ const TAIL_WAYS_OUT: WaysOut = {
   POSITION_MISMATCH: 'check --url, or give another --from or --id',
   UNDECODABLE_CHANGE: 'leave the document out with --where, or give a later --from and a new --id',
 };
+const OPERATION_WAYS_OUT: WaysOut = {
+  UNKNOWN_ID: '`tailrace status` lists the ids, given the same --url, --store and --store-name as the service',
+  STORE_FAILED: 'check --store and --store-name',
+  CORRUPT_RECORD: '`tailrace forget` deletes a damaged subscription',
+};
+const WAYS_OUT_OF: Record<string, WaysOut> = { tail: TAIL_WAYS_OUT, mirror: WAYS_OUT, verify: WAYS_OUT };
 
 export interface Failure {
   /** Nothing where the help or the version has been printed in its place. */
@@ -29,10 +37,11 @@ export interface Failure {
 
 export function failureOf(error: unknown, command: string | undefined): Failure {
   if (error instanceof CommanderError) return usageFailure(error);
+  if (error instanceof Declined) return { message: 'nothing was changed', exitCode: DECLINED };
   if (!isTailraceError(error)) {
     return { message: `UNEXPECTED: ${messageOf(error)}. Report it as a bug.`, exitCode: FAILURE };
   }
-  const wayOut = (command === 'tail' ? TAIL_WAYS_OUT : WAYS_OUT)[error.code];
+  const wayOut = (WAYS_OUT_OF[command ?? ''] ?? OPERATION_WAYS_OUT)[error.code];
   return {
     message: wayOut ? `${error.message} On the command line, ${wayOut}.` : error.message,
     exitCode: error.code === 'INVALID_OPTIONS' ? WRONG_USAGE : FAILURE,

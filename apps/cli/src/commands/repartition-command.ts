@@ -1,0 +1,42 @@
+import { quote } from '@tailrace/core';
+import type { Command } from 'commander';
+import { checkId } from '../input/collection.js';
+import { parseCount } from '../input/count.js';
+import { readSubscription } from '../operations/overview.js';
+import { repartitionPlan } from '../operations/plans.js';
+import { counted } from '../output/words.js';
+import { confirm } from '../process/confirm.js';
+import type { Stderr } from '../process/stderr.js';
+import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './operation.js';
+
+const AFTER_HELP = `
+It says what will be replayed, and asks. It is refused during a snapshot.
+
+Examples:
+  tailrace repartition search-index 16
+  tailrace repartition search-index 1 --store redis://localhost --yes
+
+${ASKING_EXIT_CODES}`;
+
+/** The library's limit, so that it is told before the question and not after. */
+const MOST_PARTITIONS = 1024;
+
+export function addRepartition(program: Command, stderr: Stderr): void {
+  addOperation(program, 'repartition', { asks: true })
+    .description("change a subscription's number of partitions")
+    .argument('<id>', "the subscription's id", checkId)
+    .argument('<count>', 'the new number', (text) => parseCount('The number of partitions', text, MOST_PARTITIONS))
+    .addHelpText('after', AFTER_HELP)
+    .action((id: string, count: number, flags: OperationFlags) =>
+      operate(flags, stderr, async (tailrace) => {
+        const before = await readSubscription(tailrace, id);
+        const from = before.partitions.length;
+        if (count !== from) {
+          await confirm(repartitionPlan(before, count), flags.yes ?? false, stderr);
+          await tailrace.admin(id).repartition(count);
+        }
+        const line = `${quote(id)} ${count === from ? 'already' : 'now'} has ${counted(count, 'partition')}.`;
+        await report(flags, { id, action: 'repartition', from, to: count }, line);
+      }),
+    );
+}

@@ -1,0 +1,59 @@
+import { History, Positions, quote, TailraceError, type Start } from '@tailrace/core';
+import type { Tailrace } from '@tailrace/starter';
+import type { Command } from 'commander';
+import { checkId } from '../input/collection.js';
+import { parseStart, STARTS, timeOfToken } from '../input/start.js';
+import { valueOption } from '../input/value-option.js';
+import { readSubscription, type Readable } from '../operations/overview.js';
+import { resetPlan } from '../operations/plans.js';
+import { moment } from '../output/words.js';
+import { confirm } from '../process/confirm.js';
+import type { Stderr } from '../process/stderr.js';
+import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './operation.js';
+
+const AFTER_HELP = `
+It says what will be skipped or replayed, and asks. Running owners follow.
+
+Examples:
+  tailrace reset search-index --to '15m ago'
+  tailrace reset search-index --to snapshot --store postgres://localhost/shop
+  tailrace reset search-index --to now --yes
+
+${ASKING_EXIT_CODES}`;
+
+const CHECK_MS = 10_000;
+
+export function addReset(program: Command, stderr: Stderr): void {
+  addOperation(program, 'reset', { asks: true })
+    .description('make a subscription start again from another place')
+    .argument('<id>', "the subscription's id", checkId)
+    .addOption(valueOption('--to <start>', STARTS).makeOptionMandatory())
+    .addHelpText('after', AFTER_HELP)
+    .action((id: string, flags: OperationFlags & { to: string }) => {
+      const to = parseStart('--to', flags.to);
+      return operate(flags, stderr, async (tailrace) => {
+        const before = await readSubscription(tailrace, id);
+        const target = targetOf(tailrace, to);
+        if (target instanceof Date) await checkReach(tailrace, before, target);
+        await confirm(resetPlan(before, target), flags.yes ?? false, stderr);
+        await tailrace.admin(id).reset({ to });
+        await report(flags, { id, action: 'reset', from: before.time, to }, `${quote(id)} is reset.`);
+      });
+    });
+}
+
+function targetOf(tailrace: Tailrace, to: Start): 'now' | 'snapshot' | Date {
+  if (to instanceof Date) return to;
+  if (to === 'now' || to === 'snapshot') return to as 'now' | 'snapshot';
+  return timeOfToken(to) ?? tailrace.capability(Positions)!.timeOf(to);
+}
+
+/** Spares a question whose answer would change nothing. The reset has the last word, so a failure here is none. */
+async function checkReach(tailrace: Tailrace, { collection }: Readable, time: Date): Promise<void> {
+  const request = { source: { collection }, signal: AbortSignal.timeout(CHECK_MS) };
+  // A position can lie later in the second that the oplog begins with.
+  const reaches = tailrace.capability(History)!.reaches(request, new Date(time.getTime() + 1000));
+  if (await reaches.catch(() => true)) return;
+  const message = `The oplog does not reach back to ${moment(time)}, so nothing was changed.`;
+  throw new TailraceError('HISTORY_LOST', `${message} Give a later --to, or --to snapshot.`);
+}

@@ -1,0 +1,26 @@
+export type Check = 'topology' | 'version' | 'privileges' | 'store' | 'images' | 'oplog' | 'subscription';
+
+/** A `problem` stops delivery, a `warning` may come to, and a `note` is a limit or something that cannot be known. */
+export type Finding =
+  | { readonly check: Check; readonly level: 'ok'; readonly message: string }
+  | {
+      readonly check: Check;
+      readonly level: 'note' | 'warning' | 'problem';
+      readonly message: string;
+      readonly fix: string;
+    };
+
+export const ok = (check: Check, message: string): Finding => ({ check, level: 'ok', message });
+
+const withFix =
+  (level: 'note' | 'warning' | 'problem') =>
+  (check: Check, message: string, fix: string): Finding => ({ check, level, message, fix });
+
+export const note = withFix('note');
+export const warning = withFix('warning');
+export const problem = withFix('problem');
+
+/** 8000 is Atlas's refusal. */
+export function isRefusal(error: unknown): boolean {
+  return [13, 8000, 'UNAUTHORIZED'].includes((error as { code?: string | number }).code ?? '');
+}

@@ -1,0 +1,75 @@
+import { quote } from '@tailrace/core';
+import type { CollectionInfo, Db } from 'mongodb';
+import type { Readable } from '../operations/overview.js';
+import { span } from '../output/words.js';
+import { isRefusal, note, ok, problem, warning, type Finding } from './finding.js';
+import { grant, type Server } from './server.js';
+
+/** For the collections that are named, and those that a stored subscription watches. */
+export async function imageFindings(
+  db: Db,
+  server: Server,
+  named: readonly string[],
+  subscriptions: readonly Readable[],
+): Promise<Finding[]> {
+  if (named.length + subscriptions.length === 0) {
+    return [note('images', 'No collection is checked, since none is watched.', 'Name some: tailrace doctor orders.')];
+  }
+  let catalog: CollectionInfo[];
+  try {
+    catalog = await db.listCollections({}, { nameOnly: false }).toArray();
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    const message = 'This user may not list collections, so it is not known which keep images.';
+    return [note('images', message, grant(server, ['read', db.databaseName]))];
+  }
+  const namesOf = ({ collection }: Readable) =>
+    collection instanceof RegExp
+      ? catalog.map(({ name }) => name).filter((name) => collection.test(name) && !/^(system\.|tailrace$)/.test(name))
+      : [collection].flat();
+  const exact = subscriptions.filter(({ images }) => images === 'exact');
+
+  const findings = [...new Set([...named, ...subscriptions.flatMap(namesOf)])].map((name) => {
+    const needing = exact.filter((each) => namesOf(each).includes(name)).map(({ id }) => id);
+    return collectionFinding(
+      name,
+      catalog.find((each) => each.name === name),
+      needing,
+    );
+  });
+  return exact.length > 0 ? [...findings, ...(await expiryFindings(db, exact))] : findings;
+}
+
+function collectionFinding(name: string, info: CollectionInfo | undefined, needing: readonly string[]): Finding {
+  if (!info)
+    return warning('images', `${quote(name)} does not exist.`, 'Check the name and the database, or create it.');
+  if (info.type !== 'collection') {
+    return problem('images', `${quote(name)} is a ${info.type}, which has no changes.`, 'Watch a plain collection.');
+  }
+  if (info.options?.changeStreamPreAndPostImages?.enabled) {
+    return ok('images', `${quote(name)} keeps pre- and post-images.`);
+  }
+  const fix = `Run db.runCommand({ collMod: ${quote(name)}, changeStreamPreAndPostImages: { enabled: true } }).`;
+  if (needing.length === 0) {
+    const message = `${quote(name)} keeps no images: an update comes with the latest document, and a delete with none.`;
+    return note('images', message, fix);
+  }
+  const message = `${quote(name)} keeps no images, which are needed by ${needing.map(quote).join(', ')}.`;
+  return problem('images', message, `${fix} For what has changed without them, reset with --to snapshot.`);
+}
+
+async function expiryFindings(db: Db, exact: readonly Readable[]): Promise<Finding[]> {
+  // Few users may ask, and by default images last as long as the oplog.
+  const answer = await db
+    .admin()
+    .command({ getClusterParameter: 'changeStreamOptions' })
+    .catch(() => undefined);
+  const expiryMs = 1000 * Number(answer?.clusterParameters?.[0]?.preAndPostImages?.expireAfterSeconds);
+  const fix =
+    "Raise the cluster parameter changeStreamOptions.preAndPostImages.expireAfterSeconds, or set it to 'off'.";
+  return exact
+    .filter(({ lagMs }) => lagMs > expiryMs / 2)
+    .map(({ id, lagMs }) =>
+      warning('images', `Images expire after ${span(expiryMs)}, and ${quote(id)} is ${span(lagMs)} behind.`, fix),
+    );
+}

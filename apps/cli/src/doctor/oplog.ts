@@ -1,0 +1,39 @@
+import { quote, type HistoryWindow } from '@tailrace/core';
+import type { Readable } from '../operations/overview.js';
+import { moment, shellWord, span } from '../output/words.js';
+import { note, ok, problem, warning, type Finding } from './finding.js';
+import { grant, isSharded, type Server } from './server.js';
+
+const DAY_MS = 86_400_000;
+const RESIZE = 'db.adminCommand({ replSetResizeOplog: 1, minRetentionHours: 72 }) on every member';
+
+export function windowFinding(server: Server, window: HistoryWindow | undefined): Finding {
+  const anyway = 'Each stored position is still tried.';
+  if (isSharded(server)) {
+    const fix = 'Run rs.printReplicationInfo() on each shard: the shortest window counts.';
+    return note('oplog', `Each shard has its own oplog, whose length a router does not tell. ${anyway}`, fix);
+  }
+  if (!window) {
+    const message = `The oplog's length cannot be read, which takes rights that delivery does not need. ${anyway}`;
+    return note('oplog', message, grant(server, ['read', 'local']));
+  }
+  const heldMs = window.newest.getTime() - window.oldest.getTime();
+  const room = window.spareMs > 0 ? `has room for ${span(window.spareMs)} more at the rate so far` : 'is full';
+  const message = `The oplog holds ${span(heldMs)}, and ${room}.`;
+  if (heldMs + window.spareMs >= DAY_MS) return ok('oplog', message);
+  return warning('oplog', `${message} An outage of a day would lose changes.`, `Run ${RESIZE}.`);
+}
+
+/** `reached`: whether the server still opens a stream at its oldest position. */
+export function positionFinding({ id, time, lagMs, oplogLeftMs }: Readable, reached: boolean): Finding {
+  const place = `${quote(id)} is at ${moment(time)} (${span(lagMs)} ago)`;
+  if (!reached) {
+    const fix = `Rebuild with \`tailrace reset ${shellWord(id)} --to snapshot\`, or accept the gap with --to now.`;
+    return problem('oplog', `${place}, and the oplog no longer reaches back that far.`, fix);
+  }
+  if (oplogLeftMs === undefined) return ok('oplog', `${place}, which the oplog still has.`);
+  const message = `${place}, with about ${span(oplogLeftMs)} of oplog left.`;
+  // It has used up more than half of the window.
+  if (oplogLeftMs >= lagMs) return ok('oplog', message);
+  return warning('oplog', message, `Get it running and caught up. To gain time, run ${RESIZE}.`);
+}

@@ -1,0 +1,60 @@
+import { quote } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import { counted } from '../output/words.js';
+import { note, ok, problem, warning, type Finding } from './finding.js';
+
+/** MongoDB 7.0. */
+const OLDEST_WIRE_VERSION = 21;
+
+export interface Server {
+  readonly setName?: string;
+  readonly msg?: string;
+  readonly hosts?: readonly string[];
+  readonly passives?: readonly string[];
+  readonly arbiters?: readonly string[];
+  readonly maxWireVersion: number;
+  readonly version: string | undefined;
+  readonly user: { readonly user: string; readonly db: string } | undefined;
+}
+
+/** Any user may ask these, except that some servers keep their version from one who has not logged in. */
+export async function readServer(db: Db): Promise<Server> {
+  const [hello, build, status] = await Promise.all([
+    db.command({ hello: 1 }),
+    db.command({ buildInfo: 1 }).catch(() => undefined),
+    db.command({ connectionStatus: 1 }).catch(() => undefined),
+  ]);
+  return { ...hello, version: build?.version, user: status?.authInfo?.authenticatedUsers?.[0] } as Server;
+}
+
+export const isSharded = ({ msg }: Server) => msg === 'isdbgrid';
+
+export function topologyFinding(server: Server): Finding {
+  const { setName, hosts = [], passives = [], arbiters = [] } = server;
+  if (isSharded(server)) return ok('topology', 'A sharded cluster.');
+  if (setName === undefined) {
+    const fix = 'One node is enough for a replica set: start mongod with --replSet rs0, and run rs.initiate() once.';
+    return problem('topology', 'A standalone server, which has no change streams and no oplog.', fix);
+  }
+  const members = hosts.length + passives.length;
+  const set = `The replica set ${quote(setName)}, with ${counted(members, 'data member')}`;
+  if (arbiters.length > 0) {
+    const message = `${set} and ${counted(arbiters.length, 'arbiter')}. Changes can stall while a data member is down.`;
+    return warning('topology', message, 'Replace each arbiter with a member that holds data.');
+  }
+  if (members >= 3) return ok('topology', `${set}.`);
+  return note('topology', `${set}. Changes stop while one is down.`, 'In production, have three: rs.add("host:port").');
+}
+
+export function versionFinding({ version = 'of an unknown version', maxWireVersion }: Server): Finding {
+  return maxWireVersion >= OLDEST_WIRE_VERSION
+    ? ok('version', `MongoDB ${version}.`)
+    : problem('version', `MongoDB ${version} is older than 7.0.`, 'Upgrade it to 7.0 or later.');
+}
+
+/** What an administrator runs to give this user a role. */
+export function grant({ user }: Server, ...roles: (readonly [role: string, db: string])[]): string {
+  const list = roles.map(([role, db]) => `{ role: ${quote(role)}, db: ${quote(db)} }`).join(', ');
+  if (!user) return `Put a user and a password in --url, with the roles [${list}].`;
+  return `Run db.getSiblingDB(${quote(user.db)}).grantRolesToUser(${quote(user.user)}, [${list}]).`;
+}

@@ -1,0 +1,48 @@
+import { Codec, isTailraceError, quote, TailraceError, type DeadLetter } from '@tailrace/core';
+import type { Tailrace } from '@tailrace/starter';
+import { documentIdOf } from '../output/letter-lines.js';
+import { counted, shellWord } from '../output/words.js';
+
+export async function readLetter(tailrace: Tailrace, id: string, letter: string): Promise<DeadLetter> {
+  const found = await tailrace.admin(id).deadLetters.get(letter);
+  if (found) return found;
+  const advice = `It may have been handled: \`tailrace dead-letters list ${shellWord(id)}\` has the others.`;
+  throw new TailraceError('UNKNOWN_ID', `${quote(id)} has no dead letter ${quote(letter)}. ${advice}`);
+}
+
+/** Discards one letter or all, once `approve` has resolved. Gives their number. */
+export async function discardLetters(
+  tailrace: Tailrace,
+  id: string,
+  letter: string | undefined,
+  approve: (plan: string[]) => Promise<void>,
+): Promise<number> {
+  const { deadLetters } = tailrace.admin(id);
+  if (letter !== undefined) {
+    const found = await readLetter(tailrace, id, letter);
+    const document = documentIdOf(found, tailrace.capability(Codec)!);
+    await approve([
+      `SKIPPED for good: the ${found.change.type} of ${document} in ${found.change.collection}.`,
+      ...(found.behind === undefined ? ['Any letters that wait behind it are then delivered.'] : []),
+    ]);
+    return deadLetters.discard(letter);
+  }
+
+  const readIds = async () => (await deadLetters.list()).map((each) => each.id);
+  const approved = new Set(await readIds());
+  if (approved.size === 0) return 0;
+  await approve([`SKIPPED for good: the changes in ${counted(approved.size, 'dead letter')} of ${quote(id)}.`]);
+  const present = await readIds();
+  if (present.every((each) => approved.has(each))) return deadLetters.discard();
+
+  // What was parked while the question stood is not part of the answer. The last go first, so that none is delivered
+  // because the one before it has gone.
+  let count = 0;
+  for (const each of present.filter((one) => approved.has(one)).reverse()) {
+    count += await deadLetters.discard(each).catch((error: unknown) => {
+      if (isTailraceError(error, 'UNKNOWN_ID')) return 0;
+      throw error;
+    });
+  }
+  return count;
+}

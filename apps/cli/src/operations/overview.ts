@@ -1,0 +1,70 @@
+import { History, isTailraceError, mapFew, Positions, timeLeftMs } from '@tailrace/core';
+import type { Description, ErrorCode, HistoryWindow } from '@tailrace/core';
+import type { Tailrace } from '@tailrace/starter';
+
+const WINDOW_MS = 5000;
+
+/** A subscription, with the figures of its partitions summed up. */
+export interface Readable extends Description {
+  readonly owners: readonly string[];
+  /** Of the position that is furthest behind, as are the next two. */
+  readonly time: Date;
+  readonly lagMs: number;
+  readonly oplogLeftMs: number | undefined;
+  readonly inSnapshot: boolean;
+  readonly deadLetters: number;
+}
+
+export interface Unreadable {
+  readonly id: string;
+  readonly error: { readonly code: ErrorCode; readonly message: string };
+}
+
+export interface Overview {
+  readonly database: string;
+  readonly subscriptions: readonly (Readable | Unreadable)[];
+}
+
+/** These say nothing about one subscription, and each of the others would wait for the same failure. */
+const OF_THE_STORE = new Set<ErrorCode>(['STORE_FAILED', 'UNREACHABLE', 'UNAUTHORIZED']);
+
+export async function readOverview(tailrace: Tailrace, only?: string): Promise<Overview> {
+  const [ids, window] = await Promise.all([only === undefined ? tailrace.storedIds() : [only], readWindow(tailrace)]);
+  const subscriptions = await mapFew(ids, async (id): Promise<(Readable | Unreadable)[]> => {
+    try {
+      return [await readSubscription(tailrace, id, window)];
+    } catch (error) {
+      if (!isTailraceError(error) || OF_THE_STORE.has(error.code)) throw error;
+      if (error.code !== 'UNKNOWN_ID') return [{ id, error: { code: error.code, message: error.message } }];
+      if (only !== undefined) throw error;
+      // It has been forgotten since it was listed.
+      return [];
+    }
+  });
+  return { database: tailrace.capability(Positions)!.scope, subscriptions: subscriptions.flat() };
+}
+
+export async function readSubscription(tailrace: Tailrace, id: string, window?: HistoryWindow): Promise<Readable> {
+  const { partitions, ...description } = await tailrace.admin(id).describe();
+  const { time, lagMs } = partitions.reduce((a, b) => (b.time < a.time ? b : a));
+  const positions = tailrace.capability(Positions)!;
+  return {
+    ...description,
+    owners: [...new Set(partitions.flatMap(({ owner }) => owner ?? []))],
+    time,
+    lagMs,
+    oplogLeftMs: window && (time < window.oldest ? 0 : timeLeftMs(window, time)),
+    inSnapshot: partitions.some(({ position }) => positions.inSnapshot?.(position)),
+    deadLetters: partitions.reduce((sum, { deadLetters }) => sum + deadLetters, 0),
+    partitions,
+  };
+}
+
+/** What is stored is worth showing also where the oplog cannot be read. */
+export function readWindow(tailrace: Tailrace): Promise<HistoryWindow | undefined> {
+  const signal = AbortSignal.timeout(WINDOW_MS);
+  return tailrace
+    .capability(History)!
+    .window({ signal })
+    .catch(() => undefined);
+}

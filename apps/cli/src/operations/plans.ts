@@ -1,0 +1,69 @@
+// What each command tells before it asks.
+
+import { quote } from '@tailrace/core';
+import { collectionText, counted, moment, span } from '../output/words.js';
+import type { Readable } from './overview.js';
+
+export function resetPlan(subscription: Readable, to: 'now' | 'snapshot' | Date): string[] {
+  const { id, collection, inSnapshot, deadLetters, owners } = subscription;
+  return [
+    `${quote(id)} will start again from ${to instanceof Date ? moment(to) : to === 'now' ? 'now' : 'a snapshot'}.`,
+    ...(to === 'snapshot'
+      ? [
+          `REPLAYED: every document in ${collectionText(collection)}, as it is now.`,
+          `SKIPPED: the single changes since ${since(subscription)}. A delete among them is not delivered.`,
+        ]
+      : movement(subscription, to)),
+    ...when(inSnapshot && to !== 'snapshot', 'SKIPPED: the rest of the snapshot that is under way.'),
+    ...when(deadLetters > 0, `KEPT: ${counted(deadLetters, 'dead letter')}.`),
+    ...when(owners.length > 0, `Owners that still run (${owners.join(', ')}) go on until their next save, and follow.`),
+  ];
+}
+
+function movement(subscription: Readable, to: 'now' | Date): string[] {
+  if (to === 'now') return [`SKIPPED: every change since ${since(subscription)} that is not handled yet.`];
+  const earliest = subscription.time;
+  const latest = new Date(Math.max(...subscription.partitions.map(({ time }) => time.getTime())));
+  const target = new Date(Math.floor(to.getTime() / 1000) * 1000);
+  const some = earliest < target && target < latest ? ', in some partitions' : '';
+  const between = (from: Date, until: Date) =>
+    `the changes from ${moment(from)} to ${moment(until)} (${span(until.getTime() - from.getTime())})${some}.`;
+  const lines = [
+    ...when(earliest < target, `SKIPPED: ${between(earliest, target)}`),
+    ...when(target < latest, `REPLAYED: ${between(target, latest)}`),
+  ];
+  return lines.length > 0 ? lines : ['Only changes within that second can be SKIPPED or REPLAYED.'];
+}
+
+export function repartitionPlan(subscription: Readable, count: number): string[] {
+  const { id, partitions, owners, deadLetters } = subscription;
+  return [
+    `${quote(id)} will go from ${counted(partitions.length, 'partition')} to ${count}, which read from ${since(subscription)}.`,
+    'SKIPPED: nothing.',
+    owners.length > 0
+      ? `REPLAYED: what its owners (${owners.join(', ')}) have handled since their last save.`
+      : 'REPLAYED: nothing that is stored as handled.',
+    ...when(deadLetters > 0, `KEPT: ${counted(deadLetters, 'dead letter')}.`),
+  ];
+}
+
+/** Without a subscription, its records are damaged. */
+export function forgetPlan(id: string, subscription: Readable | undefined): string[] {
+  const next = 'unless the next subscribe starts earlier or with a snapshot';
+  if (!subscription) {
+    return [
+      `${quote(id)} is damaged. Its position and any dead letters will be deleted, and any owner fails with FORGOTTEN.`,
+      `SKIPPED: every change that is not handled yet, ${next}.`,
+    ];
+  }
+  const { owners, deadLetters } = subscription;
+  return [
+    `All that is stored for ${quote(id)} will be deleted.`,
+    `SKIPPED: every change since ${since(subscription)}, ${next}.`,
+    ...when(deadLetters > 0, `DELETED: ${counted(deadLetters, 'dead letter')}.`),
+    ...when(owners.length > 0, `Owners that still run (${owners.join(', ')}) will fail with FORGOTTEN.`),
+  ];
+}
+
+const since = ({ time, lagMs }: Readable) => `${moment(time)} (${span(lagMs)} ago)`;
+const when = (condition: boolean, line: string) => (condition ? [line] : []);

@@ -1,0 +1,60 @@
+import { redact, type Codec, type DeadLetter } from '@tailrace/core';
+import { toExtendedJson } from '@tailrace/mongodb';
+import { jsonLine } from './json-line.js';
+import { membersOf } from './members.js';
+import { table } from './table.js';
+import { moment } from './words.js';
+
+const WIDEST_KEY = 40;
+const WIDEST_ERROR = 80;
+
+export function letterTable(letters: readonly DeadLetter[], codec: Codec): string[] {
+  const rows = letters.map((letter) => [
+    letter.id,
+    moment(letter.parkedAt),
+    letter.change.type,
+    cut(documentIdOf(letter, codec), WIDEST_KEY),
+    String(letter.attempts),
+    letter.requested ?? '-',
+    cut(reasonOf(letter), WIDEST_ERROR),
+  ]);
+  return table([['LETTER', 'PARKED', 'TYPE', 'DOCUMENT', 'ATTEMPTS', 'REQUESTED', 'ERROR'], ...rows]);
+}
+
+export function letterLines(letter: DeadLetter, codec: Codec): string[] {
+  const { change, error } = letter;
+  const bson = codec.bson(change);
+  const parts = (['documentKey', 'document', 'before', 'update'] as const).flatMap((name) =>
+    bson[name] ? [[name, toExtendedJson(bson[name])]] : [],
+  );
+  const frames = error?.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? [];
+  return table([
+    ['letter', letter.id],
+    ['partition', String(letter.partition)],
+    ['parked', moment(letter.parkedAt)],
+    ['attempts', String(letter.attempts)],
+    ['requested', letter.requested ?? '-'],
+    ['change', `${change.type} in ${change.collection} at ${moment(change.time)}`],
+    ...parts,
+    ['error', reasonOf(letter)],
+    ...frames.map((frame) => ['', redact(frame)]),
+  ]);
+}
+
+/** Its `change` is what `tail` prints. */
+export function letterJson({ change, error, ...rest }: DeadLetter, codec: Codec): string {
+  const told = error && { ...error, message: redact(error.message), stack: error.stack && redact(error.stack) };
+  return `${JSON.stringify({ ...rest, error: told }).slice(0, -1)},"change":${jsonLine(change, codec.bson(change))}}`;
+}
+
+export function documentIdOf({ change }: DeadLetter, codec: Codec): string {
+  return membersOf(toExtendedJson(codec.bson(change).documentKey)).get('_id') ?? 'null';
+}
+
+function reasonOf({ error, behind }: DeadLetter): string {
+  return error ? redact(`${error.name}: ${error.message}`) : `none: it waits behind ${behind ?? 'nothing'}`;
+}
+
+function cut(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, width - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}

@@ -1,0 +1,20 @@
+import { createInterface } from 'node:readline';
+import { usageError } from '../input/usage-error.js';
+import type { Stderr } from './stderr.js';
+
+export class Declined extends Error {}
+
+/** Says what is about to happen, and returns only if that is wanted. */
+export async function confirm(plan: readonly string[], yes: boolean, { say }: Pick<Stderr, 'say'>): Promise<void> {
+  for (const line of plan) say(line);
+  if (yes) return;
+  // A script's input is no answer, and a question that is not seen would look like a hang.
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    throw usageError('There is no terminal to ask on, so nothing was changed. Add --yes to go ahead.');
+  }
+  process.stderr.write('Go ahead? [y/N] ');
+  const reader = createInterface({ input: process.stdin, terminal: false });
+  const answer = await new Promise<string>((resolve) => reader.once('line', resolve).once('close', () => resolve('')));
+  reader.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new Declined();
+}

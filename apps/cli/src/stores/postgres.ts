@@ -1,0 +1,18 @@
+import { messageOf } from '@tailrace/core';
+import { postgresStore, type PostgresStoreOptions } from '@tailrace/store-postgres';
+import { Pool } from 'pg';
+import { CONNECT_MS, connectError, type StoreConnection } from './connection.js';
+
+export async function openPostgres(url: string, options: PostgresStoreOptions): Promise<StoreConnection> {
+  const pool = new Pool({ connectionString: url, connectionTimeoutMillis: CONNECT_MS, application_name: 'tailrace' });
+  // The pool replaces an idle connection that breaks. Without a listener, Node would end the process.
+  pool.on('error', () => {});
+  const store = postgresStore(pool, options);
+  try {
+    (await pool.connect()).release();
+  } catch (error) {
+    const refused = /^28/.test(String((error as { code?: unknown }).code)) || messageOf(error).startsWith('SASL');
+    throw connectError('PostgreSQL', url, error, refused);
+  }
+  return { store, close: () => pool.end() };
+}

@@ -1,0 +1,31 @@
+import { messageOf } from '@tailrace/core';
+import { redisStore } from '@tailrace/store-redis';
+import { Cluster, Redis } from 'ioredis';
+import { connectError, connectInTime, type StoreConnection } from './connection.js';
+
+const REFUSED = /^(NOAUTH|WRONGPASS|NOPERM)\b|password/;
+
+export async function openRedis(url: string, prefix: string | undefined): Promise<StoreConnection> {
+  const node = await connect(new Redis(url, { lazyConnect: true }), url);
+  let client: Redis | Cluster = node;
+  // A user with rights on the store's keys alone may not ask.
+  if ((await connectInTime(node.info('cluster')).catch(() => '')).includes('cluster_enabled:1')) {
+    const { host, port, username, password, tls } = node.options;
+    node.disconnect();
+    const options = { lazyConnect: true, redisOptions: { username, password, tls } };
+    client = await connect(new Cluster([{ host, port }], options), url);
+  }
+  return { store: redisStore(client, { prefix }), close: async () => client.disconnect() };
+}
+
+async function connect<Client extends Redis | Cluster>(client: Client, url: string): Promise<Client> {
+  // Only the event has the reason. After a database number that is refused, the client would even go on with 0.
+  const failed = new Promise<never>((_, reject) => client.on('error', reject));
+  try {
+    await connectInTime(Promise.race([failed, client.connect()]));
+    return client;
+  } catch (error) {
+    client.disconnect();
+    throw connectError('Redis', url, error, REFUSED.test(messageOf(error)));
+  }
+}

@@ -1,0 +1,64 @@
+import type { Command } from 'commander';
+import { usageError } from '../input/usage-error.js';
+import { valueOption } from '../input/value-option.js';
+
+export type StoreFlags = Partial<Record<'store' | 'storeName' | 'storeSchema', string>>;
+
+export interface StoreAddress {
+  readonly kind: 'mongodb' | 'redis' | 'postgres';
+  /** Nothing for the source's own database. */
+  readonly url: string | undefined;
+  /** The collection, the prefix or the table. */
+  readonly name: string | undefined;
+  readonly schema: string | undefined;
+}
+
+export const DEFAULT_STORE: StoreAddress = { kind: 'mongodb', url: undefined, name: undefined, schema: undefined };
+
+const SCHEMES = [
+  ['mongodb', /^mongodb(\+srv)?:\/\//],
+  ['redis', /^rediss?:\/\//],
+  ['postgres', /^postgres(ql)?:\/\//],
+] as const;
+/** As an env file leaves them. */
+const QUOTED = /^(["'])(.*)\1$/s;
+
+export function addStoreOptions(command: Command): Command {
+  return command
+    .addOption(
+      valueOption(
+        '--store <url>',
+        'where positions are kept: a mongodb://, redis://, rediss:// or postgres:// URL (default: TAILRACE_STORE, or else the database of --url)',
+      ),
+    )
+    .addOption(valueOption('--store-name <name>', "the store's collection, key prefix or table (default: tailrace)"))
+    .addOption(valueOption('--store-schema <name>', "the table's schema in PostgreSQL (default: the search path)"));
+}
+
+/** No error repeats the URL, since no pattern finds the password in one that is malformed. */
+export function storeAddressOf({ store, storeName: name, storeSchema: schema }: StoreFlags): StoreAddress {
+  const url = (store ?? (process.env.TAILRACE_STORE || undefined))?.trim().replace(QUOTED, '$2');
+  const origin = store === undefined ? 'TAILRACE_STORE' : '--store';
+  const kind = url === undefined ? 'mongodb' : SCHEMES.find(([, scheme]) => scheme.test(url))?.[0];
+  if (!kind) throw usageError(`${origin} must begin with mongodb://, redis://, rediss:// or postgres://.`);
+  if (url !== undefined && kind !== 'mongodb' && !isWellFormed(url)) {
+    const advice = 'Check the host and the port, and percent-encode any of : / ? # [ ] @ % in a user name or password.';
+    throw usageError(`${origin} is not a URL. ${advice}`);
+  }
+  if (name?.includes('://') || schema?.includes('://')) {
+    throw usageError('--store-name and --store-schema take a name. The URL goes after --store.');
+  }
+  if (schema !== undefined && kind !== 'postgres') throw usageError('--store-schema is for a postgres:// store only.');
+  return { kind, url, name, schema };
+}
+
+function isWellFormed(url: string): boolean {
+  try {
+    const { username, password, pathname, search, hash } = new URL(url);
+    decodeURIComponent(username + password);
+    // A "/" in a password ends the host early, and the rest of the password would be shown as the database.
+    return !(pathname + search + hash).includes('@');
+  } catch {
+    return false;
+  }
+}
