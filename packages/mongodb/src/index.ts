@@ -1,2 +1,3 @@
 export { toExtendedJson } from './bson/extended-json.js';
-export { mongoFeed, type DbLike } from './mongo-feed.js';
+export { mongoFeed, type DbLike, type MongoFeedOptions } from './mongo-feed.js';
+export { watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';

@@ -1,6 +1,7 @@
 import {
   AbortScope,
   capabilities,
+  checkKeys,
   Codec,
   Head,
   History,
@@ -28,6 +29,7 @@ import { patiently } from './server/patiently.js';
 import { reserveConnection } from './server/pool-guard.js';
 import { QUIET_REPLY_MS } from './stream/raw-stream.js';
 import { Reader } from './stream/reader.js';
+import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 
 /** A server that has not confirmed a close by then is gone, and its cursor with it. */
 const CLOSE_MS = 1000;
@@ -39,16 +41,23 @@ export interface DbLike {
   collection(...args: never[]): unknown;
 }
 
+export interface MongoFeedOptions {
+  readonly watchdog?: WatchdogOptions | undefined;
+}
+
 /** The changes of one database. The client stays the caller's: it is never closed here. */
-export function mongoFeed(database: DbLike): Feed {
+export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Feed {
   const db = database as Db;
   if (typeof db?.databaseName !== 'string' || typeof db.client?.startSession !== 'function') {
     throw new TailraceError('INVALID_OPTIONS', "mongoFeed() takes a database, such as client.db('shop').");
   }
 
-  async function ask<T>(request: FeedRequest, read: () => Promise<T>): Promise<T> {
+  checkKeys('mongoFeed', options, ['watchdog']);
+  const watchdog = new Watchdog(db, watchdogTimeoutOf(options.watchdog));
+
+  async function ask<T>(request: FeedRequest, read: (db: Db, request: FeedRequest) => Promise<T>): Promise<T> {
     try {
-      return await patiently(request, read);
+      return await patiently(watchdog, request, (signal) => read(db, { ...request, signal }));
     } catch (error) {
       request.signal.throwIfAborted();
       throw fatalError(error, db.databaseName, request);
@@ -56,10 +65,10 @@ export function mongoFeed(database: DbLike): Feed {
   }
 
   const snapshots: Snapshots = {
-    begin: (request) => ask(request, () => beginScan(db, request)),
+    begin: (request) => ask(request, beginScan),
     async *scan(request, scan) {
       try {
-        yield* new Scan(db, request, scan).items();
+        yield* new Scan(db, watchdog, request, scan).items();
       } catch (error) {
         if (!request.signal.aborted) throw fatalError(error, db.databaseName, request);
       }
@@ -68,14 +77,14 @@ export function mongoFeed(database: DbLike): Feed {
 
   const capability = capabilities([
     offer(Positions, { scope: db.databaseName, compare: comparePositions, timeOf: dateOf }),
-    offer(Head, { read: (request) => ask(request, () => readHead(db, request)), reached: hasReached }),
+    offer(Head, { read: (request) => ask(request, readHead), reached: hasReached }),
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
     offer(Codec, driverOf(db).codec),
     offer(Drivers, driverOf),
-    offer(Partitioner, partitionerOf(db)),
+    offer(Partitioner, partitionerOf(db, watchdog)),
     offer(Snapshots, snapshots),
     offer(History, historyOf(db)),
-    offer(Queries, queriesOn(db)),
+    offer(Queries, queriesOn(db, watchdog)),
     offer(SourceDatabase, { db }),
   ]);
 
@@ -94,7 +103,7 @@ export function mongoFeed(database: DbLike): Feed {
       // Any process may come to own every partition.
       const { count } = request.partition;
       for (let index = 0; index < count; index++) reserveConnection(db, { ...request, partition: { index, count } });
-      return ask(request, () => prepare(db, request));
+      return { ...(await ask(request, prepare)), signal: request.signal };
     },
 
     async run(request, consume) {
@@ -104,7 +113,7 @@ export function mongoFeed(database: DbLike): Feed {
       }
       const reading = new AbortScope(draining, signal);
       const own = { ...request, signal: reading.signal };
-      const reader = new Reader(db, own, start);
+      const reader = new Reader(db, watchdog, own, start);
       try {
         reserveConnection(db, own);
         await consume({ capability, partition, fence, start, draining, signal, items: reader.items(), ack() {} });

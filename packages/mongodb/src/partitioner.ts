@@ -10,9 +10,10 @@ import { undecodableError } from './change/undecodable.js';
 import { patiently } from './server/patiently.js';
 import { READ } from './server/read-options.js';
 import { isInId, partitionOfEvent } from './stream/partition.js';
+import type { Watchdog } from './watchdog/watchdog.js';
 
 /** The hash is the server's, so the server is asked, with the expression that divides the stream. */
-export function partitionerOf(db: Db): Partitioner {
+export function partitionerOf(db: Db, watchdog: Watchdog): Partitioner {
   const bson = bsonOf(db);
   return {
     async partitionsOf(request, changes, count) {
@@ -25,7 +26,7 @@ export function partitionerOf(db: Db): Partitioner {
       try {
         for (const documents of documentsStages(events, bson)) {
           const read = () => db.aggregate<{ index: number }>([documents, project], options).toArray();
-          for (const { index } of await patiently(request, read)) indexes.push(index);
+          for (const { index } of await patiently(watchdog, request, read)) indexes.push(index);
         }
       } catch (cause) {
         signal.throwIfAborted();

@@ -17,14 +17,15 @@ import { readCatalog } from './server/catalog.js';
 import { Code, codeOf, foreignValue } from './server/failure.js';
 import { patiently } from './server/patiently.js';
 import { MAJORITY_READ, READ } from './server/read-options.js';
+import type { Watchdog } from './watchdog/watchdog.js';
 
 /** A bad value or name, a query or regular expression that does not parse, a search with no index. */
 const BAD_QUERY = new Set([2, 9, 27, 73, 168, 291, 51091]);
 
-export function queriesOn(db: Db): Queries {
-  async function ask<T>(request: QueryRequest, read: () => Promise<T>): Promise<T> {
+export function queriesOn(db: Db, watchdog: Watchdog): Queries {
+  async function ask<T>(request: QueryRequest, read: (signal: AbortSignal) => Promise<T>): Promise<T> {
     try {
-      return await patiently(request, read);
+      return await patiently(watchdog, request, read);
     } catch (error) {
       request.signal.throwIfAborted();
       throw refusal(error, request.collection);
@@ -33,7 +34,7 @@ export function queriesOn(db: Db): Queries {
 
   return {
     settings: (request) => ask(request, () => settings(db, request)),
-    find: (request, query) => ask(request, () => find(db, request, query)),
+    find: (request, query) => ask(request, (signal) => find(db, { ...request, signal }, query)),
   };
 }
 

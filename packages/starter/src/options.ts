@@ -2,6 +2,7 @@ import { leaseTimesOf, type LeaseOptions } from '@tailrace/competing';
 import { invalidOption, parseDuration, TailraceError, unknownOption } from '@tailrace/core';
 import type { CheckpointStore, SupervisorOptions } from '@tailrace/core';
 import type { CheckpointOptions } from '@tailrace/durable';
+import { watchdogTimeoutOf, type WatchdogOptions } from '@tailrace/mongodb';
 import { z } from 'zod';
 import type { Logger } from './log-notices.js';
 
@@ -24,6 +25,7 @@ export interface TailraceOptions<Store extends CheckpointStore = CheckpointStore
   readonly logger?: Logger | false;
   readonly checkpoint?: CheckpointOptions;
   readonly lease?: LeaseOptions;
+  readonly watchdog?: WatchdogOptions;
 }
 
 const withMethods = (names: readonly string[]) => (value: unknown) =>
@@ -53,6 +55,7 @@ const schema = z.strictObject(
       .optional(),
     checkpoint: checkpoint.optional(),
     lease: z.custom((value) => leaseTimesOf(value as LeaseOptions)).optional(),
+    watchdog: z.custom((value) => watchdogTimeoutOf(value as WatchdogOptions)).optional(),
     stopTimeout: duration('stopTimeout'),
     autoStart: z.boolean('true or false').optional(),
     onFatal: callback.optional(),

@@ -1,8 +1,9 @@
 import { AbortScope, backoffDelay, messageOf, sleep, type FeedRequest } from '@tailrace/core';
 import { troubleOf } from '../server/failure.js';
 import type { Survey } from '../stream/survey.js';
+import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import type { Direction } from './scan-state.js';
-import { anySeat, type Seat, type Seating } from './seat.js';
+import { anySeat, type Place, type Seat, type Seating } from './seat.js';
 import { secondarySeats } from './secondary-seats.js';
 import type { Walk } from './walk.js';
 
@@ -11,13 +12,17 @@ const BACKOFF = { min: 50, max: 1000 };
 /** The one or two readers of a scan. Each keeps its seat from one collection to the next, and finds another if need be. */
 export class Ends {
   readonly #request: FeedRequest;
+  readonly #watchdog: Watchdog;
   readonly #directions: readonly Direction[];
   readonly #seating: Seating;
   readonly #seats = new Map<Direction, Seat>();
   readonly #waiting = new Set<Direction>();
   readonly #leaving = new Set<Promise<void>>();
+  /** Since the last reply that came within the plain timeout. */
+  #silences = 0;
 
-  constructor({ db, deployment }: Survey, request: FeedRequest) {
+  constructor({ db, deployment }: Survey, watchdog: Watchdog, request: FeedRequest) {
+    this.#watchdog = watchdog;
     this.#request = request;
     const twoEnded = request.snapshot.readFrom === 'secondaries';
     this.#directions = twoEnded ? ['ascending', 'descending'] : ['ascending'];
@@ -60,9 +65,10 @@ export class Ends {
     let seat = this.#seats.get(direction);
     try {
       if (!seat) {
-        const found = await this.#seating(signal);
+        if (this.#silences > 0 && this.#directions.length === 1) await this.#watchdog.findLiveSocket(signal);
+        const found = await this.#watchdog.ask(signal, this.#seating);
         if ('reason' in found) return `The snapshot waits for a secondary: ${found.reason}`;
-        this.#seats.set(direction, (seat = found));
+        this.#seats.set(direction, (seat = this.#watched(found)));
         if (seat.host) this.#request.notify({ type: 'snapshot-member', end: direction, host: seat.host });
       }
       if (seat.host) this.#waiting.delete(direction);
@@ -76,6 +82,23 @@ export class Ends {
       this.#leave(direction);
       return `The snapshot waits for a ${this.#directions.length > 1 ? 'secondary' : 'primary'}: ${messageOf(error)}`;
     }
+  }
+
+  /** A seat on one member learns of that member's loss by itself, and has no use for the primary. */
+  #watched(place: Place): Seat {
+    const watchdog = this.#watchdog;
+    const ask: Seat['ask'] = async (signal, read) => {
+      const began = performance.now();
+      try {
+        const reply = await watchdog[place.host ? 'within' : 'ask'](signal, read, this.#silences);
+        if (performance.now() - began < watchdog.timeoutMs) this.#silences = 0;
+        return reply;
+      } catch (error) {
+        if (isSilence(error)) this.#silences++;
+        throw error;
+      }
+    };
+    return { ...place, ask };
   }
 
   #leave(direction: Direction): void {

@@ -1,4 +1,4 @@
-import type { Collation, Document, FeedRequest } from '@tailrace/core';
+import { AbortScope, settled, type Collation, type Document, type FeedRequest } from '@tailrace/core';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
 import type { ClientSession } from 'mongodb';
 import { documentsStages } from '../bson/documents-stages.js';
@@ -15,6 +15,7 @@ import type { Seat } from './seat.js';
 
 /** A member that lags behind T0 makes a query wait. Past this, that is reported and another is tried. */
 const LONGEST_WAIT_MS = 5000;
+const CLOSE_MS = 500;
 const SIMPLE: Collation = { locale: 'simple' };
 const BY_ID = { _id: 1 };
 
@@ -62,8 +63,11 @@ export class Pages {
     await using session = this.#sessionOn(seat);
     const { readPreference } = seat;
     const maxTimeMS = LONGEST_WAIT_MS + Math.ceil(this.size / 10);
-    const options = { ...MAJORITY_READ, readPreference, session, signal, maxTimeMS, hint: BY_ID, raw: true };
-    const [row] = await seat.db.collection(this.#name).aggregate<Buffer>(pipeline, options).toArray();
+    const options = { ...MAJORITY_READ, readPreference, session, maxTimeMS, hint: BY_ID, raw: true };
+    const collection = seat.db.collection(this.#name);
+    const [row] = await seat.ask(signal, (signal) =>
+      collection.aggregate<Buffer>(pipeline, { ...options, signal }).toArray(),
+    );
     return row && idOf(row);
   }
 
@@ -75,10 +79,29 @@ export class Pages {
       ...(this.#ownCollation ? [] : this.query.stages),
     ];
     await using session = this.#sessionOn(seat);
-    const replies = this.#found.deployment.sharded ? repliesByCursor : repliesByCommand;
-    const query = { collection: this.#name, pipeline, hint: BY_ID, batchSize: this.size + 1, session, signal };
-    for await (const { rows, last } of replies(seat, query)) {
-      yield { rows: this.#ownCollation ? await this.#select(seat, rows, signal) : rows, last };
+    using reading = new AbortScope(signal);
+    const query = {
+      collection: this.#name,
+      pipeline,
+      hint: BY_ID,
+      batchSize: this.size + 1,
+      session,
+      signal: reading.signal,
+    };
+    const replies = (this.#found.deployment.sharded ? repliesByCursor : repliesByCommand)(seat, query);
+    try {
+      for (let next; !(next = await seat.ask(signal, () => replies.next())).done;) {
+        const { rows, last } = next.value;
+        yield {
+          rows: this.#ownCollation ? await seat.ask(signal, (signal) => this.#select(seat, rows, signal)) : rows,
+          last,
+        };
+      }
+    } finally {
+      reading.abort();
+      // Killing the cursor must not wait for a node that is gone.
+      using patience = new AbortScope().abortAfter(CLOSE_MS);
+      await settled(replies.return(undefined), patience.signal);
     }
   }
 

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { abortable, AbortScope, settled } from '@tailrace/core';
+import { AbortScope, settled } from '@tailrace/core';
 import type { ChangesItem, FeedRequest, GapItem, ScanRequest, Snapshots, UndecodableItem } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { keyAfter, timeOfKey } from '../position/key.js';
@@ -10,6 +10,7 @@ import { patiently } from '../server/patiently.js';
 import { lossAt, readNow } from '../server/probe.js';
 import { READ } from '../server/read-options.js';
 import { checkPosition, survey, type Survey } from '../stream/survey.js';
+import type { Watchdog } from '../watchdog/watchdog.js';
 import { Ends } from './ends.js';
 import { Pages } from './pages.js';
 import { rowItems } from './rows.js';
@@ -42,14 +43,16 @@ export async function beginScan(db: Db, request: FeedRequest): ReturnType<Snapsh
 /** One run of a scan: the collections in the order of their names, from the stored state on. */
 export class Scan {
   readonly #db: Db;
+  readonly #watchdog: Watchdog;
   readonly #request: FeedRequest;
   readonly #scan: ScanRequest;
   #state: ScanState;
   #total: number | undefined;
   #checkedAt = -Infinity;
 
-  constructor(db: Db, request: FeedRequest, scan: ScanRequest) {
+  constructor(db: Db, watchdog: Watchdog, request: FeedRequest, scan: ScanRequest) {
     this.#db = db;
+    this.#watchdog = watchdog;
     this.#request = request;
     this.#scan = scan;
     this.#state = parseState(scan.state);
@@ -59,7 +62,7 @@ export class Scan {
   async *items(): AsyncGenerator<ScanItem> {
     let found = await this.#ask(() => survey(this.#db, this.#request));
     await this.#ask(() => checkPosition(found, this.#request.id, this.#scan.from));
-    const ends = new Ends(found, this.#request);
+    const ends = new Ends(found, this.#watchdog, this.#request);
     try {
       for (;;) {
         const { collection: name, uuid } = this.#state;
@@ -135,11 +138,13 @@ export class Scan {
   }
 
   /** From the collections' own counts, read where the scan reads. */
-  async #estimate({ collections }: Survey, { db, readPreference }: Seat, signal: AbortSignal): Promise<void> {
+  async #estimate({ collections }: Survey, { db, readPreference, ask }: Seat, signal: AbortSignal): Promise<void> {
     if (this.#total !== undefined) return;
     let total = 0;
     for (const { name } of collections) {
-      total += Number((await db.command({ count: name }, { ...READ, readPreference, signal })).n);
+      total += Number(
+        (await ask(signal, (signal) => db.command({ count: name }, { ...READ, readPreference, signal }))).n,
+      );
     }
     this.#total = total;
     this.#scan.onProgress(this.#state.rows, total);
@@ -163,6 +168,6 @@ export class Scan {
   }
 
   #ask<T>(read: () => Promise<T>): Promise<T> {
-    return abortable(patiently(this.#request, read), this.#request.signal);
+    return patiently(this.#watchdog, this.#request, read);
   }
 }

@@ -1,7 +1,7 @@
 import type { Db } from 'mongodb';
 
 /** Where one end of a scan reads. */
-export interface Seat {
+export interface Place {
   readonly db: Db;
   readonly readPreference: 'primary' | 'secondary';
   /** Set when the seat is one member of the set. */
@@ -11,8 +11,13 @@ export interface Seat {
   leave(): Promise<void>;
 }
 
+export interface Seat extends Place {
+  /** Waits for one reply, under the watchdog. */
+  readonly ask: <T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+}
+
 /** Finds a seat, or says why there is none just now. */
-export type Seating = (signal: AbortSignal) => Promise<Seat | { readonly reason: string }>;
+export type Seating = (signal: AbortSignal) => Promise<Place | { readonly reason: string }>;
 
 /** The driver or the router chooses the server for each query. */
 export function anySeat(db: Db, readPreference: Seat['readPreference']): Seating {

@@ -2,7 +2,7 @@ import { abortable, messageOf, quote } from '@tailrace/core';
 import type { Db, MongoClient, MongoClientOptions } from 'mongodb';
 import { troubleOf } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
-import type { Seat, Seating } from './seat.js';
+import type { Place, Seating } from './seat.js';
 
 const CONNECT_MS = 2000;
 /** What it takes to reach a member as the user's client does. */
@@ -43,7 +43,7 @@ export function secondarySeats(db: Db): Seating {
   };
 }
 
-async function seatOn(db: Db, host: string, signal: AbortSignal, onLeft: () => void): Promise<Seat> {
+async function seatOn(db: Db, host: string, signal: AbortSignal, onLeft: () => void): Promise<Place> {
   const client = directClient(db.client, host);
   const lost = new AbortController();
   const leave = async () => {

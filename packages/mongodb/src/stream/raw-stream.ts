@@ -4,6 +4,7 @@ import { Wakeup } from '@tailrace/core';
 import type { ChangeStream, ChangeStreamOptions, ClientSession } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { MAJORITY_READ } from '../server/read-options.js';
+import type { Pulse } from '../watchdog/cursor-watch.js';
 import type { Survey } from './survey.js';
 
 /** How long the server holds an empty reply back. `caughtUp` on an idle source waits for one. */
@@ -21,7 +22,9 @@ export type Entry = Buffer | Key;
  *
  * `raw` works only through `stream()`, which never resumes by itself and which some errors simply end.
  */
-export class RawStream {
+export class RawStream implements Pulse {
+  beats = 0;
+  token: Key | undefined;
   readonly #session: ClientSession;
   readonly #changeStream: ChangeStream;
   readonly #readable: Readable;
@@ -65,6 +68,10 @@ export class RawStream {
     this.#readable.on('close', () => this.#finish({}));
   }
 
+  get isPaused(): boolean {
+    return this.#readable.isPaused();
+  }
+
   /** All that has arrived. After the last entry it throws the cursor's error, or gives `undefined` if it had none. */
   async take(signal: AbortSignal): Promise<Entry[] | undefined> {
     while (this.#entries.length === 0 && !this.#end && !signal.aborted) await this.#arrivals.wait(signal);
@@ -77,7 +84,7 @@ export class RawStream {
     }
     this.#entries = [];
     this.#bytes = 0;
-    if (this.#readable.isPaused()) {
+    if (this.isPaused && !this.#closing) {
       this.#readable.resume();
       await nextTurn();
     }
@@ -102,6 +109,8 @@ export class RawStream {
 
   #add(entry: Entry): void {
     this.#entries.push(entry);
+    this.beats++;
+    this.token = typeof entry === 'string' ? entry : undefined;
     this.#answer();
   }
 

@@ -1,23 +1,26 @@
 // Reads one source through any number of cursors.
 //
 //   survey ──▶ open ──▶ read ──a collection went or came──▶ survey, at once
-//                        ├────the cursor ended or broke──▶ back off ──▶ survey
+//                        ├────the cursor ended, broke, went silent or lost its node──▶ back off ──▶ survey
 //                        └────history is lost────────────▶ fail, or a gap ──▶ survey
 //
 // Each cursor opens at the position of the last item that was given out, so reopening neither skips nor repeats.
 
-import { abortable, backoffDelay, onAbort, sleep } from '@tailrace/core';
+import { onAbort, sleep } from '@tailrace/core';
 import type { FeedItem, FeedRequest, GapItem, Position } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { readHead } from '../head.js';
 import { compareTimes, timeOfKey, type Time } from '../position/key.js';
 import { comparePositions, dateOf, keyOf } from '../position/position.js';
 import { collectionDropped, fatalError, historyLost, troubleOf } from '../server/failure.js';
-import { REOPEN_BACKOFF } from '../server/patiently.js';
+import { delayAfter } from '../server/patiently.js';
 import { lossAt } from '../server/probe.js';
+import { watchCursor } from '../watchdog/cursor-watch.js';
+import { deadlineAfter } from '../watchdog/verdict.js';
+import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import { RawStream } from './raw-stream.js';
 import { Sequence } from './sequence.js';
-import { checkPosition, hasAppeared, survey, type Survey } from './survey.js';
+import { checkPosition, hasAppeared, missingOf, survey, type Survey } from './survey.js';
 import { toItems } from './to-items.js';
 
 /** Decoded a few at a time, changes are garbage before the collector has to move them. */
@@ -27,17 +30,22 @@ const UNKNOWN_TRIES = 3;
 
 export class Reader {
   readonly #db: Db;
+  readonly #watchdog: Watchdog;
   readonly #request: FeedRequest;
   readonly #closing = new Set<Promise<void>>();
   #position: Position;
   #reopenAt: Time | undefined;
   #attempt = 0;
+  #attemptBeganAt = 0;
+  /** Since the last progress. */
+  #silences = 0;
   #unknownErrors = 0;
   #historyLost = false;
 
   /** Reading ends when the request's `signal` is aborted. */
-  constructor(db: Db, request: FeedRequest, start: Position) {
+  constructor(db: Db, watchdog: Watchdog, request: FeedRequest, start: Position) {
     this.#db = db;
+    this.#watchdog = watchdog;
     this.#request = request;
     this.#position = start;
   }
@@ -50,12 +58,18 @@ export class Reader {
   async *items(): AsyncGenerator<FeedItem> {
     const { signal } = this.#request;
     while (!signal.aborted) {
+      this.#attemptBeganAt = performance.now();
+      let isInTouch = false;
       try {
-        const found = await abortable(survey(this.#db, this.#request), signal);
-        await abortable(checkPosition(found, this.#request.id, this.#position), signal);
-        if (this.#historyLost) yield await abortable(this.#skipLostHistory(found), signal);
+        if (this.#silences > 0) await this.#watchdog.findLiveSocket(signal);
+        isInTouch = true;
+        const found = await this.#ask((signal) => survey(this.#db, { ...this.#request, signal }));
+        await this.#ask(() => checkPosition(found, this.#request.id, this.#position));
+        if (this.#historyLost) yield this.#skipTo(await this.#ask(() => this.#afterLostHistory(found)));
         else if ((yield* this.#readCursor(found)) === 'ended') await this.#backOff(undefined);
       } catch (error) {
+        // An outage must not lengthen the deadline, which is for a server that is there but slow.
+        if (isInTouch && isSilence(error)) this.#silences++;
         if (!signal.aborted) await this.#recover(error);
       }
     }
@@ -72,35 +86,39 @@ export class Reader {
       const closing = stream.close().finally(() => this.#closing.delete(closing));
       this.#closing.add(closing);
     };
-    const unregister = onAbort(signal, close);
-    try {
-      for (let replies = 0; !sequence.reopenAt; replies++) {
-        const entries = await stream.take(signal);
-        if (!entries) return 'ended';
-        if (await abortable(hasAppeared(found, this.#request, entries), signal)) return 'outdated';
-        if (replies === 0) notify({ type: 'opened', position: this.#position });
-        // A cursor that opens and then breaks at once has not recovered.
-        else this.#attempt = 0;
+    using cursor = this.#watchdog.scope(signal);
+    onAbort(cursor.signal, close);
+    watchCursor(stream, found, () => deadlineAfter(this.#silences, this.#watchdog.timeoutMs), cursor);
+    const mayAppear = missingOf(found).length > 0;
+    for (let replies = 0; !sequence.reopenAt; replies++) {
+      const entries = await stream.take(cursor.signal);
+      if (!entries) cursor.signal.throwIfAborted();
+      if (!entries) return 'ended';
+      if (mayAppear && (await this.#ask((signal) => hasAppeared(found, { ...this.#request, signal }, entries))))
+        return 'outdated';
+      if (replies === 0) notify({ type: 'opened', position: this.#position });
+      // A cursor that opens and then breaks at once has not recovered.
+      else this.#attempt = 0;
+      if (replies > 0 && typeof entries.at(-1) === 'string') this.#silences = 0;
 
-        for (let at = 0; at < entries.length; at += SLICE) {
-          const events = sequence.accept(entries.slice(at, at + SLICE));
-          for (const item of await toItems(found, events, sequence.position, signal)) {
-            if (signal.aborted) return 'ended';
-            if (item.kind === 'gap' && onDrop === 'fail')
-              throw collectionDropped(id, item, `at ${dateOf(item.position).toISOString()}`);
-            if (item.position !== this.#position) this.#unknownErrors = 0;
-            this.#position = item.position;
-            yield item;
-          }
+      for (let at = 0; at < entries.length; at += SLICE) {
+        const events = sequence.accept(entries.slice(at, at + SLICE));
+        for (const item of await toItems(found, events, sequence.position, this.#ask)) {
+          if (signal.aborted) return 'ended';
+          if (item.kind === 'gap' && onDrop === 'fail')
+            throw collectionDropped(id, item, `at ${dateOf(item.position).toISOString()}`);
+          if (item.position !== this.#position) this.#unknownErrors = this.#silences = 0;
+          this.#position = item.position;
+          yield item;
         }
       }
-      this.#reopenAt = sequence.reopenAt;
-      return 'outdated';
-    } finally {
-      unregister();
-      close();
     }
+    this.#reopenAt = sequence.reopenAt;
+    return 'outdated';
   }
+
+  readonly #ask = <T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> =>
+    this.#watchdog.ask(this.#request.signal, read, this.#silences);
 
   async #recover(error: unknown): Promise<void> {
     const trouble = troubleOf(error);
@@ -118,19 +136,23 @@ export class Reader {
     const { signal, notify } = this.#request;
     if (signal.aborted) return;
     const attempt = ++this.#attempt;
-    const delayMs = backoffDelay(attempt, REOPEN_BACKOFF, Math.random());
+    const delayMs = delayAfter(attempt, this.#attemptBeganAt);
     notify({ type: 'reopening', attempt, delayMs, error });
     await sleep(delayMs, signal);
   }
 
   /** What was written after `subscribe` resolved is owed to the user, as long as the oplog has it. */
-  async #skipLostHistory({ db, selection, deployment }: Survey): Promise<GapItem> {
+  async #afterLostHistory({ db, selection, deployment }: Survey): Promise<Position> {
     const { preparedAt } = this.#request;
     const owed =
       preparedAt !== undefined &&
       comparePositions(preparedAt, this.#position) > 0 &&
       !(await lossAt(db, selection, deployment, timeOfKey(keyOf(preparedAt))));
-    this.#position = owed ? preparedAt : await readHead(db, this.#request);
+    return owed ? preparedAt : readHead(db, this.#request);
+  }
+
+  #skipTo(position: Position): GapItem {
+    this.#position = position;
     this.#historyLost = false;
     return { kind: 'gap', reason: 'history-lost', position: this.#position };
   }

@@ -7,17 +7,18 @@ import { wasHandled } from './partition.js';
 import type { KeyedEvent } from './sequence.js';
 import type { Survey } from './survey.js';
 
+type Ask = <T>(read: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 type Verdict = ChangeType | 'drop' | 'ask' | 'gap';
 
 /** The items for a run of events. The last one carries `end`, so that a position moves even if nothing matched. */
-export async function toItems(found: Survey, events: readonly KeyedEvent[], end: Position, signal: AbortSignal) {
+export async function toItems(found: Survey, events: readonly KeyedEvent[], end: Position, ask: Ask) {
   const { filter, shape, handled } = found.plan;
   const { prefix } = found.deployment;
   const verdicts = events.map((event) =>
     handled.length > 0 && wasHandled(handled, event.fields, prefix + event.key) ? 'drop' : verdictOf(found, event),
   );
   const unsure = verdicts.includes('ask') ? events.filter((_, index) => verdicts[index] === 'ask') : [];
-  const answers = unsure.length > 0 ? await askServer(found, unsure, signal) : [];
+  const answers = unsure.length > 0 ? await ask((signal) => askServer(found, unsure, signal)) : [];
 
   const items: FeedItem[] = [];
   let changes: Change[] = [];

@@ -1,0 +1,97 @@
+import {
+  abortable,
+  AbortScope,
+  afterRunning,
+  checkKeys,
+  invalidOption,
+  onAbort,
+  parseDuration,
+  sleep,
+} from '@tailrace/core';
+import type { Duration } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import { transientError } from '../server/failure.js';
+import { READ } from '../server/read-options.js';
+import { onNodeLost } from './topology.js';
+import { deadlineAfter } from './verdict.js';
+
+/** Twice the time for which the server holds an empty reply back. */
+const LEAST_TIMEOUT_MS = 1000;
+const FIRST_PING_MS = 200;
+const QUICK_PINGS = 6;
+const SILENCE = Symbol('silence');
+
+export interface WatchdogOptions {
+  /** The longest wait for a reply, empty ones included. `'10s'` by default. */
+  readonly timeout?: Duration;
+}
+
+export function watchdogTimeoutOf(options: WatchdogOptions = {}): number {
+  checkKeys('watchdog', options, ['timeout']);
+  const timeoutMs = parseDuration('watchdog.timeout', options.timeout ?? '10s');
+  if (timeoutMs >= LEAST_TIMEOUT_MS) return timeoutMs;
+  throw invalidOption('watchdog.timeout', 'at least 1s, since an idle server answers twice a second', options.timeout);
+}
+
+export function silence(deadlineMs: number): Error {
+  return Object.assign(transientError(`The server has not answered in ${deadlineMs / 1000} s`), { [SILENCE]: true });
+}
+
+export function isSilence(error: unknown): boolean {
+  return typeof error === 'object' && error !== null && SILENCE in error;
+}
+
+/** Ends waits for a server that will not answer. The driver alone would wait for half a minute, or for ever. */
+export class Watchdog {
+  readonly timeoutMs: number;
+  readonly #db: Db;
+
+  constructor(db: Db, timeoutMs: number) {
+    this.#db = db;
+    this.timeoutMs = timeoutMs;
+  }
+
+  /** A scope that is also aborted, with a transient error, when the node that serves reads is lost. */
+  scope(signal: AbortSignal): AbortScope {
+    const scope = new AbortScope(signal);
+    onAbort(
+      scope.signal,
+      onNodeLost(this.#db.client, (reason) => scope.abort(transientError(reason))),
+    );
+    return scope;
+  }
+
+  /** One read. `silences` is how many tries of it have had no answer. */
+  async ask<T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>, silences = 0): Promise<T> {
+    using scope = this.scope(signal);
+    return await this.within(scope.signal, read, silences);
+  }
+
+  /** The same, for a read that does not depend on the primary or a router. */
+  async within<T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>, silences = 0): Promise<T> {
+    using scope = new AbortScope(signal);
+    const deadlineMs = deadlineAfter(silences, this.timeoutMs);
+    onAbort(
+      scope.signal,
+      afterRunning(deadlineMs, () => scope.abort(silence(deadlineMs))),
+    );
+    return await abortable(read(scope.signal), scope.signal);
+  }
+
+  /**
+   * Where one socket has gone silent, the pool's others may have too. Each ping takes another, and those with no answer
+   * are closed. The pool then hands out the one that has answered first.
+   */
+  findLiveSocket(signal: AbortSignal): Promise<void> {
+    return this.ask(signal, (asking) => {
+      return new Promise((resolve, reject) => {
+        void (async () => {
+          for (let count = 1; !asking.aborted; count++) {
+            this.#db.command({ ping: 1 }, { ...READ, signal: asking }).then(() => resolve(), reject);
+            await sleep(count < QUICK_PINGS ? FIRST_PING_MS : FIRST_PING_MS * QUICK_PINGS, asking);
+          }
+        })();
+      });
+    });
+  }
+}
