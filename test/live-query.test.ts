@@ -1,7 +1,7 @@
 import { mergeQueries } from '@tailrace/starter';
 import { rollOplog, startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
 import { Long, MongoClient } from 'mongodb';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { replay } from './support/live.ts';
 import { coded, gate, range, scene } from './support/scene.ts';
 
@@ -177,6 +177,25 @@ test('a view is polled, with a notice', async () => {
   expect(noticesOf('polling')).toMatchObject([{ collection: 'large' }]);
   await tailrace.close();
   expect(await page.ended).toBeUndefined();
+});
+
+test('polling that fails shows in the status, and keeps the last result', async () => {
+  const { open, db, insert } = await scene();
+  await db.createCollection('all', { viewOn: 'orders' });
+  await insert(1);
+  const proxy = await startProxy(Number(new URL(inject('mongoUrl')).port));
+  onTestFinished(() => proxy.stop());
+  const url = `mongodb://127.0.0.1:${proxy.port}/${db.databaseName}?directConnection=true&serverSelectionTimeoutMS=1000`;
+  const tailrace = await open({ url });
+  const query = await tailrace.liveQuery({ collection: 'all', pollEvery: 10 });
+  proxy.refuse();
+  proxy.cut();
+  await until(() => /Polling has failed/.test(tailrace.status()[0].reason));
+  expect([tailrace.health().ready, idsOf(query)]).toEqual([false, [1]]);
+  proxy.accept();
+  await until(() => tailrace.status()[0].state === 'live');
+  await query.close();
+  expect(tailrace.status()).toEqual([]);
 });
 
 test('after an outage in which the history is lost, only the difference comes', async () => {

@@ -3,6 +3,7 @@ import type { Change, Notify, Queries, Supervisor, TailraceError } from '@tailra
 import { CollectionStream } from './collection-stream.js';
 import type { LiveQuery } from './live-query.js';
 import type { Plan } from './options.js';
+import { PollStatus } from './poll-status.js';
 import { handleOf } from './reading/handle.js';
 import { isVague, rowKey } from './result/row.js';
 import { Router } from './routing/router.js';
@@ -17,7 +18,9 @@ export class Hub implements Ground {
   readonly router = new Router<SharedQuery>();
   readonly fetching = new Set<SharedQuery>();
   readonly notify: Notify;
+  readonly #supervisor: Supervisor;
   readonly #source: Queries;
+  readonly #pollStatus: PollStatus;
   readonly #collection: string;
   readonly #stream: CollectionStream;
   readonly #queries = new Map<string, SharedQuery>();
@@ -31,7 +34,9 @@ export class Hub implements Ground {
   #polls = false;
 
   constructor(supervisor: Supervisor, source: Queries, id: string, collection: string) {
+    this.#supervisor = supervisor;
     this.#source = source;
+    this.#pollStatus = new PollStatus(id);
     this.#collection = collection;
     this.notify = (notice) => supervisor.publish({ ...notice, id });
     this.#stream = new CollectionStream(supervisor, id, collection, {
@@ -84,7 +89,9 @@ export class Hub implements Ground {
       const after = this.#stream.position;
       // A poll applies no change in memory, so it needs no collation.
       const settings = this.#polls ? undefined : await abortable(this.#readSettings(), signal);
-      const found = await this.#source.find({ collection, signal, notify }, { ...query.find, limit, after });
+      const found = await this.#pollStatus.watch(notify, (notify) =>
+        this.#source.find({ collection, signal, notify }, { ...query.find, limit, after }),
+      );
       return { ...found, collation: settings?.collation };
     });
   };
@@ -147,6 +154,7 @@ export class Hub implements Ground {
 
   #poll(error: TailraceError, onOpen: () => void): void {
     this.#polls = true;
+    onAbort(this.ended, this.#supervisor.report(this.#pollStatus.status));
     this.notify({ type: 'polling', collection: this.#collection, error });
     onOpen();
   }

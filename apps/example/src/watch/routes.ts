@@ -42,10 +42,10 @@ export function routesOf({ tailrace, shop, fleet }: Parts): Routes {
 /** As one stream, since a browser opens only six connections to a server, for all its tabs. */
 async function allThatIsShown(tailrace: Tailrace) {
   const opening = [
-    tailrace.liveQuery<unknown>({ collection: 'orders', sort: { _id: -1 }, limit: ROWS }),
+    tailrace.liveQuery({ collection: 'orders', sort: { _id: -1 }, limit: ROWS }),
     // More of these, since a cancelled order's summary stays while its partition has no owner.
-    tailrace.liveQuery<unknown>({ collection: 'summaries', sort: { _id: -1 }, limit: 3 * ROWS }),
-    tailrace.liveQuery<unknown>({ collection: 'consumers' }),
+    tailrace.liveQuery({ collection: 'summaries', sort: { _id: -1 }, limit: 3 * ROWS }),
+    tailrace.liveQuery({ collection: 'consumers' }),
   ];
   try {
     return mergeQueries(...(await Promise.all(opening)));

@@ -22,7 +22,7 @@ export async function withDeadline<T>(
   let cause: unknown;
   const timer = setTimeout(() => {
     const trouble = cause === undefined ? '' : ` The last error was: ${messageOf(cause)}.`;
-    const message = `${what} had no answer in ${DEADLINE_MS / 1000} s.${trouble} Check MongoDB and the store, and that the store's client is connected.`;
+    const message = `${what} had no answer in ${DEADLINE_MS / 1000} s.${trouble} Check MongoDB, and that any store is up and its client connected.`;
     scope.abort(new TailraceError('UNREACHABLE', message, { cause }));
   }, DEADLINE_MS);
   const work = (async () =>

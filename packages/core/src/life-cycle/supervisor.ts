@@ -51,6 +51,7 @@ export class Supervisor implements Observation {
   readonly #listeners = new Set<(notice: Notice) => void>();
   /** A failed subscription stays, so that the status shows it, until its id is subscribed again. */
   readonly #entries = new Map<string, { life: LifeCycle; handle: Subscription }>();
+  readonly #reporters = new Set<() => Status>();
   readonly #interceptors: Interceptor[] = [];
   readonly #operations = new Set<Promise<void>>();
   readonly #lifetime = new AbortScope();
@@ -141,7 +142,13 @@ export class Supervisor implements Observation {
   }
 
   status(): Status[] {
-    return this.#lives.map((life) => life.status());
+    return [...this.#lives.map((life) => life.status()), ...Array.from(this.#reporters, (status) => status())];
+  }
+
+  /** Lists work that is no subscription in the status. Returns the function that takes it out. */
+  report(status: () => Status): () => void {
+    this.#reporters.add(status);
+    return () => void this.#reporters.delete(status);
   }
 
   health(): Health {

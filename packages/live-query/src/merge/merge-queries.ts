@@ -4,25 +4,26 @@ import { handleOf } from '../reading/handle.js';
 import { Listeners, VIEW, type View } from '../reading/view.js';
 import { union, type Joined } from './union.js';
 
+/** A live query of any type of document. */
+type Member = Pick<LiveQuery<unknown>, 'current' | 'close'>;
+
 export interface MergedQuery<T = Document> extends LiveQuery<T> {
   /** Takes in another query. To take one out, close it. */
-  add(query: LiveQuery<unknown>): void;
+  add(query: Member): void;
 }
 
 /**
  * Joins overlapping queries for one client. A document is added once, shows the union of its fields, and is removed
  * when the last query drops it. Closing the result closes the queries, and it ends when the last of them has.
  */
-export function mergeQueries<T = Document>(
-  ...queries: (LiveQuery<unknown> | readonly LiveQuery<unknown>[])[]
-): MergedQuery<T> {
-  const members = new Map<LiveQuery<unknown>, { view: View; stopListening: () => void }>();
+export function mergeQueries<T = Document>(...queries: (Member | readonly Member[])[]): MergedQuery<T> {
+  const members = new Map<Member, { view: View; stopListening: () => void }>();
   const listeners = new Listeners();
   let rows: readonly Joined[] = [];
   let stale = true;
   let end: ReturnType<View['end']>;
 
-  function add(query: LiveQuery<unknown>): void {
+  function add(query: Member): void {
     const view = viewOf(query);
     if (end) throw new TailraceError('INVALID_STATE', 'This merged query has ended. Merge the queries anew.');
     if (members.has(query)) return;

@@ -1,0 +1,29 @@
+import { messageOf, type Notify, type Status } from '@tailrace/core';
+
+/** The status of a collection that is polled, and so has no subscription to speak for it. */
+export class PollStatus {
+  readonly #id: string;
+  /** The fetches that are being repeated, with their last error. */
+  readonly #troubles = new Map<object, unknown>();
+
+  constructor(id: string) {
+    this.#id = id;
+  }
+
+  readonly status = (): Status => {
+    const [error] = this.#troubles.values();
+    const reason = error === undefined ? undefined : `Polling has failed: ${messageOf(error)}`;
+    return { id: this.#id, state: reason ? 'reconnecting' : 'live', reason, error: undefined, partitions: [] };
+  };
+
+  async watch<T>(notify: Notify, fetch: (notify: Notify) => Promise<T>): Promise<T> {
+    try {
+      return await fetch((notice) => {
+        if (notice.type === 'source-retrying') this.#troubles.set(fetch, notice.error);
+        notify(notice);
+      });
+    } finally {
+      this.#troubles.delete(fetch);
+    }
+  }
+}
