@@ -10,8 +10,8 @@ export const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, 'pack
 
 /** `name` is without the scope. */
 export function publishedPackages() {
-  return manifestIn(root)
-    .workspaces.map((pattern) => join(root, pattern, '..'))
+  return ['packages', 'apps']
+    .map((parent) => join(root, parent))
     .flatMap((parent) => readdirSync(parent).map((child) => join(parent, child)))
     .filter((folder) => existsSync(join(folder, 'package.json')))
     .map((folder) => ({ folder, manifest: manifestIn(folder) }))
