@@ -10,6 +10,8 @@ import { range, scene } from './scene.ts';
 
 const LEASE = { ttl: 600, heartbeat: 100 };
 const WRITE_EVERY_MS = 25;
+/** A backlog makes each takeover slower, which would make the backlog longer. */
+const MOST_BEHIND = 30;
 
 /** Orders numbered from 1, and a counter beside the store: in PostgreSQL if there is a `postgresUrl`. */
 export async function countingScene(mongoUrl, postgresUrl?) {
@@ -25,7 +27,7 @@ export async function countingScene(mongoUrl, postgresUrl?) {
 
   async function keepWriting() {
     while (writing) {
-      await write(3);
+      if (written - (await sink.counted()).n < MOST_BEHIND) await write(3);
       await sleep(WRITE_EVERY_MS);
     }
   }
