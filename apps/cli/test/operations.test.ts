@@ -2,7 +2,7 @@ import { until } from '@tailrace/test-rig';
 import { Long } from 'mongodb';
 import { expect, test } from 'vitest';
 import { resetPlan } from '../src/operations/plans.js';
-import { idsSoFar, run, shop, start, stop } from './support/cli.js';
+import { idsSoFar, run, shop } from './support/cli.js';
 import { onTerminal, service, stored } from './support/service.js';
 
 const BAD = '\u001b[2J\u009b\r\u202e';
@@ -32,11 +32,11 @@ test('a damaged subscription hides no other, and can be forgotten', async () => 
 
 test('status --watch shows an owner that comes later, and ends on Ctrl-C', async () => {
   const { tailrace, env } = await scene();
-  const watching = start(['status', '--watch', '--every', '100ms'], env);
-  await watching.waitForLine('Nothing is stored');
+  const watching = onTerminal('status --watch --every 100ms', env);
+  await watching.shows('Nothing is stored');
   await tailrace.subscribe({ id: 'late', collection: 'orders', handler() {} });
-  await watching.waitForLine(`:${process.pid} `);
-  expect(await stop(watching)).toMatchObject({ code: 0 });
+  await watching.shows(`:${process.pid} `);
+  expect(await watching.type('\u0003')).toBe(0);
 });
 
 test('nothing is changed without a yes: not without a terminal, and not on Enter', async () => {

@@ -41,9 +41,12 @@ test.each(Object.keys(STORES))(
     const flags = ['--store', storeUrl, '--store-name', NAME];
     async function json(line) {
       const { code, stdout, stderr } = await run([...line.split(' '), '--json', ...flags], { MONGODB_URI: url });
-      expect(code, stdout + stderr).toBe(0);
+      expect({ code, stdout, stderr }).toMatchObject({ code: 0 });
       return JSON.parse(stdout);
     }
+
+    const empty = await run(['status', '--url', url, ...flags]);
+    expect(empty.stdout + empty.stderr).toMatch(/nothing is stored/i);
 
     const first = await tail('--id', 'audit', ...flags);
     await idsSoFar(first, orders);
@@ -79,3 +82,15 @@ test.each(Object.keys(STORES))(
     expect(refused.stderr).not.toContain('s3cret');
   },
 );
+
+test('mirror keeps its position in the store that is named, and verify finds it there', async () => {
+  const [source, copy] = await Promise.all([shop(), shop()]);
+  await source.orders.insertOne({ _id: 1 });
+  const flags = ['orders', '--url', source.url, '--to', copy.url, '--store', copy.url, '--store-name', NAME];
+  expect(await run(['mirror', '--once', ...flags])).toMatchObject({ code: 0 });
+  expect(await source.db.collection('tailrace').countDocuments()).toBe(0);
+
+  await copy.orders.deleteOne({ _id: 1 });
+  const stderr = expect.stringMatching(/"mirror-orders-\w+" is not running/);
+  expect(await run(['verify', ...flags])).toMatchObject({ code: 3, stderr });
+});

@@ -29,6 +29,7 @@ test.each([
   ['tail orders --url mongodb://ann:s3cret@127.0.0.1', 'names no database'],
   ['tail orders --where {} --where {}', '--where is given twice'],
   ['tail orders --where {a:open}', 'Text needs quotes'],
+  ['reset audit --to 2999-01-01T00:00Z', 'in the future'],
   ['tail orders --store redis://127.0.0.1', 'Add --id'],
   ['status --store redis://ann:1/s3cret@127.0.0.1', 'percent-encode'],
   ['forget postgres://ann:s3cret@127.0.0.1/shop', 'where an id belongs'],

@@ -47,6 +47,7 @@ test.each([
   [`'{"a": 1}'`, 'cmd.exe'],
   ['{“a”: 1}', 'curly quotes'],
   ['{"a": "ObjectId(1)"', 'Write it like'],
+  ['```json\n{}\n```', 'Markdown fence'],
   ['{a: open}', 'Text needs quotes'],
   ['{a.b: 1}', 'a key with a dot'],
   ['{a: 1,\n b: }', 'line 2, column 5'],

@@ -1,11 +1,13 @@
 // What the commands share that work on stored subscriptions.
 
+import { TailraceError } from '@tailrace/core';
 import type { Tailrace } from '@tailrace/starter';
 import type { Command } from 'commander';
 import { valueOption } from '../input/value-option.js';
 import { noticeLine } from '../output/notice-line.js';
 import { print } from '../process/print.js';
 import type { Stderr } from '../process/stderr.js';
+import { isMissingTable, NO_TABLE } from '../stores/missing-table.js';
 import { openTailrace } from '../stores/open-tailrace.js';
 import { addStoreOptions, storeAddressOf, type StoreFlags } from '../stores/store-address.js';
 
@@ -32,7 +34,10 @@ export async function operate(flags: OperationFlags, { say }: Stderr, work: (tai
       },
     },
   );
-  await work(opened.tailrace);
+  await work(opened.tailrace).catch((cause: unknown) => {
+    if (!isMissingTable(cause)) throw cause;
+    throw new TailraceError('STORE_FAILED', `${NO_TABLE}, so nothing is stored there.`, { cause });
+  });
 }
 
 export function report({ json }: OperationFlags, result: object, line: string): Promise<boolean> {

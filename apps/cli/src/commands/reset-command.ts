@@ -3,6 +3,7 @@ import type { Tailrace } from '@tailrace/starter';
 import type { Command } from 'commander';
 import { checkId } from '../input/collection.js';
 import { parseStart, STARTS, timeOfToken } from '../input/start.js';
+import { usageError } from '../input/usage-error.js';
 import { valueOption } from '../input/value-option.js';
 import { readSubscription, type Readable } from '../operations/overview.js';
 import { resetPlan } from '../operations/plans.js';
@@ -22,6 +23,8 @@ Examples:
 ${ASKING_EXIT_CODES}`;
 
 const CHECK_MS = 10_000;
+/** Beyond any difference between this host's clock and the server's, which has the last word. */
+const FUTURE_MS = 900_000;
 
 export function addReset(program: Command, stderr: Stderr): void {
   addOperation(program, 'reset', { asks: true })
@@ -31,6 +34,9 @@ export function addReset(program: Command, stderr: Stderr): void {
     .addHelpText('after', AFTER_HELP)
     .action((id: string, flags: OperationFlags & { to: string }) => {
       const to = parseStart('--to', flags.to);
+      if (to instanceof Date && to.getTime() > Date.now() + FUTURE_MS) {
+        throw usageError(`--to ${moment(to)} is in the future. Check the date and the zone, or give now.`);
+      }
       return operate(flags, stderr, async (tailrace) => {
         const before = await readSubscription(tailrace, id);
         const target = targetOf(tailrace, to);

@@ -3,6 +3,7 @@ import { createTailrace } from '@tailrace/starter';
 import { readOverview, type Overview } from '../operations/overview.js';
 import { counted, shellWord } from '../output/words.js';
 import { closeInTime } from '../stores/connection.js';
+import { isMissingTable, NO_TABLE } from '../stores/missing-table.js';
 import { openStore, type StoreRequest } from '../stores/open-store.js';
 import { isRefusal, ok, problem, warning, type Finding } from './finding.js';
 import { grant, type Server } from './server.js';
@@ -35,6 +36,10 @@ async function tryWriting(store: CheckpointStore): Promise<void> {
 
 function storeFault(error: unknown, { store }: StoreRequest, server: Server, database: string): Finding {
   const message = messageOf(error);
+  if (isMissingTable(error)) {
+    const fix = 'Check --store-name and --store-schema. The first subscribe creates it, or run postgresStoreSql().';
+    return warning('store', `${NO_TABLE}.`, fix);
+  }
   if (isRefusal(error) && store.url === undefined) {
     const fix = `${grant(server, ['readWrite', database])} Or keep them elsewhere, and name that with --store.`;
     return problem('store', `This user may not keep positions in the database ${quote(database)}.`, fix);

@@ -25,6 +25,7 @@ export function syntaxTreeOf(flag: string, text: string): SyntaxTree {
   if (/^'.*'$/s.test(text)) {
     throw refuse('the shell has left its single quotes on. In cmd.exe, write "{\\"status\\": \\"open\\"}".');
   }
+  if (text.startsWith('```')) throw refuse('it is still in a Markdown fence. Remove the lines with ```.');
   let depth = -1;
   function onToken({ type }: Token): void {
     if (OPENING.has(type.label)) checkDepth(flag, ++depth);

@@ -24,7 +24,7 @@ const TAIL_WAYS_OUT: WaysOut = {
 };
 const OPERATION_WAYS_OUT: WaysOut = {
   UNKNOWN_ID: '`tailrace status` lists the ids, given the same --url, --store and --store-name as the service',
-  STORE_FAILED: 'check --store and --store-name',
+  STORE_FAILED: 'check --store, --store-name and --store-schema',
   CORRUPT_RECORD: '`tailrace forget` deletes a damaged subscription',
 };
 const WAYS_OUT_OF: Record<string, WaysOut> = { tail: TAIL_WAYS_OUT, mirror: WAYS_OUT, verify: WAYS_OUT };

@@ -11,7 +11,7 @@ export async function openPostgres(url: string, options: PostgresStoreOptions): 
   try {
     (await pool.connect()).release();
   } catch (error) {
-    const refused = /^28/.test(String((error as { code?: unknown }).code)) || messageOf(error).startsWith('SASL');
+    const refused = String((error as { code?: unknown }).code).startsWith('28') || messageOf(error).startsWith('SASL');
     throw connectError('PostgreSQL', url, error, refused);
   }
   return { store, close: () => pool.end() };
