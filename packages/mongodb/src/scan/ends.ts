@@ -1,6 +1,7 @@
 import { AbortScope, backoffDelay, messageOf, sleep, type FeedRequest } from '@tailrace/core';
 import { troubleOf } from '../server/failure.js';
 import type { Survey } from '../stream/survey.js';
+import { Patience } from '../watchdog/patience.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import type { Direction } from './scan-state.js';
 import { anySeat, type Place, type Seat, type Seating } from './seat.js';
@@ -18,11 +19,13 @@ export class Ends {
   readonly #seats = new Map<Direction, Seat>();
   readonly #waiting = new Set<Direction>();
   readonly #leaving = new Set<Promise<void>>();
-  /** Since the last reply that came within the plain timeout. */
-  #silences = 0;
+  readonly #patience: Patience;
+  /** The longest wait for a reply since the last whole page. A page's end is found quickly even if its rows are not. */
+  #waitedMs = 0;
 
   constructor({ db, deployment }: Survey, watchdog: Watchdog, request: FeedRequest) {
     this.#watchdog = watchdog;
+    this.#patience = new Patience(watchdog.timeoutMs);
     this.#request = request;
     const twoEnded = request.snapshot.readFrom === 'secondaries';
     this.#directions = twoEnded ? ['ascending', 'descending'] : ['ascending'];
@@ -37,7 +40,9 @@ export class Ends {
       while (!walk.complete && !signal.aborted) {
         const reason = await this.#attempt(direction, signal, async (seat, reading) => {
           await onSeat(seat, reading);
-          await walk.step(direction, seat, reading);
+          if ((await walk.step(direction, seat, reading)) !== 'read') return;
+          this.#patience.progressed(this.#waitedMs);
+          this.#waitedMs = 0;
         });
         if (reason === undefined) {
           attempt = 0;
@@ -65,7 +70,7 @@ export class Ends {
     let seat = this.#seats.get(direction);
     try {
       if (!seat) {
-        if (this.#silences > 0 && this.#directions.length === 1) await this.#watchdog.findLiveSocket(signal);
+        if (this.#patience.silences > 0 && this.#directions.length === 1) await this.#watchdog.findLiveSocket(signal);
         const found = await this.#watchdog.ask(signal, this.#seating);
         if ('reason' in found) return `The snapshot waits for a secondary: ${found.reason}`;
         this.#seats.set(direction, (seat = this.#watched(found)));
@@ -90,11 +95,11 @@ export class Ends {
     const ask: Seat['ask'] = async (signal, read) => {
       const began = performance.now();
       try {
-        const reply = await watchdog[place.host ? 'within' : 'ask'](signal, read, this.#silences);
-        if (performance.now() - began < watchdog.timeoutMs) this.#silences = 0;
+        const reply = await watchdog[place.host ? 'within' : 'ask'](signal, read, this.#patience.silences);
+        this.#waitedMs = Math.max(this.#waitedMs, performance.now() - began);
         return reply;
       } catch (error) {
-        if (isSilence(error)) this.#silences++;
+        if (isSilence(error)) this.#patience.wentSilent();
         throw error;
       }
     };

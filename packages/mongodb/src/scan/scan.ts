@@ -60,7 +60,7 @@ export class Scan {
 
   /** Throws the signal's reason on abort. */
   async *items(): AsyncGenerator<ScanItem> {
-    let found = await this.#ask(() => survey(this.#db, this.#request));
+    let found = await this.#survey();
     await this.#ask(() => checkPosition(found, this.#request.id, this.#scan.from));
     const ends = new Ends(found, this.#watchdog, this.#request);
     try {
@@ -70,7 +70,7 @@ export class Scan {
         const collection = before.find((each) => each.name === name && each.uuid === uuid);
         if (collection) {
           if (!(yield* this.#collection(found, collection, ends))) return yield this.#gap('history-lost');
-          found = await this.#ask(() => survey(this.#db, this.#request));
+          found = await this.#survey();
         }
         // To a query, a collection that has gone only looks empty. The scan must not pass for complete.
         const isGone = (one: { name: string; uuid: string }) =>
@@ -94,7 +94,7 @@ export class Scan {
     const { signal } = this.#request;
     const { from, positionOf, onProgress } = this.#scan;
     const { sharded } = found.deployment;
-    const shardKey = sharded ? await this.#ask(() => readShardKey(this.#db, collection.name, signal)) : [];
+    const shardKey = sharded ? await this.#ask((signal) => readShardKey(this.#db, collection.name, signal)) : [];
     const pages = new Pages(found, collection, shardKey, this.#request, timeOfKey(keyOf(from)));
     const walk = new Walk(pages, this.#state, { sharded, collated: collection.collation !== undefined });
     const ns = { db: this.#db.databaseName, coll: collection.name };
@@ -167,7 +167,11 @@ export class Scan {
     return { kind: 'gap', reason, position: this.#scan.from };
   }
 
-  #ask<T>(read: () => Promise<T>): Promise<T> {
+  #survey(): Promise<Survey> {
+    return this.#ask((signal) => survey(this.#db, { ...this.#request, signal }));
+  }
+
+  #ask<T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> {
     return patiently(this.#watchdog, this.#request, read);
   }
 }

@@ -70,7 +70,7 @@ export class Walk {
   }
 
   /** Reads one page from that end, or waits for the other end to move. */
-  async step(direction: Direction, seat: Seat, signal: AbortSignal): Promise<void> {
+  async step(direction: Direction, seat: Seat, signal: AbortSignal): Promise<'read' | void> {
     const other = direction === 'ascending' ? 'descending' : 'ascending';
     signal.throwIfAborted();
     const far = this.#claims[other] ?? this.#read[other];
@@ -88,6 +88,7 @@ export class Walk {
       await this.#room(direction, signal);
       await this.#readPage(seat, { direction, between, through }, signal);
       if (through === undefined) this.#complete = true;
+      return 'read';
     } finally {
       delete this.#claims[direction];
       this.#changed.wake();

@@ -16,7 +16,7 @@ import { collectionDropped, fatalError, historyLost, troubleOf } from '../server
 import { delayAfter } from '../server/patiently.js';
 import { lossAt } from '../server/probe.js';
 import { watchCursor } from '../watchdog/cursor-watch.js';
-import { deadlineAfter } from '../watchdog/verdict.js';
+import { Patience } from '../watchdog/patience.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import { RawStream } from './raw-stream.js';
 import { Sequence } from './sequence.js';
@@ -31,6 +31,7 @@ const UNKNOWN_TRIES = 3;
 export class Reader {
   readonly #db: Db;
   readonly #watchdog: Watchdog;
+  readonly #patience: Patience;
   readonly #request: FeedRequest;
   readonly #closing = new Set<Promise<void>>();
   #position: Position;
@@ -38,7 +39,6 @@ export class Reader {
   #attempt = 0;
   #attemptBeganAt = 0;
   /** Since the last progress. */
-  #silences = 0;
   #unknownErrors = 0;
   #historyLost = false;
 
@@ -46,6 +46,7 @@ export class Reader {
   constructor(db: Db, watchdog: Watchdog, request: FeedRequest, start: Position) {
     this.#db = db;
     this.#watchdog = watchdog;
+    this.#patience = new Patience(watchdog.timeoutMs);
     this.#request = request;
     this.#position = start;
   }
@@ -61,15 +62,15 @@ export class Reader {
       this.#attemptBeganAt = performance.now();
       let isInTouch = false;
       try {
-        if (this.#silences > 0) await this.#watchdog.findLiveSocket(signal);
+        if (this.#patience.silences > 0) await this.#watchdog.findLiveSocket(signal);
         isInTouch = true;
         const found = await this.#ask((signal) => survey(this.#db, { ...this.#request, signal }));
         await this.#ask(() => checkPosition(found, this.#request.id, this.#position));
-        if (this.#historyLost) yield this.#skipTo(await this.#ask(() => this.#afterLostHistory(found)));
+        if (this.#historyLost) yield this.#skipTo(await this.#ask((signal) => this.#afterLostHistory(found, signal)));
         else if ((yield* this.#readCursor(found)) === 'ended') await this.#backOff(undefined);
       } catch (error) {
         // An outage must not lengthen the deadline, which is for a server that is there but slow.
-        if (isInTouch && isSilence(error)) this.#silences++;
+        if (isInTouch && isSilence(error)) this.#patience.wentSilent();
         if (!signal.aborted) await this.#recover(error);
       }
     }
@@ -88,10 +89,12 @@ export class Reader {
     };
     using cursor = this.#watchdog.scope(signal);
     onAbort(cursor.signal, close);
-    watchCursor(stream, found, () => deadlineAfter(this.#silences, this.#watchdog.timeoutMs), cursor);
+    watchCursor(stream, found, this.#patience, cursor);
     const mayAppear = missingOf(found).length > 0;
     for (let replies = 0; !sequence.reopenAt; replies++) {
+      const askedAt = performance.now();
       const entries = await stream.take(cursor.signal);
+      const waitedMs = performance.now() - askedAt;
       if (!entries) cursor.signal.throwIfAborted();
       if (!entries) return 'ended';
       if (mayAppear && (await this.#ask((signal) => hasAppeared(found, { ...this.#request, signal }, entries))))
@@ -99,7 +102,7 @@ export class Reader {
       if (replies === 0) notify({ type: 'opened', position: this.#position });
       // A cursor that opens and then breaks at once has not recovered.
       else this.#attempt = 0;
-      if (replies > 0 && typeof entries.at(-1) === 'string') this.#silences = 0;
+      if (replies > 0 && typeof entries.at(-1) === 'string') this.#patience.idled();
 
       for (let at = 0; at < entries.length; at += SLICE) {
         const events = sequence.accept(entries.slice(at, at + SLICE));
@@ -107,7 +110,10 @@ export class Reader {
           if (signal.aborted) return 'ended';
           if (item.kind === 'gap' && onDrop === 'fail')
             throw collectionDropped(id, item, `at ${dateOf(item.position).toISOString()}`);
-          if (item.position !== this.#position) this.#unknownErrors = this.#silences = 0;
+          if (item.position !== this.#position) {
+            this.#unknownErrors = 0;
+            this.#patience.progressed(waitedMs);
+          }
           this.#position = item.position;
           yield item;
         }
@@ -118,7 +124,7 @@ export class Reader {
   }
 
   readonly #ask = <T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> =>
-    this.#watchdog.ask(this.#request.signal, read, this.#silences);
+    this.#watchdog.ask(this.#request.signal, read, this.#patience.silences);
 
   async #recover(error: unknown): Promise<void> {
     const trouble = troubleOf(error);
@@ -142,13 +148,13 @@ export class Reader {
   }
 
   /** What was written after `subscribe` resolved is owed to the user, as long as the oplog has it. */
-  async #afterLostHistory({ db, selection, deployment }: Survey): Promise<Position> {
+  async #afterLostHistory({ db, selection, deployment }: Survey, signal: AbortSignal): Promise<Position> {
     const { preparedAt } = this.#request;
     const owed =
       preparedAt !== undefined &&
       comparePositions(preparedAt, this.#position) > 0 &&
       !(await lossAt(db, selection, deployment, timeOfKey(keyOf(preparedAt))));
-    return owed ? preparedAt : readHead(db, this.#request);
+    return owed ? preparedAt : readHead(db, { ...this.#request, signal });
   }
 
   #skipTo(position: Position): GapItem {

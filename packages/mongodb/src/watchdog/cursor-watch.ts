@@ -4,10 +4,8 @@ import { readDeployment } from '../server/deployment.js';
 import { transientError } from '../server/failure.js';
 import type { Survey } from '../stream/survey.js';
 import { FRESH, judge, type Evidence } from './verdict.js';
+import type { Patience } from './patience.js';
 import { silence } from './watchdog.js';
-
-/** A router's token moves only when every shard has written, which an idle one does every 10 to 20 s. */
-const LEAST_FROZEN_ON_ROUTER_MS = 30_000;
 
 /** What a cursor shows of its replies. */
 export interface Pulse {
@@ -20,23 +18,19 @@ export interface Pulse {
 }
 
 /** Aborts `cursor` with a transient error if it goes silent, or if its node has stopped replicating. */
-export function watchCursor(
-  pulse: Pulse,
-  { db, deployment }: Survey,
-  deadlineMs: () => number,
-  cursor: AbortScope,
-): void {
-  const leastFrozenMs = deployment.sharded ? LEAST_FROZEN_ON_ROUTER_MS : 0;
+export function watchCursor(pulse: Pulse, { db, deployment }: Survey, patience: Patience, cursor: AbortScope): void {
   let watch = FRESH;
   let beats = 0;
 
   function hear(evidence: Evidence): void {
-    const silentMs = deadlineMs();
-    const [next, verdict] = judge(watch, evidence, { silentMs, frozenMs: Math.max(silentMs, leastFrozenMs) });
+    const limits = patience.limits(deployment.sharded);
+    const [next, verdict] = judge(watch, evidence, limits);
     watch = next;
-    if (verdict === 'silent') cursor.abort(silence(silentMs));
-    if (verdict === 'stuck')
-      cursor.abort(transientError("The cursor's node has stopped replicating, and the others have gone on"));
+    if (verdict === 'silent') cursor.abort(silence(limits.silentMs));
+    if (verdict === 'stuck') {
+      patience.stalled();
+      cursor.abort(transientError('The cursor stands still, and the deployment has gone on'));
+    }
     if (verdict !== 'ask') return;
     const { token } = watch;
     readDeployment(db, cursor.signal).then(
@@ -47,11 +41,11 @@ export function watchCursor(
     );
   }
 
-  const stop = tickTowards(deadlineMs(), (ms) => {
+  const stop = tickTowards(patience.timeoutMs, (ms) => {
     const hasReplied = pulse.beats !== beats;
     beats = pulse.beats;
     if (hasReplied) hear({ type: 'reply', token: pulse.token });
-    if (!pulse.isPaused) hear({ type: 'waited', ms });
+    if (!pulse.isPaused && !cursor.signal.aborted) hear({ type: 'waited', ms });
   });
   onAbort(cursor.signal, stop);
 }

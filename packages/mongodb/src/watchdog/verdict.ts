@@ -57,7 +57,7 @@ export function judge(watch: Watch, evidence: Evidence, limits: Limits): [Watch,
   }
 }
 
-/** A reply that is skipping unmatched backlog can take any time, so each try that got nowhere allows twice as long. */
+/** Each try that got nowhere allows twice as long. */
 export function deadlineAfter(fruitlessTries: number, timeoutMs: number): number {
   return timeoutMs * 2 ** Math.min(fruitlessTries, 20);
 }

@@ -6,7 +6,7 @@ import {
   invalidOption,
   onAbort,
   parseDuration,
-  sleep,
+  settled,
 } from '@tailrace/core';
 import type { Duration } from '@tailrace/core';
 import type { Db } from 'mongodb';
@@ -17,8 +17,9 @@ import { deadlineAfter } from './verdict.js';
 
 /** Twice the time for which the server holds an empty reply back. */
 const LEAST_TIMEOUT_MS = 1000;
-const FIRST_PING_MS = 200;
-const QUICK_PINGS = 6;
+/** The size of the driver's default pool. */
+const SWEEP_PINGS = 100;
+const SWEEP_MS = 500;
 const SILENCE = Symbol('silence');
 
 export interface WatchdogOptions {
@@ -45,6 +46,7 @@ export function isSilence(error: unknown): boolean {
 export class Watchdog {
   readonly timeoutMs: number;
   readonly #db: Db;
+  #sweeping: Promise<void> | undefined;
 
   constructor(db: Db, timeoutMs: number) {
     this.#db = db;
@@ -78,20 +80,20 @@ export class Watchdog {
     return await abortable(read(scope.signal), scope.signal);
   }
 
-  /**
-   * Where one socket has gone silent, the pool's others may have too. Each ping takes another, and those with no answer
-   * are closed. The pool then hands out the one that has answered first.
-   */
-  findLiveSocket(signal: AbortSignal): Promise<void> {
-    return this.ask(signal, (asking) => {
-      return new Promise((resolve, reject) => {
-        void (async () => {
-          for (let count = 1; !asking.aborted; count++) {
-            this.#db.command({ ping: 1 }, { ...READ, signal: asking }).then(() => resolve(), reject);
-            await sleep(count < QUICK_PINGS ? FIRST_PING_MS : FIRST_PING_MS * QUICK_PINGS, asking);
-          }
-        })();
-      });
-    });
+  /** Where one socket has gone silent, the pool's others may have too. Rejects if the server cannot be reached at all. */
+  async findLiveSocket(signal: AbortSignal): Promise<void> {
+    await (this.#sweeping ??= this.#sweep(signal).finally(() => (this.#sweeping = undefined)));
+    await this.ask(signal, (asking) => this.#ping(asking));
+  }
+
+  /** Pings that are sent together take every idle socket. Aborting those with no answer closes theirs. */
+  async #sweep(signal: AbortSignal): Promise<void> {
+    using sweep = new AbortScope(signal).abortAfter(SWEEP_MS);
+    const pings = Array.from({ length: SWEEP_PINGS }, () => this.#ping(sweep.signal));
+    await settled(Promise.allSettled(pings), sweep.signal);
+  }
+
+  #ping(signal: AbortSignal): Promise<unknown> {
+    return this.#db.command({ ping: 1 }, { ...READ, signal });
   }
 }
