@@ -1,6 +1,7 @@
 import { checkKeys, invalidOption, messageOf, quote, TailraceError } from '@tailrace/core';
 import type { StoreRecord, TransactionalStore } from '@tailrace/core';
 import type { ClientSession, Db } from 'mongodb';
+import { CallLimit } from './call-limit.js';
 import { isTransient } from './is-transient.js';
 import { Transactions, type MongoTransaction } from './transactions.js';
 
@@ -21,7 +22,8 @@ interface Row {
   value: string;
 }
 
-type Within = { session?: ClientSession };
+/** The driver heeds a `signal` on writes too, though its types do not say so. */
+type Within = { session?: ClientSession; signal?: AbortSignal };
 
 const NOT_A_REPLICA_SET = 123;
 const DUPLICATE_KEY = 11000;
@@ -65,11 +67,13 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
   }
 
   async function find(_id: string): Promise<Row | null> {
+    using limit = new CallLimit();
+    const options = { ...EXACT, signal: limit.signal };
     try {
-      return await rows.findOne({ _id }, { ...EXACT, ...LINEARIZABLE });
+      return await rows.findOne({ _id }, { ...options, ...LINEARIZABLE });
     } catch (error) {
       // A standalone server refuses the read concern, and has no need of it.
-      if ((error as { code?: number }).code === NOT_A_REPLICA_SET) return rows.findOne({ _id }, EXACT);
+      if ((error as { code?: number }).code === NOT_A_REPLICA_SET) return await rows.findOne({ _id }, options);
       throw error;
     }
   }
@@ -89,8 +93,10 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     return row ? recordOf(row) : undefined;
   }
 
-  async function put({ key, revision, value }: StoreRecord, expected: string | undefined, within: Within = {}) {
-    if (expected === undefined) return create({ _id: key, revision, value }, within).catch(translate);
+  async function put({ key, revision, value }: StoreRecord, expected: string | undefined, session?: ClientSession) {
+    using limit = new CallLimit();
+    const within: Within = session ? { session } : { signal: limit.signal };
+    if (expected === undefined) return await create({ _id: key, revision, value }, within).catch(translate);
     const update = rows.updateOne(
       { _id: key, revision: expected },
       { $set: { revision, value } },
@@ -114,22 +120,28 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
 
     async delete(key, expected) {
       await transactions.endAbandoned(key).catch(translate);
-      return (await rows.deleteOne({ _id: key, revision: expected }, EXACT).catch(translate)).deletedCount === 1;
+      using limit = new CallLimit();
+      const options = { ...EXACT, signal: limit.signal };
+      return (await rows.deleteOne({ _id: key, revision: expected }, options).catch(translate)).deletedCount === 1;
     },
 
     transaction: (work, { key }) =>
       transactions.run(key, async (transaction) =>
-        work(transaction, (record, expected) => put(record, expected, { session: transaction.session })),
+        work(transaction, (record, expected) => put(record, expected, transaction.session)),
       ),
 
     checkTransactions: () => transactions.checkSupport().catch(translate),
     endTransactions: (key) => transactions.endAll(key).catch(translate),
 
     async *list(prefix) {
+      using limit = new CallLimit();
+      const options = { ...EXACT, signal: limit.signal };
       try {
         // Keys are ASCII, so this range holds exactly those with the prefix.
-        for await (const row of rows.find({ _id: { $gte: prefix, $lt: `${prefix}\u0080` } }, EXACT))
+        for await (const row of rows.find({ _id: { $gte: prefix, $lt: `${prefix}\u0080` } }, options)) {
+          limit.extend();
           yield recordOf(row);
+        }
       } catch (error) {
         translate(error);
       }
