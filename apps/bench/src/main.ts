@@ -4,6 +4,7 @@ import { checkChoice, checkCount } from '@tailrace/core';
 import { concurrency } from './scenarios/concurrency.js';
 import { drain } from './scenarios/drain.js';
 import { handover } from './scenarios/handover.js';
+import { idle } from './scenarios/idle.js';
 import { liveQueries } from './scenarios/live-queries.js';
 import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
@@ -20,14 +21,20 @@ const SCENARIOS: Record<string, Scenario> = {
   handover,
   'scale-out': scaleOut,
   'live-queries': liveQueries,
+  idle,
 };
+/** It takes ten minutes. */
+const ONLY_BY_NAME = new Set(['idle']);
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { count: { type: 'string', default: '200000' }, rounds: { type: 'string', default: '7' } },
 });
 const all = Object.keys(SCENARIOS);
-const chosen = positionals.length > 0 ? positionals.map((name) => checkChoice('A scenario', name, all)) : all;
+const chosen =
+  positionals.length > 0
+    ? positionals.map((name) => checkChoice('A scenario', name, all))
+    : all.filter((name) => !ONLY_BY_NAME.has(name));
 const count = checkCount('--count', Number(values.count));
 const rounds = checkCount('--rounds', Number(values.rounds));
 
