@@ -415,6 +415,21 @@ importers:
         specifier: 1.66.1
         version: 1.66.1
 
+  apps/torture:
+    dependencies:
+      '@tailrace/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@tailrace/starter':
+        specifier: workspace:*
+        version: link:../../packages/starter
+      '@tailrace/test-rig':
+        specifier: workspace:*
+        version: link:../../packages/test-rig
+      mongodb:
+        specifier: 7.10.1
+        version: 7.10.1
+
   packages/blocking:
     devDependencies:
       '@tailrace/core':

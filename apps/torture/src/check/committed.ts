@@ -1,0 +1,33 @@
+import { REMOVAL, type History, type Violation } from './evidence.js';
+
+/** Each key's steps, in commit order. */
+export type Committed = ReadonlyMap<string, readonly number[]>;
+
+/** Settles every doubt. Only a key with no earlier doubt is ever deleted, so the writer knows its steps. */
+export function committedIn({ writes, documents }: History): Committed {
+  const committed = new Map(documents.map(({ _id, steps }) => [_id, [...steps]]));
+  const deleted = new Set(
+    writes.filter(({ key, step }) => step === REMOVAL && !committed.has(key)).map(({ key }) => key),
+  );
+  for (const key of deleted) committed.set(key, []);
+  for (const { key, step } of writes) if (deleted.has(key)) committed.get(key)!.push(step);
+  return committed;
+}
+
+export function isIn(committed: Committed, { key, step }: { key: string; step: number }): boolean {
+  return committed.get(key)?.includes(step) ?? false;
+}
+
+export function nameOf({ key, step }: { key: string; step: number }): string {
+  return step === REMOVAL ? `the removal of ${key}` : `step ${step} of ${key}`;
+}
+
+/** All else is judged by the collection, so that must agree with what the writer was told. */
+export function checkAcknowledged({ writes }: History, committed: Committed): Violation[] {
+  return writes
+    .filter((write) => write.acknowledged && !isIn(committed, write))
+    .map((write) => ({
+      rule: 'unsound',
+      detail: `${nameOf(write)} was acknowledged, and the server does not have it`,
+    }));
+}

@@ -1,0 +1,58 @@
+import { committedIn, isIn, nameOf } from './committed.js';
+import { LIVE_LIMIT, REMOVAL, type Copied, type Evidence, type Violation } from './evidence.js';
+
+/** Builds a copy from nothing for each snapshot, as a sink would that refuses a write under an older fence. */
+export function checkCopy({ journal, items, untouched }: Evidence): Violation[] {
+  const documents = [...untouched, ...items.documents];
+  const committed = committedIn({ writes: items.writes, documents });
+  const violations: Violation[] = [];
+  const copies = new Map<string, Map<string, Copied>>();
+  const ended = new Set<string>();
+  for (const entry of journal) {
+    if (entry.type !== 'copied' && entry.type !== 'snapshot') continue;
+    const { snapshotId } = entry;
+    const copy = copies.get(snapshotId) ?? new Map<string, Copied>();
+    copies.set(snapshotId, copy);
+    if (entry.type === 'copied') {
+      // A removal may also be a document that has left the filter.
+      if (entry.step !== REMOVAL && !isIn(committed, entry))
+        violations.push({ rule: 'uncommitted', detail: `copy handled ${nameOf(entry)}` });
+      if (entry.fence >= (copy.get(entry.key)?.fence ?? 0)) copy.set(entry.key, entry);
+    } else if (entry.phase === 'end') {
+      ended.add(snapshotId);
+      for (const { _id: key } of untouched)
+        if (!copy.has(key))
+          violations.push({ rule: 'incomplete', detail: `snapshot ${snapshotId} ended without ${key}` });
+    }
+  }
+
+  const last = [...copies.keys()].sort().at(-1);
+  if (last === undefined || !ended.has(last))
+    return [...violations, { rule: 'incomplete', detail: 'the last snapshot never ended' }];
+  const copy = copies.get(last)!;
+  const source = new Map(documents.filter(({ open }) => open).map(({ _id, steps }) => [_id, steps.at(-1)]));
+  const show = (step: number) => (step === REMOVAL ? 'nothing' : `step ${step}`);
+  for (const key of new Set([...source.keys(), ...copy.keys()])) {
+    const [actual, expected] = [copy.get(key)?.step ?? REMOVAL, source.get(key) ?? REMOVAL];
+    if (actual !== expected)
+      violations.push({ rule: 'diverged', detail: `copy has ${show(actual)} of ${key}, and not ${show(expected)}` });
+  }
+  return violations;
+}
+
+export function checkLiveQueries({ journal, items, untouched, consumers }: Evidence): Violation[] {
+  const expected = [...untouched, ...items.documents]
+    .filter(({ open }) => open)
+    .sort((a, b) => b.rank - a.rank)
+    .slice(0, LIVE_LIMIT)
+    .map(({ _id, steps }) => `${_id}@${steps.at(-1)}`)
+    .join();
+  const results = journal.flatMap((entry) =>
+    entry.type === 'live' ? [entry.rows.map(({ key, step }) => `${key}@${step}`).join()] : [],
+  );
+  const details = results
+    .filter((actual) => actual !== expected)
+    .map((actual) => `a live query ended as ${actual}, and not ${expected}`);
+  if (results.length < consumers) details.push(`only ${results.length} of ${consumers} live queries gave a result`);
+  return details.map((detail) => ({ rule: 'diverged', detail }));
+}

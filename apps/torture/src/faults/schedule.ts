@@ -1,0 +1,56 @@
+import { CONSUMERS } from '../names.js';
+import { seeded } from '../random.js';
+
+/** How many of each are in a deck. Those that need an election take longest, and so are fewer. */
+const DECK = {
+  'primary-killed': 1,
+  'primary-stepped-down': 2,
+  'primary-frozen': 1,
+  'primary-stranded': 1,
+  'primary-rolled-back': 1,
+  'sockets-cut': 5,
+  'sockets-slowed': 3,
+  'sockets-silenced': 2,
+  'consumer-killed': 3,
+  'consumer-frozen': 3,
+  'consumer-stopped': 2,
+  'store-down': 3,
+  'oplog-rolled': 1,
+  'copy-rebuilt': 2,
+  'log-repartitioned': 1,
+};
+/** Half as long again as a lease, so that some faults outlast one and some do not. */
+const LONGEST_HOLD_MS = 3000;
+
+export type Kind = keyof typeof DECK;
+export const KINDS = Object.keys(DECK) as Kind[];
+
+export interface Fault {
+  readonly kind: Kind;
+  /** Whom it hits, if it hits one consumer. */
+  readonly consumer: number;
+  /** Whether a fault of the sockets hits all consumers. */
+  readonly everyone: boolean;
+  /** How long it lasts, unless it lasts until changes flow again. */
+  readonly holdMs: number;
+}
+
+/** Deals from shuffled decks, so that no kind is left out by chance. Given `kinds`, a deck has each of those once. */
+export function scheduleOf(seed: number, count: number, kinds?: readonly Kind[]): Fault[] {
+  const random = seeded(seed);
+  const deck: Kind[] = [];
+  return Array.from({ length: count }, () => {
+    if (deck.length === 0) deck.push(...(kinds ?? KINDS.flatMap((kind) => Array<Kind>(DECK[kind]).fill(kind))));
+    const kind = deck.splice(random(deck.length), 1)[0]!;
+    return { kind, consumer: random(CONSUMERS), everyone: random(2) === 0, holdMs: random(LONGEST_HOLD_MS) };
+  });
+}
+
+export function describeFault({ kind, consumer, everyone, holdMs }: Fault): string {
+  const hitsSockets = kind.startsWith('sockets');
+  const whom = hitsSockets && everyone ? 'all consumers' : `consumer ${consumer}`;
+  const isHeld = ['sockets-cut', 'sockets-slowed', 'consumer-frozen', 'store-down'].includes(kind);
+  return [kind, (hitsSockets || kind.startsWith('consumer')) && whom, isHeld && `${holdMs} ms`]
+    .filter(Boolean)
+    .join(', ');
+}

@@ -1,0 +1,38 @@
+import { randomInt } from 'node:crypto';
+import { parseArgs } from 'node:util';
+import { checkChoice, checkCount, messageOf, parseDuration } from '@tailrace/core';
+import { KINDS, scheduleOf } from './faults/schedule.js';
+import { report } from './report.js';
+import { torture, type Plan } from './torture.js';
+
+const USAGE =
+  'Usage: npm run torture -- [--seed NUMBER] [--faults COUNT] [--kinds KIND,KIND] [--bound DURATION] [--keep]';
+
+function planOf(args: string[]): Plan {
+  const { values } = parseArgs({
+    args,
+    options: {
+      seed: { type: 'string', default: String(randomInt(1, 1_000_000)) },
+      faults: { type: 'string', default: '200' },
+      kinds: { type: 'string' },
+      bound: { type: 'string', default: '30s' },
+      keep: { type: 'boolean', default: false },
+    },
+  });
+  const seed = checkCount('--seed', Number(values.seed));
+  const kinds = values.kinds?.split(',').map((kind) => checkChoice('Each of --kinds', kind, KINDS));
+  const schedule = scheduleOf(seed, checkCount('--faults', Number(values.faults)), kinds);
+  return { seed, schedule, boundMs: parseDuration('--bound', values.bound), keep: values.keep };
+}
+
+let plan: Plan;
+try {
+  plan = planOf(process.argv.slice(2));
+} catch (error) {
+  console.error(`${messageOf(error)}\n${USAGE}`);
+  process.exit(2);
+}
+
+const outcome = await torture(plan, console.log);
+console.log(`\n${report(plan, outcome)}`);
+if (outcome.problems.length > 0) process.exitCode = 1;

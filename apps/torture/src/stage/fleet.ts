@@ -1,0 +1,66 @@
+import { startProgram, type Program } from '@tailrace/test-rig';
+import type { Patience } from './patience.js';
+
+const CONSUMER = new URL('../consumer-process.js', import.meta.url);
+
+/** The consumer processes. One that ends unasked, or badly, fails the run. */
+export class Fleet {
+  readonly #programs = new Map<number, Program>();
+  readonly #asked = new Map<Program, 'kill' | 'stop'>();
+  readonly #argsOf: (consumer: number) => string[];
+  readonly #patience: Patience;
+  readonly #fail: (error: Error) => void;
+
+  constructor(argsOf: (consumer: number) => string[], patience: Patience, fail: (error: Error) => void) {
+    this.#argsOf = argsOf;
+    this.#patience = patience;
+    this.#fail = fail;
+  }
+
+  get running(): number[] {
+    return [...this.#programs.keys()];
+  }
+
+  async start(consumer: number): Promise<void> {
+    const program = startProgram(CONSUMER, { args: this.#argsOf(consumer) });
+    this.#programs.set(consumer, program);
+    void program.exited.then(({ code, signal }) => {
+      this.#programs.delete(consumer);
+      const asked = this.#asked.get(program);
+      if (asked === 'kill' || (asked === 'stop' && code === 0)) return;
+      this.#fail(new Error(`Consumer ${consumer} ended with ${signal ?? code}:\n${program.stderr}`));
+    });
+    await this.#patience.until(`consumer ${consumer} to subscribe`, () => program.lines.includes('ready'));
+  }
+
+  /** Waits until its subscriptions are caught up, and its live query shows `key`. */
+  async settle(consumer: number, key: string): Promise<void> {
+    const program = this.#programs.get(consumer)!;
+    program.send(`settle ${key}`);
+    await this.#patience.until(`consumer ${consumer} to catch up`, () => program.lines.includes(`settled ${key}`));
+  }
+
+  /** Has each write its status to its log. */
+  logStatus(): void {
+    for (const program of this.#programs.values()) program.send('status');
+  }
+
+  signal(consumer: number, signal: 'SIGSTOP' | 'SIGCONT'): void {
+    this.#programs.get(consumer)?.kill(signal);
+  }
+
+  /** Nothing ends the process but having nothing left open. */
+  async stop(consumer: number): Promise<void> {
+    const program = this.#programs.get(consumer)!;
+    this.#asked.set(program, 'stop');
+    program.send('close');
+    await this.#patience.until(`consumer ${consumer} to end by itself`, () => !this.#programs.has(consumer));
+  }
+
+  async kill(consumer: number): Promise<void> {
+    const program = this.#programs.get(consumer);
+    if (!program) return;
+    this.#asked.set(program, 'kill');
+    await program[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,29 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import type { Entry } from '../check/evidence.js';
+
+/** Follows the file to which all consumers append. */
+export class Journal implements Disposable {
+  readonly #entries: Entry[] = [];
+  readonly #file: number;
+  readonly #buffer = Buffer.alloc(1 << 16);
+  #partial = '';
+
+  constructor(path: string) {
+    this.#file = openSync(path, 'a+');
+  }
+
+  /** All so far. */
+  read(): readonly Entry[] {
+    for (let size; (size = readSync(this.#file, this.#buffer)) > 0;) {
+      const lines = (this.#partial + this.#buffer.toString('latin1', 0, size)).split('\n');
+      this.#partial = lines.pop()!;
+      // A kill can cut a write short, and the next entry then follows on its line. That call never returned.
+      for (const line of lines) this.#entries.push(JSON.parse(line.slice(line.lastIndexOf('{"type"'))) as Entry);
+    }
+    return this.#entries;
+  }
+
+  [Symbol.dispose](): void {
+    closeSync(this.#file);
+  }
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { abortable, AbortScope, messageOf } from '@tailrace/core';
+
+const POLL_MS = 50;
+
+/** Every wait of a run has the same bound, and ends early once the run is known to have failed. */
+export class Patience {
+  readonly #boundMs: number;
+  readonly #signal: AbortSignal;
+
+  constructor(boundMs: number, signal: AbortSignal) {
+    this.#boundMs = boundMs;
+    this.#signal = signal;
+  }
+
+  async until(what: string | (() => string), condition: () => boolean | Promise<boolean>): Promise<void> {
+    const stall = () =>
+      new Error(`Stalled: waited ${this.#boundMs / 1000} s for ${typeof what === 'string' ? what : what()}`);
+    using scope = new AbortScope(this.#signal).abortAfter(this.#boundMs, stall);
+    while (!(await abortable(Promise.resolve(condition()), scope.signal))) {
+      await sleep(POLL_MS);
+      scope.signal.throwIfAborted();
+    }
+  }
+
+  /** For the run's own calls, which any election can fail. */
+  async repeat<T>(what: string, call: () => Promise<T>): Promise<T> {
+    let result!: T;
+    let problem = 'no answer';
+    await this.until(
+      () => `${what} (${problem})`,
+      async () => {
+        try {
+          result = await call();
+          return true;
+        } catch (error) {
+          problem = messageOf(error);
+          return false;
+        }
+      },
+    );
+    return result;
+  }
+}

@@ -1,0 +1,41 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+
+export interface Switchboard extends AsyncDisposable {
+  readonly port: number;
+}
+
+/**
+ * The address under which the set knows a member. It sends each connection on by the application's name in its
+ * handshake, so that a fault can hit one consumer's sockets and spare replication and the writer.
+ */
+export async function startSwitchboard(
+  portsByName: ReadonlyMap<string, number>,
+  otherwise: number,
+): Promise<Switchboard> {
+  const sockets = new Set<Socket>();
+
+  function track(socket: Socket): Socket {
+    sockets.add(socket);
+    return socket.on('error', () => {}).on('close', () => sockets.delete(socket));
+  }
+
+  const server = createServer({ noDelay: true }, (client) => {
+    track(client).once('data', (handshake: Buffer) => {
+      const port = [...portsByName].find(([name]) => handshake.includes(name))?.[1] ?? otherwise;
+      const target = track(connect({ host: '127.0.0.1', port, noDelay: true }));
+      target.write(handshake);
+      client.on('close', () => target.destroy()).pipe(target);
+      target.on('error', () => client.destroy()).pipe(client);
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    port: (server.address() as AddressInfo).port,
+    async [Symbol.asyncDispose]() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}

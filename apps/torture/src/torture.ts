@@ -1,0 +1,81 @@
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { check } from './check/check.js';
+import type { Evidence } from './check/evidence.js';
+import { INFLICT } from './faults/inflict.js';
+import { describeFault, type Fault } from './faults/schedule.js';
+import { setStage, type Stage } from './stage/stage.js';
+import { windDown } from './stage/wind-down.js';
+
+const STATUS_WRITTEN_MS = 500;
+
+export interface Plan {
+  readonly seed: number;
+  readonly schedule: readonly Fault[];
+  /** The longest that anything is waited for. */
+  readonly boundMs: number;
+  /** Keeps the logs of a run that passes too. */
+  readonly keep?: boolean;
+}
+
+export interface Outcome {
+  /** None, if the run has passed. */
+  readonly problems: readonly string[];
+  /** For each fault that was survived, how long changes took to flow again. */
+  readonly resumedMs: readonly number[];
+  /** Only of a run that reached its end. */
+  readonly evidence: Evidence | undefined;
+  /** Has the logs, if they are kept. */
+  readonly directory: string;
+}
+
+export async function torture(
+  { seed, schedule, boundMs, keep }: Plan,
+  print: (line: string) => void,
+): Promise<Outcome> {
+  const directory = mkdtempSync(join(tmpdir(), 'tailrace-torture-'));
+  const log = (text: string) => appendFileSync(join(directory, 'faults.log'), `${new Date().toISOString()} ${text}\n`);
+  const endings: (() => unknown)[] = [];
+  const resumedMs: number[] = [];
+  let stage: Stage | undefined;
+  let evidence: Evidence | undefined;
+  let problems: string[];
+
+  try {
+    stage = await setStage({ seed, boundMs, directory, defer: (end) => endings.unshift(end) });
+    const [{ version }] = (await stage.cluster.command(stage.cluster.members, { buildInfo: 1 })) as [
+      { version: string },
+    ];
+    print(`Seed ${seed}, ${schedule.length} faults, MongoDB ${version}, logs in ${directory}`);
+    const { deadLetters } = stage.operator.admin('parking');
+    for (const [index, fault] of schedule.entries()) {
+      // Just before the fault, so that it meets letters that are being retried.
+      await stage.patience.repeat('a retry of the dead letters', () => deadLetters.retry());
+      const name = `${index + 1}. ${describeFault(fault)}`;
+      log(name);
+      const tookMs = await INFLICT[fault.kind](stage, fault);
+      resumedMs.push(tookMs);
+      print(`${name}: flowing after ${(tookMs / 1000).toFixed(1)} s`);
+    }
+    log('winding down');
+    evidence = await windDown(stage);
+    problems = check(evidence).map(({ rule, detail }) => `${rule}: ${detail}`);
+  } catch (error) {
+    problems = [error instanceof Error ? error.message : String(error)];
+    stage?.fleet.logStatus();
+    await sleep(STATUS_WRITTEN_MS);
+  } finally {
+    log('ended');
+    for (const end of endings) await end();
+  }
+
+  if (problems.length === 0 && !keep) rmSync(directory, { recursive: true });
+  else
+    writeFileSync(
+      join(directory, 'evidence.json'),
+      JSON.stringify({ problems, ...(evidence ?? stage?.writer.writes) }),
+    );
+  return { problems, resumedMs, evidence, directory };
+}
