@@ -13,9 +13,10 @@ export function catchUp(inner: Feed): Feed {
     const order = 'durable(catchUp(mongoFeed(db)), { store })';
     throw new TailraceError('INVALID_OPTIONS', `catchUp() goes once, right around the source: ${order}.`);
   }
+  const positions = withScans(requireCapability(inner, Positions, 'catchUp()'), snapshots);
   const offers = [
     offer(CatchUp, true),
-    offer(Positions, withScans(requireCapability(inner, Positions, 'catchUp()'))),
+    offer(Positions, positions),
     offer(Head, afterScans(requireCapability(inner, Head, 'catchUp()'))),
   ];
 
@@ -57,6 +58,8 @@ export function catchUp(inner: Feed): Feed {
     async prepare(request) {
       checkPipeline(request);
       const { start, onHistoryLost, onDrop } = request;
+      // A damaged start must be refused here. Once stored, it would win over a mended one.
+      if (isScanPosition(start)) positions.timeOf(start);
       const inward = inwardOf(request);
       const prepared = await inner.prepare(inward);
       if (start === 'snapshot') return { ...prepared, onHistoryLost, onDrop, start: await newSnapshot(prepared, 1) };

@@ -2,7 +2,14 @@
 //
 // The head is the same for a whole scan, so a row's position costs a few concatenations.
 
-import { invalidOption, type Head, type Position, type Positions, type ScanPlace } from '@tailrace/core';
+import {
+  invalidOption,
+  type Head,
+  type Position,
+  type Positions,
+  type ScanPlace,
+  type Snapshots,
+} from '@tailrace/core';
 
 const MARK = 'c1.';
 const FORM = /^c1\.([\w-]+)\.(\d{1,15})\.(.*)$/s;
@@ -52,12 +59,19 @@ function parseHead(head: string): Record<string, unknown> {
   }
 }
 
+/** The place in the source's stream. It checks the scan's state too. */
+function streamPositionOf(position: Position, snapshots: Snapshots): Position {
+  const scan = parseScanPosition(position);
+  if (scan && scan.state !== SCANNED) snapshots.checkState?.(scan.state);
+  return scan?.from ?? position;
+}
+
 /** A scan lies just before its T0: its rows come ahead of every change from there. */
-export function withScans(positions: Positions): Positions {
+export function withScans(positions: Positions, snapshots: Snapshots): Positions {
   return {
     scope: positions.scope,
     inSnapshot: isScanPosition,
-    timeOf: (position) => positions.timeOf(parseScanPosition(position)?.from ?? position),
+    timeOf: (position) => positions.timeOf(streamPositionOf(position, snapshots)),
     compare(a, b) {
       const [left, right] = [parseScanPosition(a), parseScanPosition(b)];
       const byTime = positions.compare(left?.from ?? a, right?.from ?? b);

@@ -1,4 +1,4 @@
-import { field, keySegment, type RecordFormat } from '@tailrace/core';
+import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core';
 
 /** One for each process, whatever its number of subscriptions. Each heartbeat rewrites it. */
 export interface MemberRecord {
@@ -20,16 +20,21 @@ export interface Entry {
   readonly waiting?: boolean;
 }
 
+const isPartitionCount = field.between(1, MOST_PARTITIONS);
+/** No duration is longer. A damaged one would keep a dead member's partitions for ever. */
+const isTtl = field.between(0, 2 ** 31 - 1);
 const isIndexes = (value: unknown) => Array.isArray(value) && value.every(field.count);
 
 function isEntry(value: unknown): boolean {
   const { id, generation, partitions, holds, owns } = Object(value) as Record<string, unknown>;
-  return field.text(id) && field.count(generation) && field.count(partitions) && isIndexes(holds) && isIndexes(owns);
+  return (
+    field.text(id) && field.count(generation) && isPartitionCount(partitions) && isIndexes(holds) && isIndexes(owns)
+  );
 }
 
 export const MEMBER: RecordFormat<MemberRecord> = {
   version: 1,
-  fields: { ttlMs: field.count, subscriptions: (value) => Array.isArray(value) && value.every(isEntry) },
+  fields: { ttlMs: isTtl, subscriptions: (value) => Array.isArray(value) && value.every(isEntry) },
 };
 
 export function membersPrefix(scope: string): string {

@@ -57,5 +57,6 @@ export * from './life-cycle/model.js';
 export type { PartitionStatus, State, Status, WaitingOn } from './life-cycle/status.js';
 export { unknownId } from './life-cycle/stored-admin.js';
 export type * from './life-cycle/subscription.js';
-export { definitionOf, SUBSCRIPTION_OPTIONS, type SubscriptionOptions } from './life-cycle/subscription-options.js';
+export { definitionOf, MOST_PARTITIONS, SUBSCRIPTION_OPTIONS } from './life-cycle/subscription-options.js';
+export type { SubscriptionOptions } from './life-cycle/subscription-options.js';
 export * from './life-cycle/supervisor.js';

@@ -1,4 +1,4 @@
-import { field, keySegment, type Images, type Position, type RecordFormat } from '@tailrace/core';
+import { field, keySegment, MOST_PARTITIONS, type Images, type Position, type RecordFormat } from '@tailrace/core';
 import { isStoredSource, type StoredSource } from './stored-source.js';
 
 /** One for each id: what it reads, and where its present generation began. */
@@ -58,6 +58,7 @@ export interface Checkpoint {
 }
 
 const SHELF = { pages: field.list(field.text), count: field.count };
+const isPartitionCount = field.between(1, MOST_PARTITIONS);
 const isTrue = (value: unknown) => value === true;
 
 const COMMON = { id: field.text, generation: field.count, fence: field.count };
@@ -68,11 +69,11 @@ export const ROOT: RecordFormat<Root> = {
     ...COMMON,
     since: field.count,
     source: isStoredSource,
-    partitions: (value) => field.count(value) && value !== 0,
+    partitions: isPartitionCount,
     keyBy: (value) => value === null || field.text(value),
     images: (value) => value === 'exact' || value === 'latest' || value === 'none',
     start: field.text,
-    widest: field.optional(field.count),
+    widest: field.optional(isPartitionCount),
     origin: field.optional(field.text),
     handled: field.optional(field.list((each) => field.list(field.text)(each) && (each as unknown[]).length > 0)),
     restarted: field.optional(field.count),

@@ -35,7 +35,8 @@ export class Ledger {
     if (!found) return {};
     const { value } = found;
     if ('forgotten' in value) return { tombstone: { ...found, value } };
-    this.#checkPosition(found.key, value.start);
+    const { start, origin = start, handled = [] } = value;
+    for (const position of new Set([start, origin, ...handled.flat()])) this.#checkPosition(found.key, position);
     return { root: { ...found, value } };
   }
 

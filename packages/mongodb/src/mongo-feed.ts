@@ -24,6 +24,7 @@ import { comparePositions, dateOf, hasReached, keyOf } from './position/position
 import { prepare } from './prepare.js';
 import { queriesOn } from './queries.js';
 import { beginScan, Scan } from './scan/scan.js';
+import { parseState } from './scan/scan-state.js';
 import { fatalError } from './server/failure.js';
 import { patiently } from './server/patiently.js';
 import { reserveConnection } from './server/pool-guard.js';
@@ -66,6 +67,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
 
   const snapshots: Snapshots = {
     begin: (request) => ask(request, beginScan),
+    checkState: (state) => void parseState(state),
     async *scan(request, scan) {
       try {
         yield* new Scan(db, watchdog, request, scan).items();

@@ -26,6 +26,8 @@ export interface Snapshots {
    * says that the oplog has lost T0, or that a collection has gone under the scan.
    */
   scan(request: FeedRequest, scan: ScanRequest): AsyncIterable<ChangesItem | GapItem | UndecodableItem>;
+  /** Throws `INVALID_OPTIONS` for a state that no scan could go on from. */
+  checkState?(state: string): void;
 }
 
 export const Snapshots = defineCapability<Snapshots>('tailrace.snapshots', ADD_A_SOURCE);

@@ -45,7 +45,7 @@ export type Definition = Omit<FeedRequest, 'draining' | 'signal' | 'notify'>;
 
 const LONGEST_ID = 200;
 const LARGEST_PAGE = 1_000_000;
-const MOST_PARTITIONS = 1024;
+export const MOST_PARTITIONS = 1024;
 const FIELD_PATH = /^[^$.][^.]*(\.[^$.][^.]*)*$/;
 const GAP_POLICIES = ['fail', 'skip', 'snapshot'] as const;
 

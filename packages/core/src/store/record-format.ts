@@ -10,6 +10,9 @@ export interface RecordFormat<T> {
 export const field = {
   text: (value: unknown) => typeof value === 'string' && value !== '',
   count: (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 0,
+  /** For a number that sizes a loop, an array or a wait. */
+  between: (least: number, most: number) => (value: unknown) =>
+    Number.isInteger(value) && (value as number) >= least && (value as number) <= most,
   list: (test: (value: unknown) => boolean) => (value: unknown) => Array.isArray(value) && value.every(test),
   object: (tests: Record<string, (value: unknown) => boolean>) => (value: unknown) =>
     typeof value === 'object' &&

@@ -8,9 +8,11 @@ import type { FormatChoice, RecordFormat } from './record-format.js';
 const LARGEST_VALUE = 256 * 1024;
 /** Quoting a chunk as JSON can double it. */
 const CHUNK_LENGTH = 120 * 1024;
+/** More would not fit in a string. */
+const MOST_CHUNKS = 10_000;
 
 /** Stands in for a value that is too large. Chunks are named by its revision, so they are never rewritten. */
-const CHUNKED: RecordFormat<{ chunks: number }> = { version: 1, fields: { chunks: field.count } };
+const CHUNKED: RecordFormat<{ chunks: number }> = { version: 1, fields: { chunks: field.between(1, MOST_CHUNKS) } };
 const CHUNKED_TEXT = /^\{"format":\d+,"chunks":/;
 const CHUNK: RecordFormat<{ text: string }> = { version: 1, fields: { text: field.text } };
 

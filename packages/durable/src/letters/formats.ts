@@ -33,6 +33,8 @@ export interface Request {
   readonly letters: readonly string[];
 }
 
+const LAST_DATE_MS = 8.64e15;
+
 export const PAGE: RecordFormat<Page> = {
   version: 1,
   fields: {
@@ -46,7 +48,7 @@ export const LETTER: RecordFormat<Letter> = {
     change: field.text,
     error: field.optional(field.object({ message: (value) => typeof value === 'string' })),
     attempts: field.count,
-    parkedAt: field.count,
+    parkedAt: field.between(0, LAST_DATE_MS),
   },
 };
 

@@ -1,5 +1,5 @@
 import { invalidOption, type Document } from '@tailrace/core';
-import { bsonClassOf, isDocument, kindOf } from '../values/kind.js';
+import { bsonClassOf, fieldsOf, isDocument, kindOf } from '../values/kind.js';
 import { member, refusal } from './refusal.js';
 
 // The pipeline holds `where` up to four times and some levels down, in a command of at most 16 MB and 200 levels.
@@ -15,20 +15,30 @@ export function checkValue(name: string, root: unknown): void {
   function visit(path: string, value: unknown, keySize: number): void {
     size += BYTES_A_VALUE + keySize + payloadOf(value);
     if (size > LARGEST) throw refusal(name, 'is larger than 1 MiB. Narrow it, and test the rest in your code.');
-    if (!Array.isArray(value) && !isDocument(value)) return checkLeaf(path, value);
-    if (parents.includes(value)) throw refusal(path, 'contains itself. Remove the cycle.');
+    const held = heldBy(value);
+    const inner = held ?? value;
+    if (!Array.isArray(inner) && !isDocument(inner)) return checkLeaf(path, value);
+    // A path through one of the driver's classes is not how a program would name the place.
+    if (parents.includes(value)) throw refusal(held ? name : path, 'contains itself. Remove the cycle.');
     if (parents.push(value) > DEEPEST) throw refusal(name, `is nested more than ${DEEPEST} levels deep. Flatten it.`);
 
-    if (Array.isArray(value)) {
-      for (const [index, item] of value.entries()) visit(member(path, index), item, 0);
+    if (Array.isArray(inner)) {
+      for (const [index, item] of inner.entries()) visit(member(path, index), item, 0);
     } else {
-      checkFieldNames(path, value);
-      for (const [key, item] of Object.entries(value)) visit(member(path, key), item, Buffer.byteLength(key));
+      checkFieldNames(path, inner);
+      for (const [key, item] of Object.entries(inner)) visit(member(path, key), item, Buffer.byteLength(key));
     }
     parents.pop();
   }
 
   visit(name, root, 0);
+}
+
+/** Two of the driver's classes wrap a document of the caller's. */
+function heldBy(value: unknown): Document | undefined {
+  const bsonClass = bsonClassOf(value);
+  if (bsonClass === 'DBRef') return fieldsOf(value);
+  return bsonClass === 'Code' ? { scope: (value as Document).scope ?? null } : undefined;
 }
 
 function payloadOf(value: unknown): number {

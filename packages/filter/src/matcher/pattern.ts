@@ -20,6 +20,8 @@ const NOT_PLAIN_ASCII = /[^\t -~]/;
 
 /** Backtracking here would block the event loop, and on the server it meets a limit that changes the answer. */
 const MOST_STEPS = 1_000_000;
+/** V8 compiles a pattern at its first use, and only then refuses one that is too large. */
+const LONGEST_SOURCE = 2000;
 
 /** `regex` is text, a `RegExp` or a `BSONRegExp`, and `options` is the `$options` beside it. */
 export function matchesPattern(regex: unknown, options: unknown = ''): Test {
@@ -44,6 +46,7 @@ function partsOf(regex: unknown): [source: unknown, flags: string] {
 }
 
 function textTest(source: string, flags: string): Test<string> {
+  if (source.length > LONGEST_SOURCE) return UNSURE;
   const pieces = [...source.matchAll(PIECE)];
   // Without line breaks in the text, `m` and `s` change nothing.
   if (pieces.map(([piece]) => piece).join('') !== source || !/^[imsu]*$/.test(flags)) return UNSURE;

@@ -4,7 +4,7 @@ import { bsonClassOf, isDocument, kindOf, mapValues } from './kind.js';
 
 /** The driver's classes that wrap something of the caller's. The rest have no way to change. */
 const HOLDERS = new Set<string | undefined>(['Binary', 'DBRef', 'Code']);
-// `checkValue` does not look inside those classes.
+// `checkValue` does not look at every property of those classes.
 const DEEPEST = 100;
 
 /** A deep copy of a checked value, which keeps its BSON types. */
