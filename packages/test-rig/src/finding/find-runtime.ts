@@ -44,10 +44,25 @@ export function findRuntime(): Promise<Runtime> {
   return (found ??= firstThatWorks(waysToTry(process.env), (way) => attempts[way]()));
 }
 
+/** conda-forge's build of a version such as 7.0. The cache is only named for it, so the programs are asked. */
+export async function mongodOfVersion(wanted: string): Promise<{ mongod: string; version: string }> {
+  const { mongod, mongos } = await checked(await mongodFromMicromamba(wanted));
+  const version = await versionOf(mongod, 'mongod');
+  if (!`${version}.`.startsWith(`${wanted}.`)) throw new Error(`${mongod} has version ${version}, not ${wanted}`);
+  if (!mongos || (await versionOf(mongos, 'mongos')) !== version)
+    throw new Error(`${mongod} has no mongos of its version`);
+  return { mongod, version };
+}
+
+async function versionOf(program: string, kind: keyof Binaries): Promise<string> {
+  const { stdout } = await promisify(execFile)(program, ['--version']);
+  const version = (kind === 'mongod' ? /^db version v(\S+)/m : /^mongos version v(\S+)/m).exec(stdout)?.[1];
+  if (!version) throw new Error(`${program} is not a ${kind}`);
+  return version;
+}
+
 async function checked(mongod: string): Promise<Binaries> {
-  const { stdout } = await promisify(execFile)(mongod, ['--version']);
-  const version = /^db version v(\S+)/m.exec(stdout)?.[1];
-  if (!version) throw new Error(`${mongod} is not a mongod`);
+  const version = await versionOf(mongod, 'mongod');
   if (Number.parseInt(version) < OLDEST_MAJOR_VERSION) throw new Error(`${mongod} is too old (${version})`);
   return { mongod, mongos: findExecutable('mongos', [dirname(await realpath(mongod)), ...pathDirectories()]) };
 }

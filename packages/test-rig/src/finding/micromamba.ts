@@ -13,8 +13,8 @@ export interface CondaPackage {
   program: string;
 }
 
-export function mongodFromMicromamba(): Promise<string> {
-  return fromMicromamba({ name: 'mongodb', version: '8.0', program: 'mongod' });
+export function mongodFromMicromamba(version = '8.0'): Promise<string> {
+  return fromMicromamba({ name: 'mongodb', version, program: 'mongod' });
 }
 
 /**
