@@ -28,7 +28,7 @@ import { parseState } from './scan/scan-state.js';
 import { fatalError } from './server/failure.js';
 import { patiently } from './server/patiently.js';
 import { reserveConnection } from './server/pool-guard.js';
-import { QUIET_REPLY_MS } from './stream/raw-stream.js';
+import { QUIET_REPLY_MS } from './stream/cursor.js';
 import { Reader } from './stream/reader.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 

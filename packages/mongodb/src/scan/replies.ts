@@ -6,7 +6,7 @@
 
 import type { ClientSession, Document } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
-import { MAJORITY_READ, READ } from '../server/read-options.js';
+import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { Seat } from './seat.js';
 
 export interface Aggregation {
@@ -24,8 +24,6 @@ export interface RawBatch {
 }
 
 const RAW_ROWS = { fieldsAsRaw: { firstBatch: true, nextBatch: true }, promoteLongs: false };
-/** A borrowed client's `timeoutMS` would become a `maxTimeMS`, which the server refuses on `getMore`. */
-const NO_TIMEOUT = { timeoutMS: 0 };
 
 /** Only for a seat whose commands all reach one server. */
 export async function* repliesByCommand({ db, readPreference }: Seat, query: Aggregation): AsyncGenerator<RawBatch> {

@@ -1,17 +1,9 @@
 import { abortable, messageOf, quote } from '@tailrace/core';
-import type { Db, MongoClient, MongoClientOptions } from 'mongodb';
+import type { Db } from 'mongodb';
+import { directClient } from '../server/direct-client.js';
 import { troubleOf } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
 import type { Place, Seating } from './seat.js';
-
-const CONNECT_MS = 2000;
-/** What it takes to reach a member as the user's client does. */
-const INHERITED = [
-  ['tls', 'tlsCAFile', 'tlsCRLFile', 'tlsCertificateKeyFile', 'ca', 'cert', 'key', 'crl', 'pfx', 'passphrase'],
-  ['secureContext', 'rejectUnauthorized', 'checkServerIdentity', 'servername', 'ciphers', 'ecdhCurve'],
-  ['proxyHost', 'proxyPort', 'proxyUsername', 'proxyPassword', 'lookup', 'family'],
-  ['appName', 'compressors', 'serverApi'],
-].flat();
 
 /**
  * Seats on the secondaries of a replica set, one for each member. A read preference cannot name a member, so each seat
@@ -64,24 +56,4 @@ async function seatOn(db: Db, host: string, signal: AbortSignal, onLeft: () => v
     await leave();
     throw error;
   }
-}
-
-function directClient(client: MongoClient, host: string): MongoClient {
-  const { credentials } = client.options;
-  const inherited = INHERITED.map((name) => [name, client.options[name as keyof typeof client.options]]);
-  const options: MongoClientOptions = {
-    ...Object.fromEntries(inherited.filter(([, value]) => value !== undefined)),
-    ...(credentials && {
-      auth: { username: credentials.username, password: credentials.password },
-      authSource: credentials.source,
-      authMechanism: credentials.mechanism,
-      authMechanismProperties: credentials.mechanismProperties,
-    }),
-    directConnection: true,
-    serverSelectionTimeoutMS: CONNECT_MS,
-    // A query that fails is taken up again on whichever member is a secondary by then.
-    retryReads: false,
-  };
-  // The user's own copy of the driver, which understands the user's own options.
-  return new (client.constructor as typeof MongoClient)(`mongodb://${host}`, options);
 }

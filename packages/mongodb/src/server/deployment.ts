@@ -10,6 +10,8 @@ const OLDEST_WIRE_VERSION = 21;
 
 export interface Deployment {
   readonly sharded: boolean;
+  /** On a replica set, the member that has answered. */
+  readonly host: string | undefined;
   /** What the positions of this database begin with. */
   readonly prefix: string;
   /** On a replica set, the last write. A router may know less than its shards. */
@@ -24,6 +26,7 @@ export interface Deployment {
 
 interface Hello {
   setName?: string;
+  me?: string;
   msg?: string;
   maxWireVersion: number;
   localTime: Date;
@@ -51,6 +54,7 @@ export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deplo
   const clusterId = await readClusterId(db, sharded, signal);
   return {
     sharded,
+    host: hello.me,
     prefix: prefixOf({ database: db.databaseName, setName: hello.setName ?? '', clusterId }),
     lastWrite: hello.operationTime,
     commitPoint: hello.lastWrite?.majorityOpTime?.ts,

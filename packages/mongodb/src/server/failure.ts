@@ -12,7 +12,7 @@ import { dateOf } from '../position/position.js';
 /** `unknown`: it may pass, or it may be a filter that the server cannot run on one change. */
 export type Trouble = 'transient' | 'history-lost' | 'fatal' | 'unknown';
 
-export const Code = { unauthorized: 13, noMatchingDocument: 47, maxTimeExpired: 50 } as const;
+export const Code = { unauthorized: 13, noMatchingDocument: 47, maxTimeExpired: 50, tooLarge: 10334 } as const;
 
 /** On opening, and when the oplog overtakes an open cursor. */
 const HISTORY_LOST = new Set([286, 136]);
@@ -21,7 +21,7 @@ const REFUSED = new Set([13, 18, 8000]);
 /** Standalone; view or time series; internal namespace; and how servers without the stages answer. */
 const UNSUPPORTED = new Set([40573, 166, 73, 40324, 115, 303]);
 /** A stage that the Stable API lacks, and a change over 16 MB that could therefore not be split. */
-const OUTSIDE_STRICT_API = new Set([323, 10334]);
+const OUTSIDE_STRICT_API = new Set([323, Code.tooLarge]);
 /** Elections, shutdowns, unreachable members, stale routing, and cursors or operations that were killed. */
 const TRANSIENT = new Set([
   6, 7, 43, 50, 63, 89, 91, 133, 134, 150, 175, 189, 211, 234, 237, 262, 9001, 10107, 11600, 11601, 11602, 13388, 13435,

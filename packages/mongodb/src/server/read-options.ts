@@ -8,3 +8,6 @@ export const READ = {
 } as const;
 
 export const MAJORITY_READ = { ...READ, readConcern: { level: 'majority' } } as const;
+
+/** A borrowed client's `timeoutMS` would become a `maxTimeMS`, which the server refuses on `getMore`. */
+export const NO_TIMEOUT = { timeoutMS: 0 };

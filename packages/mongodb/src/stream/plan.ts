@@ -18,6 +18,8 @@ export interface Plan {
   /** The options of the `$changeStream` stage. */
   readonly stage: Document;
   readonly pipeline: readonly Document[];
+  /** The same without the stage that splits a change over 16 MB, which costs the server time for every change. */
+  readonly unsplitPipeline: readonly Document[];
 }
 
 /** `collections` are those of the selection that exist. */
@@ -37,10 +39,21 @@ export function planOf(
   };
   // The stage is no part of the Stable API. Without it, all works but a change over 16 MB.
   const split = strictApi ? [] : [{ $changeStreamSplitLargeEvent: {} }];
-  const pipeline = [...selection.stages, ...partitionStages(request), ...filter.stages, ...split];
+  const unsplitPipeline = [...selection.stages, ...partitionStages(request), ...filter.stages];
+  const pipeline = [...unsplitPipeline, ...split];
   const shape = request.filter.project ? projectedShape(filter) : PLAIN_EVENT;
   const insertStages = compileFilter({ operations: ['insert'], where: request.filter.where }, { images }).stages;
-  return { images, filter, insertStages, shape, handled: request.handled ?? [], collation, stage, pipeline };
+  return {
+    images,
+    filter,
+    insertStages,
+    shape,
+    handled: request.handled ?? [],
+    collation,
+    stage,
+    pipeline,
+    unsplitPipeline,
+  };
 }
 
 /** A collection that is yet to be made may come without images, and a pattern can always match one. */

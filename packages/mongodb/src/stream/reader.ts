@@ -12,19 +12,19 @@ import type { Db } from 'mongodb';
 import { readHead } from '../head.js';
 import { compareTimes, timeOfKey, type Time } from '../position/key.js';
 import { comparePositions, dateOf, keyOf } from '../position/position.js';
-import { collectionDropped, fatalError, historyLost, troubleOf } from '../server/failure.js';
+import { Code, codeOf, collectionDropped, fatalError, historyLost, troubleOf } from '../server/failure.js';
 import { delayAfter } from '../server/patiently.js';
 import { lossAt } from '../server/probe.js';
 import { watchCursor } from '../watchdog/cursor-watch.js';
 import { Patience } from '../watchdog/patience.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
-import { RawStream } from './raw-stream.js';
+import { CommandCursor } from './command-cursor.js';
+import { SLICE, type Cursor } from './cursor.js';
+import { DriverCursor } from './driver-cursor.js';
 import { Sequence } from './sequence.js';
 import { checkPosition, hasAppeared, missingOf, survey, type Survey } from './survey.js';
 import { toItems } from './to-items.js';
 
-/** Decoded a few at a time, changes are garbage before the collector has to move them. */
-const SLICE = 250;
 /** An error that nobody knows is fatal once it has come this often with no change in between. */
 const UNKNOWN_TRIES = 3;
 
@@ -41,6 +41,8 @@ export class Reader {
   /** Since the last progress. */
   #unknownErrors = 0;
   #historyLost = false;
+  /** Set by the first change that is too large for a reply. */
+  #splits = false;
 
   /** Reading ends when the request's `signal` is aborted. */
   constructor(db: Db, watchdog: Watchdog, request: FeedRequest, start: Position) {
@@ -81,7 +83,7 @@ export class Reader {
     const time = timeOfKey(keyOf(this.#position));
     const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
     const sequence = new Sequence(found.deployment, this.#position, from, found.bson);
-    const stream = new RawStream(found, from);
+    const stream = this.#open(found, from);
     // Never awaited here: closing on a dead node takes as long as the driver looks for it.
     const close = () => {
       const closing = stream.close().finally(() => this.#closing.delete(closing));
@@ -123,12 +125,19 @@ export class Reader {
     return 'outdated';
   }
 
+  #open(found: Survey, from: Time): Cursor {
+    if (found.deployment.sharded) return new DriverCursor(found, from);
+    return new CommandCursor(found, from, this.#splits ? found.plan.pipeline : found.plan.unsplitPipeline);
+  }
+
   readonly #ask = <T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> =>
     this.#watchdog.ask(this.#request.signal, read, this.#patience.silences);
 
   async #recover(error: unknown): Promise<void> {
     const trouble = troubleOf(error);
-    if (trouble === 'history-lost') {
+    if (!this.#splits && codeOf(error) === Code.tooLarge) {
+      this.#splits = true;
+    } else if (trouble === 'history-lost') {
       if (this.#request.onHistoryLost === 'fail') throw historyLost(this.#request.id, this.#position, error);
       this.#historyLost = true;
     } else if (trouble === 'fatal' || (trouble === 'unknown' && ++this.#unknownErrors >= UNKNOWN_TRIES)) {

@@ -4,7 +4,7 @@ import { decodeEvent, joinFragments, type DecodedEvent } from '../change/event.j
 import { compareTimes, keyOfWhole, timeOfKey, type Key, type Time } from '../position/key.js';
 import { atEnd, comparePositions, keyOf } from '../position/position.js';
 import type { Deployment } from '../server/deployment.js';
-import type { Entry } from './raw-stream.js';
+import type { Entry } from './cursor.js';
 
 export interface KeyedEvent extends DecodedEvent {
   readonly key: Key;

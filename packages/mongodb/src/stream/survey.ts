@@ -7,7 +7,7 @@ import { readCatalog, type CollectionFacts } from '../server/catalog.js';
 import { readDeployment, type Deployment } from '../server/deployment.js';
 import { readNow } from '../server/probe.js';
 import { planOf, type Plan } from './plan.js';
-import type { Entry } from './raw-stream.js';
+import type { Entry } from './cursor.js';
 import { selectionOf, type Selection } from './selection.js';
 
 /** What is true of the source right now. Taken before each opening, since collections and even clusters are replaced. */

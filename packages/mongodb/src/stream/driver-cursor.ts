@@ -4,25 +4,17 @@ import { Wakeup } from '@tailrace/core';
 import type { ChangeStream, ChangeStreamOptions, ClientSession } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { MAJORITY_READ } from '../server/read-options.js';
-import type { Pulse } from '../watchdog/cursor-watch.js';
+import { BATCH_SIZE, MOST_BYTES, QUIET_REPLY_MS, type Cursor, type Entry } from './cursor.js';
 import type { Survey } from './survey.js';
 
-/** How long the server holds an empty reply back. `caughtUp` on an idle source waits for one. */
-export const QUIET_REPLY_MS = 500;
-const BATCH_SIZE = 2000;
-/** Reading ahead stops at either limit. The driver holds the rest of one reply, at most 16 MB. */
 const MOST_ENTRIES = 2 * BATCH_SIZE;
-const MOST_BYTES = 16 * 1024 * 1024;
-
-/** An event's undecoded bytes, or the token of an empty reply. */
-export type Entry = Buffer | Key;
 
 /**
- * One cursor, read ahead without decoding, so that the server fills the next batch while the last is handled.
+ * The driver's own cursor, for a sharded cluster: only that stays with one router.
  *
  * `raw` works only through `stream()`, which never resumes by itself and which some errors simply end.
  */
-export class RawStream implements Pulse {
+export class DriverCursor implements Cursor {
   beats = 0;
   token: Key | undefined;
   readonly #session: ClientSession;
@@ -72,7 +64,6 @@ export class RawStream implements Pulse {
     return this.#readable.isPaused();
   }
 
-  /** All that has arrived. After the last entry it throws the cursor's error, or gives `undefined` if it had none. */
   async take(signal: AbortSignal): Promise<Entry[] | undefined> {
     while (this.#entries.length === 0 && !this.#end && !signal.aborted) await this.#arrivals.wait(signal);
     // The driver passes on a whole reply within one turn, and then asks for the next.
@@ -91,7 +82,6 @@ export class RawStream implements Pulse {
     return entries;
   }
 
-  /** Never rejects, but may take as long as a dead server does. */
   close(): Promise<void> {
     return (this.#closing ??= this.#close());
   }

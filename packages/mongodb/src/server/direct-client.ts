@@ -1,0 +1,31 @@
+import type { MongoClient, MongoClientOptions } from 'mongodb';
+
+const CONNECT_MS = 2000;
+/** What it takes to reach a member as the user's client does. */
+const INHERITED = [
+  ['tls', 'tlsCAFile', 'tlsCRLFile', 'tlsCertificateKeyFile', 'ca', 'cert', 'key', 'crl', 'pfx', 'passphrase'],
+  ['secureContext', 'rejectUnauthorized', 'checkServerIdentity', 'servername', 'ciphers', 'ecdhCurve'],
+  ['proxyHost', 'proxyPort', 'proxyUsername', 'proxyPassword', 'lookup', 'family'],
+  ['appName', 'compressors', 'serverApi'],
+].flat();
+
+/** A client of one member, which a read preference cannot name. The caller closes it. */
+export function directClient(client: MongoClient, host: string): MongoClient {
+  const { credentials } = client.options;
+  const inherited = INHERITED.map((name) => [name, client.options[name as keyof typeof client.options]]);
+  const options: MongoClientOptions = {
+    ...Object.fromEntries(inherited.filter(([, value]) => value !== undefined)),
+    ...(credentials && {
+      auth: { username: credentials.username, password: credentials.password },
+      authSource: credentials.source,
+      authMechanism: credentials.mechanism,
+      authMechanismProperties: credentials.mechanismProperties,
+    }),
+    directConnection: true,
+    serverSelectionTimeoutMS: CONNECT_MS,
+    // A query that fails is taken up again on whichever member is a secondary by then.
+    retryReads: false,
+  };
+  // The user's own copy of the driver, which understands the user's own options.
+  return new (client.constructor as typeof MongoClient)(`mongodb://${host}`, options);
+}

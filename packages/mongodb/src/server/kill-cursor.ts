@@ -1,0 +1,30 @@
+import { abortable, AbortScope } from '@tailrace/core';
+import type { ClientSession, Db, Long } from 'mongodb';
+import { directClient } from './direct-client.js';
+import { READ } from './read-options.js';
+
+const EACH_TRY_MS = 500;
+
+/** Kills a cursor that was opened on the primary `host`, which may have stepped down since. It never rejects. */
+export async function killCursor(
+  db: Db,
+  host: string | undefined,
+  collection: string,
+  id: Long,
+  session: ClientSession,
+): Promise<void> {
+  async function killThrough(through: Db, session?: ClientSession): Promise<boolean> {
+    using patience = new AbortScope().abortAfter(EACH_TRY_MS);
+    const { signal } = patience;
+    const killing = through.command({ killCursors: collection, cursors: [id] }, { ...READ, session, signal });
+    return await abortable(killing, signal).then(
+      ({ cursorsKilled }) => cursorsKilled?.length > 0,
+      () => false,
+    );
+  }
+
+  if ((await killThrough(db, session)) || host === undefined || db.client.options.directConnection) return;
+  const client = directClient(db.client, host);
+  await killThrough(client.db(db.databaseName));
+  await client.close().catch(() => {});
+}

@@ -1,0 +1,139 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { AbortScope, settled, Wakeup, type Document } from '@tailrace/core';
+import type { ClientSession, Long } from 'mongodb';
+import type { Key, Time } from '../position/key.js';
+import { killCursor } from '../server/kill-cursor.js';
+import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
+import { BATCH_SIZE, MOST_BYTES, QUIET_REPLY_MS, SLICE, type Cursor, type Entry } from './cursor.js';
+import { Reply } from './reply.js';
+import type { Survey } from './survey.js';
+
+/** A reply below this is live traffic, where delay counts for more than keeping the server busy. */
+const SMALL_BYTES = 16 * 1024;
+/** The one that is being taken, and the next. */
+const MOST_REPLIES = 2;
+/** For a command to end by itself, which keeps its socket for the pool. */
+const SETTLE_MS = 500;
+
+/**
+ * A cursor on a replica set, driven by commands. The next `getMore` leaves as soon as a reply has come, where the
+ * driver's own cursor first passes on each event. And a command can be aborted, which closes a silent socket.
+ */
+export class CommandCursor implements Cursor {
+  beats = 0;
+  token: Key | undefined;
+  isPaused = false;
+  readonly #found: Survey;
+  readonly #session: ClientSession;
+  readonly #replies: Reply[] = [];
+  readonly #changed = new Wakeup();
+  readonly #wanted = new AbortScope();
+  readonly #connected = new AbortScope();
+  readonly #opening: Promise<void>;
+  readonly #reading: Promise<void>;
+  #id: Long | undefined;
+  #bytes = 0;
+  #end: { error?: unknown } | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(found: Survey, from: Time, pipeline: readonly Document[]) {
+    const { db, bson, selection, plan } = found;
+    this.#found = found;
+    this.#session = db.client.startSession({ causalConsistency: false });
+    this.#opening = this.#send({
+      aggregate: selection.only ?? 1,
+      pipeline: [{ $changeStream: { ...plan.stage, startAtOperationTime: new bson.Timestamp(from) } }, ...pipeline],
+      cursor: { batchSize: BATCH_SIZE },
+      readConcern: { ...MAJORITY_READ.readConcern },
+      ...(plan.collation && { collation: plan.collation }),
+    });
+    this.#reading = this.#read().then(
+      () => this.#finish({}),
+      (error: unknown) => this.#finish({ error }),
+    );
+  }
+
+  async take(signal: AbortSignal): Promise<Entry[] | undefined> {
+    while (this.#replies.length === 0 && !this.#end && !signal.aborted) await this.#changed.wait(signal);
+    // Lets a reply in, and the next command out.
+    if (this.#bytes > SMALL_BYTES) await nextTurn();
+    const [reply] = this.#replies;
+    if (!reply) {
+      if (this.#end && 'error' in this.#end && !signal.aborted) throw this.#end.error;
+      return undefined;
+    }
+    const entries = reply.take(SLICE);
+    if (reply.isTaken) {
+      this.#bytes -= this.#replies.shift()!.size;
+      this.#changed.wake();
+    }
+    return entries;
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  get #collection(): string {
+    return this.#found.selection.only ?? '$cmd.aggregate';
+  }
+
+  async #read(): Promise<void> {
+    const { signal } = this.#wanted;
+    await this.#opening;
+    while (this.#id) {
+      // The handler gets a live change before the next command is made ready.
+      if (this.#bytes <= SMALL_BYTES) await nextTurn();
+      while ((this.isPaused = this.#isFull()) && !signal.aborted) await this.#changed.wait(signal);
+      if (signal.aborted) return;
+      await this.#send({
+        getMore: this.#id,
+        collection: this.#collection,
+        batchSize: BATCH_SIZE,
+        maxTimeMS: QUIET_REPLY_MS,
+      });
+    }
+  }
+
+  #isFull(): boolean {
+    return this.#replies.length >= MOST_REPLIES || this.#bytes >= MOST_BYTES;
+  }
+
+  async #send(command: Document): Promise<void> {
+    const { db, bson } = this.#found;
+    const options = { ...READ, ...NO_TIMEOUT, raw: true, session: this.#session, signal: this.#connected.signal };
+    const reply = new Reply((await db.command(command, options)).cursor);
+    const { low, high } = reply.id;
+    this.#id = low === 0 && high === 0 ? undefined : new bson.Long(low, high);
+    this.beats++;
+    this.token = reply.token;
+    if (reply.isTaken && reply.token === undefined) return;
+    // A later token says all that an earlier one does.
+    if (this.#replies.at(-1)?.token !== undefined) this.#bytes -= this.#replies.pop()!.size;
+    this.#replies.push(reply);
+    this.#bytes += reply.size;
+    this.#changed.wake();
+  }
+
+  async #close(): Promise<void> {
+    const { db, deployment } = this.#found;
+    const settle = async (work: Promise<void>) => {
+      using patience = new AbortScope().abortAfter(SETTLE_MS);
+      await settled(work, patience.signal);
+    };
+    this.#wanted.abort();
+    // Only the first reply names the cursor. Until it is sent, closing the socket ends the command on the server.
+    await settle(this.#opening);
+    const id = this.#id;
+    const killing = id && killCursor(db, deployment.host, this.#collection, id, this.#session);
+    if (id) await settle(this.#reading);
+    this.#connected.abort();
+    await Promise.all([killing, this.#reading]);
+    await this.#session.endSession().catch(() => {});
+  }
+
+  #finish(end: { error?: unknown }): void {
+    this.#end = end;
+    this.#changed.wake();
+  }
+}
