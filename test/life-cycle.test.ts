@@ -38,7 +38,7 @@ describe('with fail points', () => {
   });
 
   test.for([
-    ['ends the cursor with no error', { errorCode: 11601 }, undefined],
+    ['interrupts the cursor, which the driver takes for its end', undefined, 11601],
     ['loses the cursor', { errorCode: 43 }, 43],
     ['gives an unknown error once', { errorCode: 8 }, 8],
   ])('when the server %s, the stream reopens with a notice', async ([, data, code]) => {
@@ -46,10 +46,9 @@ describe('with fail points', () => {
     const seen = await collect(await open());
     await insert(1);
     await seen.upTo(1);
-    if (code) await failCommand(client, { times: 1 }, { failCommands: ['getMore'], ...data });
-    // The driver turns "operation was interrupted" into a plain end of the stream.
+    if (data) await failCommand(client, { times: 1 }, { failCommands: ['getMore'], ...data });
     await until(async () => {
-      const running = !code && (await cursors()).find(({ op }) => op === 'getmore');
+      const running = !data && (await cursors()).find(({ op }) => op === 'getmore');
       if (running) await client.db('admin').command({ killOp: 1, op: running.opid });
       return noticesOf('reopening').length > 0;
     });

@@ -1,8 +1,9 @@
-import { backoffDelay, sleep, type FeedRequest } from '@tailrace/core';
+import { AbortScope, backoffDelay, settled, sleep, type FeedRequest } from '@tailrace/core';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import { troubleOf } from './failure.js';
 
 const BACKOFF = { min: 50, max: 5000 };
+const CLEAN_UP_MS = 1000;
 
 /** An attempt that has waited for a primary has backed off already, and the next should be there when one is elected. */
 export function delayAfter(attempt: number, beganAt: number): number {
@@ -21,18 +22,24 @@ export async function patiently<T>(
   for (let attempt = 1, silences = 0; ; attempt++) {
     signal.throwIfAborted();
     const beganAt = performance.now();
-    let isRead = false;
+    let reading: Promise<T> | undefined;
     try {
       if (silences > 0) await watchdog.findLiveSocket(signal);
-      isRead = true;
-      return await watchdog.ask(signal, read, silences);
+      return await watchdog.ask(signal, (asking) => (reading = read(asking)), silences);
     } catch (error) {
+      if (signal.aborted && reading) await cleanUp(reading);
       signal.throwIfAborted();
       if (troubleOf(error) !== 'transient') throw error;
-      if (isRead && isSilence(error)) silences++;
+      if (reading && isSilence(error)) silences++;
       const delayMs = delayAfter(attempt, beganAt);
       notify({ type: 'source-retrying', attempt, delayMs, error });
       await sleep(delayMs, signal);
     }
   }
+}
+
+/** A read may have a cursor to close, and the caller's next step may be to close the client. */
+async function cleanUp(reading: Promise<unknown>): Promise<void> {
+  using patience = new AbortScope().abortAfter(CLEAN_UP_MS);
+  await settled(reading, patience.signal);
 }

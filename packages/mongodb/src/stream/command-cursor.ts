@@ -14,6 +14,7 @@ const SMALL_BYTES = 16 * 1024;
 const MOST_REPLIES = 2;
 /** For a command to end by itself, which keeps its socket for the pool. */
 const SETTLE_MS = 500;
+const OPENING_MS = 5000;
 
 /**
  * A cursor on a replica set, driven by commands. The next `getMore` leaves as soon as a reply has come, where the
@@ -117,16 +118,12 @@ export class CommandCursor implements Cursor {
 
   async #close(): Promise<void> {
     const { db, deployment } = this.#found;
-    const settle = async (work: Promise<void>) => {
-      using patience = new AbortScope().abortAfter(SETTLE_MS);
-      await settled(work, patience.signal);
-    };
     this.#wanted.abort();
     // Only the first reply names the cursor. Until it is sent, closing the socket ends the command on the server.
-    await settle(this.#opening);
+    await settled(this.#opening, AbortSignal.timeout(OPENING_MS));
     const id = this.#id;
     const killing = id && killCursor(db, deployment.host, this.#collection, id, this.#session);
-    if (id) await settle(this.#reading);
+    if (id) await settled(this.#reading, AbortSignal.timeout(SETTLE_MS));
     this.#connected.abort();
     await Promise.all([killing, this.#reading]);
     await this.#session.endSession().catch(() => {});
