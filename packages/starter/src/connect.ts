@@ -1,4 +1,5 @@
 import { abortable, AbortScope, messageOf, TailraceError } from '@tailrace/core';
+import { watchdogTimeoutOf } from '@tailrace/mongodb';
 import { MongoClient, type Db, type MongoClientOptions } from 'mongodb';
 import { addressOf, checkDatabase, type Address } from './address.js';
 import type { ClientLike, TailraceOptions } from './options.js';
@@ -16,12 +17,14 @@ export interface Connection {
   readonly close: () => Promise<void>;
 }
 
-export async function connect({ client, url, database, store }: TailraceOptions): Promise<Connection> {
+export async function connect({ client, url, database, store, watchdog }: TailraceOptions): Promise<Connection> {
   if (client) return borrow(client, checkDatabase(database!));
 
   const address = addressOf(url ?? process.env.MONGODB_URI, url === undefined ? 'MONGODB_URI' : 'The url', database);
+  // A handler's statement takes no deadline from its session, so only this ends a transaction on a silent socket.
+  const forRecords = address.sets('socketTimeoutMS') ? {} : { socketTimeoutMS: watchdogTimeoutOf(watchdog) };
   // Each stream holds a connection, so their pool has no limit.
-  const clients = [clientFor(address, { maxPoolSize: 0 }), ...(store ? [] : [clientFor(address, {})])];
+  const clients = [clientFor(address, { maxPoolSize: 0 }), ...(store ? [] : [clientFor(address, forRecords)])];
   const close = async () => {
     using patience = new AbortScope().abortAfter(CLOSE_MS);
     await abortable(Promise.allSettled(clients.map((own) => own.close())), patience.signal).catch(() => {});
