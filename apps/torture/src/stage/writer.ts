@@ -6,7 +6,7 @@ import type { Random } from '../random.js';
 const LANES = 4;
 const STEPS_A_KEY = 12;
 const LONGEST_PAUSE_MS = 300;
-const POISONED_ONE_IN = 100;
+const POISONED_ONE_IN = 300;
 const POISON_MS = 2000;
 
 type Collection = 'items' | 'rare';
