@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+
+const textOf = (path) => readFileSync(new URL(`../${path}`, import.meta.url), 'utf8');
+const sections = textOf('docs/guarantees.md')
+  .split(/^## (?=\d)/m)
+  .slice(1);
+const testsIn = (section) =>
+  Array.from(section.matchAll(/^\| \[.*?\]\(\.\.\/(.*?)\) *\| (.*?) *\|$/gm), ([, file, name]) => ({ file, name }));
+
+test("each of the README's guarantees has a section that names tests", () => {
+  const promised = Array.from(
+    textOf('README.md').matchAll(/^(\d\.) \*\*(.*?)\.\*\*/gm),
+    ([, n, name]) => `${n} ${name}`,
+  );
+  expect(promised).toHaveLength(7);
+  expect(sections.filter((text) => testsIn(text).length > 0).map((text) => text.split('\n')[0])).toEqual(promised);
+});
+
+test('each test that is named there exists', () => {
+  const exists = ({ file, name }) => ["'", '"', '`'].some((quote) => textOf(file).includes(quote + name + quote));
+  expect(sections.flatMap(testsIn).filter((named) => !exists(named))).toEqual([]);
+});
