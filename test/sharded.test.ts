@@ -1,7 +1,8 @@
 import { memoryStore } from '@tailrace/starter';
-import { startShardedCluster } from '@tailrace/test-rig';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { collect, range, scene } from './support/scene.ts';
+import { startShardedCluster, until } from '@tailrace/test-rig';
+import { MongoClient } from 'mongodb';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { collect, gate, range, scene } from './support/scene.ts';
 
 let cluster;
 beforeAll(async () => {
@@ -27,7 +28,29 @@ async function sharded() {
     at.client.withSession(async (session) => {
       for (const _id of ids) await at.orders.insertOne({ _id, region: _id % 2 ? 1 : -1 }, { session });
     });
-  return { ...at, insert };
+  /** A chunk cannot go back to a shard that still has its orphans, so it is the one that has not moved yet. */
+  async function move() {
+    const { primary } = await at.client.db('config').collection('databases').findOne({ _id: at.db.databaseName });
+    const [region, to] = primary === 'shard0' ? [-1, 'shard1'] : [1, 'shard0'];
+    await admin.command({ moveChunk: namespace, find: { region }, to });
+  }
+  return { ...at, insert, move };
+}
+
+/** Opens Tailrace on a client whose commands are recorded. */
+async function monitored({ url, db, open }) {
+  const client = new MongoClient(url, { monitorCommands: true });
+  onTestFinished(() => client.close());
+  const [openings, getMores, failures] = [[], [], []];
+  client.on('commandStarted', ({ command, address }) => {
+    // A probe asks for one change.
+    if (command.pipeline?.[0]?.$changeStream && command.cursor.batchSize > 1) openings.push(address);
+    if (command.getMore && command.batchSize > 1) getMores.push(address);
+  });
+  client.on('commandFailed', ({ commandName }) => failures.push(commandName));
+  // The watchdog is too slow to help, so it must be the topology that tells of a lost router.
+  const tailrace = await open({ client, database: db.databaseName, watchdog: { timeout: '5m' } });
+  return { tailrace, openings, getMores, failures };
 }
 
 test('changes of two shards come in order from now, and a restart repeats none', async () => {
@@ -91,3 +114,82 @@ test.for(['primary', 'secondaries'])(
     );
   },
 );
+
+test('through two routers and a chunk that moves, the stream opens once and no getMore fails', async () => {
+  const at = await sharded();
+  const { tailrace, openings, getMores, failures } = await monitored(at);
+  const { upTo } = await collect(tailrace);
+  let moved = false;
+  let count = 0;
+  function* untilMoved() {
+    for (let after = 0; after < 10; after += Number(moved)) yield count++;
+  }
+  await Promise.all([
+    at.insert(untilMoved()),
+    upTo(5)
+      .then(() => at.move())
+      .finally(() => (moved = true)),
+  ]);
+  expect(await upTo(count - 1)).toEqual(range(count));
+  expect(openings).toHaveLength(1);
+  expect(new Set(getMores)).toEqual(new Set(openings));
+  expect(failures).toEqual([]);
+});
+
+test('a chunk that moves during a snapshot is read once', async () => {
+  const { open, orders, insert, move } = await sharded();
+  await orders.insertMany(range(200).map((_id) => ({ _id, region: _id % 2 ? 1 : -1 })));
+  const moved = gate();
+  const ids = [];
+  const handler = ({ id }) => ids.push(id) === 50 && moved.opened;
+  await collect(await open(), { start: 'snapshot', snapshot: { pageSize: 10 }, handler });
+  await until(() => ids.length === 50);
+  await move();
+  moved.open();
+  await insert([200]);
+  await until(() => ids.includes(200));
+  // The last may come as a row too.
+  expect(ids.slice(0, ids.indexOf(200))).toEqual(range(200));
+});
+
+test('equal ids on two shards are two keys, for concurrency and for dead letters', async () => {
+  const { open, orders, client } = await sharded();
+  const handled = [];
+  const overtaken = gate();
+  const { subscription } = await collect(await open(), {
+    concurrency: 2,
+    retry: { attempts: 1 },
+    onFailure: 'dead-letter',
+    async handler({ type, documentKey: { region } }) {
+      if (region < 0) await overtaken.opened.then(() => Promise.reject(new Error('no')));
+      handled.push([type, region]);
+      overtaken.open();
+    },
+  });
+  const write = (action) =>
+    client.withSession(async (session) => {
+      for (const region of [-1, 1]) await action({ region, _id: 1 }, { session });
+    });
+  await write((key, options) => orders.insertOne(key, options));
+  await until(async () => (await subscription.deadLetters.list()).length === 1);
+  await write((key, options) => orders.deleteOne(key, options));
+  await subscription.caughtUp();
+  expect(handled).toEqual(['insert', 'delete'].map((type) => [type, 1]));
+  const parked = (await subscription.deadLetters.list()).map(({ change }) => [change.type, change.documentKey.region]);
+  expect(parked).toEqual(['insert', 'delete'].map((type) => [type, -1]));
+});
+
+test("when the cursor's router is killed, the stream goes on through the other", async () => {
+  const at = await sharded();
+  const { tailrace, openings } = await monitored(at);
+  const { upTo } = await collect(tailrace);
+  await at.insert(range(10));
+  await upTo(9);
+  const router = cluster.routers.find(({ port }) => openings[0].endsWith(`:${port}`));
+  onTestFinished(() => router.restart());
+  await router.kill('SIGKILL');
+  await at.insert(range(10, 10));
+  expect(await upTo(19)).toEqual(range(20));
+  expect(openings.at(-1)).not.toBe(openings[0]);
+  expect(at.fatal).toEqual([]);
+});

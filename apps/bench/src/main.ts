@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { checkChoice, checkCount } from '@tailrace/core';
 import { concurrency } from './scenarios/concurrency.js';
 import { drain } from './scenarios/drain.js';
+import { failover } from './scenarios/failover.js';
 import { handover } from './scenarios/handover.js';
 import { idle } from './scenarios/idle.js';
 import { liveQueries } from './scenarios/live-queries.js';
@@ -21,6 +22,7 @@ const SCENARIOS: Record<string, Scenario> = {
   handover,
   'scale-out': scaleOut,
   'live-queries': liveQueries,
+  failover,
   idle,
 };
 /** It takes ten minutes. */
