@@ -72,7 +72,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     swallow: () => void (mode = 'swallow'),
     refuse: () => void (mode = 'refuse'),
     accept: () => void (mode = 'accept'),
-    limit: (bytesPerSecond) => void (link.bytesPerSecond = bytesPerSecond),
+    limit: (bytesPerSecond) => link.limit(bytesPerSecond),
     stop,
     [Symbol.asyncDispose]: stop,
   };
