@@ -6,7 +6,9 @@ import type { Random } from '../random.js';
 const LANES = 4;
 const STEPS_A_KEY = 12;
 const LONGEST_PAUSE_MS = 300;
-const POISONED_ONE_IN = 300;
+/** Late, so that few wait behind it: dead letters are delivered one at a time, and before any new change. */
+const POISONED_STEP = 10;
+const POISONED_ONE_IN = 20;
 const POISON_MS = 2000;
 
 type Collection = 'items' | 'rare';
@@ -67,7 +69,7 @@ export class Writer {
     const _id = `item-${++this.#serial}`;
     let isCertain = true;
     for (let step = 1; step <= STEPS_A_KEY && !this.#stopped; step++) {
-      const failsUntil = this.#random(POISONED_ONE_IN) === 0 ? Date.now() + POISON_MS : 0;
+      const failsUntil = step === POISONED_STEP && this.#random(POISONED_ONE_IN) === 0 ? Date.now() + POISON_MS : 0;
       const $set = { open: this.#random(4) > 0, rank: ++this.#serial, failsUntil };
       if (!(await this.#note(_id, step, items.updateOne({ _id }, { $set, $push: { steps: step } }, { upsert: true }))))
         isCertain = false;
