@@ -2,23 +2,29 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { checkChoice, checkCount } from '@tailrace/core';
 import { concurrency } from './scenarios/concurrency.js';
+import { delay } from './scenarios/delay.js';
 import { drain } from './scenarios/drain.js';
 import { failover } from './scenarios/failover.js';
 import { handover } from './scenarios/handover.js';
+import { idleWrites } from './scenarios/idle-writes.js';
 import { idle } from './scenarios/idle.js';
 import { liveQueries } from './scenarios/live-queries.js';
+import { memory } from './scenarios/memory.js';
 import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
-import { snapshotMemory } from './scenarios/snapshot-memory.js';
+import { shapes } from './scenarios/shapes.js';
 import { snapshot } from './scenarios/snapshot.js';
 import { twoEnded } from './scenarios/two-ended.js';
 
 const SCENARIOS: Record<string, Scenario> = {
   drain,
+  shapes,
+  delay,
   concurrency,
   snapshot,
   'two-ended': twoEnded,
-  'snapshot-memory': snapshotMemory,
+  memory,
+  'idle-writes': idleWrites,
   handover,
   'scale-out': scaleOut,
   'live-queries': liveQueries,
@@ -30,7 +36,11 @@ const ONLY_BY_NAME = new Set(['idle']);
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { count: { type: 'string', default: '200000' }, rounds: { type: 'string', default: '7' } },
+  options: {
+    count: { type: 'string', default: '200000' },
+    rounds: { type: 'string', default: '5' },
+    chart: { type: 'string' },
+  },
 });
 const all = Object.keys(SCENARIOS);
 const chosen =
@@ -43,5 +53,5 @@ const rounds = checkCount('--rounds', Number(values.rounds));
 console.log(`${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.version}`);
 for (const name of chosen) {
   console.log();
-  if (!(await SCENARIOS[name]!({ count, rounds }))) process.exitCode = 1;
+  if (!(await SCENARIOS[name]!({ count, rounds, chart: values.chart }))) process.exitCode = 1;
 }

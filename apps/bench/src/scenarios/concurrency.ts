@@ -14,7 +14,7 @@ export const concurrency: Scenario = async ({ rounds }) => {
   console.log(`Draining inserts with a handler that waits ${HANDLER_MS} ms`);
   await using server = await startReplicaSet();
   const url = server.url('bench');
-  const course = { url, ...(await now(url)), contender: 'waiting', handlerMs: HANDLER_MS } as const;
+  const course = { url, ...(await now(url)), contender: 'blocking', wait: { ms: HANDLER_MS, every: 1 } } as const;
   await writeOrders(url, CHANGES * 64);
   const rateWith = (concurrency: number) => rateOf({ ...course, concurrency, count: CHANGES * concurrency });
   const runs = { 'concurrency: 1': rateWith(1), 'concurrency: 64': rateWith(64) };

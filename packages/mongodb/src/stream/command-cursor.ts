@@ -4,13 +4,14 @@ import type { ClientSession, Long } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { killCursor } from '../server/kill-cursor.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
-import { BATCH_SIZE, MOST_BYTES, QUIET_REPLY_MS, SLICE, type Cursor, type Entry } from './cursor.js';
+import { BATCH_SIZE, QUIET_REPLY_MS, SLICE, type Cursor, type Entry } from './cursor.js';
 import { Reply } from './reply.js';
 import type { Survey } from './survey.js';
 
 /** A reply below this is live traffic, where delay counts for more than keeping the server busy. */
 const SMALL_BYTES = 16 * 1024;
-/** The one that is being taken, and the next. */
+const SLICE_BYTES = 256 * 1024;
+/** The one that is being taken, and the next. Each is at most 16 MB. */
 const MOST_REPLIES = 2;
 /** For a command to end by itself, which keeps its socket for the pool. */
 const SETTLE_MS = 500;
@@ -63,7 +64,7 @@ export class CommandCursor implements Cursor {
       if (this.#end && 'error' in this.#end && !signal.aborted) throw this.#end.error;
       return undefined;
     }
-    const entries = reply.take(SLICE);
+    const entries = reply.take(SLICE, SLICE_BYTES);
     if (reply.isTaken) {
       this.#bytes -= this.#replies.shift()!.size;
       this.#changed.wake();
@@ -85,7 +86,8 @@ export class CommandCursor implements Cursor {
     while (this.#id) {
       // The handler gets a live change before the next command is made ready.
       if (this.#bytes <= SMALL_BYTES) await nextTurn();
-      while ((this.isPaused = this.#isFull()) && !signal.aborted) await this.#changed.wait(signal);
+      while ((this.isPaused = this.#replies.length >= MOST_REPLIES) && !signal.aborted)
+        await this.#changed.wait(signal);
       if (signal.aborted) return;
       await this.#send({
         getMore: this.#id,
@@ -94,10 +96,6 @@ export class CommandCursor implements Cursor {
         maxTimeMS: QUIET_REPLY_MS,
       });
     }
-  }
-
-  #isFull(): boolean {
-    return this.#replies.length >= MOST_REPLIES || this.#bytes >= MOST_BYTES;
   }
 
   async #send(command: Document): Promise<void> {

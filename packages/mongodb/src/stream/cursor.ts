@@ -6,8 +6,6 @@ export const QUIET_REPLY_MS = 500;
 export const BATCH_SIZE = 2000;
 /** Decoded a few at a time, changes are garbage before the collector has to move them. */
 export const SLICE = 250;
-/** Reading ahead stops here. One more reply may be on its way, which is at most 16 MB. */
-export const MOST_BYTES = 16 * 1024 * 1024;
 
 /** An event's undecoded bytes, or the token of an empty reply. */
 export type Entry = Buffer | Key;

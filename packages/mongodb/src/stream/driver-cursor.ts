@@ -4,10 +4,12 @@ import { Wakeup } from '@tailrace/core';
 import type { ChangeStream, ChangeStreamOptions, ClientSession } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { MAJORITY_READ } from '../server/read-options.js';
-import { BATCH_SIZE, MOST_BYTES, QUIET_REPLY_MS, type Cursor, type Entry } from './cursor.js';
+import { BATCH_SIZE, QUIET_REPLY_MS, type Cursor, type Entry } from './cursor.js';
 import type { Survey } from './survey.js';
 
+/** Reading ahead stops at either limit. The driver holds the rest of one reply, at most 16 MB. */
 const MOST_ENTRIES = 2 * BATCH_SIZE;
+const MOST_BYTES = 16 * 1024 * 1024;
 
 /**
  * The driver's own cursor, for a sharded cluster: only that stays with one router.

@@ -29,11 +29,12 @@ export class Reply {
     return this.#at >= this.size - 1;
   }
 
-  take(most: number): Entry[] {
+  take(most: number, mostBytes: number): Entry[] {
     if (this.token !== undefined) return [this.token];
     const batch = this.#batch;
     const events: Buffer[] = [];
-    while (events.length < most && !this.isTaken) {
+    const end = Math.min(this.#at + mostBytes, this.size - 1);
+    while (events.length < most && this.#at < end) {
       let start = this.#at + 1;
       while (batch[start++] !== 0);
       this.#at = start + batch.readInt32LE(start);

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createTailrace, mongoStore, type CheckpointStore } from '@tailrace/starter';
+import { startReplicaSet, until } from '@tailrace/test-rig';
+import { MongoClient } from 'mongodb';
+import { COLLECTION } from '../orders.js';
+import { judge } from '../report.js';
+import type { Scenario } from './scenario.js';
+
+const SUBSCRIPTIONS = 200;
+const QUIET_EVERY_S = 10;
+const SECONDS = 30;
+
+export const idleWrites: Scenario = async () => {
+  console.log(`Calls to the store in ${SECONDS} s, by ${SUBSCRIPTIONS} idle subscriptions of one process`);
+  await using server = await startReplicaSet();
+  await using client = await MongoClient.connect(server.url('bench'));
+  await client.db().createCollection(COLLECTION);
+  const inner = mongoStore(client.db());
+  const none = { positions: 0, heartbeats: 0, reads: 0 };
+  const calls = { ...none };
+  const store: CheckpointStore = {
+    ...inner,
+    get: (key) => (calls.reads++, inner.get(key)),
+    list: (prefix) => (calls.reads++, inner.list(prefix)),
+    put: (record, expected) => (
+      calls[record.key.startsWith('members/') ? 'heartbeats' : 'positions']++,
+      inner.put(record, expected)
+    ),
+  };
+  await using tailrace = await createTailrace({ url: server.url('bench'), store, logger: false });
+  for (let n = 0; n < SUBSCRIPTIONS; n++)
+    await tailrace.subscribe({ id: `idle-${n}`, collection: COLLECTION, handler() {} });
+  await until(() => tailrace.status().every(({ state }) => state === 'live'));
+
+  Object.assign(calls, none);
+  await sleep(SECONDS * 1000);
+  for (const [name, count] of Object.entries(calls))
+    console.log(`  ${name.padEnd(28)} ${(count / SECONDS).toFixed(1).padStart(8)}/s`);
+  const allowed = (SUBSCRIPTIONS * SECONDS) / QUIET_EVERY_S;
+  return judge('Against one position each for every quietEvery,', calls.positions / allowed, { atMost: 1 });
+};
