@@ -71,3 +71,15 @@ test('a direct MongoDB client depends on the proxy alone', async () => {
   front.accept();
   await until(() => ping().catch(() => false));
 });
+
+test('lifting a limit lets through what was waiting, and holds up no new connection', async () => {
+  proxy.limit(1);
+  const heard = once(echo, 'connection').then(([socket]) => once(socket, 'data'));
+  const waiting = open().echoes('x'.repeat(1000));
+  await heard;
+  // Two turns of the event loop, in which the proxy reads the reply.
+  await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+  proxy.limit(Infinity);
+  expect(await waiting).toBe(true);
+  expect(await open().echoes('next')).toBe(true);
+});
