@@ -21,8 +21,7 @@ export async function connect({ client, url, database, store, watchdog }: Tailra
   if (client) return borrow(client, checkDatabase(database!));
 
   const address = addressOf(url ?? process.env.MONGODB_URI, url === undefined ? 'MONGODB_URI' : 'The url', database);
-  // A handler's statement takes no deadline from its session, so only this ends a transaction on a silent socket.
-  const forRecords = address.sets('socketTimeoutMS') ? {} : { socketTimeoutMS: watchdogTimeoutOf(watchdog) };
+  const forRecords = deadlinesFor(address, watchdogTimeoutOf(watchdog));
   // Each stream holds a connection, so their pool has no limit.
   const clients = [clientFor(address, { maxPoolSize: 0 }), ...(store ? [] : [clientFor(address, forRecords)])];
   const close = async () => {
@@ -35,6 +34,19 @@ export async function connect({ client, url, database, store, watchdog }: Tailra
     throw connectError(failed.reason, `MongoDB at ${address.hosts}`);
   }
   return { streams: clients[0]!.db(address.database), records: clients.at(-1)!.db(address.database), close };
+}
+
+/**
+ * A handler's statement takes no deadline from its session, so only these end a transaction on a silent socket, or in the
+ * queue for a connection to a frozen server. The URL's own come first.
+ */
+function deadlinesFor(address: Address, timeoutMs: number): MongoClientOptions {
+  const deadlines = {
+    socketTimeoutMS: timeoutMs,
+    waitQueueTimeoutMS: timeoutMs,
+    connectTimeoutMS: Math.max(timeoutMs, CONNECT_MS),
+  };
+  return Object.fromEntries(Object.entries(deadlines).filter(([name]) => !address.sets(name)));
 }
 
 async function borrow(client: ClientLike, database: string): Promise<Connection> {
