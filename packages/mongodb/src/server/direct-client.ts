@@ -23,6 +23,8 @@ export function directClient(client: MongoClient, host: string): MongoClient {
     }),
     directConnection: true,
     serverSelectionTimeoutMS: CONNECT_MS,
+    // Closing a client does not end a handshake with a frozen member, which would keep the process alive.
+    connectTimeoutMS: CONNECT_MS,
     // A query that fails is taken up again on whichever member is a secondary by then.
     retryReads: false,
   };

@@ -91,12 +91,10 @@ export class Reader {
     };
     using cursor = this.#watchdog.scope(signal);
     onAbort(cursor.signal, close);
-    watchCursor(stream, found, this.#patience, cursor);
+    const replyMs = watchCursor(stream, found, this.#patience, cursor);
     const mayAppear = missingOf(found).length > 0;
     for (let replies = 0; !sequence.reopenAt; replies++) {
-      const askedAt = performance.now();
       const entries = await stream.take(cursor.signal);
-      const waitedMs = performance.now() - askedAt;
       if (!entries) cursor.signal.throwIfAborted();
       if (!entries) return 'ended';
       if (mayAppear && (await this.#ask((signal) => hasAppeared(found, { ...this.#request, signal }, entries))))
@@ -114,7 +112,7 @@ export class Reader {
             throw collectionDropped(id, item, `at ${dateOf(item.position).toISOString()}`);
           if (item.position !== this.#position) {
             this.#unknownErrors = 0;
-            this.#patience.progressed(waitedMs);
+            this.#patience.progressed(replyMs());
           }
           this.#position = item.position;
           yield item;

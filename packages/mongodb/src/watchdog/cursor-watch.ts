@@ -17,10 +17,19 @@ export interface Pulse {
   readonly isPaused: boolean;
 }
 
-/** Aborts `cursor` with a transient error if it goes silent, or if its node has stopped replicating. */
-export function watchCursor(pulse: Pulse, { db, deployment }: Survey, patience: Patience, cursor: AbortScope): void {
+/**
+ * Aborts `cursor` with a transient error if it goes silent, or if its node has stopped replicating. Returns what tells how
+ * long the server has lately taken over a reply.
+ */
+export function watchCursor(
+  pulse: Pulse,
+  { db, deployment }: Survey,
+  patience: Patience,
+  cursor: AbortScope,
+): () => number {
   let watch = FRESH;
   let beats = 0;
+  let lastReplyMs = 0;
 
   function hear(evidence: Evidence): void {
     const limits = patience.limits(deployment.sharded);
@@ -44,8 +53,13 @@ export function watchCursor(pulse: Pulse, { db, deployment }: Survey, patience: 
   const stop = tickTowards(patience.timeoutMs, (ms) => {
     const hasReplied = pulse.beats !== beats;
     beats = pulse.beats;
-    if (hasReplied) hear({ type: 'reply', token: pulse.token });
+    if (hasReplied) {
+      lastReplyMs = watch.silentMs;
+      hear({ type: 'reply', token: pulse.token });
+    }
     if (!pulse.isPaused && !cursor.signal.aborted) hear({ type: 'waited', ms });
   });
   onAbort(cursor.signal, stop);
+  // The reader can have a reply before the next tick has seen it.
+  return () => Math.max(lastReplyMs, watch.silentMs);
 }
