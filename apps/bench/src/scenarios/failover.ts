@@ -18,7 +18,9 @@ const ELECTION_LIMIT_MS = 45_000;
 const SILENCE_LIMIT_MS = 20_000;
 
 export const failover: Scenario = async () => {
-  console.log("From a new primary's first write, or from a silence, to the handler, at the default settings");
+  console.log(
+    "From a new primary's first acknowledged write, or from a silence, to the handler, at the default settings",
+  );
   let met = true;
   for (const { name, signal } of FAULTS) {
     met = print(name, await timeElection(signal), ELECTION_TARGET_MS, ELECTION_LIMIT_MS) && met;
@@ -81,13 +83,16 @@ async function startReaders(url: string) {
   await sleep(1000 + Math.random() * 1000);
 
   return {
-    /** From just before one write, so its own way to a majority counts too. */
+    /** From when a majority has one write, since no stream may show it sooner. After a freeze that takes seconds. */
     async time(writer: MongoClient, limitMs: number): Promise<Times> {
       const _id = next++;
-      const sentAt = performance.now();
-      await writer.db().collection<{ _id: number }>(COLLECTION).insertOne({ _id });
+      await writer
+        .db()
+        .collection<{ _id: number }>(COLLECTION)
+        .insertOne({ _id }, { writeConcern: { w: 'majority' } });
+      const writtenAt = performance.now();
       await until(() => arrivals.every((at) => at.has(_id)), { timeout: limitMs }).catch(() => {});
-      return arrivals.map((at) => (at.get(_id) ?? Infinity) - sentAt) as Times;
+      return arrivals.map((at) => Math.max(0, (at.get(_id) ?? Infinity) - writtenAt)) as Times;
     },
     async [Symbol.asyncDispose]() {
       await Promise.all([tailrace.close(), client.close(), loop]);
