@@ -2,7 +2,8 @@ import { metrics, trace, type MeterProvider, type TracerProvider } from '@opente
 import { checkChoice, checkKeys, Observation, onAbort, requireCapability, type Capable } from '@tailrace/core';
 import { observeCalls } from './calls.js';
 import { countNotices } from './counters.js';
-import { observeGauges } from './gauges.js';
+import { observeStatus } from './status-gauges.js';
+import { observeStored } from './stored-gauges.js';
 
 const SCOPE = '@tailrace/opentelemetry';
 
@@ -30,7 +31,8 @@ export function instrument(tailrace: Capable, options: InstrumentOptions = {}): 
   const undo = [
     observation.listen(countNotices(meter)),
     observation.intercept(observeCalls(meter, tracer)),
-    observeGauges(meter, observation, tailrace),
+    observeStatus(meter, observation),
+    observeStored(meter, observation, tailrace),
   ];
   const disable = () => {
     for (const each of undo.splice(0)) each();

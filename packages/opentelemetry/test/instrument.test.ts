@@ -1,6 +1,7 @@
 import { SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
-import { AggregationTemporality, MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
+import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
+import { memoryStore } from '@tailrace/core';
 import { until } from '@tailrace/test-rig';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { MODELS } from '../../../test/support/models.ts';
@@ -16,13 +17,9 @@ class OnDemand extends MetricReader {
   async onShutdown() {}
 }
 
-async function observed(at, options) {
-  const tailrace = await at.open(EAGER);
-  // With deltas, a gauge that is no longer observed is no longer reported.
-  const reader = new OnDemand({
-    aggregationTemporalitySelector: (type) =>
-      /GAUGE/.test(type) ? AggregationTemporality.DELTA : AggregationTemporality.CUMULATIVE,
-  });
+async function observed(at, options, settings) {
+  const tailrace = await at.open({ ...EAGER, ...settings });
+  const reader = new OnDemand();
   const instrumentation = instrument(tailrace, { meterProvider: new MeterProvider({ readers: [reader] }), ...options });
   async function collect() {
     const { resourceMetrics, errors } = await reader.collect();
@@ -134,4 +131,54 @@ test('the metrics tell what has happened, and an idle subscription shows no lag'
   await at.insert(4);
   await subscription.caughtUp();
   expect((await totals())['messaging.client.consumed.messages']).toBe(4);
+});
+
+describe('a gauge does not stand still at its last value', () => {
+  test('when this process no longer has the partition', async () => {
+    const at = await scene();
+    const { tailrace, totals } = await observed(at, {}, { autoStart: false });
+    const slow = gate();
+    const subscription = await tailrace.subscribe({ ...JOB, handler: () => slow.opened });
+    expect(await totals()).toMatchObject({ 'tailrace.partitions.owned': 0 });
+    await tailrace.start();
+    await at.insert(1);
+    await until(async () => (await totals())['tailrace.lag'] > 0);
+    slow.open();
+    await subscription.pause();
+    expect(await totals()).toMatchObject({ 'tailrace.lag': 0, 'tailrace.partitions.owned': 0 });
+
+    await subscription.resume();
+    await until(async () => (await totals())['tailrace.partitions.owned'] === 1);
+    await subscription.stop();
+    expect(await totals()).toMatchObject({ 'tailrace.partitions.owned': 0, 'tailrace.checkpoint.age': 0 });
+  });
+
+  test('when the store cannot be read', async () => {
+    const at = await scene();
+    const inner = memoryStore();
+    let isDown = false;
+    const down = Object.assign(new Error('down'), { permanent: true });
+    const store = { ...inner, get: (key) => (isDown ? Promise.reject(down) : inner.get(key)) };
+    const { tailrace, totals } = await observed(at, {}, { store, autoStart: false });
+    await tailrace.subscribe({ ...JOB, handler() {} });
+    const before = (await totals())['tailrace.checkpoint.age'];
+    isDown = true;
+    await expect.poll(async () => (await totals())['tailrace.checkpoint.age']).toBeGreaterThan(before);
+  });
+});
+
+test('streams that share a series add up, also after they have ended', async () => {
+  const at = await scene();
+  const { tailrace, totals } = await observed(at);
+  const subscribe = (id) => tailrace.subscribe({ ...JOB, id, durable: false, handler() {} });
+  const both = [await subscribe('observe#0000000a'), await subscribe('observe#0000000b')];
+  await at.insert(1, 2);
+  await Promise.all(both.map((each) => each.caughtUp()));
+  expect(await totals()).toMatchObject({ 'tailrace.handled': 4, 'tailrace.partitions.owned': 2 });
+  await at.insert(3);
+  await Promise.all(both.map((each) => each.caughtUp().then(() => each.stop())));
+  const again = await subscribe('observe#0000000a');
+  await at.insert(4);
+  await again.caughtUp();
+  expect(await totals()).toMatchObject({ 'tailrace.handled': 7, 'tailrace.partitions.owned': 1 });
 });

@@ -1,0 +1,76 @@
+import type { BatchObservableResult, Meter } from '@opentelemetry/api';
+import { abortable, AbortScope, Checkpoints, History, mapFew, Positions, timeLeftMs } from '@tailrace/core';
+import type { Capable, Description, HistoryWindow, Observation } from '@tailrace/core';
+import { attributesOf } from './attributes.js';
+import { Levels } from './levels.js';
+
+/** A collection must not wait long for a database that is down. */
+const LONGEST_READ_MS = 2000;
+
+/**
+ * Reads the store and the oplog at each collection. Returns the function that ends that. What cannot be read is
+ * reckoned from the last answer, since a gauge that is left out would stand still at a value that looks healthy.
+ */
+export function observeStored(meter: Meter, observation: Observation, host: Capable): () => void {
+  const gauge = (name: string, unit: string, description: string) =>
+    meter.createObservableGauge(name, { unit, description });
+  const instruments = {
+    letters: gauge('tailrace.dead_letters', '{message}', 'Dead letters that are stored'),
+    age: gauge('tailrace.checkpoint.age', 's', 'The age of the stored position'),
+    left: gauge('tailrace.oplog.time_left', 's', 'How long the position could stand still before the oplog loses it'),
+  };
+  const letters = new Levels(instruments.letters, (a, b) => a + b, 0);
+  const age = new Levels(instruments.age, Math.max, 0);
+  const left = new Levels(instruments.left, Math.min);
+  let stored = new Map<string, Description | undefined>();
+  let oplog: { window: HistoryWindow; readAt: number } | undefined;
+
+  async function readStore(ids: readonly string[], signal: AbortSignal): Promise<void> {
+    const checkpoints = host.capability(Checkpoints);
+    const read = (id: string) => checkpoints?.describe({ id, signal, notify() {} }).catch(() => stored.get(id));
+    stored = new Map(await mapFew(ids, async (id) => [id, await read(id)] as const));
+  }
+
+  async function readOplog(signal: AbortSignal): Promise<void> {
+    const history = host.capability(History);
+    const window = history && (await abortable(history.window({ signal }), signal).catch(() => undefined));
+    if (window) oplog = { window, readAt: Date.now() };
+  }
+
+  async function observe(result: BatchObservableResult): Promise<void> {
+    const statuses = observation.status();
+    using patience = new AbortScope(observation.lifetime).abortAfter(LONGEST_READ_MS);
+    const ids = statuses.map(({ id }) => id);
+    await Promise.all([readStore(ids, patience.signal), ids.length > 0 && readOplog(patience.signal)]);
+
+    const now = Date.now();
+    const checkpoints = ids.flatMap((id) =>
+      (stored.get(id)?.partitions ?? []).map((each) => ({ ...each, attributes: attributesOf(id, each.index) })),
+    );
+    letters.report(
+      result,
+      checkpoints.map(({ attributes, deadLetters }) => ({ attributes, value: deadLetters })),
+    );
+    age.report(
+      result,
+      checkpoints.map(({ attributes, time }) => ({ attributes, value: Math.max(0, now - time.getTime()) / 1000 })),
+    );
+    if (!oplog) return;
+    const { window, readAt } = oplog;
+    const positions = host.capability(Positions)!;
+    const secondsLeft = (time: Date) =>
+      time < window.oldest ? 0 : Math.max(0, timeLeftMs(window, time) - (now - readAt)) / 1000;
+    left.report(
+      result,
+      statuses.flatMap(({ id, partitions }) =>
+        (stored.get(id)?.partitions ?? partitions).map(({ index, position }) => ({
+          attributes: attributesOf(id, index),
+          value: secondsLeft(positions.timeOf(position)),
+        })),
+      ),
+    );
+  }
+
+  meter.addBatchObservableCallback(observe, Object.values(instruments));
+  return () => meter.removeBatchObservableCallback(observe, Object.values(instruments));
+}
