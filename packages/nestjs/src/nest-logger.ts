@@ -2,6 +2,7 @@ import { Logger as NestLogger } from '@nestjs/common';
 import type { Logger } from '@tailrace/starter';
 
 interface LoggedError {
+  readonly name?: string;
   readonly message?: string;
   readonly stack?: string;
   readonly cause?: LoggedError;
@@ -13,12 +14,21 @@ export function nestLogger(): Logger {
   return {
     debug: (_fields, message) => logger.debug(message),
     info: (_fields, message) => logger.log(message),
-    warn: (_fields, message) => logger.warn(message),
+    warn: ({ err }: { err?: LoggedError }, message) => logger.warn(withCause(message, err)),
     error: ({ err }: { err?: LoggedError }, message) => logger.error(message, ...(err ? [stackOf(err)] : [])),
   };
 }
 
-/** The handler's own stack is in a cause. */
-function stackOf({ stack, message, cause }: LoggedError): string {
-  return `${stack ?? message}${cause ? `\nCaused by: ${stackOf(cause)}` : ''}`;
+/** Nest's logger takes no fields, and without them a retry would not say why. */
+function withCause(message: string, error: LoggedError | undefined): string {
+  return error?.message && !message.includes(error.message) ? `${message}: ${error.message}` : message;
+}
+
+/**
+ * The handler's own stack is in a cause. Nest prints it as it is, and its head is the raw message, which may quote a
+ * document. So the escaped message stands in for that, and only frames without control characters are kept.
+ */
+function stackOf({ name = 'Error', stack = '', message, cause }: LoggedError): string {
+  const frames = stack.split('\n').filter((line) => /^ +at \P{C}+$/u.test(line));
+  return [`${name}: ${message}`, ...frames, ...(cause ? [`Caused by: ${stackOf(cause)}`] : [])].join('\n');
 }

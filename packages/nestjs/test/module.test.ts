@@ -150,3 +150,23 @@ test.for([
   const create = async () => application({ imports: imports() });
   await expect(create()).rejects.toMatchObject(coded('INVALID_OPTIONS', message));
 });
+
+test("a retry's log says why, and no log has a document's control characters", async () => {
+  const { url, insert } = await scene();
+
+  @Injectable()
+  class Failing {
+    @Subscription({ id: 'job', collection: 'orders', retry: { attempts: 2, min: 1 } })
+    handle(change) {
+      throw new RangeError(`no such sku: ${change.id}`);
+    }
+  }
+
+  const { app, logs } = await application({ imports: [TailraceModule.forRoot({ url })], providers: [Failing] });
+  await app.init();
+  await insert('\u001b[2J\nforged');
+  const { stack } = await until(() => logs('error')[0]);
+  expect(logs('warn')).toMatchObject([{ message: expect.stringMatching(/retries.*no such sku/) }]);
+  expect(stack).toMatch(/^Caused by: RangeError: no such sku: \\u001b\[2J\\u000aforged\n +at Failing\.handle/m);
+  expect(stack).toMatch(/^[\n -~]+$/);
+});
