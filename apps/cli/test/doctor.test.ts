@@ -52,8 +52,13 @@ test(
       );
     }
     expect(root).toEqual(having(/^warning oplog: The oplog holds.*replSetResizeOplog/));
-    expect(writer).toEqual(having(/^note oplog: .*grantRolesToUser\("readWrite", .*db: "local"/, /^ok store: It lets/));
+    expect(writer).toEqual(
+      having(/^note oplog: .*grantRolesToUser\("readWrite", .*"clusterMonitor"/, /^ok store: It lets/),
+    );
     expect(reader).toEqual(having(/^problem store: .*grantRolesToUser\("read", \[\{ role: "readWrite"/));
+
+    await client.db('admin').command({ replSetResizeOplog: 1, minRetentionHours: 72 });
+    expect(await doctor(server.url('shop'))).toEqual(having(/^ok oplog: The oplog holds.* 2d 23h more/));
 
     const reset = await run(['reset', 'my audit', '--to', '1d ago', '--url', as('readWrite')]);
     expect(reset).toMatchObject({ code: 1, stderr: expect.stringMatching(/^tailrace: HISTORY_LOST/) });

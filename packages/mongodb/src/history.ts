@@ -31,6 +31,15 @@ async function readWindow(db: Db, signal: AbortSignal): Promise<HistoryWindow | 
   if (!first || !stats) return undefined;
   const { size, maxSize } = stats.storageStats as { size: number; maxSize: number };
   const spanMs = Math.max(1, seconds - first.ts.t) * 1000;
-  const spareMs = Math.round(spanMs * Math.max(0, maxSize / Math.max(1, size) - 1));
+  const fillsInMs = spanMs * (maxSize / Math.max(1, size) - 1);
+  const spareMs = Math.round(Math.max(0, fillsInMs, (await readRetentionMs(db, signal)) - spanMs));
   return { oldest: new Date(first.ts.t * 1000), newest: new Date(seconds * 1000), spareMs };
+}
+
+/** `minRetentionHours` keeps entries whatever their size. Zero if it is not set, or this user may not know. */
+async function readRetentionMs(db: Db, signal: AbortSignal): Promise<number> {
+  const status = await db
+    .command({ serverStatus: 1, metrics: 0, wiredTiger: 0 }, { ...READ, signal })
+    .catch((error: unknown) => (isRefusal(error) ? undefined : Promise.reject(error)));
+  return Number(status?.oplogTruncation?.oplogMinRetentionHours ?? 0) * 3_600_000;
 }

@@ -15,7 +15,7 @@ export function windowFinding(server: Server, window: HistoryWindow | undefined)
   }
   if (!window) {
     const message = `The oplog's length cannot be read, which takes rights that delivery does not need. ${anyway}`;
-    return note('oplog', message, grant(server, ['read', 'local']));
+    return note('oplog', message, grant(server, ['clusterMonitor', 'admin']));
   }
   const heldMs = window.newest.getTime() - window.oldest.getTime();
   const room = window.spareMs > 0 ? `has room for ${span(window.spareMs)} more at the rate so far` : 'is full';

@@ -23,6 +23,7 @@ export class HistoryWatch {
   readonly #history: History;
   #nextLook = 0;
   #warned = false;
+  #pausedAt: number | undefined;
 
   /** It lasts as long as the subscription. */
   static start(life: LifeCycle, feed: Feed): void {
@@ -42,7 +43,10 @@ export class HistoryWatch {
   async #tick(): Promise<void> {
     if (performance.now() < this.#nextLook) return;
     const { partitions, state } = this.#life.status();
-    const lagMs = Math.max(0, ...partitions.map((partition) => partition.lagMs));
+    // A standby that is paused has no partition to show a lag, and would not take over from an owner that has gone.
+    this.#pausedAt = state === 'paused' ? (this.#pausedAt ?? performance.now()) : undefined;
+    const pausedMs = this.#pausedAt === undefined ? 0 : performance.now() - this.#pausedAt;
+    const lagMs = Math.max(pausedMs, ...partitions.map((partition) => partition.lagMs));
     if (lagMs < LEAST_LAG_MS) {
       this.#warned = false;
       return;
