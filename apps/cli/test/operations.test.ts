@@ -117,3 +117,18 @@ test('dead letters are shown safely and exactly, retried, and discarded only as 
   await until(() => handled.length > 0);
   expect(handled).toEqual([3]);
 });
+
+test("a reset to a snapshot's row announces the rows, and a repartition is then refused before any question", async () => {
+  const { tailrace, orders, cli } = await scene();
+  await orders.insertMany([{ _id: 1 }, { _id: 2 }]);
+  const positions = [];
+  const handler = ({ position }) => void positions.push(position);
+  const subscription = await tailrace.subscribe({ id: 'audit', collection: 'orders', start: 'snapshot', handler });
+  await subscription.caughtUp();
+  await subscription.stop();
+
+  const reset = await cli('reset', 'audit', '--to', positions[0], '--yes');
+  expect(reset).toMatchObject({ code: 0, stderr: expect.stringContaining('REPLAYED: the documents in orders') });
+  const repartition = await cli('repartition', 'audit', '2');
+  expect(repartition).toMatchObject({ code: 1, stderr: expect.stringMatching(/^tailrace: INVALID_STATE/) });
+});

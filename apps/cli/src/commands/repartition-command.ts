@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote, TailraceError } from '@tailrace/core';
 import type { Command } from 'commander';
 import { checkId } from '../input/collection.js';
 import { parseCount } from '../input/count.js';
@@ -32,6 +32,10 @@ export function addRepartition(program: Command, stderr: Stderr): void {
         const before = await readSubscription(tailrace, id);
         const from = before.partitions.length;
         if (count !== from) {
+          if (before.inSnapshot) {
+            const message = `${quote(id)} is in a snapshot, so nothing was changed. Repartition once it has caught up.`;
+            throw new TailraceError('INVALID_STATE', message);
+          }
           await confirm(repartitionPlan(before, count), flags.yes ?? false, stderr);
           await tailrace.admin(id).repartition(count);
         }

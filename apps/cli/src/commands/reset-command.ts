@@ -41,7 +41,8 @@ export function addReset(program: Command, stderr: Stderr): void {
         const before = await readSubscription(tailrace, id);
         const target = targetOf(tailrace, to);
         if (target instanceof Date) await checkReach(tailrace, before, target);
-        await confirm(resetPlan(before, target), flags.yes ?? false, stderr);
+        const intoSnapshot = typeof to === 'string' && tailrace.capability(Positions)!.inSnapshot?.(to);
+        await confirm(resetPlan(before, target, intoSnapshot), flags.yes ?? false, stderr);
         await tailrace.admin(id).reset({ to });
         await report(flags, { id, action: 'reset', from: before.time, to }, `${quote(id)} is reset.`);
       });

@@ -4,7 +4,8 @@ import { quote } from '@tailrace/core';
 import { collectionText, counted, moment, span } from '../output/words.js';
 import type { Readable } from './overview.js';
 
-export function resetPlan(subscription: Readable, to: 'now' | 'snapshot' | Date): string[] {
+/** `intoSnapshot`: the time is that of a snapshot row's position. */
+export function resetPlan(subscription: Readable, to: 'now' | 'snapshot' | Date, intoSnapshot = false): string[] {
   const { id, collection, inSnapshot, deadLetters, owners } = subscription;
   return [
     `${quote(id)} will start again from ${to instanceof Date ? moment(to) : to === 'now' ? 'now' : 'a snapshot'}.`,
@@ -14,7 +15,11 @@ export function resetPlan(subscription: Readable, to: 'now' | 'snapshot' | Date)
           `SKIPPED: the single changes since ${since(subscription)}. A delete among them is not delivered.`,
         ]
       : movement(subscription, to)),
-    ...when(inSnapshot && to !== 'snapshot', 'SKIPPED: the rest of the snapshot that is under way.'),
+    ...when(intoSnapshot, `REPLAYED: the documents in ${collectionText(collection)} that follow that snapshot row.`),
+    ...when(
+      inSnapshot && to !== 'snapshot',
+      `SKIPPED: the rest of the snapshot that is under way${intoSnapshot ? ', as far as it comes before that row' : ''}.`,
+    ),
     ...when(deadLetters > 0, `KEPT: ${counted(deadLetters, 'dead letter')}.`),
     ...when(owners.length > 0, `Owners that still run (${owners.join(', ')}) go on until their next save, and follow.`),
   ];

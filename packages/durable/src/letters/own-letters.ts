@@ -216,7 +216,8 @@ export class OwnLetters {
     return new TailraceError(
       'DEAD_LETTERS_FULL',
       `${quote(this.#ground.root.id)} has ${max} dead letters, and no room for the next. Nothing has been skipped. Ask for ` +
-        'admin(id).deadLetters.retry() or discard(), or raise deadLetters.max, and subscribe again.',
+        'admin(id).deadLetters.retry() or discard() (in a shell, `tailrace dead-letters`), or raise deadLetters.max, ' +
+        'and subscribe again.',
     );
   }
 

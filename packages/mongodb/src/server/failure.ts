@@ -107,7 +107,7 @@ export function historyLost(id: string, position: Position, cause: unknown): Tai
     'HISTORY_LOST',
     `${quote(id)} needs the changes since ${dateOf(position).toISOString()}, and the oplog no longer reaches back ` +
       "that far. Rebuild with onHistoryLost: 'snapshot', or accept the gap with onHistoryLost: 'skip' or " +
-      "admin(id).reset({ to: 'now' }). A larger oplog lasts longer.",
+      "admin(id).reset({ to: 'now' }). `tailrace reset` does either from a shell. A larger oplog lasts longer.",
     { cause },
   );
 }
