@@ -20,6 +20,9 @@ describe('health', () => {
     await subscribing;
     await until(() => standby.status()[0].state === 'standby');
     expect([owner.health(), standby.health()]).toEqual([HEALTHY, HEALTHY]);
+    const opening = owner.liveQuery({ collection: 'orders' });
+    expect(owner.health().ready).toBe(true);
+    await opening;
     const closing = owner.close();
     expect(owner.health()).toMatchObject({ live: true, ready: false });
     await closing;

@@ -152,7 +152,9 @@ export class Supervisor implements Observation {
   }
 
   health(): Health {
-    const preparing = this.#lives.filter((life) => life.preparing).map((life) => life.definition.id);
+    const preparing = this.#lives
+      .filter((life) => life.preparing && life.definition.durable)
+      .map((life) => life.definition.id);
     return healthOf({ statuses: this.status(), started: this.#started, closing: this.closing, preparing });
   }
 
