@@ -1,4 +1,4 @@
-import { createTailrace, memoryStore } from '@tailrace/starter';
+import { createTailrace, memoryStore, mongoStore } from '@tailrace/starter';
 import { startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -59,7 +59,6 @@ async function proxied(clientOptions = {}) {
   return {
     ...at,
     proxy,
-    proxiedUrl: url,
     borrowed: client,
     openProxied: (options) => at.open({ ...borrowing, store: memoryStore(), ...QUICK, ...options }),
     reasons: (type) => at.noticesOf(type).map(({ error, reason }) => reason ?? error?.message),
@@ -134,8 +133,8 @@ describe('silence', () => {
   });
 
   test('a call on a silent socket of the store is repeated, and the position is stored', async () => {
-    const { open, proxiedUrl, proxy, insert, storedPosition, reasons, noticesOf } = await proxied();
-    const { changes, upTo } = await collect(await open({ url: proxiedUrl, ...QUICK, ...EAGER }));
+    const { open, borrowed, proxy, insert, storedPosition, reasons, noticesOf } = await proxied();
+    const { changes, upTo } = await collect(await open({ store: mongoStore(borrowed.db()), ...EAGER }));
     await insert(0);
     await upTo(0);
     proxy.silence();
