@@ -5,7 +5,7 @@ import type { Random } from '../random.js';
 
 const LANES = 4;
 const STEPS_A_KEY = 12;
-const LONGEST_PAUSE_MS = 300;
+const LONGEST_PAUSE_MS = 600;
 /** Late, so that few wait behind it: dead letters are delivered one at a time, and before any new change. */
 const POISONED_STEP = 10;
 const POISONED_ONE_IN = 20;
