@@ -93,7 +93,7 @@ test('two processes keep their partitions, and lose and repeat nothing, whatever
     const wanted = writer.count() + 20;
     const message = () =>
       [`${wanted} changes, of which ${writer.count()} are written`, ...pods.map(({ output }) => output())].join('\n');
-    await until(() => handled().filter((id) => id < wanted).length >= wanted, { message });
+    await until(() => handled().filter((id) => id < wanted).length >= wanted, { timeout: 40_000, message });
   }
   await flows();
 
@@ -113,9 +113,12 @@ test('two processes keep their partitions, and lose and repeat nothing, whatever
 
   const frozen = await roles();
   onTestFinished(() => frozen.primary.node.kill('SIGCONT'));
+  const reopened = pods.map(({ events }) => events('reopening').length);
   await frozen.primary.node.kill('SIGSTOP');
   await roles(frozen.secondaries);
   await flows();
+  for (const [index, { events }] of pods.entries())
+    expect(events('reopening')[reopened[index]].error).toMatch(/stepped down or is out of reach/);
 
   const count = await writer.stop();
   await until(() => handled().length >= count);
