@@ -56,9 +56,14 @@ const [live, ...subscriptions] = await Promise.all([
     images: 'none',
     partitions: 2,
     transactional: true,
-    async handler({ id }, { transaction: { db, session } }) {
+    // One round trip for any backlog, so that it keeps up on a busy machine.
+    async batchHandler(changes, { transaction: { db, session } }) {
       const counts = db.collection<{ _id: string; count: number }>('counts');
-      await counts.updateOne({ _id: id }, { $inc: { count: 1 } }, { session, upsert: true });
+      const raise = (_id: string) => ({ updateOne: { filter: { _id }, update: { $inc: { count: 1 } }, upsert: true } });
+      await counts.bulkWrite(
+        changes.map(({ id }) => raise(id)),
+        { session },
+      );
     },
   }),
 

@@ -6,7 +6,7 @@ import { report } from './report.js';
 import { torture, type Plan } from './torture.js';
 
 const USAGE =
-  'Usage: npm run torture -- [--seed NUMBER] [--faults COUNT] [--kinds KIND,KIND] [--bound DURATION] [--keep]';
+  'Usage: npm run torture -- [--seed NUMBER] [--faults COUNT] [--kinds KIND,KIND] [--bound DURATION] [--time DURATION] [--keep]';
 
 function planOf(args: string[]): Plan {
   const { values } = parseArgs({
@@ -16,13 +16,15 @@ function planOf(args: string[]): Plan {
       faults: { type: 'string', default: '200' },
       kinds: { type: 'string' },
       bound: { type: 'string', default: '30s' },
+      time: { type: 'string' },
       keep: { type: 'boolean', default: false },
     },
   });
   const seed = checkCount('--seed', Number(values.seed));
   const kinds = values.kinds?.split(',').map((kind) => checkChoice('Each of --kinds', kind, KINDS));
   const schedule = scheduleOf(seed, checkCount('--faults', Number(values.faults)), kinds);
-  return { seed, schedule, boundMs: parseDuration('--bound', values.bound), keep: values.keep };
+  const timeMs = values.time === undefined ? Infinity : parseDuration('--time', values.time);
+  return { seed, schedule, timeMs, boundMs: parseDuration('--bound', values.bound), keep: values.keep };
 }
 
 let plan: Plan;

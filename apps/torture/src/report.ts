@@ -37,7 +37,7 @@ function success({ seed, schedule }: Plan, { resumedMs, evidence }: Outcome): st
     ...rows,
     '',
     ...totalsOf(evidence!),
-    `PASSED with --seed ${seed}: ${schedule.length} faults`,
+    `PASSED with --seed ${seed}: ${resumedMs.length} faults`,
   ];
 }
 

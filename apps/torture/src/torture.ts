@@ -16,6 +16,8 @@ export interface Plan {
   readonly schedule: readonly Fault[];
   /** The longest that anything is waited for. */
   readonly boundMs: number;
+  /** After this long no further fault begins, and the run is checked as it stands. */
+  readonly timeMs?: number;
   /** Keeps the logs of a run that passes too. */
   readonly keep?: boolean;
 }
@@ -32,12 +34,13 @@ export interface Outcome {
 }
 
 export async function torture(
-  { seed, schedule, boundMs, keep }: Plan,
+  { seed, schedule, boundMs, timeMs = Infinity, keep }: Plan,
   print: (line: string) => void,
 ): Promise<Outcome> {
   const directory = mkdtempSync(join(tmpdir(), 'tailrace-torture-'));
   const log = (text: string) => appendFileSync(join(directory, 'faults.log'), `${new Date().toISOString()} ${text}\n`);
   const endings: (() => unknown)[] = [];
+  const endAt = performance.now() + timeMs;
   const resumedMs: number[] = [];
   let stage: Stage | undefined;
   let evidence: Evidence | undefined;
@@ -51,6 +54,7 @@ export async function torture(
     print(`Seed ${seed}, ${schedule.length} faults, MongoDB ${version}, logs in ${directory}`);
     const { deadLetters } = stage.operator.admin('parking');
     for (const [index, fault] of schedule.entries()) {
+      if (performance.now() > endAt) break;
       // Just before the fault, so that it meets letters that are being retried.
       await stage.patience.repeat('a retry of the dead letters', () => deadLetters.retry());
       const name = `${index + 1}. ${describeFault(fault)}`;
