@@ -8,6 +8,7 @@ import { collect, gate, range, scene } from './support/scene.ts';
 const DUPLICATE_KEY = 11000;
 /** Far beyond the deadline of `close`, and short of the 30 s after which the driver gives up on a node by itself. */
 const EXIT = { timeout: 15_000 };
+const CLEAN_EXIT = { code: 0, signal: null, stderr: '' };
 
 let server;
 let members;
@@ -51,11 +52,11 @@ function spawn({ url, ...settings }) {
     output: () => [...program.lines.slice(-15), program.stderr].join('\n'),
     ids: () => events('change').map(({ id }) => id),
     owns: () => events('assigned').at(-1)?.owns ?? [],
-    async closesAndExits() {
+    async close() {
       program.kill('SIGTERM');
       await program.waitForLine('"closed"', EXIT);
       await until(() => exit, { ...EXIT, message: 'the process to exit by itself' });
-      expect([exit, program.stderr]).toEqual([{ code: 0, signal: null }, '']);
+      return { ...exit, stderr: program.stderr };
     },
   };
 }
@@ -125,7 +126,7 @@ test('two processes keep their partitions, and lose and repeat nothing, whatever
   expect(handled().toSorted((a, b) => a - b)).toEqual(range(count));
   expect(pods.map(({ owns }) => owns())).toEqual(owned);
   expect(pods.flatMap(({ events }) => [...events('failed'), ...events('expelled')])).toEqual([]);
-  await Promise.all(pods.map((pod) => pod.closesAndExits()));
+  expect(await Promise.all(pods.map((pod) => pod.close()))).toEqual(pods.map(() => CLEAN_EXIT));
 }, 120_000);
 
 test('a write that is rolled back reaches neither a stream nor a snapshot', async () => {
@@ -182,5 +183,5 @@ test('a process closes and exits while its sockets are silent, or its primary is
   silent.silence();
   onTestFinished(() => primary.node.kill('SIGCONT'));
   await primary.node.kill('SIGSTOP');
-  await Promise.all(pods.map((pod) => pod.closesAndExits()));
+  expect(await Promise.all(pods.map((pod) => pod.close()))).toEqual(pods.map(() => CLEAN_EXIT));
 });

@@ -64,7 +64,7 @@ async function proxied(clientOptions = {}) {
     reasons: (type) => at.noticesOf(type).map(({ error, reason }) => reason ?? error?.message),
     replies: () => replies,
     /** An idle server sends two a second. */
-    moreReplies(count) {
+    moreReplies: (count) => {
       const wanted = replies + count;
       return until(() => replies >= wanted);
     },
@@ -112,7 +112,7 @@ describe('silence', () => {
     const { openProxied, proxy, insert, reasons } = await proxied();
     await insert(...range(200));
     const ids = [];
-    const handler = ({ id }) => void (ids.push(id) === 20 && proxy.silence());
+    const handler = ({ id }) => ids.push(id) === 20 && proxy.silence();
     const options = { start: 'snapshot', snapshot: { pageSize: 10 }, handler };
     await collect(await openProxied(), options);
     await until(() => ids.includes(199));
