@@ -129,7 +129,7 @@ test('with one secondary killed and the other promoted, the scan waits, says so,
   const [first, second] = [gate(), gate()];
   const ids = [];
   const handler = ({ id }) => ({ 300: first.opened, 900: second.opened })[ids.push(id)];
-  // With a member in maintenance there may be no majority for a lease, which would be the status's reason instead.
+  // A store that waits for the election would be the status's reason instead.
   const { subscription } = await collect(await at.open({ store: memoryStore() }), { ...TWO_ENDED, handler });
   await until(() => ids.length === 300 && at.noticesOf('snapshot-member').length === 2);
   await killed.node.kill('SIGKILL');
@@ -140,8 +140,12 @@ test('with one secondary killed and the other promoted, the scan waits, says so,
   await until(() => promoted.command({ replSetStepUp: 1 }).catch(() => false));
   await until(async () => (await promoted.command({ hello: 1 })).isWritablePrimary);
   await until(() => primary.command({ replSetMaintenance: true }).catch(() => false));
+  const waits = () =>
+    expect.poll(() => subscription.status().reason, { timeout: 20_000 }).toMatch(/waits for a secondary/);
+  // The driver can take half a second to report a promotion, in which the scan could finish.
+  await waits();
   second.open();
-  await expect.poll(() => subscription.status().reason, { timeout: 20_000 }).toMatch(/waits for a secondary/);
+  await waits();
   expect(subscription.status().state).toBe('catching-up');
   const served = await scansOnPromoted();
   expect([served > 0, ids.length < 3000]).toEqual([true, true]);
