@@ -38,10 +38,9 @@ function roles(among = members) {
 
 const onEach = (some, command) => Promise.all(some.map((member) => member.command(command)));
 
-/** A handshake with a frozen server keeps a process alive until `connectTimeoutMS`. */
-function spawn({ url, ...settings }) {
+function spawn(settings) {
   const program = startProgram(new URL('support/failover-consumer.js', import.meta.url), {
-    args: [JSON.stringify({ url: `${url}&connectTimeoutMS=5000`, ...settings })],
+    args: [JSON.stringify(settings)],
   });
   onTestFinished(() => program[Symbol.asyncDispose]());
   const events = (wanted) => program.lines.map((line) => JSON.parse(line)).filter(({ type }) => type === wanted);
@@ -82,7 +81,8 @@ test('two processes keep their partitions, and lose and repeat nothing, whatever
   await roles();
   const { url, orders } = await scene(server.url());
   // The watchdog is too slow to help, so it must be the topology that tells.
-  const settings = { url, partitions: 4, lease: { ttl: '5s' }, watchdog: { timeout: '5m' } };
+  const slowWatchdog = { url: `${url}&connectTimeoutMS=5000`, watchdog: { timeout: '5m' } };
+  const settings = { ...slowWatchdog, partitions: 4, lease: { ttl: '5s' } };
   const pods = [spawn(settings), spawn(settings)];
   await until(() => pods.every(({ owns }) => owns().length === 2), {
     message: () => pods.map(({ output }) => output()),
@@ -174,12 +174,20 @@ test('a process closes and exits while its sockets are silent, or its primary is
   const { primary } = await roles();
   const { url, db, insert } = await scene(server.url());
   await using silent = await startProxy(primary.node.port);
+  await using unreachable = await startProxy(primary.node.port);
   const through = ({ port }) => `mongodb://127.0.0.1:${port}/${db.databaseName}?directConnection=true`;
-  const pods = [through(silent), url].map((url) => spawn({ url, partitions: 2, watchdog: { timeout: '1s' } }));
+  const pods = [through(silent), through(unreachable), url].map((url) =>
+    spawn({ url, partitions: 3, watchdog: { timeout: '1s' } }),
+  );
   await until(() => pods.every(({ owns }) => owns().length === 1));
   await insert(...range(30));
   await until(() => pods.every(({ ids }) => ids().length > 0));
 
+  const reopenings = () => pods[1].events('reopening').length;
+  const before = reopenings();
+  unreachable.swallow();
+  unreachable.silence();
+  await until(() => reopenings() >= before + 2);
   silent.silence();
   onTestFinished(() => primary.node.kill('SIGCONT'));
   await primary.node.kill('SIGSTOP');

@@ -27,6 +27,7 @@ export async function connect({ client, url, database, store, watchdog }: Tailra
   const close = async () => {
     using patience = new AbortScope().abortAfter(CLOSE_MS);
     await abortable(Promise.allSettled(clients.map((own) => own.close())), patience.signal).catch(() => {});
+    clients.forEach(abandon);
   };
   const failed = (await Promise.allSettled(clients.map((own) => own.connect()))).find((c) => c.status === 'rejected');
   if (failed) {
@@ -49,6 +50,16 @@ function deadlinesFor(address: Address, timeoutMs: number): MongoClientOptions {
   return Object.fromEntries(Object.entries(deadlines).filter(([name]) => !address.sets(name)));
 }
 
+/**
+ * A client that is closing first ends its cursors and sessions, and keeps its sockets and timers for as long as that has no
+ * answer. The driver has no public way to cut that short. A client that has closed has no topology.
+ */
+function abandon(client: MongoClient): void {
+  const { topology } = client as { topology?: { closeCheckedOutConnections?(): void; close?(): void } };
+  topology?.closeCheckedOutConnections?.();
+  topology?.close?.();
+}
+
 async function borrow(client: ClientLike, database: string): Promise<Connection> {
   using patience = new AbortScope().abortAfter(CONNECT_MS, () => new Error(`no answer in ${CONNECT_MS / 1000} s`));
   try {
@@ -64,6 +75,8 @@ function clientFor(address: Address, options: MongoClientOptions): MongoClient {
   try {
     return new MongoClient(address.url, {
       ...(!address.sets('serverSelectionTimeoutMS') && { serverSelectionTimeoutMS: CONNECT_MS }),
+      // Nothing else ends a handshake with a frozen server, and until then the process cannot exit.
+      ...(!address.sets('connectTimeoutMS') && { connectTimeoutMS: CONNECT_MS }),
       ...(!address.sets('appName') && { appName: 'tailrace' }),
       ...(options.maxPoolSize === 0 && { minPoolSize: 0 }),
       ...options,

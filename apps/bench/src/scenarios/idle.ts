@@ -10,7 +10,7 @@ const MINUTES = 10;
 export const idle: Scenario = async () => {
   console.log(`Reopenings in ${MINUTES} idle minutes, at the default settings`);
   await using set = await startReplicaSet({ members: 3, quickElections: false });
-  await using cluster = await startShardedCluster({ routers: 2 });
+  await using cluster = await startShardedCluster({ routers: 2, frequentNoops: false });
   const counts = await Promise.all([set, cluster].map((deployment) => countReopenings(deployment.url('idle'))));
   for (const [index, name] of ['replica set', 'sharded cluster'].entries()) {
     const verdict = `the target of none is ${counts[index] === 0 ? 'met' : 'MISSED'}`;

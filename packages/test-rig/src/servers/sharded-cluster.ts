@@ -10,6 +10,8 @@ export interface ShardedClusterOptions {
   routers?: number;
   /** Nodes in each shard. */
   members?: number;
+  /** `false`: an idle shard writes a no-op every 10 s, as by default, in place of every second. */
+  frequentNoops?: boolean;
 }
 
 /** `nodes` holds the nodes of each shard (`shard0`, `shard1`, …) and then the config server. */
@@ -33,7 +35,7 @@ export function startShardedCluster(options: ShardedClusterOptions = {}): Promis
 
     const members = await Promise.all(
       [...shardSets, configSet].map(({ name, role, ports }) =>
-        startMembers(host, name, ports, [role, ...FREQUENT_NOOPS]),
+        startMembers(host, name, ports, [role, ...(options.frequentNoops === false ? [] : FREQUENT_NOOPS)]),
       ),
     );
     const routerNodes = await Promise.all(
