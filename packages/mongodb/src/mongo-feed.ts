@@ -28,6 +28,7 @@ import { parseState } from './scan/scan-state.js';
 import { fatalError } from './server/failure.js';
 import { patiently } from './server/patiently.js';
 import { reserveConnection } from './server/pool-guard.js';
+import { guardAgainstRawErrors } from './server/raw-errors.js';
 import { QUIET_REPLY_MS } from './stream/cursor.js';
 import { Reader } from './stream/reader.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
@@ -55,6 +56,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
 
   checkKeys('mongoFeed', options, ['watchdog']);
   const watchdog = new Watchdog(db, watchdogTimeoutOf(options.watchdog));
+  guardAgainstRawErrors(db.client);
 
   async function ask<T>(request: FeedRequest, read: (db: Db, request: FeedRequest) => Promise<T>): Promise<T> {
     try {

@@ -1,0 +1,17 @@
+import type { MongoClient, ServerDescriptionChangedEvent } from 'mongodb';
+
+/**
+ * When a raw `aggregate` or command fails with "not primary" or "shutting down", the driver keeps the error's
+ * `topologyVersion` undecoded. Comparing that throws a TypeError: from the next heartbeat, and from any other call that
+ * fails on that node, which is then not retried. With no version, the driver takes the next one as newer.
+ *
+ * A reply can come after its reader has stopped, so this one listener stays for as long as the client does.
+ */
+export function guardAgainstRawErrors(client: MongoClient): void {
+  if (!client.listeners('serverDescriptionChanged').includes(dropRawVersion))
+    client.on('serverDescriptionChanged', dropRawVersion);
+}
+
+function dropRawVersion({ newDescription }: ServerDescriptionChangedEvent): void {
+  if (ArrayBuffer.isView(newDescription.topologyVersion)) newDescription.topologyVersion = null;
+}
