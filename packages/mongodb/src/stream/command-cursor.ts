@@ -129,6 +129,7 @@ export class CommandCursor implements Cursor {
 
   #finish(end: { error?: unknown }): void {
     this.#end = end;
+    this.isPaused = true;
     this.#changed.wake();
   }
 }
