@@ -11,6 +11,11 @@ export interface Shape {
 
 export const PLAIN_EVENT: Shape = { elementsOf };
 
+// Makes what `{}` makes. When V8 finds the objects of a literal all alive, as those of a slice are, it may make all later
+// ones in the old generation. That happened in one run of four, and nearly doubled the work.
+function Plain() {}
+Plain.prototype = Object.prototype;
+
 // A constructor that returns its argument lets a subclass put private fields on a plain object. So a change carries
 // its bytes at no cost, and still logs, spreads, clones and compares as the plain object that it is.
 class Adopter {
@@ -57,19 +62,18 @@ export function buildChange(
   shape: Shape,
 ): Change {
   const { documentKey, fullDocument, updateDescription } = fields;
-  const change = {
-    type,
-    // `null` is a lookup that found the document gone.
-    removed: type === 'delete' || type === 'leave' || fullDocument === null,
-    id: documentKey._id,
-    documentKey,
-    collection: fields.ns!.coll!,
-    document: fullDocument ?? undefined,
-    before: fields.fullDocumentBeforeChange ?? undefined,
-    update: updateDescription && shape.projectUpdate ? shape.projectUpdate(updateDescription) : updateDescription,
-    time: fields.wallTime,
-    position,
-    version,
-  };
+  const change = new (Plain as unknown as new () => Record<keyof Change, unknown>)();
+  change.type = type;
+  // `null` is a lookup that found the document gone.
+  change.removed = type === 'delete' || type === 'leave' || fullDocument === null;
+  change.id = documentKey._id;
+  change.documentKey = documentKey;
+  change.collection = fields.ns!.coll!;
+  change.document = fullDocument ?? undefined;
+  change.before = fields.fullDocumentBeforeChange ?? undefined;
+  change.update = updateDescription && shape.projectUpdate ? shape.projectUpdate(updateDescription) : updateDescription;
+  change.time = fields.wallTime;
+  change.position = position;
+  change.version = version;
   return new Stamp(change, bytes, shape) as unknown as Change;
 }

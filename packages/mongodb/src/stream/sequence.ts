@@ -1,13 +1,24 @@
 import type { Position } from '@tailrace/core';
 import type { Bson } from '../bson/library.js';
-import { decodeEvent, joinFragments, type DecodedEvent } from '../change/event.js';
+import { decodeEvent, joinFragments, type DecodedEvent, type ServerEvent } from '../change/event.js';
 import { compareTimes, keyOfWhole, timeOfKey, type Key, type Time } from '../position/key.js';
 import { atEnd, comparePositions, keyOf } from '../position/position.js';
 import type { Deployment } from '../server/deployment.js';
 import type { Entry } from './cursor.js';
 
-export interface KeyedEvent extends DecodedEvent {
+/** A class, since V8 may take to making the objects of a literal in the old generation. */
+export class KeyedEvent implements DecodedEvent {
+  readonly bytes: Buffer;
+  readonly fields: ServerEvent;
+  readonly error: unknown;
   readonly key: Key;
+
+  constructor({ bytes, fields, error }: DecodedEvent, key: Key) {
+    this.bytes = bytes;
+    this.fields = fields;
+    this.error = error;
+    this.key = key;
+  }
 }
 
 /**
@@ -74,11 +85,12 @@ export class Sequence {
   }
 
   #whole(entry: Buffer): KeyedEvent | undefined {
-    const { bytes, fields, error } = decodeEvent(entry, this.#bson);
-    if (!fields.splitEvent) return { bytes, fields, error, key: fields._id._data };
+    const event = decodeEvent(entry, this.#bson);
+    const { fields } = event;
+    if (!fields.splitEvent) return new KeyedEvent(event, fields._id._data);
     this.#fragments.push(entry);
     if (fields.splitEvent.fragment < fields.splitEvent.of) return undefined;
     const joined = decodeEvent(joinFragments(this.#fragments.splice(0)), this.#bson);
-    return { ...joined, key: keyOfWhole(joined.fields._id._data) };
+    return new KeyedEvent(joined, keyOfWhole(joined.fields._id._data));
   }
 }
