@@ -8,7 +8,11 @@ const LONGEST_MS = 30_000;
 export class CallLimit implements Disposable {
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
-  readonly #timer = setTimeout(() => this.#controller.abort(noAnswer()), LONGEST_MS).unref();
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(ms = LONGEST_MS) {
+    this.#timer = setTimeout(() => this.#controller.abort(noAnswer(ms)), ms).unref();
+  }
 
   /** A part of the answer has come. */
   extend(): void {
@@ -21,7 +25,7 @@ export class CallLimit implements Disposable {
 }
 
 /** Labelled as the driver labels a lost connection, so that it is not counted as a handler's failure. */
-function noAnswer(): Error {
-  const error = new Error(`MongoDB has not answered in ${LONGEST_MS / 1000} s`);
+function noAnswer(ms: number): Error {
+  const error = new Error(`MongoDB has not answered in ${ms / 1000} s`);
   return Object.assign(error, { errorLabels: ['RetryableWriteError'] });
 }

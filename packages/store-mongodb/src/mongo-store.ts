@@ -126,8 +126,8 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     },
 
     transaction: (work, { key }) =>
-      transactions.run(key, async (transaction) =>
-        work(transaction, (record, expected) => put(record, expected, transaction.session)),
+      transactions.run(key, async (transaction, limit) =>
+        work(transaction, (record, expected) => limit.wait(put(record, expected, transaction.session))),
       ),
 
     checkTransactions: () => transactions.checkSupport().catch(translate),

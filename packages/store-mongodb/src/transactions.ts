@@ -2,6 +2,7 @@ import { TailraceError } from '@tailrace/core';
 import type { ClientSession, Db } from 'mongodb';
 import { lendSession } from './lend-session.js';
 import { notedSessions, noteSession, type Records } from './session-notes.js';
+import { StepLimit } from './step-limit.js';
 
 /** What a transactional handler gets. Only an operation that is given `{ session }` is part of the transaction. */
 export interface MongoTransaction {
@@ -10,7 +11,7 @@ export interface MongoTransaction {
   readonly db: Db;
 }
 
-type Work = (transaction: MongoTransaction) => Promise<void>;
+type Work = (transaction: MongoTransaction, limit: StepLimit) => Promise<void>;
 
 const PRIMARY = { readPreference: 'primary' } as const;
 const OPTIONS = {
@@ -54,25 +55,27 @@ export class Transactions {
       this.#noted.set(key, session);
       await this.#attempt(key, session, work);
     } finally {
-      idle.push(session);
+      // One whose commit or abort has never settled cannot begin another.
+      if (!session.inTransaction()) idle.push(session);
     }
   }
 
   async #attempt(key: string, session: ClientSession, work: Work): Promise<void> {
+    using limit = new StepLimit(this.#db);
     const { lent, takeBack } = lendSession(session);
     session.startTransaction(OPTIONS);
     // The server ends a session's transaction when its next one begins.
     this.#abandoned.delete(session);
     try {
-      await work({ session: lent, db: this.#db }).finally(takeBack);
-      await session.commitTransaction();
+      await work({ session: lent, db: limit.applyTo(this.#db, lent) }, limit).finally(takeBack);
+      await limit.wait(session.commitTransaction());
     } catch (error) {
       takeBack();
       // An abort would queue behind an operation that is still running, and the driver sends none after a commit, or
       // before the first reply. After a write conflict, which is common, the server has aborted already.
       if ((error as { code?: unknown } | undefined)?.code !== WRITE_CONFLICT) this.#abandoned.set(session, key);
       await this.endAbandoned(key).catch(() => {});
-      if (session.inTransaction()) await session.abortTransaction().catch(() => {});
+      if (session.inTransaction()) await limit.wait(session.abortTransaction()).catch(() => {});
       throw error;
     }
   }
@@ -109,8 +112,9 @@ export class Transactions {
     if (ids.length === 0) return;
     const Binary = await this.#binaryClass();
     const killSessions = ids.map((id) => ({ id: new Binary(Buffer.from(id, 'hex'), UUID_SUBTYPE) }));
+    using limit = new StepLimit(this.#db);
     try {
-      await this.#db.admin().command({ killSessions }, PRIMARY);
+      await limit.wait(this.#db.admin().command({ killSessions }, PRIMARY));
     } catch (error) {
       if (!CANNOT_KILL.has((error as { code?: number }).code ?? NaN)) throw error;
     }

@@ -103,7 +103,10 @@ function stateOf(condition: Condition, held: boolean, partitions: StatusInput['p
   if (waitingFor('subscriber')) return [flowing, 'Nothing subscribes to changes$'];
   if (!open) {
     const overlapping = partitions.some(({ work }, at) => work.cause === 'handler' && !each[at]!.open);
-    return [flowing, store ?? (overlapping ? 'Waiting for a call of the last run' : 'Opening the stream')];
+    return [
+      flowing,
+      store ?? (overlapping ? 'Waiting for a call of the last run, or for dead letters' : 'Opening the stream'),
+    ];
   }
   if (window) return [flowing, window];
   const late = waitingFor('timed-out');
