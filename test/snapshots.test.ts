@@ -76,7 +76,7 @@ describe('every row comes once, in index order, from any position', () => {
     await things.insertMany(MIXED.map((_id, n) => ({ _id, n })).filter(({ _id }) => _id !== null));
     await db.command({ insert: 'things', documents: [{ _id: null, n: -1 }] });
     const far = [1n, 2n].map((last) => ({ _id: { $toDate: 9_100_000_000_000_000n + last }, n: 100 + Number(last) }));
-    await db.aggregate([{ $documents: far }, { $merge: 'things' }]).toArray();
+    await db.aggregate([{ $documents: far }, { $merge: 'things' }], { collation: options.collation }).toArray();
     const expected = (await things.find().sort({ _id: 1 }).toArray()).map(({ n }) => n);
     const tailrace = await open();
     const numbers = async (id, start) =>

@@ -78,10 +78,13 @@ test.for([
   await db.createCollection('orders', CASELESS);
   await backup.createCollection('orders', options);
   await orders.insertMany([{ _id: 'A' }, { _id: 'b' }, { _id: 'C' }]);
+  await db
+    .aggregate([{ $documents: [{ _id: { $toDate: 9_100_000_000_000_000n } }] }, { $merge: 'orders' }], CASELESS)
+    .toArray();
   await copy.insertMany([{ _id: 'a' }, { _id: 'D' }]);
   const handle = await mirrored({ retry: { attempts: 1 } });
   expect(await unlike()).toEqual([]);
-  expect(await handle.verify()).toMatchObject({ equal: true, checked: 3 });
+  expect(await handle.verify()).toMatchObject({ equal: true, checked: 4 });
 });
 
 test('a document of 16 MB is copied, and repaired over another of 16 MB', async () => {

@@ -1,5 +1,6 @@
-import type { Collection } from 'mongodb';
+import type { CollationOptions, Collection } from 'mongodb';
 import { databaseOf } from '../pair/driver.js';
+import { readEntry } from '../pair/facts.js';
 import { codeOf } from '../pair/failure.js';
 import { PRIMARY, type Side } from '../pair/side.js';
 import { statementOf, type ConditionalEdit, type Statement } from './statement.js';
@@ -58,9 +59,12 @@ async function sendAlone(collection: Collection, { address, action, seed }: Stat
   if (seed) {
     // "keepExisting" would insert the name "a.b" as a path.
     const merge = { into: collection.collectionName, whenMatched: [{ $replaceWith: '$$ROOT' }] };
-    await databaseOf(collection)
-      .aggregate([{ $documents: [seed] }, { $merge: merge }], WRITE)
-      .toArray();
+    const db = databaseOf(collection);
+    // MongoDB 8.3 matches by the `_id` index only under that index's own collation.
+    const collation = (await readEntry(db, collection.collectionName))?.options?.collation as
+      | CollationOptions
+      | undefined;
+    await db.aggregate([{ $documents: [seed] }, { $merge: merge }], { ...WRITE, collation }).toArray();
   }
   const options = { ...WRITE, let: address.let };
   if ('deleteOne' in action) return collection.deleteOne(action.deleteOne.filter, options);
