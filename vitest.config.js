@@ -14,6 +14,7 @@ export default defineConfig({
     server: { deps: { external: [/\/(packages|apps)\/[^/]+\/dist\//] } },
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // Tests mostly wait for servers, so two cores carry three.
+    maxWorkers: 3,
   },
 });

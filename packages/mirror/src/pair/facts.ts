@@ -37,7 +37,7 @@ export function readFacts(side: Side, signal?: AbortSignal): Promise<Facts> {
 }
 
 /** A user with rights on single collections learns their names only. */
-export async function readEntry(db: Db, name: string): Promise<CollectionInfo | undefined> {
+async function readEntry(db: Db, name: string): Promise<CollectionInfo | undefined> {
   const list = (nameOnly: boolean) =>
     db.listCollections<CollectionInfo>({ name }, { ...PRIMARY, nameOnly, authorizedCollections: true }).toArray();
   try {

@@ -1,12 +1,15 @@
-import type { CollationOptions, Collection } from 'mongodb';
-import { databaseOf } from '../pair/driver.js';
-import { readEntry } from '../pair/facts.js';
+import type { Collection } from 'mongodb';
 import { codeOf } from '../pair/failure.js';
 import { PRIMARY, type Side } from '../pair/side.js';
 import { statementOf, type ConditionalEdit, type Statement } from './statement.js';
 
 /** A position is stored once a write has returned, so the write must outlast an election. */
 const WRITE = { ...PRIMARY, writeConcern: { w: 'majority' }, checkKeys: false } as const;
+/**
+ * Gives one row from any collection, an empty one too. `$documents` would not do before `$merge`: a router of MongoDB 7.0
+ * refuses that, and 8.3 needs the target's collation, which a pipeline on the target inherits.
+ */
+const ONE_ROW = [{ $limit: 1 }, { $facet: { rows: [{ $count: 'count' }] } }];
 const IMMUTABLE_FIELD = 66;
 const DUPLICATE_KEY = 11_000;
 
@@ -59,12 +62,7 @@ async function sendAlone(collection: Collection, { address, action, seed }: Stat
   if (seed) {
     // "keepExisting" would insert the name "a.b" as a path.
     const merge = { into: collection.collectionName, whenMatched: [{ $replaceWith: '$$ROOT' }] };
-    const db = databaseOf(collection);
-    // MongoDB 8.3 matches by the `_id` index only under that index's own collation.
-    const collation = (await readEntry(db, collection.collectionName))?.options?.collation as
-      | CollationOptions
-      | undefined;
-    await db.aggregate([{ $documents: [seed] }, { $merge: merge }], { ...WRITE, collation }).toArray();
+    await collection.aggregate([...ONE_ROW, { $replaceWith: seed }, { $merge: merge }], WRITE).toArray();
   }
   const options = { ...WRITE, let: address.let };
   if ('deleteOne' in action) return collection.deleteOne(action.deleteOne.filter, options);
