@@ -27,7 +27,7 @@ test('a target that is emptied in the middle of a snapshot is rebuilt by the nex
   const to = intercepted(copy, () => {
     if (++writes > 3) throw new Error('The target is down');
   });
-  const first = await start({ to, snapshot: { pageSize: 100 } });
+  const first = await start({ to, batch: { size: 100 } });
   await until(() => first.status().state === 'retrying');
   await first.stop();
   await copy.drop();
