@@ -41,11 +41,7 @@ async function medianDelay(url: string, queries: number): Promise<number> {
     delays.push(((await event) - began) * 1000);
   }
 
-  const own = { ns: orders.namespace, 'cursor.tailable': true };
-  const cursors = await client
-    .db('admin')
-    .aggregate([{ $currentOp: { idleCursors: true } }, { $match: own }, { $group: { _id: '$cursor.cursorId' } }])
-    .toArray();
-  if (cursors.length !== 1) throw new Error(`${queries} queries have ${cursors.length} cursors`);
+  const { open } = (await client.db('admin').command({ serverStatus: 1 })).metrics.cursor;
+  if (open.total !== 1) throw new Error(`${queries} queries have ${open.total} cursors`);
   return median(delays);
 }
