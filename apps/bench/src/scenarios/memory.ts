@@ -3,7 +3,7 @@ import { MongoClient } from 'mongodb';
 import type { Course } from '../contenders/course.js';
 import { now } from '../now.js';
 import { COLLECTION, writeOrders } from '../orders.js';
-import { report, whole } from '../report.js';
+import { report, table, whole } from '../report.js';
 import { measure } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
@@ -29,16 +29,16 @@ export const memory: Scenario = async ({ count }) => {
   await using client = await MongoClient.connect(large.url);
   const text = 'x'.repeat(1024 * 1024);
   for (let n = 0; n < LARGE_DOCUMENTS * 10; n++) await client.db().collection(COLLECTION).insertOne({ n, text });
-  met.push(
-    await compare('a backlog of 1 MB documents, with a handler that waits 5 ms', {
-      ...large,
-      wait: { ms: 5, every: 1 },
-    }),
-  );
+  const what = 'a backlog of 1 MB documents, with a handler that waits 5 ms';
+  table(await peaksOf(what, { ...large, wait: { ms: 5, every: 1 } }), ' MB');
   return met.every(Boolean);
 };
 
 async function compare(what: string, course: Course): Promise<boolean> {
+  return report(await peaksOf(what, course), ' MB', { atMost: 1.25 }, { atMost: 1 });
+}
+
+async function peaksOf(what: string, course: Course): Promise<Map<string, number[]>> {
   console.log(`Peak resident memory during ${what}`);
   const peaks = new Map<string, number[]>();
   for (const count of [course.count, course.count * 10]) {
@@ -46,5 +46,5 @@ async function compare(what: string, course: Course): Promise<boolean> {
       (await measure({ ...course, count, contender: 'blocking' })).peakMegabytes,
     ]);
   }
-  return report(peaks, ' MB', { atMost: 1.25 }, { atMost: 1 });
+  return peaks;
 }

@@ -6,6 +6,7 @@ import { killCursor } from '../server/kill-cursor.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import { BATCH_SIZE, QUIET_REPLY_MS, SLICE, type Cursor, type Entry } from './cursor.js';
 import { Reply } from './reply.js';
+import { SpareBuffers } from './spare-buffers.js';
 import type { Survey } from './survey.js';
 
 /** A reply below this is live traffic, where delay counts for more than keeping the server busy. */
@@ -28,6 +29,7 @@ export class CommandCursor implements Cursor {
   readonly #found: Survey;
   readonly #session: ClientSession;
   readonly #replies: Reply[] = [];
+  readonly #spares = new SpareBuffers();
   readonly #changed = new Wakeup();
   readonly #wanted = new AbortScope();
   readonly #connected = new AbortScope();
@@ -101,7 +103,7 @@ export class CommandCursor implements Cursor {
   async #send(command: Document): Promise<void> {
     const { db, bson } = this.#found;
     const options = { ...READ, ...NO_TIMEOUT, raw: true, session: this.#session, signal: this.#connected.signal };
-    const reply = new Reply((await db.command(command, options)).cursor);
+    const reply = new Reply((await db.command(command, options)).cursor, this.#spares);
     const { low, high } = reply.id;
     this.#id = low === 0 && high === 0 ? undefined : new bson.Long(low, high);
     this.beats++;
