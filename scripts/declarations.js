@@ -4,6 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const COMMENT = /^ *(?:\/\*[^]*?\*\/|\/\/.*)\n/gm;
+/** As that of a deprecated name in a list of exports. */
+const INLINE_COMMENT = /^\/\*\*.*?\*\/ /gm;
 const LIST = /^(import|export) (?:type )?\{([^}]*)\}(?: from ['"](.+)['"])?;$/;
 const STAR = /^export (?:type )?\* from ['"](\..+)['"];$/;
 const DECLARATION =
@@ -20,7 +22,7 @@ function moduleAt(file) {
 
 function parse(file) {
   const module = { texts: new Map(), imports: new Map(), exports: new Map() };
-  const source = readFileSync(file, 'utf8').replaceAll(COMMENT, '');
+  const source = readFileSync(file, 'utf8').replaceAll(INLINE_COMMENT, ' ').replaceAll(COMMENT, '');
   for (const statement of source.trim().split(/\n(?=[a-z])/)) {
     let match;
     if ((match = LIST.exec(statement))) {

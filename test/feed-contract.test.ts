@@ -1,6 +1,7 @@
 import { blockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
-import { Codec, definitionOf, Head, memoryStore, Partitioner, Positions, QuietPositions } from '@tailrace/core';
+import { Codec, Head, memoryStore, Partitioner, Positions, QuietPositions } from '@tailrace/core';
+import { definitionOf } from '@tailrace/core/internal';
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
 import { reactiveModel } from '@tailrace/reactive';

@@ -1,6 +1,7 @@
 // Damaged positions and records give a value or a coded error. They never hang, and never skip a change.
 import { readFileSync } from 'node:fs';
-import { isTailraceError, mapFew, memoryStore } from '@tailrace/core';
+import { isTailraceError, memoryStore } from '@tailrace/core';
+import { mapInBatches } from '@tailrace/core/internal';
 import { until } from '@tailrace/test-rig';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -128,7 +129,7 @@ test('a damaged position or token is refused before it is stored, or starts no l
     ...ODD.map((_data) => ({ _data })),
   ];
 
-  const outcomes = await mapFew(starts, async (start) => {
+  const outcomes = await mapInBatches(starts, async (start) => {
     const store = memoryStore();
     const verdict = await subscribeOn(store, { start });
     // A stored start would win over the right one at the next try.
@@ -198,12 +199,12 @@ test(
     };
 
     const undamaged = Object.keys(definitions).map((id) => ({ id }));
-    expect(faultsIn(await mapFew(undamaged, outcomeOf), ['whole'])).toEqual([]);
+    expect(faultsIn(await mapInBatches(undamaged, outcomeOf), ['whole'])).toEqual([]);
 
     const cases = records.flatMap(({ id, key, value: whole }) =>
       [...extremes(whole), ...sample(damaged(whole, NO_DIGITS), 4)].map((value) => ({ id, key, value })),
     );
-    expect(faultsIn(await mapFew(cases, outcomeOf), ['whole', 'refused'])).toEqual([]);
+    expect(faultsIn(await mapInBatches(cases, outcomeOf), ['whole', 'refused'])).toEqual([]);
   },
   runs(180_000),
 );

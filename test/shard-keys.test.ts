@@ -1,5 +1,6 @@
 import { Codec, memoryStore } from '@tailrace/starter';
-import { definitionOf, Head } from '@tailrace/core';
+import { Head } from '@tailrace/core';
+import { definitionOf } from '@tailrace/core/internal';
 import { mongoFeed } from '@tailrace/mongodb';
 import { mirror } from '@tailrace/mirror';
 import { startShardedCluster, until } from '@tailrace/test-rig';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Records } from '@tailrace/core';
+import { Records } from '@tailrace/core/internal';
 import { memoryStore, mongoStore } from '@tailrace/starter';
 import { startReplicaSet, until } from '@tailrace/test-rig';
 import { expect, onTestFinished, test } from 'vitest';

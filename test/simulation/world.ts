@@ -1,6 +1,7 @@
 // The real competing and durable layers, over a counter for a source and a store that can be made to misbehave.
 import { competing } from '@tailrace/competing';
-import { AbortScope, capabilities, definitionOf, memoryStore, offer, Positions, sleep } from '@tailrace/core';
+import { capabilities, memoryStore, offer, Positions } from '@tailrace/core';
+import { AbortScope, definitionOf, sleep } from '@tailrace/core/internal';
 import { durable } from '@tailrace/durable';
 
 const isCheckpoint = (key) => key.includes('/checkpoint/');

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { checkChoice, checkCount } from '@tailrace/core';
+import { checkChoice, checkCount } from '@tailrace/core/internal';
 import { concurrency } from './scenarios/concurrency.js';
 import { deadLetters } from './scenarios/dead-letters.js';
 import { delay } from './scenarios/delay.js';

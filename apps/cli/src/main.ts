@@ -1,4 +1,4 @@
-import { AbortScope, settled } from '@tailrace/core';
+import { AbortScope, settled } from '@tailrace/core/internal';
 import { CommanderError } from 'commander';
 import { failureOf } from './output/failure.js';
 import { openStderr } from './process/stderr.js';

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { redact } from '@tailrace/core';
+import { redact } from '@tailrace/core/internal';
 import { demonstrate } from './demonstration.js';
 import { pastedUrl } from './pasted-url.js';
 import { onServerAt, onThrowawayServer } from './scratch-database.js';

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
-import { checkChoice, checkCount, messageOf, parseDuration } from '@tailrace/core';
+import { checkChoice, checkCount, messageOf, parseDuration } from '@tailrace/core/internal';
 import { kindsOf, scheduleOf } from './faults/schedule.js';
 import { SLOWDOWN } from './names.js';
 import { report } from './report.js';

@@ -1,5 +1,5 @@
-import type { ChangeReader, ChangeRef, ChangesItem, DeliveryTools, FeedItem, TailraceError } from '@tailrace/core';
-import { refOf } from '@tailrace/core';
+import type { ChangeReader, ChangeRef, ChangesItem, FeedItem, TailraceError } from '@tailrace/core';
+import { refOf, type DeliveryTools } from '@tailrace/core/internal';
 import { Caller } from './calls/caller.js';
 import type { Code } from './calls/code.js';
 import type { BarrierPlan } from './delivery-plan.js';

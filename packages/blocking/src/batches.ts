@@ -1,4 +1,5 @@
-import { BYTE_LIMITS, type Change, type FeedItem, type Position } from '@tailrace/core';
+import type { Change, FeedItem, Position } from '@tailrace/core';
+import { BYTE_LIMITS } from '@tailrace/core/internal';
 
 export interface BatchLimits {
   readonly size: number;

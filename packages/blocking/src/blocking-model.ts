@@ -1,4 +1,5 @@
-import { modelOf, supervisorOf, type Feed, type Model, type ModelOptions, type Subscription } from '@tailrace/core';
+import type { Feed, Model, ModelOptions, Subscription } from '@tailrace/core';
+import { modelOf, supervisorOf } from '@tailrace/core/internal';
 import { deliveryOf } from './delivery.js';
 import type { Subscribe, SubscribeOptions } from './subscribe-options.js';
 

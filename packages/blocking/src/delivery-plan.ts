@@ -1,6 +1,15 @@
 import { isGeneratorFunction } from 'node:util/types';
-import { checkChoice, checkCount, checkFunction, checkKeys, invalidOption, parseDuration, quote } from '@tailrace/core';
-import { SUBSCRIPTION_OPTIONS, TailraceError, type Change, type Duration } from '@tailrace/core';
+import { TailraceError, type Change, type Duration } from '@tailrace/core';
+import {
+  checkChoice,
+  checkCount,
+  checkFunction,
+  checkKeys,
+  invalidOption,
+  parseDuration,
+  quote,
+  SUBSCRIPTION_OPTIONS,
+} from '@tailrace/core/internal';
 import type { BatchLimits } from './batches.js';
 import type { Code } from './calls/code.js';
 import { retryPolicyOf, type RetryPolicy } from './calls/retry.js';

@@ -1,4 +1,5 @@
-import { Parking, type ChangeReader, type Deliver, type DeliveryTools } from '@tailrace/core';
+import { Parking, type ChangeReader } from '@tailrace/core';
+import type { Deliver, DeliveryTools } from '@tailrace/core/internal';
 import { intercepted } from './calls/intercepted.js';
 import { deliveryPlanOf, type DeliveryPlan, type ToAwaitable } from './delivery-plan.js';
 import { KeyedDelivery } from './keyed/keyed-delivery.js';

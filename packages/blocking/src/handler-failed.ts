@@ -1,4 +1,5 @@
-import { messageOf, quote, TailraceError, type Setback } from '@tailrace/core';
+import { TailraceError, type HandlerFailure } from '@tailrace/core';
+import { messageOf, quote } from '@tailrace/core/internal';
 
 const ADVICE = {
   fail: 'Mend the cause and subscribe again: nothing has been skipped.',
@@ -7,7 +8,12 @@ const ADVICE = {
 };
 
 /** `call` says what was called, as in "onGap". */
-export function handlerFailed(call: string, id: string, { error, attempts }: Setback, then: keyof typeof ADVICE) {
+export function handlerFailed(
+  call: string,
+  id: string,
+  { error, attempts }: HandlerFailure,
+  then: keyof typeof ADVICE,
+) {
   const calls = attempts === 1 ? '1 attempt' : `${attempts} attempts`;
   const said = messageOf(error).replace(/\.$/, '');
   const message = `In ${quote(id)}, ${call} failed after ${calls}: ${said}. ${ADVICE[then]}`;

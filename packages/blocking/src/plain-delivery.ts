@@ -1,5 +1,5 @@
-import { Codec, describeChange } from '@tailrace/core';
-import type { Change, ChangeReader, DeliveryTools, FeedItem, WaitCause, Work } from '@tailrace/core';
+import { Codec, type Change, type ChangeReader, type FeedItem, type WaitCause } from '@tailrace/core';
+import { describeChange, type DeliveryTools, type Work } from '@tailrace/core/internal';
 import { Barriers } from './barriers.js';
 import { Caller } from './calls/caller.js';
 import type { Code } from './calls/code.js';

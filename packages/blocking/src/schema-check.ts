@@ -1,5 +1,5 @@
-import { describeChange, onAbort, TailraceError } from '@tailrace/core';
-import type { DeliveryTools, Setback, WaitCause } from '@tailrace/core';
+import { TailraceError, type HandlerFailure, type WaitCause } from '@tailrace/core';
+import { describeChange, onAbort, type DeliveryTools } from '@tailrace/core/internal';
 import { Caller, type CallerTerms } from './calls/caller.js';
 import type { BarrierPlan } from './delivery-plan.js';
 import { handlerFailed } from './handler-failed.js';
@@ -9,7 +9,7 @@ import type { Validate } from './schema.js';
 /** Why the handler must not get a change. `error` is for `onFailure`, and `setback` for a dead letter. */
 export interface Defect {
   readonly error: TailraceError;
-  readonly setback: Setback;
+  readonly setback: HandlerFailure;
 }
 
 /** `cancelled`: the reader has drained before the schema answered. */

@@ -1,4 +1,5 @@
-import { describeChange, messageOf, quote, TailraceError, type Change, type ChangeRef } from '@tailrace/core';
+import { TailraceError, type Change, type ChangeRef } from '@tailrace/core';
+import { describeChange, messageOf, quote } from '@tailrace/core/internal';
 
 /** A Standard Schema (standardschema.dev), version 1, by its shape. zod, Valibot and ArkType make them. */
 export interface StandardSchema<Output = unknown, Input = unknown> {

@@ -1,5 +1,15 @@
-import type { Change, Document, Duration, Filter, GapReason, InsertChange, Partition } from '@tailrace/core';
-import type { Delivered, IdOf, SubscriptionOptions } from '@tailrace/core';
+import type {
+  Change,
+  Delivered,
+  Document,
+  Duration,
+  Filter,
+  GapReason,
+  IdOf,
+  InsertChange,
+  Partition,
+  SubscriptionOptions,
+} from '@tailrace/core';
 import type { StandardSchema } from './schema.js';
 
 export interface HandlerContext {

@@ -1,6 +1,16 @@
-import { AbortScope, capabilities, Checkpoints, defineCapability, Head, offer, Positions } from '@tailrace/core';
-import { requireCapability, Snapshots, TailraceError } from '@tailrace/core';
+import {
+  capabilities,
+  Checkpoints,
+  defineCapability,
+  Head,
+  offer,
+  Positions,
+  requireCapability,
+  Snapshots,
+  TailraceError,
+} from '@tailrace/core';
 import type { ChangeReader, Consume, Feed, FeedRequest, GapPolicy, Position } from '@tailrace/core';
+import { AbortScope } from '@tailrace/core/internal';
 import { Phases } from './phases.js';
 import { afterScans, isScanPosition, parseScanPosition, scanPositions, withScans } from './scan-position.js';
 

@@ -6,8 +6,9 @@
 //
 // A run that starts from a stored position joins at that point. The stream is not opened until the scan has ended.
 
-import { quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
 import type { ChangeReader, FeedItem, FeedRequest, GapItem, Position, Snapshots } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { parseScanPosition, scanPositions, SCANNED, type ScanPosition } from './scan-position.js';
 
 const MOST_ATTEMPTS = 2;

@@ -2,14 +2,8 @@
 //
 // The head is the same for a whole scan, so a row's position costs a few concatenations.
 
-import {
-  invalidOption,
-  type Head,
-  type Position,
-  type Positions,
-  type ScanPlace,
-  type Snapshots,
-} from '@tailrace/core';
+import type { Head, Position, Positions, ScanPlace, Snapshots } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 
 const MARK = 'c1.';
 const FORM = /^c1\.([\w-]+)\.(\d{1,15})\.(.*)$/s;

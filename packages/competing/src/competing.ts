@@ -1,14 +1,15 @@
 import {
   capabilities,
-  checkKeys,
   Checkpoints,
-  checkStore,
   offer,
   Peers,
   Positions,
   Reachability,
+  requireCapability,
+  TailraceError,
 } from '@tailrace/core';
-import { requireCapability, TailraceError, type CheckpointStore, type Feed } from '@tailrace/core';
+import type { CheckpointStore, Feed } from '@tailrace/core';
+import { checkKeys, checkStore } from '@tailrace/core/internal';
 import { leaseTimesOf, type LeaseOptions } from './lease-options.js';
 import { membersPrefix } from './member-record.js';
 import { Process } from './process.js';

@@ -1,4 +1,5 @@
-import { checkKeys, invalidOption, parseDuration, type Duration } from '@tailrace/core';
+import type { Duration } from '@tailrace/core';
+import { checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 
 export interface LeaseOptions {
   /** How long a process may be silent before others take its partitions. `'10s'` by default. */

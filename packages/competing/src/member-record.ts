@@ -1,4 +1,4 @@
-import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core';
+import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core/internal';
 
 /** One for each process, whatever its number of subscriptions. Each heartbeat rewrites it. */
 export interface MemberRecord {

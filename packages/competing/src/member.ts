@@ -6,7 +6,8 @@
 // The states do not cycle. What was granted to a member that is gone stays void, so its process joins again as another.
 
 import { randomUUID } from 'node:crypto';
-import { AbortScope, Records, settled, Wakeup, type CheckpointStore, type Notify, type Revision } from '@tailrace/core';
+import type { CheckpointStore, Notify } from '@tailrace/core';
+import { AbortScope, Records, settled, Wakeup, type Revision } from '@tailrace/core/internal';
 import type { LeaseTimes } from './lease-options.js';
 import { MEMBER, type Entry } from './member-record.js';
 import { workUntil } from './membership.js';

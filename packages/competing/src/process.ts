@@ -1,4 +1,5 @@
-import { quote, TailraceError, type Notify, type Reachability } from '@tailrace/core';
+import { TailraceError, type Notify, type Reachability } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { assign, type Contest } from './assignment.js';
 import type { Entry } from './member-record.js';
 import { Member, type Ground } from './member.js';

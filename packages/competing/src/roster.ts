@@ -1,4 +1,5 @@
-import { isTailraceError, type Records, type Revision, type StoreRecord } from '@tailrace/core';
+import { isTailraceError, type StoreRecord } from '@tailrace/core';
+import type { Records, Revision } from '@tailrace/core/internal';
 import type { LeaseTimes } from './lease-options.js';
 import { MEMBER, type Entry, type MemberRecord } from './member-record.js';
 import { observe, type Sightings } from './membership.js';

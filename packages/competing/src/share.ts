@@ -5,8 +5,8 @@
 //
 // The assignment only says what to try. What makes an owner is its claim on the checkpoint.
 
-import { abortable, AbortScope, onAbort, Wakeup } from '@tailrace/core';
 import type { Checkpoints, Consume, Feed, FeedRequest, Lease, Notify, StoredLayout } from '@tailrace/core';
+import { abortable, AbortScope, onAbort, Wakeup } from '@tailrace/core/internal';
 import type { Entry } from './member-record.js';
 import type { Member } from './member.js';
 import { givesWay, type Reach } from './reach.js';

@@ -1,4 +1,5 @@
-import { abortable, AbortScope, afterRunning, onAbort, sleep, type Notify, type Reachability } from '@tailrace/core';
+import type { Notify, Reachability } from '@tailrace/core';
+import { abortable, AbortScope, onAbort, setUnblockedTimeout, sleep } from '@tailrace/core/internal';
 import { afterPing, PING, UNTRIED, type Reach } from './reach.js';
 
 export interface PingEvents {
@@ -50,7 +51,7 @@ async function ping(
   using scope = new AbortScope(signal);
   onAbort(
     scope.signal,
-    afterRunning(timeoutMs, () => scope.abort(new Error(`no answer in ${timeoutMs} ms`))),
+    setUnblockedTimeout(timeoutMs, () => scope.abort(new Error(`no answer in ${timeoutMs} ms`))),
   );
   try {
     await abortable(source.ping(scope.signal), scope.signal);

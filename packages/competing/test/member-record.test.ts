@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { memoryStore, Records } from '@tailrace/core';
+import { memoryStore } from '@tailrace/core';
+import { Records } from '@tailrace/core/internal';
 import { expect, test } from 'vitest';
 import { membersPrefix } from '../src/member-record.ts';
 import { Roster } from '../src/roster.ts';

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
-import { ERROR_CODES, errorFields, isTailraceError, messageOf, quote, redact, TailraceError } from '@tailrace/core';
+import { ERROR_CODES, isTailraceError, TailraceError } from '@tailrace/core';
+import { errorFields, messageOf, quote, redact } from '@tailrace/core/internal';
 import { expect, test } from 'vitest';
 
 test("another copy's error is known by its mark", () => {

@@ -1,4 +1,5 @@
-import { classifyMongoError, mongoCodeOf } from '@tailrace/core';
+import { classifyMongoError } from '@tailrace/core';
+import { mongoCodeOf } from '@tailrace/core/internal';
 import { expect, test } from 'vitest';
 
 const serverError = (code, message = '', errorLabels = []) => ({

@@ -1,4 +1,4 @@
-import { nearNames, parseDuration } from '@tailrace/core';
+import { nearNames, parseDuration } from '@tailrace/core/internal';
 import { expect, test } from 'vitest';
 
 test.for([

@@ -1,4 +1,4 @@
-import { backoffDelay, Watermark } from '@tailrace/core';
+import { backoffDelay, Watermark } from '@tailrace/core/internal';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 

@@ -1,4 +1,5 @@
-import { field, memoryStore, Records } from '@tailrace/core';
+import { memoryStore } from '@tailrace/core';
+import { field, Records } from '@tailrace/core/internal';
 import { expect, test } from 'vitest';
 
 const NOTE = { version: 1, fields: { text: field.text } };

@@ -1,15 +1,6 @@
 import { hostname } from 'node:os';
-import {
-  AbortScope,
-  corruptRecord,
-  Peers,
-  quote,
-  sleep,
-  TailraceError,
-  type FeedRequest,
-  type Position,
-  type Stored,
-} from '@tailrace/core';
+import { Peers, TailraceError, type FeedRequest, type Position } from '@tailrace/core';
+import { AbortScope, corruptRecord, quote, sleep, type Stored } from '@tailrace/core/internal';
 import { inGeneration, positionOf, SEAL_MS, type Checkpoint, type Root } from './formats.js';
 import type { Ledger } from './ledger.js';
 import { lossOf } from './loss/judge.js';

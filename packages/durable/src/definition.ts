@@ -1,4 +1,5 @@
-import { quote, TailraceError, type FeedRequest } from '@tailrace/core';
+import { TailraceError, type FeedRequest } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Root } from './formats.js';
 import { collectionOf, isSameSource } from './stored-source.js';
 

@@ -1,26 +1,15 @@
-import {
-  capabilities,
-  checkKeys,
-  Checkpoints,
-  checkStore,
-  Codec,
-  definitionOf,
-  offer,
-  onAbort,
-  parseDuration,
-  Positions,
-  Records,
-  requireCapability,
-  TailraceError,
-  type AdminRequest,
-  type CheckpointStore,
-  type Duration,
-  type Feed,
-  type FeedRequest,
-  type Position,
-  type Start,
-  type TransactionOf,
+import { capabilities, Checkpoints, Codec, offer, Positions, requireCapability, TailraceError } from '@tailrace/core';
+import type {
+  AdminRequest,
+  CheckpointStore,
+  Duration,
+  Feed,
+  FeedRequest,
+  Position,
+  Start,
+  TransactionOf,
 } from '@tailrace/core';
+import { checkKeys, checkStore, definitionOf, onAbort, parseDuration, Records } from '@tailrace/core/internal';
 import { describe } from './describe.js';
 import { forget } from './forget.js';
 import type { Root } from './formats.js';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { isNewerFormat, isTailraceError, mapFew, type Stored } from '@tailrace/core';
+import { isTailraceError } from '@tailrace/core';
+import { isNewerFormat, mapInBatches, type Stored } from '@tailrace/core/internal';
 import { partitionsAmong, type Tombstone } from './formats.js';
 import type { Ledger } from './ledger.js';
 import { seal } from './seal.js';
@@ -68,7 +69,7 @@ export async function sweep(
     for (const checkpoint of checkpoints) if (!(await store.delete(checkpoint))) clean = false;
     // Chunks of a root that is about to replace the tombstone are not leftovers.
     const others = leftovers.filter(({ key }) => !key.startsWith(ledger.keys.root));
-    await mapFew(others, (record) => store.delete(record));
+    await mapInBatches(others, (record) => store.delete(record));
   }
   return tombstone;
 }

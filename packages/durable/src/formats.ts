@@ -1,12 +1,5 @@
-import {
-  field,
-  keySegment,
-  MOST_PARTITIONS,
-  type Images,
-  type Position,
-  type Positions,
-  type RecordFormat,
-} from '@tailrace/core';
+import type { Images, Position, Positions } from '@tailrace/core';
+import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core/internal';
 import { isStoredSource, type StoredSource } from './stored-source.js';
 
 /** One for each id: what it reads, and where its present generation began. */

@@ -1,4 +1,5 @@
-import { quote, TailraceError, unknownId, type Position, type Positions, type Stored } from '@tailrace/core';
+import { TailraceError, type Position, type Positions } from '@tailrace/core';
+import { quote, unknownId, type Stored } from '@tailrace/core/internal';
 import { earliest, FENCE_MARGIN, positionOf, shelfOf, type Root, type Shelf } from './formats.js';
 import type { Ledger } from './ledger.js';
 import { LetterRecords } from './letters/letter-records.js';

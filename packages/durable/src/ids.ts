@@ -1,11 +1,12 @@
-import { isTailraceError, keySegment, mapFew, type Records } from '@tailrace/core';
+import { isTailraceError } from '@tailrace/core';
+import { keySegment, mapInBatches, type Records } from '@tailrace/core/internal';
 import { ROOT, TOMBSTONE, type Root, type Tombstone } from './formats.js';
 
 /** A damaged record must not hide the others, nor itself: its id is read from its key, and `describe` says the rest. */
 export async function listIds(records: Records, scope: string): Promise<string[]> {
   const prefix = `subscriptions/${keySegment(scope)}/`;
   const roots = (await records.store.listKeys(prefix, '/root')).filter(({ key }) => key.split('/').length === 4);
-  const ids = await mapFew(roots, async ({ key }) => {
+  const ids = await mapInBatches(roots, async ({ key }) => {
     try {
       const root = await records.read<Root | Tombstone>(key, (value) => ('forgotten' in value ? TOMBSTONE : ROOT));
       return root && !('forgotten' in root.value) ? root.value.id : [];

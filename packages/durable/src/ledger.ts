@@ -1,15 +1,6 @@
-import {
-  corruptRecord,
-  isTailraceError,
-  mapFew,
-  Records,
-  type AdminRequest,
-  type CheckpointStore,
-  type Position,
-  type Positions,
-  type Revision,
-  type Stored,
-} from '@tailrace/core';
+import { isTailraceError } from '@tailrace/core';
+import type { AdminRequest, CheckpointStore, Position, Positions } from '@tailrace/core';
+import { corruptRecord, mapInBatches, Records, type Revision, type Stored } from '@tailrace/core/internal';
 import { CHECKPOINT, keysOf, partitionsAmong, positionOf, ROOT, TOMBSTONE } from './formats.js';
 import type { Checkpoint, Keys, Root, Tombstone } from './formats.js';
 
@@ -53,7 +44,7 @@ export class Ledger {
   /** All that are stored, for when no root says how many there are. */
   async findCheckpoints(): Promise<{ index: number; checkpoint: Checkpoint }[]> {
     const listed = partitionsAmong(await this.records.store.listKeys(`${this.keys.prefix}checkpoint/`));
-    const found = await mapFew(listed, async (index) => {
+    const found = await mapInBatches(listed, async (index) => {
       const stored = await this.readCheckpoint(index);
       return stored ? { index, checkpoint: stored.value } : [];
     });
@@ -65,7 +56,7 @@ export class Ledger {
   }
 
   eachPartition<T>({ partitions }: Pick<Root, 'partitions'>, visit: (index: number) => Promise<T>): Promise<T[]> {
-    return mapFew([...Array(partitions).keys()], visit);
+    return mapInBatches([...Array(partitions).keys()], visit);
   }
 
   /** Ends a transaction that the checkpoint's owner may have left open, on which a write to it would wait. */

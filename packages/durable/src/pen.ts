@@ -1,4 +1,5 @@
-import { Serial, type Positions, type Staged, type Stored } from '@tailrace/core';
+import type { Positions } from '@tailrace/core';
+import { Mutex, type Staged, type Stored } from '@tailrace/core/internal';
 import { CHECKPOINT, type Checkpoint } from './formats.js';
 import type { Ledger } from './ledger.js';
 
@@ -15,7 +16,7 @@ export class Pen {
   readonly #ledger: Ledger;
   readonly #positions: Positions;
   readonly #onWritten: (checkpoint: Checkpoint) => void;
-  readonly #turns = new Serial();
+  readonly #turns = new Mutex();
   #checkpoint: Stored<Checkpoint>;
 
   constructor(

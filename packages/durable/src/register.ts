@@ -1,4 +1,5 @@
-import { quote, TailraceError, type FeedRequest, type Images, type Position, type Stored } from '@tailrace/core';
+import { TailraceError, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { quote, type Stored } from '@tailrace/core/internal';
 import { checkDefinition } from './definition.js';
 import { sweep } from './forget.js';
 import { earliest, positionOf, type Root, type Tombstone } from './formats.js';

@@ -1,4 +1,5 @@
-import { Wakeup, type FeedItem, type Position, type Positions } from '@tailrace/core';
+import type { FeedItem, Position, Positions } from '@tailrace/core';
+import { Wakeup } from '@tailrace/core/internal';
 
 export interface Pace {
   readonly everyMs: number;

@@ -1,5 +1,6 @@
 import { isRegExp } from 'node:util/types';
-import { field, type FeedSource } from '@tailrace/core';
+import type { FeedSource } from '@tailrace/core';
+import { field } from '@tailrace/core/internal';
 
 /** A subscription's `collection` in one form, whichever way it was written. */
 export type StoredSource = { readonly names: readonly string[] } | { readonly pattern: string; readonly flags: string };

@@ -1,6 +1,7 @@
 // A change that ends the process, or blocks it for longer than the lease, is met by each new owner in turn. None of them
 // lives to report it, so the checkpoint counts the takeovers, and each process that has seen a count follows it.
-import { sleep, type AdminRequest, type Positions } from '@tailrace/core';
+import type { AdminRequest, Positions } from '@tailrace/core';
+import { sleep } from '@tailrace/core/internal';
 import { inGeneration, positionOf, type Checkpoint, type Root } from './formats.js';
 import type { Ledger } from './ledger.js';
 

@@ -1,4 +1,4 @@
-import { AbortScope, capabilities, isTailraceError, offer, onAbort, Parking, Transactions } from '@tailrace/core';
+import { capabilities, isTailraceError, offer, Parking, Transactions } from '@tailrace/core';
 import type {
   AdminRequest,
   CheckpointStore,
@@ -9,6 +9,7 @@ import type {
   Position,
   Positions,
 } from '@tailrace/core';
+import { AbortScope, onAbort } from '@tailrace/core/internal';
 import type { Claim } from './claim.js';
 import { positionOf, shelfOf } from './formats.js';
 import type { Ledger } from './ledger.js';

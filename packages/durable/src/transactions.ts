@@ -1,5 +1,6 @@
-import { abortable, isTailraceError, messageOf, settled, TailraceError } from '@tailrace/core';
+import { isTailraceError, TailraceError } from '@tailrace/core';
 import type { CheckpointStore, FeedRequest, Position, TransactionalStore, Transactions } from '@tailrace/core';
+import { abortable, messageOf, settled } from '@tailrace/core/internal';
 import type { OwnLetters } from './letters/own-letters.js';
 import type { Fields, Pen } from './pen.js';
 

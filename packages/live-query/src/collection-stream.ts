@@ -1,5 +1,5 @@
-import { AbortScope, isTailraceError } from '@tailrace/core';
-import type { Change, Deliver, Position, Supervisor, TailraceError } from '@tailrace/core';
+import { isTailraceError, type Change, type Position, type TailraceError } from '@tailrace/core';
+import { AbortScope, type Deliver, type Supervisor } from '@tailrace/core/internal';
 
 export interface StreamEvents {
   onChanges(changes: readonly Change[]): void;

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
-import { invalidOption, onAbort, type ErrorCode } from '@tailrace/core';
+import type { ErrorCode } from '@tailrace/core';
+import { invalidOption, onAbort } from '@tailrace/core/internal';
 
 const HEADERS = {
   'Content-Type': 'text/event-stream; charset=utf-8',

@@ -1,5 +1,5 @@
-import { abortable, AbortScope, closedError, onAbort } from '@tailrace/core';
-import type { Change, Notify, Queries, Supervisor, TailraceError } from '@tailrace/core';
+import type { Change, Notify, Queries, TailraceError } from '@tailrace/core';
+import { abortable, AbortScope, closedError, onAbort, type Supervisor } from '@tailrace/core/internal';
 import { CollectionStream } from './collection-stream.js';
 import type { LiveQuery } from './live-query.js';
 import type { Plan } from './options.js';

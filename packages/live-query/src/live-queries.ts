@@ -1,5 +1,5 @@
-import { closedError, modelOf, onAbort, Queries, requireCapability, supervisorOf } from '@tailrace/core';
-import type { Document, Feed, Model, ModelOptions } from '@tailrace/core';
+import { Queries, requireCapability, type Document, type Feed, type Model, type ModelOptions } from '@tailrace/core';
+import { closedError, modelOf, onAbort, supervisorOf } from '@tailrace/core/internal';
 import { Hub } from './hub.js';
 import type { LiveQuery } from './live-query.js';
 import { planOf, type LiveQueryOptions } from './options.js';

@@ -1,5 +1,5 @@
-import { checkCount, checkKeys, invalidOption, parseDuration, TailraceError } from '@tailrace/core';
-import type { Document, Duration } from '@tailrace/core';
+import { TailraceError, type Document, type Duration } from '@tailrace/core';
+import { checkCount, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 import { checkQuery, type CheckedQuery } from '@tailrace/filter';
 
 type Direction = 1 | -1 | 'asc' | 'desc' | 'ascending' | 'descending';

@@ -1,4 +1,5 @@
-import { messageOf, type Notify, type Status } from '@tailrace/core';
+import type { Notify, Status } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 
 /** The status of a collection that is polled, and so has no subscription to speak for it. */
 export class PollStatus {

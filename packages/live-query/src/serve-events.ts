@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
-import { checkFunction, checkKeys, invalidOption, isTailraceError, parseDuration, type Duration } from '@tailrace/core';
+import { isTailraceError, type Duration } from '@tailrace/core';
+import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 import { EventStream } from './event-stream.js';
 import type { LiveEvent, LiveQuery } from './live-query.js';
 import { plainJson } from './plain-json.js';

@@ -5,8 +5,8 @@
 //
 // While it is stale or fetching, its holders keep the last result. So they never see one that is half made.
 
-import { AbortScope, quote, sleep, TailraceError, Wakeup, withDeadline, type Collation } from '@tailrace/core';
-import type { Found, Notify } from '@tailrace/core';
+import { TailraceError, type Collation, type Found, type Notify } from '@tailrace/core';
+import { AbortScope, quote, sleep, Wakeup, withDeadline } from '@tailrace/core/internal';
 import type { Plan } from './options.js';
 import { Listeners, type View } from './reading/view.js';
 import { LeadingRows, type Write } from './result/leading-rows.js';

@@ -1,4 +1,5 @@
-import { AbortScope, checkChoice, checkKeys, Observation, type Subscription } from '@tailrace/core';
+import { Observation, type Subscription } from '@tailrace/core';
+import { AbortScope, checkChoice, checkKeys } from '@tailrace/core/internal';
 import { contextOf, Copier } from './copier.js';
 import { copyIndexes } from './indexes/copy-indexes.js';
 import { compareSettingsOf, MIRROR_OPTIONS, type CompareOptions, type Host, type MirrorOptions } from './options.js';

@@ -1,6 +1,6 @@
 import type { BlockingModel, DeliveryOptions } from '@tailrace/blocking';
-import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
 import type { Duration, SnapshotProgress, SubscriptionOptions } from '@tailrace/core';
+import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 
 /** What `createTailrace` or `blockingModel` returns. */
 export type Host = Pick<BlockingModel, 'subscribe' | 'admin' | 'status' | 'capability'>;

@@ -1,4 +1,5 @@
-import { classifyMongoError, messageOf, type History, type HistoryWindow } from '@tailrace/core';
+import { classifyMongoError, type History, type HistoryWindow } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 import type { Db, Timestamp } from 'mongodb';
 import { readDeployment } from './server/deployment.js';
 import { Code, codeOf } from './server/failure.js';

@@ -1,20 +1,20 @@
 import {
-  AbortScope,
   capabilities,
-  checkKeys,
   Codec,
   Head,
   History,
-  markTokenFailures,
   offer,
   Partitioner,
   Positions,
   Queries,
   QuietPositions,
   Reachability,
+  Snapshots,
   SourceDatabase,
+  TailraceError,
 } from '@tailrace/core';
-import { settled, Snapshots, TailraceError, type Feed, type FeedRequest, type ScanRequest } from '@tailrace/core';
+import type { Feed, FeedRequest, ScanRequest } from '@tailrace/core';
+import { AbortScope, checkKeys, markTokenFailures, settled } from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
 import { driverOf, Drivers } from './drivers.js';

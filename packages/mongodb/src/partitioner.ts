@@ -1,5 +1,5 @@
-import { BsonType, documentOf, elementsOf, messageOf, quote, readAll, TailraceError } from '@tailrace/core';
-import type { Change, Element, Partitioner } from '@tailrace/core';
+import { TailraceError, type Change, type Partitioner } from '@tailrace/core';
+import { BsonType, documentOf, elementsOf, messageOf, quote, readAll, type Element } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { documentsStages } from './bson/documents-stages.js';
 import { embedded } from './bson/embedded.js';

@@ -1,5 +1,5 @@
-import { AbortScope, invalidOption, messageOf, nearNames, quote, TailraceError } from '@tailrace/core';
-import type { FeedRequest, Position } from '@tailrace/core';
+import { TailraceError, type FeedRequest, type Position } from '@tailrace/core';
+import { AbortScope, invalidOption, messageOf, nearNames, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { checkContinuity } from './position/continuity.js';
 import { compareTimes, keyAfter, keyBefore, timeOfKey, type Time } from './position/key.js';

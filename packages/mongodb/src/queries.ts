@@ -1,16 +1,6 @@
-import {
-  classifyMongoError,
-  messageOf,
-  quote,
-  readAll,
-  subdocument,
-  TailraceError,
-  type Collation,
-  type Find,
-  type Found,
-  type Queries,
-  type QueryRequest,
-} from '@tailrace/core';
+import { classifyMongoError, TailraceError } from '@tailrace/core';
+import type { Collation, Find, Found, Queries, QueryRequest } from '@tailrace/core';
+import { messageOf, quote, readAll, subdocument } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { decode } from './bson/decode.js';
 import { bsonOf } from './bson/library.js';

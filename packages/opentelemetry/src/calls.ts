@@ -1,5 +1,6 @@
 import { context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Meter, type Tracer } from '@opentelemetry/api';
-import { messageOf, redact, type HandlerCall, type Interceptor } from '@tailrace/core';
+import type { HandlerCall, Interceptor } from '@tailrace/core';
+import { messageOf, redact } from '@tailrace/core/internal';
 import { attributesOf, errorType } from './attributes.js';
 
 /** The conventions' own, with two below them for handlers that do no I/O. */

@@ -1,5 +1,6 @@
 import { metrics, trace, type MeterProvider, type TracerProvider } from '@opentelemetry/api';
-import { checkChoice, checkKeys, Observation, onAbort, requireCapability, type Capable } from '@tailrace/core';
+import { Observation, requireCapability, type Capable } from '@tailrace/core';
+import { checkChoice, checkKeys, onAbort } from '@tailrace/core/internal';
 import { observeCalls } from './calls.js';
 import { countNotices } from './counters.js';
 import { observeStatus } from './status-gauges.js';

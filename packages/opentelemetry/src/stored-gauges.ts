@@ -1,6 +1,7 @@
 import type { BatchObservableResult, Meter } from '@opentelemetry/api';
-import { abortable, AbortScope, Checkpoints, History, mapFew, Positions, timeLeftMs } from '@tailrace/core';
+import { Checkpoints, History, Positions, timeLeftMs } from '@tailrace/core';
 import type { Capable, Description, HistoryWindow, Observation } from '@tailrace/core';
+import { abortable, AbortScope, mapInBatches } from '@tailrace/core/internal';
 import { attributesOf } from './attributes.js';
 import { Levels } from './levels.js';
 
@@ -29,7 +30,7 @@ export function observeStored(meter: Meter, observation: Observation, host: Capa
   async function readStore(ids: readonly string[], signal: AbortSignal): Promise<void> {
     const checkpoints = host.capability(Checkpoints);
     const read = (id: string) => checkpoints?.describe({ id, signal, notify() {} }).catch(() => stored.get(id));
-    stored = new Map(await mapFew(ids, async (id) => [id, await read(id)] as const));
+    stored = new Map(await mapInBatches(ids, async (id) => [id, await read(id)] as const));
   }
 
   async function readOplog(id: string, signal: AbortSignal): Promise<void> {

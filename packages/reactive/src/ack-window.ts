@@ -1,6 +1,6 @@
 import { Waits, type HeldChange } from '@tailrace/blocking';
-import { BYTE_LIMITS, Watermark } from '@tailrace/core';
-import type { Change, ChangeReader, Ticket, Wakeup, Work } from '@tailrace/core';
+import type { Change, ChangeReader } from '@tailrace/core';
+import { BYTE_LIMITS, Watermark, type Ticket, type Wakeup, type Work } from '@tailrace/core/internal';
 
 /** A change, and the means to say that it is handled. */
 export interface Acknowledgeable<C = Change> {

@@ -1,4 +1,4 @@
-import { onAbort } from '@tailrace/core';
+import { onAbort } from '@tailrace/core/internal';
 import { isObservable, type Observable } from 'rxjs';
 
 /** Turns what a handler returned into something to await: an Observable is done when it completes. */

@@ -1,7 +1,7 @@
 // Only `subscribe` has dead letters. An Observable of changes cannot hold one key back while the others go on.
 
-import { Checkpoints, definitionOf, isTailraceError, quote, TailraceError } from '@tailrace/core';
-import type { Model, SubscriptionOptions } from '@tailrace/core';
+import { Checkpoints, isTailraceError, TailraceError, type Model, type SubscriptionOptions } from '@tailrace/core';
+import { definitionOf, quote } from '@tailrace/core/internal';
 
 export function refuseParking(owner: 'open' | 'observe', { onFailure }: { readonly onFailure?: string }): void {
   if (onFailure !== 'dead-letter') return;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { BARRIER_OPTIONS, deliveryOf, type BarrierOptions, type SchemaOption } from '@tailrace/blocking';
-import { AbortScope, checkKeys, SUBSCRIPTION_OPTIONS } from '@tailrace/core';
-import type { Change, Document, Duration, SubscriptionOptions, Supervisor } from '@tailrace/core';
+import type { Change, Document, Duration, SubscriptionOptions } from '@tailrace/core';
+import { AbortScope, checkKeys, SUBSCRIPTION_OPTIONS, type Supervisor } from '@tailrace/core/internal';
 import { Observable } from 'rxjs';
 import { awaitObservable } from './await-observable.js';
 import { refuseParking } from './no-parking.js';

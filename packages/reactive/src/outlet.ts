@@ -1,6 +1,6 @@
 import { Barriers, HeldChange, SchemaCheck, type BarrierPlan, type Validate } from '@tailrace/blocking';
-import { AbortScope, Codec, onAbort, Parking, TailraceError, Wakeup } from '@tailrace/core';
-import type { Change, ChangeReader, Deliver, Work } from '@tailrace/core';
+import { Codec, Parking, TailraceError, type Change, type ChangeReader } from '@tailrace/core';
+import { AbortScope, onAbort, Wakeup, type Deliver, type Work } from '@tailrace/core/internal';
 import { Observable, type Subscriber } from 'rxjs';
 import { AckWindow, type Acknowledgeable } from './ack-window.js';
 import { hasDeadLetters } from './no-parking.js';

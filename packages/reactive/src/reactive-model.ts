@@ -1,9 +1,20 @@
 import { BARRIER_OPTIONS, barrierPlanOf, deliveryOf, timeoutOf, validatorOf } from '@tailrace/blocking';
 import type { BarrierOptions, OnlyInserts, SchemaOption, Subscribe, SubscribeOptions } from '@tailrace/blocking';
 import type { Unvalidated, WithImages, WithSchema } from '@tailrace/blocking';
-import { checkCount, checkKeys, modelOf, SUBSCRIPTION_OPTIONS, supervisorOf } from '@tailrace/core';
-import type { Change, Document, Duration, Feed, InsertChange, Model, ModelOptions, Status } from '@tailrace/core';
-import type { Delivered, Subscription, SubscriptionOptions } from '@tailrace/core';
+import type {
+  Change,
+  Delivered,
+  Document,
+  Duration,
+  Feed,
+  InsertChange,
+  Model,
+  ModelOptions,
+  Status,
+  Subscription,
+  SubscriptionOptions,
+} from '@tailrace/core';
+import { checkCount, checkKeys, modelOf, SUBSCRIPTION_OPTIONS, supervisorOf } from '@tailrace/core/internal';
 import type { Observable } from 'rxjs';
 import type { Acknowledgeable } from './ack-window.js';
 import { awaitObservable } from './await-observable.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { onAbort, type Supervisor } from '@tailrace/core';
+import { onAbort, type Supervisor } from '@tailrace/core/internal';
 import { distinctUntilChanged, Observable } from 'rxjs';
 
 /** Lag and work in hand change without a notice. */

@@ -1,4 +1,5 @@
-import { messageOf, quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { messageOf, quote } from '@tailrace/core/internal';
 import { ConnectionString } from 'mongodb-connection-string-url';
 
 export interface Address {

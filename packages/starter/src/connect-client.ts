@@ -1,4 +1,4 @@
-import { abortable, AbortScope, backoffDelay, markTokenFailures, sleep, Wakeup } from '@tailrace/core';
+import { abortable, AbortScope, backoffDelay, markTokenFailures, sleep, Wakeup } from '@tailrace/core/internal';
 import type { MongoClient, TopologyDescription, TopologyDescriptionChangedEvent } from 'mongodb';
 import { awaitsInitiation, connectError, lastingTlsError, mayPass, type ConnectFailure } from './connect-failure.js';
 import type { ClientLike } from './options.js';

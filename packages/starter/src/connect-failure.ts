@@ -1,4 +1,5 @@
-import { classifyMongoError, fieldOf, messageOf, quote, TailraceError, type ErrorCode } from '@tailrace/core';
+import { classifyMongoError, TailraceError, type ErrorCode } from '@tailrace/core';
+import { fieldOf, messageOf, quote } from '@tailrace/core/internal';
 import type { MongoOptions, ServerDescription, TopologyDescription } from 'mongodb';
 
 /** What is known when a client has failed to connect. */

@@ -1,4 +1,5 @@
-import { abortable, AbortScope, messageOf, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { abortable, AbortScope, messageOf } from '@tailrace/core/internal';
 import { watchdogTimeoutOf } from '@tailrace/mongodb';
 import { MongoClient, type Db, type MongoClientOptions } from 'mongodb';
 import { addressOf, checkDatabase, type Address } from './address.js';

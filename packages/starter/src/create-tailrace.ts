@@ -1,8 +1,8 @@
 import { blockingModel, type BlockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
 import { competing } from '@tailrace/competing';
-import { invalidOption, Supervisor, type Feed, type ModelOptions } from '@tailrace/core';
-import type { CheckpointStore, TransactionalStore, TransactionOf } from '@tailrace/core';
+import type { CheckpointStore, Feed, ModelOptions, TransactionalStore, TransactionOf } from '@tailrace/core';
+import { invalidOption, Supervisor } from '@tailrace/core/internal';
 import { durable } from '@tailrace/durable';
 import { liveQueries, type LiveQueries } from '@tailrace/live-query';
 import { mongoFeed } from '@tailrace/mongodb';

@@ -1,3 +1,4 @@
+import type { Notice } from '@tailrace/core';
 import {
   describeChange,
   describeTakeovers,
@@ -7,8 +8,7 @@ import {
   fieldOf,
   messageOf,
   quote,
-  type Notice,
-} from '@tailrace/core';
+} from '@tailrace/core/internal';
 
 const MOST_CAUSES = 4;
 

@@ -1,6 +1,6 @@
 import { leaseTimesOf, type LeaseOptions } from '@tailrace/competing';
-import { invalidOption, parseDuration, TailraceError, unknownOption } from '@tailrace/core';
-import type { CheckpointStore, SupervisorOptions } from '@tailrace/core';
+import { TailraceError, type CheckpointStore, type SupervisorOptions } from '@tailrace/core';
+import { invalidOption, parseDuration, unknownOption } from '@tailrace/core/internal';
 import type { CheckpointOptions } from '@tailrace/durable';
 import { watchdogTimeoutOf, type WatchdogOptions } from '@tailrace/mongodb';
 import { z } from 'zod';

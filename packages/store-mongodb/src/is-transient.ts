@@ -1,4 +1,5 @@
-import { classifyMongoError, mongoCodeOf } from '@tailrace/core';
+import { classifyMongoError } from '@tailrace/core';
+import { mongoCodeOf } from '@tailrace/core/internal';
 
 const MAX_TIME_EXPIRED = 50;
 /** The handler's writes are too large for the oplog, a document or the cache, or it has outlasted the transaction. */

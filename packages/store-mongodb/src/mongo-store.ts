@@ -1,6 +1,7 @@
+import { classifyMongoError, TailraceError, wrappable } from '@tailrace/core';
+import type { MongoErrorKind, StoreRecord, TransactionalStore } from '@tailrace/core';
 import {
   checkKeys,
-  classifyMongoError,
   guardCursor,
   invalidOption,
   markTokenFailures,
@@ -8,10 +9,7 @@ import {
   mongoCodeOf,
   quote,
   readFirst,
-  TailraceError,
-  wrappable,
-} from '@tailrace/core';
-import type { MongoErrorKind, StoreRecord, TransactionalStore } from '@tailrace/core';
+} from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { CallLimit } from './call-limit.js';
 import { isTransient, markAsStores } from './is-transient.js';

@@ -1,7 +1,7 @@
 // The driver waits for ever on a command that it writes just as the socket closes, whatever `socketTimeoutMS` says. Only a
 // signal ends that wait, and a handler passes none. So the database that a handler gets adds one to its statements.
 
-import { abortable } from '@tailrace/core';
+import { abortable } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { CallLimit } from './call-limit.js';
 

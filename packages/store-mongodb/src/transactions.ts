@@ -1,11 +1,5 @@
-import {
-  abortable,
-  AbortScope,
-  classifyMongoError,
-  closePinnedConnection,
-  mongoCodeOf,
-  TailraceError,
-} from '@tailrace/core';
+import { classifyMongoError, TailraceError } from '@tailrace/core';
+import { abortable, AbortScope, closePinnedConnection, mongoCodeOf } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { markAsStores } from './is-transient.js';
 import { lendSession } from './lend-session.js';

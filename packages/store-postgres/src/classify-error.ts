@@ -1,4 +1,4 @@
-import { fieldOf } from '@tailrace/core';
+import { fieldOf } from '@tailrace/core/internal';
 
 /**
  * - `conflict`: the transaction lost to another, and may succeed when it is repeated.

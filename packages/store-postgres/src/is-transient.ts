@@ -1,4 +1,4 @@
-import { fieldOf } from '@tailrace/core';
+import { fieldOf } from '@tailrace/core/internal';
 import { classifyPostgresError } from './classify-error.js';
 
 /** A chain of causes can be a circle, and a getter can make one without end. */

@@ -1,4 +1,5 @@
-import { fieldOf, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { fieldOf } from '@tailrace/core/internal';
 import { classifyPostgresError } from './classify-error.js';
 import { isTransient, markAsStoreFailure } from './is-transient.js';
 import type { PooledClient } from './pool.js';

@@ -1,4 +1,4 @@
-import { checkKeys, invalidOption } from '@tailrace/core';
+import { checkKeys, invalidOption } from '@tailrace/core/internal';
 
 export interface PostgresStoreOptions {
   /** `'tailrace'` by default. */

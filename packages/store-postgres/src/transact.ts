@@ -1,4 +1,5 @@
-import { fieldOf, isTailraceError, TailraceError } from '@tailrace/core';
+import { isTailraceError, TailraceError } from '@tailrace/core';
+import { fieldOf } from '@tailrace/core/internal';
 import { classifyPostgresError } from './classify-error.js';
 import { markAsStoreFailure } from './is-transient.js';
 import { Loan } from './loan.js';

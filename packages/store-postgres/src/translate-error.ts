@@ -1,4 +1,5 @@
-import { messageOf, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 import { classifyPostgresError } from './classify-error.js';
 
 /** What to throw in place of an error that one of the store's own calls got from the client. */

@@ -1,4 +1,4 @@
-import { fieldOf } from '@tailrace/core';
+import { fieldOf } from '@tailrace/core/internal';
 
 /**
  * - `unavailable`: the server is in trouble that can pass.

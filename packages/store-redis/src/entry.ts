@@ -1,6 +1,6 @@
 // A record in the hash: its revision as a JSON string, a line break, and its value.
-import { quote, TailraceError } from '@tailrace/core';
-import type { StoreRecord } from '@tailrace/core';
+import { TailraceError, type StoreRecord } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 
 export function headOf(revision: string): string {
   return `${JSON.stringify(revision)}\n`;

@@ -1,5 +1,5 @@
-import { checkKeys, invalidOption, TailraceError, wrappable } from '@tailrace/core';
-import type { CheckpointStore, StoreRecord } from '@tailrace/core';
+import { TailraceError, wrappable, type CheckpointStore, type StoreRecord } from '@tailrace/core';
+import { checkKeys, invalidOption } from '@tailrace/core/internal';
 import { classifyRedisError } from './classify-error.js';
 import { entryOf, headOf, recordOf } from './entry.js';
 import { loginWatch } from './login-watch.js';

@@ -1,4 +1,5 @@
-import { fieldOf, messageOf, quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { fieldOf, messageOf, quote } from '@tailrace/core/internal';
 import { classifyRedisError } from './classify-error.js';
 import type { RedisLike } from './redis-like.js';
 

@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Settings } from './settings.js';
 
 /** Servers that share a fault share its warning. */

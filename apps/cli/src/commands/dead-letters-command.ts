@@ -1,4 +1,5 @@
-import { Codec, quote, type LetterAction } from '@tailrace/core';
+import { Codec, type LetterAction } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
 import type { Command } from 'commander';
 import { checkId } from '../input/collection.js';

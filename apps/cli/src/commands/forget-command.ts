@@ -1,4 +1,5 @@
-import { isTailraceError, quote } from '@tailrace/core';
+import { isTailraceError } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Command } from 'commander';
 import { checkId } from '../input/collection.js';
 import { readSubscription } from '../operations/overview.js';

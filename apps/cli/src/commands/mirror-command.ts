@@ -1,4 +1,4 @@
-import { checkChoice } from '@tailrace/core';
+import { checkChoice } from '@tailrace/core/internal';
 import type { Command } from 'commander';
 import { valueOption } from '../input/value-option.js';
 import { stopSignal } from '../process/signals.js';

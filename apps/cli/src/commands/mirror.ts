@@ -1,4 +1,5 @@
-import { messageOf, quote, TailraceError, type SnapshotSettings } from '@tailrace/core';
+import { TailraceError, type SnapshotSettings } from '@tailrace/core';
+import { messageOf, quote } from '@tailrace/core/internal';
 import { mirror, missingIndexes, requireSource } from '@tailrace/mirror';
 import type { Notice, Tailrace } from '@tailrace/starter';
 import type { CopyRequest } from './copy-options.js';

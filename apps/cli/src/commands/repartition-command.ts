@@ -1,4 +1,5 @@
-import { quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Command } from 'commander';
 import { checkId } from '../input/collection.js';
 import { parseCount } from '../input/count.js';

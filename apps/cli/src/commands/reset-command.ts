@@ -1,4 +1,5 @@
-import { History, Positions, quote, TailraceError, type Start } from '@tailrace/core';
+import { History, Positions, TailraceError, type Start } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
 import type { Command } from 'commander';
 import { checkId } from '../input/collection.js';

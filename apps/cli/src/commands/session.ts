@@ -1,4 +1,5 @@
-import { abortable, isTailraceError, messageOf, type TailraceError } from '@tailrace/core';
+import { isTailraceError, type TailraceError } from '@tailrace/core';
+import { abortable, messageOf } from '@tailrace/core/internal';
 import type { Duration, Notice, Tailrace } from '@tailrace/starter';
 import { noticeLine } from '../output/notice-line.js';
 import type { Stderr } from '../process/stderr.js';

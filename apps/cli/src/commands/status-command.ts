@@ -1,4 +1,5 @@
-import { abortable, isTailraceError, parseDuration, sleep } from '@tailrace/core';
+import { isTailraceError } from '@tailrace/core';
+import { abortable, parseDuration, sleep } from '@tailrace/core/internal';
 import type { Command } from 'commander';
 import { checkId } from '../input/collection.js';
 import { usageError } from '../input/usage-error.js';

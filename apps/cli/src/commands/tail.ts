@@ -1,4 +1,5 @@
-import { quote, TailraceError, type Document, type ExactBson } from '@tailrace/core';
+import { TailraceError, type Document, type ExactBson } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { Codec, type Change, type Notice, type Start, type Tailrace } from '@tailrace/starter';
 import { WriteError } from '../process/stdout.js';
 import type { StoreRequest } from '../stores/open-store.js';

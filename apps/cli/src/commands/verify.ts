@@ -1,4 +1,5 @@
-import { quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { repair, verify, type Report } from '@tailrace/mirror';
 import type { CopyRequest } from './copy-options.js';
 import { runSession, storedTime, type SessionIo } from './session.js';

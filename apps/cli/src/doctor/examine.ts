@@ -1,5 +1,5 @@
-import { abortable, History, mapFew, messageOf, quote } from '@tailrace/core';
-import type { FeedSource } from '@tailrace/core';
+import { History, type FeedSource } from '@tailrace/core';
+import { abortable, mapInBatches, messageOf, quote } from '@tailrace/core/internal';
 import { createTailrace, memoryStore, type Tailrace } from '@tailrace/starter';
 import { readWindow, type Readable } from '../operations/overview.js';
 import { collectionText } from '../output/words.js';
@@ -30,12 +30,12 @@ export async function examine(request: StoreRequest, collections: readonly strin
     [...collections, ...readable.map(({ collection }) => collection)].map((each) => [collectionText(each), each]),
   );
   const [privileges, images, window, positions] = await Promise.all([
-    mapFew(sources.size > 0 ? [...sources.values()] : [undefined], (collection) =>
+    mapInBatches(sources.size > 0 ? [...sources.values()] : [undefined], (collection) =>
       attempt('privileges', (signal) => watchFinding(tailrace, server, collection, signal)),
     ),
     attempt('images', () => imageFindings(db, server, collections, readable)),
     readWindow(tailrace),
-    mapFew(readable, (each) => attempt('oplog', (signal) => reachFinding(tailrace, each, signal))),
+    mapInBatches(readable, (each) => attempt('oplog', (signal) => reachFinding(tailrace, each, signal))),
   ]);
   return [...basics, ...privileges.flat(), ...stored, ...images, windowFinding(server, window), ...positions.flat()];
 }

@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
 import type { Readable } from '../operations/overview.js';
 import { span } from '../output/words.js';

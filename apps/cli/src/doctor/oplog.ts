@@ -1,4 +1,5 @@
-import { quote, type HistoryWindow } from '@tailrace/core';
+import type { HistoryWindow } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Readable } from '../operations/overview.js';
 import { moment, shellWord, span } from '../output/words.js';
 import { note, ok, problem, warning, type Finding } from './finding.js';

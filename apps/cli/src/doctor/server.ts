@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { obstacleToWatching } from '@tailrace/mongodb';
 import type { Db } from 'mongodb';
 import { counted } from '../output/words.js';

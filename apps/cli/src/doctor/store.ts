@@ -1,4 +1,5 @@
-import { abortable, isTailraceError, messageOf, quote, type CheckpointStore } from '@tailrace/core';
+import { isTailraceError, type CheckpointStore } from '@tailrace/core';
+import { abortable, messageOf, quote } from '@tailrace/core/internal';
 import { createTailrace } from '@tailrace/starter';
 import { readOverview, type Overview } from '../operations/overview.js';
 import { counted, shellWord } from '../output/words.js';

@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { usageError } from './usage-error.js';
 
 export function parseCount(subject: string, text: string, most = 999_999_999): number {

@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { exactNumber } from './exact-number.js';
 import { checkDepth } from './limits.js';
 import { usageError } from './usage-error.js';

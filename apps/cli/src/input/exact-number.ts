@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { usageError } from './usage-error.js';
 
 const SHOWN = 60;

@@ -1,7 +1,8 @@
 // The driver's `EJSON.parse` will not do for a query. It takes the operator `$regex` for a value and drops the
 // operators beside it, wraps an integer that is too large, and reads February 30 as a day in March.
 
-import { quote, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
 import { EXAMPLE_TIME, parseIsoTime } from './iso-time.js';
 import { usageError } from './usage-error.js';

@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { usageError } from './usage-error.js';
 
 export const EXAMPLE_TIME = '2025-03-01T10:00:00Z';

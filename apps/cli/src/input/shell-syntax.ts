@@ -3,7 +3,7 @@
 // are taken from the syntax tree into Extended JSON, which is read strictly, and it is given what must be computed.
 
 import { parse, ParseMode } from '@mongodb-js/shell-bson-parser';
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { AnyNode, BinaryExpression, CallExpression, NewExpression, ObjectExpression } from 'acorn';
 import { addKey } from './exact-json.js';
 import { exactNumber } from './exact-number.js';

@@ -1,4 +1,5 @@
-import { parseDuration, quote, type Start } from '@tailrace/core';
+import type { Start } from '@tailrace/core';
+import { parseDuration, quote } from '@tailrace/core/internal';
 import { EXAMPLE_TIME, parseIsoTime } from './iso-time.js';
 import { usageError } from './usage-error.js';
 

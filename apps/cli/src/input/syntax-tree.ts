@@ -1,4 +1,5 @@
-import { isTailraceError, messageOf } from '@tailrace/core';
+import { isTailraceError } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 import { parse, type Expression, type Token } from 'acorn';
 import { checkDepth } from './limits.js';
 import { usageError } from './usage-error.js';

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { messageOf, quote } from '@tailrace/core';
+import { messageOf, quote } from '@tailrace/core/internal';
 import { checkSize, LARGEST_BYTES } from './limits.js';
 import { usageError } from './usage-error.js';
 

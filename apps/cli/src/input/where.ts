@@ -1,4 +1,5 @@
-import { quote, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { isJson, parseExactJson } from './exact-json.js';
 import { fromExtendedJson, isPlainObject } from './extended-json.js';
 import { checkSize } from './limits.js';

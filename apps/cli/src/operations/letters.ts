@@ -1,4 +1,5 @@
-import { Codec, isTailraceError, quote, TailraceError, type DeadLetter } from '@tailrace/core';
+import { Codec, isTailraceError, TailraceError, type DeadLetter } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
 import { documentIdOf } from '../output/letter-lines.js';
 import { counted, shellWord } from '../output/words.js';

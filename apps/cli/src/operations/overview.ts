@@ -1,5 +1,6 @@
-import { History, isTailraceError, mapFew, Positions, timeLeftMs } from '@tailrace/core';
+import { History, isTailraceError, Positions, timeLeftMs } from '@tailrace/core';
 import type { Description, ErrorCode, HistoryWindow } from '@tailrace/core';
+import { mapInBatches } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
 
 const WINDOW_MS = 5000;
@@ -30,7 +31,7 @@ const OF_THE_STORE = new Set<ErrorCode>(['STORE_FAILED', 'UNREACHABLE', 'UNAUTHO
 
 export async function readOverview(tailrace: Tailrace, only?: string): Promise<Overview> {
   const [ids, window] = await Promise.all([only === undefined ? tailrace.storedIds() : [only], readWindow(tailrace)]);
-  const subscriptions = await mapFew(ids, async (id): Promise<(Readable | Unreadable)[]> => {
+  const subscriptions = await mapInBatches(ids, async (id): Promise<(Readable | Unreadable)[]> => {
     try {
       return [await readSubscription(tailrace, id, window)];
     } catch (error) {

@@ -1,6 +1,6 @@
 // What each command tells before it asks.
 
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { collectionText, counted, moment, span } from '../output/words.js';
 import type { Readable } from './overview.js';
 

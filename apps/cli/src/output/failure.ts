@@ -1,4 +1,5 @@
-import { isTailraceError, messageOf, type ErrorCode } from '@tailrace/core';
+import { isTailraceError, type ErrorCode } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 import { CommanderError } from 'commander';
 import { Declined } from '../process/confirm.js';
 

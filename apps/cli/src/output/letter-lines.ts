@@ -1,4 +1,5 @@
-import { redact, type Codec, type DeadLetter } from '@tailrace/core';
+import type { Codec, DeadLetter } from '@tailrace/core';
+import { redact } from '@tailrace/core/internal';
 import { toExtendedJson } from '@tailrace/mongodb';
 import { jsonLine } from './json-line.js';
 import { membersOf } from './members.js';

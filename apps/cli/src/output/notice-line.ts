@@ -1,4 +1,5 @@
-import { describeTakeovers, messageOf, quote, type Notice } from '@tailrace/core';
+import type { Notice } from '@tailrace/core';
+import { describeTakeovers, messageOf, quote } from '@tailrace/core/internal';
 
 /** What a user should hear of a notice, if anything. `reopening`: the stream was lost and has not been opened since. */
 export function noticeLine(notice: Notice, reopening: boolean): string | undefined {

@@ -1,4 +1,4 @@
-import { escapeControls } from '@tailrace/core';
+import { escapeControls } from '@tailrace/core/internal';
 import type { Difference, Report } from '@tailrace/mirror';
 import { toExtendedJson } from '@tailrace/mongodb';
 import { membersOf } from './members.js';

@@ -1,4 +1,4 @@
-import { escapeControls } from '@tailrace/core';
+import { escapeControls } from '@tailrace/core/internal';
 
 /** Aligned columns. Cells are escaped first, since that changes their width. */
 export function table(rows: readonly (readonly string[])[]): string[] {

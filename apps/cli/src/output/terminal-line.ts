@@ -1,4 +1,5 @@
-import { escapeControls, type Change, type ChangeType, type ExactBson } from '@tailrace/core';
+import type { Change, ChangeType, ExactBson } from '@tailrace/core';
+import { escapeControls } from '@tailrace/core/internal';
 import { toExtendedJson } from '@tailrace/mongodb';
 import { membersOf } from './members.js';
 

@@ -1,4 +1,5 @@
-import { escapeControls, type Description } from '@tailrace/core';
+import type { Description } from '@tailrace/core';
+import { escapeControls } from '@tailrace/core/internal';
 import { grouped } from './progress-bar.js';
 
 const UNITS = [

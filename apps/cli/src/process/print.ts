@@ -1,4 +1,5 @@
-import { escapeControls, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { escapeControls } from '@tailrace/core/internal';
 import { writeLines, type WriteError } from './stdout.js';
 
 /** Prints text or JSON, which stays JSON when escaped. False once the reader has left. `lead` is written as it is. */

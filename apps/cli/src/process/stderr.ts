@@ -1,4 +1,5 @@
-import { messageOf, type SnapshotProgress } from '@tailrace/core';
+import type { SnapshotProgress } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 import { progressBar } from '../output/progress-bar.js';
 
 const REDRAW_MS = 100;

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { messageOf } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 
 /** Linux's PIPE_BUF. A pipe takes a write of this size whole or not at all, so a stop leaves no half line in it. */
 const ATOMIC_BYTES = 4096;

@@ -1,4 +1,5 @@
-import { abortable, AbortScope, fieldOf, messageOf, TailraceError, type CheckpointStore } from '@tailrace/core';
+import { TailraceError, type CheckpointStore } from '@tailrace/core';
+import { abortable, AbortScope, fieldOf, messageOf } from '@tailrace/core/internal';
 
 export const CONNECT_MS = 5000;
 /** Closing talks to the server, which may be gone. */

@@ -1,4 +1,4 @@
-import { fieldOf } from '@tailrace/core';
+import { fieldOf } from '@tailrace/core/internal';
 import { classifyPostgresError } from '@tailrace/store-postgres';
 
 /** The library wraps the store's error, which wraps PostgreSQL's. */

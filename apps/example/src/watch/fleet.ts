@@ -1,4 +1,4 @@
-import { onAbort, sleep } from '@tailrace/core';
+import { onAbort, sleep } from '@tailrace/core/internal';
 import type { Program } from '@tailrace/test-rig';
 import type { Db } from 'mongodb';
 import { outputOf, spawnConsumer, type ConsumerSettings } from '../consumer-process.js';

@@ -1,4 +1,4 @@
-import { onAbort, redact, sleep } from '@tailrace/core';
+import { onAbort, redact, sleep } from '@tailrace/core/internal';
 import { createTailrace } from '@tailrace/starter';
 import type { Db } from 'mongodb';
 import type { ConsumerSettings } from '../consumer-process.js';

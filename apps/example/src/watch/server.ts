@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 
 export type Route = (response: ServerResponse, parameters: URLSearchParams) => void | Promise<void>;
 /** By method and path, as in `'GET /'`. */

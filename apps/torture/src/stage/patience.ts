@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { abortable, AbortScope, messageOf } from '@tailrace/core';
+import { abortable, AbortScope, messageOf } from '@tailrace/core/internal';
 
 const POLL_MS = 50;
 

@@ -1,12 +1,14 @@
-import { abortable, backoffDelay, messageOf, refOf, settled, sleep, TailraceError } from '@tailrace/core';
-import type { Call, ChangeReader, ChangeRef, DeliveryTools, Notify, Setback, WaitCause, Work } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import type { ChangeReader, ChangeRef, HandlerFailure, Notify, WaitCause } from '@tailrace/core';
+import { abortable, backoffDelay, messageOf, refOf, settled, sleep } from '@tailrace/core/internal';
+import type { Call, DeliveryTools, Work } from '@tailrace/core/internal';
 import type { HandlerContext } from '../subscribe-options.js';
 import { finished, isThenable, Misuse, type Code } from './code.js';
 import { isLastAttempt, type RetryPolicy } from './retry.js';
 import { lateCallOf } from './timeout.js';
 
 /** `cancelled`: the reader drained between attempts, and the work is left for the next run. */
-export type Outcome = 'done' | 'cancelled' | Setback;
+export type Outcome = 'done' | 'cancelled' | HandlerFailure;
 
 /** What a call is for. */
 export interface Subject {

@@ -1,5 +1,5 @@
-import { checkCount, checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
-import type { Backoff } from '@tailrace/core';
+import { checkCount, checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
+import type { Backoff } from '@tailrace/core/internal';
 import type { RetryOptions } from '../subscribe-options.js';
 
 const DEFAULT_MIN_MS = 100;

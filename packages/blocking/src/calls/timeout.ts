@@ -1,4 +1,5 @@
-import { onAbort, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { onAbort } from '@tailrace/core/internal';
 import { isThenable, type Code } from './code.js';
 
 const lateCalls = new WeakMap<object, Promise<void>>();

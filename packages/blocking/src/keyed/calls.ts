@@ -1,5 +1,5 @@
-import { requireCapability, Transactions } from '@tailrace/core';
-import type { ChangeReader, DeliveryTools, Setback, Wakeup } from '@tailrace/core';
+import { requireCapability, Transactions, type ChangeReader, type HandlerFailure } from '@tailrace/core';
+import type { DeliveryTools, Wakeup } from '@tailrace/core/internal';
 import { Caller, type Outcome, type Subject } from '../calls/caller.js';
 import type { Code } from '../calls/code.js';
 import { lateCallOf } from '../calls/timeout.js';
@@ -42,7 +42,7 @@ export class Calls {
   }
 
   /** A key's next call waits for one that has timed out. Gives `false` if all was ending first. */
-  async outlast(use: Use, key: string, { error }: Setback): Promise<boolean> {
+  async outlast(use: Use, key: string, { error }: HandlerFailure): Promise<boolean> {
     const call = lateCallOf(error);
     if (!call) return true;
     const wait = this.late.outlast(key, call, this.#ending);

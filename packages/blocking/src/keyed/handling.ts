@@ -1,4 +1,5 @@
-import { abortable, type ChangeReader, type Parked, type Position, type Transactions } from '@tailrace/core';
+import type { ChangeReader, Parked, Position, Transactions } from '@tailrace/core';
+import { abortable } from '@tailrace/core/internal';
 import { finished, type Code } from '../calls/code.js';
 import { withTimeout } from '../calls/timeout.js';
 import type { DeliveryPlan } from '../delivery-plan.js';

@@ -1,4 +1,4 @@
-import type { Ticket } from '@tailrace/core';
+import type { Ticket } from '@tailrace/core/internal';
 import type { HeldChange } from '../held-change.js';
 import type { Defect } from '../schema-check.js';
 import type { Unfinished } from './window.js';

@@ -1,8 +1,8 @@
 // Dead letters are stored under these keys, so their text must never change.
 
 import { createHash } from 'node:crypto';
-import { documentOf, elementsOf, FAR_DATE_KEY, isTailraceError, valueKey } from '@tailrace/core';
-import type { Change, Codec, Document } from '@tailrace/core';
+import { isTailraceError, type Change, type Codec, type Document } from '@tailrace/core';
+import { documentOf, elementsOf, FAR_DATE_KEY, valueKey } from '@tailrace/core/internal';
 
 const LONGEST = 120;
 

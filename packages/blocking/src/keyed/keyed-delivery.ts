@@ -1,5 +1,5 @@
-import { abortable, Codec, Parking } from '@tailrace/core';
-import type { Change, ChangeReader, DeliveryTools, FeedItem, TailraceError } from '@tailrace/core';
+import { Codec, Parking, type Change, type ChangeReader, type FeedItem, type TailraceError } from '@tailrace/core';
+import { abortable, type DeliveryTools } from '@tailrace/core/internal';
 import { Barriers } from '../barriers.js';
 import { batches } from '../batches.js';
 import type { DeliveryPlan } from '../delivery-plan.js';

@@ -1,4 +1,4 @@
-import { settled, type Wakeup } from '@tailrace/core';
+import { settled, type Wakeup } from '@tailrace/core/internal';
 
 /** The calls that have timed out and are still running. */
 export class LateCalls {

@@ -1,5 +1,5 @@
-import { BYTE_LIMITS, isTailraceError, refOf } from '@tailrace/core';
-import type { Codec, DeliveryTools, Parked, Parking, Setback } from '@tailrace/core';
+import { isTailraceError, type Codec, type HandlerFailure, type Parked, type Parking } from '@tailrace/core';
+import { BYTE_LIMITS, refOf, type DeliveryTools } from '@tailrace/core/internal';
 import type { Outcome } from '../calls/caller.js';
 import { attemptsOfBatch, PATIENCE } from '../calls/retry.js';
 import { lateCallOf } from '../calls/timeout.js';
@@ -28,7 +28,7 @@ interface Job {
   /** Set once the letter has been decoded and the schema has answered. */
   change?: HeldChange;
   /** Why the handler must not get it. */
-  defect?: Setback | undefined;
+  defect?: HandlerFailure | undefined;
 }
 
 export interface LetterTerms {
@@ -174,7 +174,11 @@ export class LetterCalls {
     }
   }
 
-  async #keep({ letter, change, round, bytes }: Job, setback: Setback, outlasted: Promise<boolean>): Promise<void> {
+  async #keep(
+    { letter, change, round, bytes }: Job,
+    setback: HandlerFailure,
+    outlasted: Promise<boolean>,
+  ): Promise<void> {
     const { scheduler, parking, tools, onSettled } = this.#terms;
     {
       using wait = scheduler.waits.begin(change);

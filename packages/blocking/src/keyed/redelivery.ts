@@ -4,8 +4,8 @@
 //                  ▲   │
 //                  └───┘ the round is settled, and the key has more
 
-import { abortable, AbortScope, BYTE_LIMITS, Codec, requireCapability, Wakeup } from '@tailrace/core';
-import type { ChangeReader, DeliveryTools, Parked, Parking } from '@tailrace/core';
+import { Codec, requireCapability, type ChangeReader, type Parked, type Parking } from '@tailrace/core';
+import { abortable, AbortScope, BYTE_LIMITS, Wakeup, type DeliveryTools } from '@tailrace/core/internal';
 import type { DeliveryPlan } from '../delivery-plan.js';
 import type { SchemaCheck } from '../schema-check.js';
 import { keyOf } from './key.js';

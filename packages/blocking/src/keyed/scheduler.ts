@@ -8,8 +8,9 @@
 // A change is acknowledged only when it and all before it are handled, skipped or parked. Dead letters that
 // are due get the same slots, and while both wait, the changes get at least every other call and half of the time.
 
-import { AbortScope, BYTE_LIMITS, describeChange, isTailraceError, onAbort, refOf, Wakeup } from '@tailrace/core';
-import type { ChangeReader, DeliveryTools, Setback, WaitCause } from '@tailrace/core';
+import { isTailraceError, type ChangeReader, type HandlerFailure, type WaitCause } from '@tailrace/core';
+import { AbortScope, BYTE_LIMITS, describeChange, onAbort, refOf, Wakeup } from '@tailrace/core/internal';
+import type { DeliveryTools } from '@tailrace/core/internal';
 import type { Subject } from '../calls/caller.js';
 import { attemptsOfBatch, PATIENCE } from '../calls/retry.js';
 import { lateCallOf } from '../calls/timeout.js';
@@ -264,7 +265,7 @@ export class Scheduler implements Disposable {
     return parked;
   };
 
-  async #outlast(setback: Setback, { key, order, value }: Entry<Arrival>): Promise<void> {
+  async #outlast(setback: HandlerFailure, { key, order, value }: Entry<Arrival>): Promise<void> {
     using wait = this.#lateWaits.begin(value.change);
     if (lateCallOf(setback.error)) wait.show('timed-out');
     if (!(await this.calls.outlast('live', key, setback))) this.#takeNothingAfter(order - 1);

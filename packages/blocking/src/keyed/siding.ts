@@ -1,5 +1,5 @@
-import { Parking, refOf, requireCapability } from '@tailrace/core';
-import type { ChangeReader, Notify, ParkTerms } from '@tailrace/core';
+import { Parking, requireCapability, type ChangeReader, type Notify, type ParkOptions } from '@tailrace/core';
+import { refOf } from '@tailrace/core/internal';
 import type { DeliveryPlan } from '../delivery-plan.js';
 import type { Defect } from '../schema-check.js';
 import type { Arrival } from './job.js';
@@ -13,7 +13,7 @@ export interface SidingTerms {
   readonly track: (entry: Entry<Arrival>, write: Promise<void>) => Promise<void>;
   /** Lets no later change begin during `wait`, while dead letters go on. */
   readonly stall: (wait: Promise<void>) => Promise<void>;
-  readonly makesRoom: ParkTerms['makesRoom'];
+  readonly makesRoom: ParkOptions['makesRoom'];
 }
 
 /** Where a change goes that the handler cannot have or has failed: it is skipped, parked, or fatal. */

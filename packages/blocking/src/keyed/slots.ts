@@ -1,4 +1,4 @@
-import type { Wakeup } from '@tailrace/core';
+import type { Wakeup } from '@tailrace/core/internal';
 
 /** When this many changes wait to be tried again, the trouble is not theirs, and nothing new is begun. */
 export const MOST_RESTING = 100;

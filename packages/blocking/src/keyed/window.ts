@@ -1,4 +1,5 @@
-import { BYTE_LIMITS, Watermark, type ChangeRef, type Position, type Ticket, type WaitCause } from '@tailrace/core';
+import type { ChangeRef, Position, WaitCause } from '@tailrace/core';
+import { BYTE_LIMITS, Watermark, type Ticket } from '@tailrace/core/internal';
 
 const MOST_CHANGES = 10_000;
 

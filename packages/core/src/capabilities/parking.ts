@@ -3,7 +3,7 @@ import type { Position } from '../contracts/position.js';
 import { defineCapability } from './capability.js';
 
 /** Why a change was given up. */
-export interface Setback {
+export interface HandlerFailure {
   readonly error: unknown;
   readonly attempts: number;
 }
@@ -16,7 +16,7 @@ export interface Parked {
   readonly others?: readonly Parked[];
 }
 
-export interface ParkTerms {
+export interface ParkOptions {
   /** The most letters that the subscription may have. */
   readonly max: number;
   /** Stored in the same write. All up to it must be handled or parked. */
@@ -35,7 +35,7 @@ export interface Parking {
   /** Whether a change of a held key is a replay of one that was handled or parked before. */
   isReplay(key: string, change: Change): boolean;
   /** Keeps the order of its calls. Without a setback, the change only waits behind its key's other letters. */
-  park(key: string, change: Change, setback: Setback | undefined, terms: ParkTerms): Promise<void>;
+  park(key: string, change: Change, setback: HandlerFailure | undefined, terms: ParkOptions): Promise<void>;
   /**
    * Carries out the stored requests, and gives each key whose letters are to be delivered. A key stays due until they are
    * gone or one is kept. Nothing is done for a key while `isActive` says that its letters are being delivered.
@@ -53,7 +53,7 @@ export interface Parking {
   /** Called before all else. Gives each letter that was stored under a shard key alone the key that `keyOf` makes. */
   regroup?(keyOf: (change: Change) => string, signal: AbortSignal): Promise<void>;
   /** It has failed again, or for the first time. */
-  keep(letter: Parked, setback: Setback): Promise<void>;
+  keep(letter: Parked, setback: HandlerFailure): Promise<void>;
   /** Does nothing if a transaction has removed it. */
   remove(letter: Parked): Promise<void>;
 }

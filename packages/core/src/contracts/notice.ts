@@ -1,5 +1,5 @@
+import type { WaitCause } from '../delivery/work.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
-import type { WaitCause } from '../progress/work.js';
 import type { ChangeRef } from './change.js';
 import type { GapReason } from './feed.js';
 import type { Position } from './position.js';

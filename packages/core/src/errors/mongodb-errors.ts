@@ -1,9 +1,7 @@
 // The one table of MongoDB's errors. It goes by shape, since an error may come from another copy of the driver.
 // Its sources and its order are explained in adr/classifying-errors.md.
 
-import { isTokenFailure } from './token-failures.js';
-
-export { markTokenFailures } from './token-failures.js';
+import { isTokenFailure } from '../driver-internals/token-failures.js';
 
 /**
  * - `transient`: the same call may succeed later, as after an election, a lost connection, overload or a full quota.

@@ -1,9 +1,9 @@
-import { AbortScope } from '../async/abort-scope.js';
-import { abortable } from '../async/abort.js';
+import { AbortScope } from '../async/abort.js';
+import { abortable } from '../async/wait.js';
 import { requireCapability } from '../capabilities/capability.js';
 import { Checkpoints, type Description } from '../capabilities/checkpoints.js';
-import { Head } from '../capabilities/head.js';
 import { Peers } from '../capabilities/peers.js';
+import { Head } from '../capabilities/source.js';
 import type { Feed } from '../contracts/feed.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';

@@ -1,7 +1,7 @@
-import { AbortScope } from '../async/abort-scope.js';
+import { AbortScope } from '../async/abort.js';
 import { Checkpoints } from '../capabilities/checkpoints.js';
 import { History } from '../capabilities/history.js';
-import { Positions } from '../capabilities/positions.js';
+import { Positions } from '../capabilities/source.js';
 import type { Feed } from '../contracts/feed.js';
 import type { LifeCycle } from './life-cycle.js';
 

@@ -1,11 +1,10 @@
-import { abortable, settled } from '../async/abort.js';
-import { Wakeup } from '../async/wakeup.js';
+import { abortable, settled, Wakeup } from '../async/wait.js';
 import type { Interceptor } from '../capabilities/observation.js';
 import { refOf } from '../contracts/change.js';
 import type { ChangeReader, Needs } from '../contracts/feed.js';
 import type { Notify } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
-import { Work } from '../progress/work.js';
+import { Work } from '../delivery/work.js';
 
 /** A model's part: hands one reader's items to the user, acknowledges them, and keeps `work` up to date. */
 export interface Deliver {

@@ -6,18 +6,18 @@
 // The methods only change what is wanted. `advance` alone acts on it: it drains a run that is not wanted, and starts
 // one only when none is left. So an id never has two runs at once.
 
-import { AbortScope } from '../async/abort-scope.js';
+import { AbortScope } from '../async/abort.js';
+import { withDeadline } from '../async/deadline.js';
 import { requireCapability } from '../capabilities/capability.js';
 import type { Layout } from '../capabilities/checkpoints.js';
 import type { Interceptor } from '../capabilities/observation.js';
-import { Positions } from '../capabilities/positions.js';
+import { Positions } from '../capabilities/source.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Notice, Notify } from '../contracts/notice.js';
 import type { Position, Start } from '../contracts/position.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { INITIAL_CONDITION, nextCondition } from './condition.js';
-import { withDeadline } from './deadline.js';
 import { Lanes, type Deliver } from './lanes.js';
 import { asFatal, Run } from './run.js';
 import { statusOf, type Status } from './status.js';

@@ -1,8 +1,8 @@
 // Sentences that the status and the log share.
 import type { ChangeRef } from '../contracts/change.js';
 import type { Takeovers } from '../contracts/notice.js';
+import type { WaitCause } from '../delivery/work.js';
 import { describeChange } from '../errors/describe.js';
-import type { WaitCause } from '../progress/work.js';
 
 const WAITED_FOR: Partial<Record<string, string>> = {
   handler: 'the handler',

@@ -1,4 +1,4 @@
-import { AbortScope } from '../async/abort-scope.js';
+import { AbortScope } from '../async/abort.js';
 import { messageOf } from '../errors/describe.js';
 import { isTailraceError, TailraceError } from '../errors/tailrace-error.js';
 

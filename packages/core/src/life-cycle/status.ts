@@ -1,9 +1,9 @@
 import { refOf, type ChangeRef } from '../contracts/change.js';
 import type { SnapshotProgress, Takeovers } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
+import type { WaitCause, Work } from '../delivery/work.js';
 import { describeChange } from '../errors/describe.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
-import type { WaitCause, Work } from '../progress/work.js';
 import type { Condition, PartitionCondition } from './condition.js';
 import { describeTakeovers, describeWait } from './reasons.js';
 

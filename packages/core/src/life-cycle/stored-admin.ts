@@ -1,4 +1,5 @@
-import { AbortScope } from '../async/abort-scope.js';
+import { AbortScope } from '../async/abort.js';
+import { withDeadline } from '../async/deadline.js';
 import { requireCapability, type Capable } from '../capabilities/capability.js';
 import { Checkpoints, type AdminRequest } from '../capabilities/checkpoints.js';
 import { Peers } from '../capabilities/peers.js';
@@ -9,7 +10,6 @@ import type { Start } from '../contracts/position.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { checkChoice, checkCount, checkKeys, invalidOption } from '../options/check.js';
-import { withDeadline } from './deadline.js';
 import { checkPartitions, checkStart } from './subscription-options.js';
 import type { Admin } from './subscription.js';
 

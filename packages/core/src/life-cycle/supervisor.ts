@@ -1,10 +1,8 @@
-import { AbortScope } from '../async/abort-scope.js';
-import { onAbort } from '../async/abort.js';
+import { AbortScope, onAbort } from '../async/abort.js';
 import { requireCapability } from '../capabilities/capability.js';
 import { Checkpoints } from '../capabilities/checkpoints.js';
 import type { Interceptor, Observation } from '../capabilities/observation.js';
-import { Positions } from '../capabilities/positions.js';
-import { QuietPositions } from '../capabilities/quiet-positions.js';
+import { Positions, QuietPositions } from '../capabilities/source.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Notice } from '../contracts/notice.js';
 import { messageOf, quote } from '../errors/describe.js';
@@ -36,7 +34,7 @@ export interface SupervisorOptions {
 }
 
 /** For a model whose users hold no handle. */
-export interface Terms {
+export interface SupervisionOptions {
   /** The model hands a fatal error to its user by itself, in place of `onFatal`. */
   readonly handlesFailure?: boolean;
   /** Stops the subscription, also while it is starting. */
@@ -83,7 +81,11 @@ export class Supervisor implements Observation {
     return this.#closing !== undefined;
   }
 
-  async subscribe(options: SubscriptionOptions, deliver: Deliver, terms: Terms = {}): Promise<Subscription> {
+  async subscribe(
+    options: SubscriptionOptions,
+    deliver: Deliver,
+    terms: SupervisionOptions = {},
+  ): Promise<Subscription> {
     if (this.#closing) throw closedError();
     const definition = { ...definitionOf(options), needs: deliver.needs };
     const { id } = definition;

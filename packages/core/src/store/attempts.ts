@@ -1,6 +1,6 @@
 import { onAbort } from '../async/abort.js';
-import { reportProgress } from '../async/progress.js';
-import { afterRunning } from '../async/run-timer.js';
+import { renewDeadline } from '../async/deadline.js';
+import { setUnblockedTimeout } from '../async/timers.js';
 import type { Notify } from '../contracts/notice.js';
 import type { CallQueue, SentCall } from './call-queue.js';
 
@@ -72,21 +72,21 @@ export class Attempts<T> {
     const onDeadline = () => {
       if (performance.now() - this.#lastPartAt < deadlineMs) {
         overdueAt = performance.now() + deadlineMs;
-        stopTimer = afterRunning(deadlineMs, onDeadline);
+        stopTimer = setUnblockedTimeout(deadlineMs, onDeadline);
       } else {
         overdueAt = performance.now();
         reject(new Error(`no answer in ${deadlineMs / 1000} s`));
       }
     };
-    let stopTimer = afterRunning(deadlineMs, onDeadline);
+    let stopTimer = setUnblockedTimeout(deadlineMs, onDeadline);
     const goOn = () => {
       this.#lastPartAt = performance.now();
-      reportProgress(this.#caller.signal);
+      renewDeadline(this.#caller.signal);
       return !this.#isOver;
     };
     (async () => this.#call(goOn))().then(
       (value) => {
-        reportProgress(this.#caller.signal);
+        renewDeadline(this.#caller.signal);
         if (!this.#isOver) this.#onAnswer?.((this.#answer = { value }).value);
         sent.settled(true);
       },
@@ -109,7 +109,7 @@ export class Attempts<T> {
     let hasTold = false;
     const report = () => {
       timer = setTimeout(report, QUEUED_MS);
-      if (queue.answers > answers) reportProgress(signal);
+      if (queue.answers > answers) renewDeadline(signal);
       answers = queue.answers;
       if (!hasTold) notify({ type: 'store-waiting', calls: queue.queued, repeated: !queue.takeWarning() });
       hasTold = true;

@@ -1,9 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { CheckpointStore, StoreRecord } from '../contracts/checkpoint-store.js';
 import type { Caller } from './attempts.js';
-import { PatientStore } from './patient-store.js';
-import { corruptRecord, field, parseRecord, serializeRecord } from './record-format.js';
-import type { FormatChoice, RecordFormat } from './record-format.js';
+import {
+  corruptRecord,
+  field,
+  parseRecord,
+  serializeRecord,
+  type FormatChoice,
+  type RecordFormat,
+} from './record-format.js';
+import { RetryingStore } from './retrying-store.js';
 
 const LARGEST_VALUE = 256 * 1024;
 /** Quoting a chunk as JSON can double it. */
@@ -35,10 +41,10 @@ export interface Staged<T> {
 
 /** Typed, versioned values of any size on a store's compare-and-set. */
 export class Records {
-  readonly store: PatientStore;
+  readonly store: RetryingStore;
 
   constructor(store: CheckpointStore, caller: Caller) {
-    this.store = new PatientStore(store, caller);
+    this.store = new RetryingStore(store, caller);
   }
 
   async read<T>(key: string, format: RecordFormat<T> | FormatChoice<T>): Promise<Stored<T> | undefined> {

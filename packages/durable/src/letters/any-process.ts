@@ -1,16 +1,9 @@
 // What any process can do with an id's dead letters, whoever owns them.
 
 import { randomUUID } from 'node:crypto';
-import {
-  BYTE_LIMITS,
-  Codec,
-  isTailraceError,
-  quote,
-  requireCapability,
-  TailraceError,
-  unknownId,
-} from '@tailrace/core';
+import { Codec, isTailraceError, requireCapability, TailraceError } from '@tailrace/core';
 import type { Capable, DeadLetter, LetterAction, ListLettersOptions } from '@tailrace/core';
+import { BYTE_LIMITS, quote, unknownId } from '@tailrace/core/internal';
 import { shelfOf } from '../formats.js';
 import type { Ledger } from '../ledger.js';
 import { orderKeyOf, type Request, type Tag } from './formats.js';

@@ -1,4 +1,5 @@
-import { BYTE_LIMITS, type Change, type ParkTerms, type TailraceError } from '@tailrace/core';
+import type { Change, ParkOptions, TailraceError } from '@tailrace/core';
+import { BYTE_LIMITS } from '@tailrace/core/internal';
 import { orderKeyOf, type Letter, type Tag } from './formats.js';
 
 /** A change on its way into the store. It is encoded only when it is written, since its text is larger still. */
@@ -7,7 +8,7 @@ export interface Arrival {
   readonly change: Change;
   readonly bytes: number;
   readonly letter: Omit<Letter, 'change'>;
-  readonly terms: ParkTerms;
+  readonly terms: ParkOptions;
 }
 
 interface Waiting extends Arrival {

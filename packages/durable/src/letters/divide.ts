@@ -1,5 +1,5 @@
-import { BYTE_LIMITS, Codec, Partitioner, requireCapability } from '@tailrace/core';
-import type { AdminRequest, Capable, Change } from '@tailrace/core';
+import { Codec, Partitioner, requireCapability, type AdminRequest, type Capable, type Change } from '@tailrace/core';
+import { BYTE_LIMITS } from '@tailrace/core/internal';
 import type { Divide } from '../generations.js';
 import type { Ledger } from '../ledger.js';
 import { orderKeyOf, type Tag } from './formats.js';

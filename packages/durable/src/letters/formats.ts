@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { field } from '@tailrace/core';
-import type { Change, LetterAction, RecordFormat, StoredError } from '@tailrace/core';
+import type { Change, LetterAction, StoredError } from '@tailrace/core';
+import { field, type RecordFormat } from '@tailrace/core/internal';
 
 /** What an owner must know of a dead letter without reading it. */
 export interface Tag {

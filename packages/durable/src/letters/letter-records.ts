@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { corruptRecord, mapFew, type Revision, type Stored } from '@tailrace/core';
+import { corruptRecord, mapInBatches, type Revision, type Stored } from '@tailrace/core/internal';
 import type { Shelf } from '../formats.js';
 import type { Ledger } from '../ledger.js';
 import { LETTER, PAGE, REQUESTS, type Letter, type Request, type Tag } from './formats.js';
@@ -43,7 +43,7 @@ export class LetterRecords {
    * pages that it has read in `known`, so that it can catch up with an owner who edits without a pause.
    */
   async readPages({ pages }: Shelf, known = new Map<string, NamedPage>()): Promise<NamedPage[] | undefined> {
-    await mapFew(
+    await mapInBatches(
       pages.filter((name) => !known.has(name)),
       async (name) => {
         const page = await this.#ledger.records.read(this.#key(`page/${name}`), PAGE);
@@ -58,7 +58,7 @@ export class LetterRecords {
   }
 
   async writePages(pages: readonly NamedPage[]): Promise<void> {
-    await mapFew(pages, ({ name, tags }) =>
+    await mapInBatches(pages, ({ name, tags }) =>
       this.#ledger.records.write(this.#key(`page/${name}`), PAGE, { tags }, undefined),
     );
   }
@@ -98,7 +98,7 @@ export class LetterRecords {
   async removeAll(records: readonly Revision[]): Promise<void> {
     const whole = records.filter(({ chunks }) => chunks === 0).map(({ key, revision }) => ({ key, revision }));
     for (const some of slicesOf(whole)) await this.#ledger.records.store.deleteMany(some);
-    await mapFew(
+    await mapInBatches(
       records.filter(({ chunks }) => chunks > 0),
       (record) => this.#ledger.records.remove(record),
     );

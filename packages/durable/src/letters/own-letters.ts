@@ -4,8 +4,9 @@
 // then the checkpoint, which is fenced, and only then removes what is old. A crash leaves all of an edit or none.
 
 import { inspect } from 'node:util';
-import { Codec, errorFields, isTailraceError, mapFew, requireCapability, Serial } from '@tailrace/core';
-import type { Capable, Change, Parked, ParkTerms, Setback, Stored, StoredError, TailraceError } from '@tailrace/core';
+import { Codec, isTailraceError, requireCapability } from '@tailrace/core';
+import type { Capable, Change, HandlerFailure, Parked, ParkOptions, StoredError, TailraceError } from '@tailrace/core';
+import { errorFields, mapInBatches, Mutex, type Stored } from '@tailrace/core/internal';
 import { sweep } from '../forget.js';
 import { epochOf, type Root } from '../formats.js';
 import type { Ledger } from '../ledger.js';
@@ -38,7 +39,7 @@ export class OwnLetters {
   readonly #ground: Ground;
   readonly #records: LetterRecords;
   readonly #epoch: number;
-  readonly #turns = new Serial();
+  readonly #turns = new Mutex();
   readonly #arrivals = new Arrivals();
   readonly #room: Room;
   /** The records of the letters that are in a model's hands, so that settling one need not read it again. */
@@ -78,8 +79,8 @@ export class OwnLetters {
   async park(
     key: string,
     change: Change,
-    setback: Setback | undefined,
-    terms: ParkTerms,
+    setback: HandlerFailure | undefined,
+    terms: ParkOptions,
   ): Promise<TailraceError | undefined> {
     const codec = this.#codec;
     // The handler that has failed may have altered its fields.
@@ -133,7 +134,7 @@ export class OwnLetters {
   }
 
   /** `answered` names the retries that asked for this delivery. */
-  async keep(letter: Parked, setback: Setback, answered: readonly string[]): Promise<void> {
+  async keep(letter: Parked, setback: HandlerFailure, answered: readonly string[]): Promise<void> {
     await this.#settle({
       letter,
       failure: { error: errorFields(setback.error), attempts: setback.attempts, answered },
@@ -193,7 +194,7 @@ export class OwnLetters {
     const failure = await this.#edit(edit, write);
     if (failure) return failure;
     await this.#records.removeAll(revisions);
-    await mapFew(kept, async ({ letter, error, attempts }) => {
+    await mapInBatches(kept, async ({ letter, error, attempts }) => {
       const stored = this.#recordOf.get(letter) ?? (await this.#records.readLetter(letter.id));
       if (!stored) return;
       const value = { ...stored.value, error, attempts: stored.value.attempts + attempts };
@@ -229,7 +230,7 @@ export class OwnLetters {
       ({ tag }) => !this.catalogue.get(tag.id),
     );
     if (fresh.length > 0) {
-      await mapFew(fresh, ({ tag, change, letter }) =>
+      await mapInBatches(fresh, ({ tag, change, letter }) =>
         this.#records.writeLetter(tag.id, { change: this.#codec.encode(change), ...letter }),
       );
       const { position } = fresh.at(-1)!.terms;

@@ -1,4 +1,5 @@
-import { sleep, Wakeup, type FeedRequest, type Parked, type Parking } from '@tailrace/core';
+import type { FeedRequest, Parked, Parking } from '@tailrace/core';
+import { sleep, Wakeup } from '@tailrace/core/internal';
 import type { Ledger } from '../ledger.js';
 import { clearRequests } from './any-process.js';
 import { LetterRecords } from './letter-records.js';

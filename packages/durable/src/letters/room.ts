@@ -1,4 +1,5 @@
-import { quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { shelfOf, type Root } from '../formats.js';
 import type { Ledger } from '../ledger.js';
 import type { Catalogue } from './catalogue.js';

@@ -1,4 +1,5 @@
-import { quote, TailraceError, type Position, type Positions } from '@tailrace/core';
+import { TailraceError, type Position, type Positions } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { earliest, positionOf, type Checkpoint, type LossCause, type Root } from '../formats.js';
 import { hasPosition, isFromOwner, lossOf } from './judge.js';
 

@@ -7,15 +7,8 @@
 // An older position only repeats changes. Where a repeat or a lost dead letter would do harm, the root is also marked as
 // lost, and every process fails until somebody resets the subscription.
 import { randomUUID } from 'node:crypto';
-import {
-  mapFew,
-  sleep,
-  unknownId,
-  type FeedRequest,
-  type Positions,
-  type Stored,
-  type TailraceError,
-} from '@tailrace/core';
+import type { FeedRequest, Positions, TailraceError } from '@tailrace/core';
+import { mapInBatches, sleep, unknownId, type Stored } from '@tailrace/core/internal';
 import { checkDefinition } from '../definition.js';
 import { shelfOf, type Checkpoint, type LossCause, type Root } from '../formats.js';
 import type { Ledger } from '../ledger.js';
@@ -73,7 +66,7 @@ export class Recovery {
 
   /** Sees to the partitions whose release this process could not store. Gives whether any of them had been lost. */
   async restoreUnreleased(): Promise<boolean> {
-    const readings = await mapFew(this.known.unreleased, (index) => this.#read(index, false));
+    const readings = await mapInBatches(this.known.unreleased, (index) => this.#read(index, false));
     return readings.some(({ wasLost }) => wasLost);
   }
 

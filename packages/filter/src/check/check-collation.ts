@@ -1,4 +1,5 @@
-import { checkChoice, checkKeys, invalidOption, type Collation } from '@tailrace/core';
+import type { Collation } from '@tailrace/core';
+import { checkChoice, checkKeys, invalidOption } from '@tailrace/core/internal';
 
 const FLAG = [true, false];
 const CHOICES = new Map<string, readonly unknown[]>([

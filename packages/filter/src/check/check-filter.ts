@@ -1,4 +1,5 @@
-import { CHANGE_TYPES, checkKeys, invalidOption, quote, type Filter, type Images } from '@tailrace/core';
+import { CHANGE_TYPES, type Filter, type Images } from '@tailrace/core';
+import { checkKeys, invalidOption, quote } from '@tailrace/core/internal';
 import { parseProjection } from '../projection/parse-projection.js';
 import { guardPipeline } from '../stream/guard-pipeline.js';
 import { checkCollation } from './check-collation.js';

@@ -1,4 +1,4 @@
-import { invalidOption } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 
 // A path becomes a pattern with a group for each part, and the server limits a pattern's length and depth.
 const LONGEST = 1000;

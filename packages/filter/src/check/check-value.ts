@@ -1,4 +1,5 @@
-import { invalidOption, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 import { bsonClassOf, fieldsOf, isDocument, kindOf } from '../values/kind.js';
 import { member, refusal } from './refusal.js';
 

@@ -1,4 +1,5 @@
-import { invalidOption, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 import { isOperators, LOGICAL_OPERATORS, QUERY_OPERATORS, testsElements } from '../query/syntax.js';
 import { isDocument, kindOf } from '../values/kind.js';
 import { checkPath, isReferenceField } from './check-path.js';

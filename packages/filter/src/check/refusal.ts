@@ -1,4 +1,5 @@
-import { nearNames, quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { nearNames, quote } from '@tailrace/core/internal';
 
 /** `problem` goes on from the name, and ends with the fix. */
 export function refusal(name: string, problem: string): TailraceError {

@@ -1,4 +1,5 @@
-import { invalidOption, type Collation, type Document } from '@tailrace/core';
+import type { Collation, Document } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 import { checkValue } from '../check/check-value.js';
 import { isOperators, testsElements } from '../query/syntax.js';
 import { isDocument, kindOf } from '../values/kind.js';

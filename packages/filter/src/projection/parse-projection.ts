@@ -1,4 +1,5 @@
-import { invalidOption, quote, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkPath, isReferenceField } from '../check/check-path.js';
 import { member, refusal } from '../check/refusal.js';
 import { isDocument } from '../values/kind.js';

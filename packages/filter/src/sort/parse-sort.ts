@@ -1,4 +1,4 @@
-import { invalidOption, quote } from '@tailrace/core';
+import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkPath, isReferenceField } from '../check/check-path.js';
 import { member, refusal } from '../check/refusal.js';
 import { isDocument } from '../values/kind.js';

@@ -1,4 +1,5 @@
-import { invalidOption, quote, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkPath } from '../check/check-path.js';
 import { checkWhere } from '../check/check-where.js';
 import { member, refusal, suggest } from '../check/refusal.js';

@@ -1,4 +1,5 @@
-import { invalidOption, TailraceError, type Document } from '@tailrace/core';
+import { TailraceError, type Document } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 import type { LiveQuery } from '../live-query.js';
 import { handleOf } from '../reading/handle.js';
 import { Listeners, VIEW, type View } from '../reading/view.js';

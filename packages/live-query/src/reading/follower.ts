@@ -1,4 +1,4 @@
-import { Serial } from '@tailrace/core';
+import { Mutex } from '@tailrace/core/internal';
 import type { Row } from '../result/row.js';
 import type { View } from './view.js';
 
@@ -11,7 +11,7 @@ const DONE = { done: true, value: undefined } as const;
 export class Follower<T> implements AsyncIterableIterator<T> {
   readonly #view: View;
   readonly #step: (before: readonly Row[], now: readonly Row[]) => T[];
-  readonly #turns = new Serial();
+  readonly #turns = new Mutex();
   #seen: readonly Row[];
   #items: Iterator<T>;
   #left = false;

@@ -1,4 +1,4 @@
-import { BsonType, elementsOf, type Element } from '@tailrace/core';
+import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
 
 /** In milliseconds, on either side of 1970. */
 const DATE_RANGE = 8_640_000_000_000_000n;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDate } from 'node:util/types';
-import { elementsOf, FAR_DATE_KEY, valueKey, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { elementsOf, FAR_DATE_KEY, valueKey } from '@tailrace/core/internal';
 import { lostInDecoding } from './lost-in-decoding.js';
 
 /** One document of a result. It never changes, so a row that is the same object is the same row. */

@@ -1,5 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
-import { BsonType, elementsOf } from '@tailrace/core';
+import { BsonType, elementsOf } from '@tailrace/core/internal';
 
 const END = Buffer.of(0);
 

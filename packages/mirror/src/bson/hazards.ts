@@ -1,4 +1,4 @@
-import { BsonType, elementsOf } from '@tailrace/core';
+import { BsonType, elementsOf } from '@tailrace/core/internal';
 
 const TIMESTAMP = 0x11;
 const DB_POINTER = 0x0c;

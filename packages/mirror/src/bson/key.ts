@@ -1,4 +1,4 @@
-import { documentOf, elementsOf } from '@tailrace/core';
+import { documentOf, elementsOf } from '@tailrace/core/internal';
 
 /**
  * The BSON element `_id`, one character a byte. So 1 and 1.0 are two keys, though the server takes them for one. As

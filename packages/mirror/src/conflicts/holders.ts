@@ -1,4 +1,4 @@
-import { mapFew } from '@tailrace/core';
+import { mapInBatches } from '@tailrace/core/internal';
 import type { Key } from '../bson/key.js';
 import type { IndexSpec } from '../indexes/index-spec.js';
 import { readInChunks, type Fits } from '../pair/byte-limit.js';
@@ -43,7 +43,7 @@ async function conflictsUnder(
 ): Promise<Conflict[]> {
   const indexed = { keep: (document: Uint8Array) => indexedHash(index, document) };
   const options = { collation: collationOf(index), limit: MOST_HOLDERS.rows, signal };
-  const searches = await mapFew(originals, async ([row, document]) => {
+  const searches = await mapInBatches(originals, async ([row, document]) => {
     const filter = sameKeyFilter(target.codec, index, document);
     const held = filter
       ? await target.find(filter, options, indexed, row.length + MOST_HOLDERS.keyBytes)

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { BsonType, documentOf, elementsOf, type Codec, type Document, type Element } from '@tailrace/core';
+import type { Codec, Document } from '@tailrace/core';
+import { BsonType, documentOf, elementsOf, type Element } from '@tailrace/core/internal';
 import { partialFilterOf, pathsOfFilter, type IndexSpec } from '../indexes/index-spec.js';
 
 const NULL = 0x0a;

@@ -6,7 +6,7 @@
 // A holder is overwritten in place. Only a cycle needs a delete, and that hits a row which was reached before: in a
 // simple cycle, the refused row itself. The caller's position is not stored yet, so that row comes again after a crash.
 
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { byteHash } from '../bson/hash.js';
 import type { Key } from '../bson/key.js';
 import { readIndexes, type IndexSpec } from '../indexes/index-spec.js';

@@ -1,4 +1,5 @@
-import { classifyMongoError, isTailraceError, messageOf, quote, TailraceError } from '@tailrace/core';
+import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
+import { messageOf, quote } from '@tailrace/core/internal';
 import type { Key } from '../bson/key.js';
 import { findDuplicates } from '../conflicts/duplicates.js';
 import { resolveConflicts } from '../conflicts/resolve.js';

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { BsonType, documentOf, elementsOf, subdocument, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { BsonType, documentOf, elementsOf, subdocument } from '@tailrace/core/internal';
 import { codeOf } from '../pair/failure.js';
 import { PRIMARY, type Side } from '../pair/side.js';
 

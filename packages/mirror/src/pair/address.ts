@@ -1,4 +1,5 @@
-import { BsonType, type Codec, type Document } from '@tailrace/core';
+import type { Codec, Document } from '@tailrace/core';
+import { BsonType } from '@tailrace/core/internal';
 import { keyDocument, typeOf, type Key } from '../bson/key.js';
 
 /** How a command names one `_id`. */

@@ -1,4 +1,5 @@
-import { nearNames, quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { nearNames, quote } from '@tailrace/core/internal';
 import { databaseOf } from './driver.js';
 import { readFacts, type Facts } from './facts.js';
 import { objectionTo } from './objection.js';

@@ -1,4 +1,5 @@
-import { abortable, classifyMongoError, isTailraceError, messageOf, mongoCodeOf, TailraceError } from '@tailrace/core';
+import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
+import { abortable, messageOf, mongoCodeOf } from '@tailrace/core/internal';
 
 /** The server's error code, or NaN. */
 export const codeOf = mongoCodeOf;

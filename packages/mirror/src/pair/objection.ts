@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Facts } from './facts.js';
 
 /** The collection of the default store, in any database. A sweep would delete every position in it. */

@@ -1,4 +1,5 @@
-import { backoffDelay, classifyMongoError, fieldOf, sleep } from '@tailrace/core';
+import { classifyMongoError } from '@tailrace/core';
+import { backoffDelay, fieldOf, sleep } from '@tailrace/core/internal';
 
 const BACKOFF = { min: 50, max: 2000 };
 

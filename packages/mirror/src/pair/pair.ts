@@ -1,11 +1,5 @@
-import {
-  invalidOption,
-  Observation,
-  requireCapability,
-  SourceDatabase,
-  TailraceError,
-  type Notice,
-} from '@tailrace/core';
+import { Observation, requireCapability, SourceDatabase, TailraceError, type Notice } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 import type { Collection, Db } from 'mongodb';
 import type { Host, PairOptions, Target } from '../options.js';
 import { databaseOf, Drivers } from './driver.js';

@@ -1,4 +1,5 @@
-import { guardCursor, quote, type Codec, type Document } from '@tailrace/core';
+import type { Codec, Document } from '@tailrace/core';
+import { guardCursor, quote } from '@tailrace/core/internal';
 import type { AbstractCursor, AggregateOptions, Collection, FindOptions } from 'mongodb';
 import { keyDocument, keyOf, type Key } from '../bson/key.js';
 import { chunks } from '../chunks.js';

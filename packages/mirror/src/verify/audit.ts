@@ -1,4 +1,4 @@
-import { AbortScope } from '@tailrace/core';
+import { AbortScope } from '@tailrace/core/internal';
 import type { Key } from '../bson/key.js';
 import { resolveConflicts } from '../conflicts/resolve.js';
 import type { CompareSettings } from '../options.js';

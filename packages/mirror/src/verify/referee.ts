@@ -6,7 +6,8 @@
 // Reading twice would not do: a document that is toggled between two values can look the same both times.
 
 import { randomUUID } from 'node:crypto';
-import { abortable, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { abortable } from '@tailrace/core/internal';
 import { keyOf, type Key } from '../bson/key.js';
 import type { Host } from '../options.js';
 import type { Pair } from '../pair/pair.js';

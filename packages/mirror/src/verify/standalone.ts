@@ -1,4 +1,5 @@
-import { quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { compareSettingsOf, PAIR_OPTIONS, type Host, type VerifyOptions } from '../options.js';
 import { pairOf } from '../pair/pair.js';
 import { audit, type Mode } from './audit.js';

@@ -1,5 +1,5 @@
-import { AbortScope, definitionOf, Head, requireCapability, sleep } from '@tailrace/core';
-import type { State, Subscription } from '@tailrace/core';
+import { Head, requireCapability, type State, type Subscription } from '@tailrace/core';
+import { AbortScope, definitionOf, sleep } from '@tailrace/core/internal';
 import type { Host } from '../options.js';
 
 /** `true` once the mirror has copied all that was committed before the call. `false`: it is not running. */

@@ -1,4 +1,5 @@
-import { elementsOf, TailraceError, type Change } from '@tailrace/core';
+import { TailraceError, type Change } from '@tailrace/core';
+import { elementsOf } from '@tailrace/core/internal';
 import { keyOf, type Key } from '../bson/key.js';
 import { resolveConflicts } from '../conflicts/resolve.js';
 import { IDS } from '../pair/side.js';

@@ -1,4 +1,4 @@
-import { BsonType } from '@tailrace/core';
+import { BsonType } from '@tailrace/core/internal';
 import { typeOf, type Key } from '../bson/key.js';
 
 /** What a key must come to hold. Without a document, nothing. */

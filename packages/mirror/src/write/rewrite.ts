@@ -1,4 +1,5 @@
-import { elementsOf, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { elementsOf } from '@tailrace/core/internal';
 import { byteHash } from '../bson/hash.js';
 import { hasDeprecatedType } from '../bson/hazards.js';
 import type { Key } from '../bson/key.js';

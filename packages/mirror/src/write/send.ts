@@ -1,4 +1,5 @@
-import { messageOf, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { messageOf } from '@tailrace/core/internal';
 import type { Collection } from 'mongodb';
 import { codeOf } from '../pair/failure.js';
 import { readFacts } from '../pair/facts.js';

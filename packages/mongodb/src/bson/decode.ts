@@ -2,7 +2,8 @@
 // and V8 must then look each one up. This one remembers the names, and reads the common types itself. All else,
 // errors included, is left to the driver, and a property test holds the two equal.
 
-import { documentOf, endOfElement, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { documentOf, endOfElement } from '@tailrace/core/internal';
 import type { Bson } from './library.js';
 
 const NAME_SLOTS = 4096;

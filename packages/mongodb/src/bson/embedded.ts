@@ -1,4 +1,4 @@
-import { BsonType, type Element } from '@tailrace/core';
+import { BsonType, type Element } from '@tailrace/core/internal';
 
 /** A field that holds these bytes, as a document or as an array. */
 export function embedded(name: string, value: Buffer, type: number = BsonType.document): Element {

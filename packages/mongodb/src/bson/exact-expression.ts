@@ -1,5 +1,5 @@
-import { BsonType, elementsOf, type Element } from '@tailrace/core';
 import type { Document } from '@tailrace/core';
+import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
 import type { Bson } from './library.js';
 import { wrapperOf } from './wrapper.js';
 

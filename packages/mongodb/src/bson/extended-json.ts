@@ -1,4 +1,4 @@
-import { BsonType, elementsOf, type Element } from '@tailrace/core';
+import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
 import { wrapperOf } from './wrapper.js';
 

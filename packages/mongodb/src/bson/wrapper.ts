@@ -1,4 +1,4 @@
-import { documentOf, type Element } from '@tailrace/core';
+import { documentOf, type Element } from '@tailrace/core/internal';
 import type { Bson } from './library.js';
 
 /** Decodes one value into the class that keeps its BSON type. */

@@ -1,5 +1,5 @@
-import { elementsOf } from '@tailrace/core';
-import type { Change, ChangeType, Delivered, Element, Position, UpdateDescription } from '@tailrace/core';
+import type { Change, ChangeType, Delivered, Position, UpdateDescription } from '@tailrace/core';
+import { elementsOf, type Element } from '@tailrace/core/internal';
 import type { ServerEvent } from './event.js';
 
 /** How the bytes from the server stand to the change that is made of them. */

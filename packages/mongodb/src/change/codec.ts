@@ -1,5 +1,5 @@
-import { documentOf, subdocument, type Element } from '@tailrace/core';
 import { TailraceError, type Change, type ChangeType, type Codec } from '@tailrace/core';
+import { documentOf, subdocument, type Element } from '@tailrace/core/internal';
 import { exactExpression } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import { uuidAtEndOf } from '../scan/scan-state.js';

@@ -1,7 +1,7 @@
 // Sinks store event ids, so the text that these functions give must never change.
 
 import { createHash } from 'node:crypto';
-import { elementsOf, subdocument } from '@tailrace/core';
+import { elementsOf, subdocument } from '@tailrace/core/internal';
 import { keyBefore, type Key } from '../position/key.js';
 
 /** What tells the rows of one collection in one snapshot from all others. */

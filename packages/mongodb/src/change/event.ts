@@ -1,5 +1,5 @@
-import { documentOf, elementsOf } from '@tailrace/core';
-import type { Document, Element, UpdateDescription } from '@tailrace/core';
+import type { Document, UpdateDescription } from '@tailrace/core';
+import { documentOf, elementsOf, type Element } from '@tailrace/core/internal';
 import { SOURCE_NOTE } from '@tailrace/filter';
 import { decode } from '../bson/decode.js';
 import type { Bson } from '../bson/library.js';

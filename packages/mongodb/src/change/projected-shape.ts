@@ -1,4 +1,5 @@
-import { documentOf, elementsOf, subdocument, type Element, type UpdateDescription } from '@tailrace/core';
+import type { UpdateDescription } from '@tailrace/core';
+import { documentOf, elementsOf, subdocument, type Element } from '@tailrace/core/internal';
 import type { CompiledFilter } from '@tailrace/filter';
 import { BSON } from 'mongodb';
 import { embedded } from '../bson/embedded.js';

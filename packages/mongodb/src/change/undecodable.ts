@@ -1,5 +1,5 @@
-import { describeChange, messageOf, refOf, TailraceError } from '@tailrace/core';
-import type { Change, ChangeRef, UndecodableItem } from '@tailrace/core';
+import { TailraceError, type Change, type ChangeRef, type UndecodableItem } from '@tailrace/core';
+import { describeChange, messageOf, refOf } from '@tailrace/core/internal';
 
 const ADVICE =
   "Leave the field out with filter.project, or pass over the change with onFailure: 'skip', or keep it with " +

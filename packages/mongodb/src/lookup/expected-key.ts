@@ -1,4 +1,4 @@
-import { BsonType, elementsOf, subdocument, type Element } from '@tailrace/core';
+import { BsonType, elementsOf, subdocument, type Element } from '@tailrace/core/internal';
 
 /** What a document holds at a path. `undefined` if it has no such field. */
 export type FieldValue = readonly [path: string, value: Element | undefined];

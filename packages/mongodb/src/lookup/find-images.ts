@@ -1,7 +1,8 @@
 // The server looks an update's document up by the event's document key. That finds nothing if this update, or a later
 // one, has changed a field of the key. So the document is looked up again, by `_id`, which two shards can both hold.
 
-import { elementsOf, guardCursor, subdocument, type Document, type Element } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { elementsOf, guardCursor, subdocument, type Element } from '@tailrace/core/internal';
 import { exactValue } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import { timeOfKey } from '../position/key.js';

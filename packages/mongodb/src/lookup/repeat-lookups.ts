@@ -1,4 +1,4 @@
-import { documentOf, elementsOf, readAll, subdocument, type Element } from '@tailrace/core';
+import { documentOf, elementsOf, readAll, subdocument, type Element } from '@tailrace/core/internal';
 import { DEFERRED_EVENT } from '@tailrace/filter';
 import { documentsStages } from '../bson/documents-stages.js';
 import { embedded } from '../bson/embedded.js';

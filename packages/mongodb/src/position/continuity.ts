@@ -4,8 +4,8 @@
 // Only what a majority had is looked for, so an election or a rollback cannot have removed it. A position from a Date or
 // from 'now' names nothing of the kind.
 
-import { quote, readFirst, TailraceError, type Position } from '@tailrace/core';
-import type { Document } from '@tailrace/core';
+import { TailraceError, type Document, type Position } from '@tailrace/core';
+import { quote, readFirst } from '@tailrace/core/internal';
 import { transientError, troubleOf } from '../server/failure.js';
 import { HistoryGone } from '../server/history-gone.js';
 import { ifAllowed } from '../server/if-allowed.js';

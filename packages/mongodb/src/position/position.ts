@@ -3,7 +3,8 @@
 // The prefix is made once for each cursor, so a change's position costs one concatenation.
 
 import { createHash } from 'node:crypto';
-import { invalidOption, type Position } from '@tailrace/core';
+import type { Position } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 import { compareTimes, isKey, timeOfKey, type Key } from './key.js';
 
 const PREFIX = /^m1\.[0-9a-f]{24}\./;

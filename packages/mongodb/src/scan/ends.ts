@@ -1,4 +1,5 @@
-import { AbortScope, backoffDelay, messageOf, sleep, type FeedRequest } from '@tailrace/core';
+import type { FeedRequest } from '@tailrace/core';
+import { AbortScope, backoffDelay, messageOf, sleep } from '@tailrace/core/internal';
 import { troubleOf } from '../server/failure.js';
 import type { Survey } from '../stream/survey.js';
 import { Patience } from '../watchdog/patience.js';

@@ -1,4 +1,5 @@
-import { documentOf, elementsOf, endOfElement, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { documentOf, elementsOf, endOfElement } from '@tailrace/core/internal';
 import { exactValue } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 

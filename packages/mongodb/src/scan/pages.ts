@@ -1,4 +1,5 @@
-import { AbortScope, readAll, settled, type Collation, type Document, type FeedRequest } from '@tailrace/core';
+import type { Collation, Document, FeedRequest } from '@tailrace/core';
+import { AbortScope, readAll, settled } from '@tailrace/core/internal';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
 import type { ClientSession } from 'mongodb';
 import { documentsStages } from '../bson/documents-stages.js';

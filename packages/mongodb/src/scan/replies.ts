@@ -4,7 +4,7 @@
 // string of each offset, for an error that is never thrown, and V8's cache of such strings carries them into the old
 // generation. A long scan then fills that up to its limit. The reply to a command does not pass through that code.
 
-import { guardCursor } from '@tailrace/core';
+import { guardCursor } from '@tailrace/core/internal';
 import type { ClientSession, Document } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';

@@ -1,5 +1,5 @@
-import { documentOf, elementsOf, type Change, type ChangesItem, type Document } from '@tailrace/core';
-import type { Element, Position, UndecodableItem } from '@tailrace/core';
+import type { Change, ChangesItem, Document, Position, UndecodableItem } from '@tailrace/core';
+import { documentOf, elementsOf, type Element } from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
 import { embedded } from '../bson/embedded.js';

@@ -1,4 +1,4 @@
-import { invalidOption } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 import { isId, type Id } from './id.js';
 
 export type Direction = 'ascending' | 'descending';

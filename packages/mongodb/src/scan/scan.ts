@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { AbortScope, settled } from '@tailrace/core';
 import type { ChangesItem, FeedRequest, GapItem, ScanRequest, Snapshots, UndecodableItem } from '@tailrace/core';
+import { AbortScope, settled } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { keyAfter, timeOfKey } from '../position/key.js';
 import { dateOf, keyOf } from '../position/position.js';

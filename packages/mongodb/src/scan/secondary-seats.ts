@@ -1,4 +1,5 @@
-import { abortable, messageOf, quote, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { abortable, messageOf, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { directClient } from '../server/direct-client.js';
 import { troubleOf } from '../server/failure.js';

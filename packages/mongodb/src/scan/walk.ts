@@ -4,7 +4,7 @@
 // because under a collation only the server can compare ids. An end that fails gives its claim up, and the last, short
 // page is claimed only when the other end holds none. So no id is left out, and none is read by both.
 
-import { Wakeup } from '@tailrace/core';
+import { Wakeup } from '@tailrace/core/internal';
 import { idOf, surelyDiffer, type Id } from './id.js';
 import type { Page, Pages } from './pages.js';
 import { RowStore } from './row-store.js';

@@ -1,4 +1,5 @@
-import { readAll, readFirst, type Collation } from '@tailrace/core';
+import type { Collation } from '@tailrace/core';
+import { readAll, readFirst } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
 import type { Time } from '../position/key.js';
 import { Code, codeOf } from './failure.js';

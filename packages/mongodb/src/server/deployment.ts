@@ -1,4 +1,5 @@
-import { readFirst, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { readFirst } from '@tailrace/core/internal';
 import type { ClusterTime, Db } from 'mongodb';
 import type { Time } from '../position/key.js';
 import { prefixOf } from '../position/position.js';

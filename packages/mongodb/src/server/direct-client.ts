@@ -1,4 +1,4 @@
-import { markTokenFailures } from '@tailrace/core';
+import { markTokenFailures } from '@tailrace/core/internal';
 import type { MongoClient, MongoClientOptions } from 'mongodb';
 
 const CONNECT_MS = 2000;

@@ -1,7 +1,8 @@
 // A client with `autoEncryption` decrypts every reply before Tailrace sees it, so Tailrace cannot tell which fields
 // were encrypted. Whatever it would store of a document, it would store as plaintext.
 
-import { documentOf, elementsOf, quote, readAll, TailraceError, type Codec, type FeedRequest } from '@tailrace/core';
+import { TailraceError, type Codec, type FeedRequest } from '@tailrace/core';
+import { documentOf, elementsOf, quote, readAll } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { MAJORITY_READ } from './read-options.js';
 

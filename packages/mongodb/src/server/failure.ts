@@ -1,16 +1,6 @@
-import {
-  classifyMongoError,
-  fieldOf,
-  isTailraceError,
-  messageOf,
-  mongoCodeOf,
-  quote,
-  TailraceError,
-  type FeedRequest,
-  type GapItem,
-  type MongoErrorKind,
-  type Position,
-} from '@tailrace/core';
+import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
+import type { FeedRequest, GapItem, MongoErrorKind, Position } from '@tailrace/core';
+import { fieldOf, messageOf, mongoCodeOf, quote } from '@tailrace/core/internal';
 import { dateOf } from '../position/position.js';
 
 /** `unknown`: it may pass, or it may be a filter that the server cannot run on one change. */

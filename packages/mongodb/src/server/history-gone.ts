@@ -1,4 +1,5 @@
-import { quote, TailraceError, type Position } from '@tailrace/core';
+import { TailraceError, type Position } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { dateOf } from '../position/position.js';
 import { historyLost } from './failure.js';
 

@@ -1,4 +1,4 @@
-import { abortable, AbortScope } from '@tailrace/core';
+import { abortable, AbortScope } from '@tailrace/core/internal';
 import type { ClientSession, Db, Long } from 'mongodb';
 import { directClient } from './direct-client.js';
 import { READ } from './read-options.js';

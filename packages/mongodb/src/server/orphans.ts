@@ -3,7 +3,7 @@
 // shards' cursors of a router that has died.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { abortable, AbortScope } from '@tailrace/core';
+import { abortable, AbortScope } from '@tailrace/core/internal';
 import type { ClientSession, MongoClient, ServerDescription, ServerSessionId, TopologyDescription } from 'mongodb';
 import { directClient } from './direct-client.js';
 import { troubleOf } from './failure.js';

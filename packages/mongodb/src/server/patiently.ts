@@ -1,4 +1,5 @@
-import { AbortScope, backoffDelay, settled, sleep, type FeedRequest } from '@tailrace/core';
+import type { FeedRequest } from '@tailrace/core';
+import { AbortScope, backoffDelay, settled, sleep } from '@tailrace/core/internal';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import { refusalOf, troubleOf } from './failure.js';
 

@@ -1,4 +1,5 @@
-import { onAbort, quote, TailraceError, type FeedRequest } from '@tailrace/core';
+import { TailraceError, type FeedRequest } from '@tailrace/core';
+import { onAbort, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 
 /** For each client, its streams and how many requests speak for each. */

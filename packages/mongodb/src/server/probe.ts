@@ -1,4 +1,5 @@
-import { guardCursor, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { guardCursor } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
 import type { Time } from '../position/key.js';

@@ -1,7 +1,7 @@
 // A removed shard takes its oplog with it. MongoDB 8.0 then refuses a stream from before the removal, but 7.0 opens it on
 // the other shards and says nothing.
 
-import { quote, readAll } from '@tailrace/core';
+import { quote, readAll } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { compareTimes, type Time } from '../position/key.js';
 import { shardsSince } from '../position/placement.js';

@@ -1,4 +1,4 @@
-import { elementsOf, readAll, subdocument } from '@tailrace/core';
+import { elementsOf, readAll, subdocument } from '@tailrace/core/internal';
 import { documentsStages } from '../bson/documents-stages.js';
 import type { DecodedEvent } from '../change/event.js';
 import { checkMaySendDocuments } from '../server/encryption.js';

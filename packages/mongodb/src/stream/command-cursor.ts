@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { AbortScope, settled, Wakeup, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { AbortScope, settled, Wakeup } from '@tailrace/core/internal';
 import type { ClientSession, Long } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { afterRunning, Wakeup } from '@tailrace/core';
+import { setUnblockedTimeout, Wakeup } from '@tailrace/core/internal';
 import type { ChangeStream, ChangeStreamOptions, ClientSession, MongoClient } from 'mongodb';
 import type { Key, Time } from '../position/key.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
@@ -99,7 +99,7 @@ export class DriverCursor implements Cursor {
     const killElsewhere = () => killOrphans(this.#client, this.#session);
     // A router that was waiting for a shard confirms the kill, although it may never reach that shard.
     const hasFailed = isGivenUp || (this.#end !== undefined && 'error' in this.#end);
-    const cancel = afterRunning(SLOW_CLOSE_MS, killElsewhere);
+    const cancel = setUnblockedTimeout(SLOW_CLOSE_MS, killElsewhere);
     // Closing while the cursor opens would leave it on the server, because the driver does not know its id yet.
     if (!this.#answered) await new Promise<void>((resolve) => (this.#onAnswer = resolve));
     // It reports the first reply's token before it has taken the id from that reply.

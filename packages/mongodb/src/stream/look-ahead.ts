@@ -1,6 +1,7 @@
 // Short reads of the source's history, beside a subscription's own cursor.
 
-import { closePinnedConnection, onAbort, type Document } from '@tailrace/core';
+import type { Document } from '@tailrace/core';
+import { closePinnedConnection, onAbort } from '@tailrace/core/internal';
 import type { Collection, Db } from 'mongodb';
 import { compareTimes, timeOfKey, type Key, type Time } from '../position/key.js';
 import { killOrphans, mayHaveLostKill } from '../server/orphans.js';

@@ -1,7 +1,8 @@
 // Without exact images, only the document key can give an update's or a delete's `keyBy` field. It has that field for
 // as long as the shard key does, and a resharding, or a drop and a new collection, can end that.
 
-import { describeChange, quote, TailraceError, type Change } from '@tailrace/core';
+import { TailraceError, type Change } from '@tailrace/core';
+import { describeChange, quote } from '@tailrace/core/internal';
 import { compareTimes, timeOfKey } from '../position/key.js';
 import { readSharding, type Sharding } from '../server/catalog.js';
 import type { KeyedEvent } from './sequence.js';

@@ -1,4 +1,5 @@
-import { quote, TailraceError, type Document, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { TailraceError, type Document, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { SOURCE_NOTE } from '@tailrace/filter';
 import { comparePositions } from '../position/position.js';
 

@@ -1,4 +1,5 @@
-import { quote, TailraceError, type Collation, type Document, type FeedRequest, type Images } from '@tailrace/core';
+import { TailraceError, type Collation, type Document, type FeedRequest, type Images } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { compileFilter, type CompiledFilter } from '@tailrace/filter';
 import { PLAIN_EVENT, type Shape } from '../change/build-change.js';
 import { projectedShape } from '../change/projected-shape.js';

@@ -1,4 +1,5 @@
-import { quote, type FeedRequest } from '@tailrace/core';
+import type { FeedRequest } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 
 const warned = new WeakSet<Db>();

@@ -6,8 +6,8 @@
 //
 // Each cursor opens at the position of the last item that was given out, so reopening neither skips nor repeats.
 
-import { onAbort, sleep } from '@tailrace/core';
 import type { FeedItem, FeedRequest, GapItem, Position } from '@tailrace/core';
+import { onAbort, sleep } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { readHead } from '../head.js';
 import { checkContinuity } from '../position/continuity.js';

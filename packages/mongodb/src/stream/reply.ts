@@ -1,4 +1,4 @@
-import { elementsOf, subdocument } from '@tailrace/core';
+import { elementsOf, subdocument } from '@tailrace/core/internal';
 import type { Key } from '../position/key.js';
 import type { Entry } from './cursor.js';
 import type { SpareBuffers } from './spare-buffers.js';

@@ -1,5 +1,6 @@
 import { isRegExp } from 'node:util/types';
-import { invalidOption, quote, TailraceError, type Document, type FeedSource } from '@tailrace/core';
+import { TailraceError, type Document, type FeedSource } from '@tailrace/core';
+import { invalidOption, quote } from '@tailrace/core/internal';
 
 /** The collections that a subscription watches. */
 export interface Selection {

@@ -1,4 +1,5 @@
-import { quote, TailraceError, type FeedRequest, type Position } from '@tailrace/core';
+import { TailraceError, type FeedRequest, type Position } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { bsonOf, type Bson } from '../bson/library.js';
 import { timeOfKey } from '../position/key.js';

@@ -1,4 +1,4 @@
-import { onAbort, tickTowards, type AbortScope } from '@tailrace/core';
+import { onAbort, setUnblockedTicks, type AbortScope } from '@tailrace/core/internal';
 import type { Key } from '../position/key.js';
 import { readDeployment } from '../server/deployment.js';
 import { transientError } from '../server/failure.js';
@@ -50,7 +50,7 @@ export function watchCursor(
     );
   }
 
-  const stop = tickTowards(patience.timeoutMs, (ms) => {
+  const stop = setUnblockedTicks(patience.timeoutMs, (ms) => {
     const hasReplied = pulse.beats !== beats;
     beats = pulse.beats;
     if (hasReplied) {

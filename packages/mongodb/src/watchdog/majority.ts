@@ -1,6 +1,6 @@
 // A stream sends only what a majority has. While writes do not get that far, its cursor looks like that of an idle set.
 
-import { AbortScope, onAbort, sleep } from '@tailrace/core';
+import { AbortScope, onAbort, sleep } from '@tailrace/core/internal';
 import type { MongoClient } from 'mongodb';
 import type { Time } from '../position/key.js';
 import { READ } from '../server/read-options.js';

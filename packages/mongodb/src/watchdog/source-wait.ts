@@ -1,4 +1,5 @@
-import { onAbort, tickTowards, type FeedRequest, type Position } from '@tailrace/core';
+import type { FeedRequest, Position } from '@tailrace/core';
+import { onAbort, setUnblockedTicks } from '@tailrace/core/internal';
 import type { MongoClient } from 'mongodb';
 import { timeOfKey } from '../position/key.js';
 import { dateOf, keyOf } from '../position/position.js';
@@ -36,7 +37,7 @@ export class SourceWait {
   watch(pulse: Pulse, { sharded, commitPoint, lastWrite }: Deployment, signal: AbortSignal): void {
     this.#isSharded = sharded;
     const head = commitPoint ?? lastWrite;
-    const stop = tickTowards(TICKS_OF_MS, (ms) => {
+    const stop = setUnblockedTicks(TICKS_OF_MS, (ms) => {
       if (this.isConsuming) return;
       const lastReply = pulse.beats === 0 ? 'none' : pulse.token === undefined ? 'events' : 'empty';
       const position = timeOfKey(keyOf(this.#position()));

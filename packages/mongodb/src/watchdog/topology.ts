@@ -1,4 +1,4 @@
-import { quote } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import type { MongoClient, TopologyDescription, TopologyDescriptionChangedEvent } from 'mongodb';
 
 type Listener = (reason: string) => void;

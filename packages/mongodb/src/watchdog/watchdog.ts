@@ -1,14 +1,14 @@
+import type { Duration } from '@tailrace/core';
 import {
   abortable,
   AbortScope,
-  afterRunning,
   checkKeys,
   invalidOption,
   onAbort,
   parseDuration,
   settled,
-} from '@tailrace/core';
-import type { Duration } from '@tailrace/core';
+  setUnblockedTimeout,
+} from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { transientError } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
@@ -75,7 +75,7 @@ export class Watchdog {
     const deadlineMs = deadlineAfter(silences, this.timeoutMs);
     onAbort(
       scope.signal,
-      afterRunning(deadlineMs, () => scope.abort(silence(deadlineMs))),
+      setUnblockedTimeout(deadlineMs, () => scope.abort(silence(deadlineMs))),
     );
     return await abortable(read(scope.signal), scope.signal);
   }

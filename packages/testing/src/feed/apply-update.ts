@@ -1,4 +1,5 @@
-import { checkKeys, invalidOption, quote, TailraceError, type Document, type UpdateDescription } from '@tailrace/core';
+import { TailraceError, type Document, type UpdateDescription } from '@tailrace/core';
+import { checkKeys, invalidOption, quote } from '@tailrace/core/internal';
 import { copy, hasFields } from '../values/copy.js';
 import { sortKey } from '../values/sort-key.js';
 

@@ -1,5 +1,6 @@
 import { isRegExp } from 'node:util/types';
-import { invalidOption, quote, TailraceError, type Document } from '@tailrace/core';
+import { TailraceError, type Document } from '@tailrace/core';
+import { invalidOption, quote } from '@tailrace/core/internal';
 import { copy, hasFields } from '../values/copy.js';
 import { newId } from '../values/new-id.js';
 import { sortKey } from '../values/sort-key.js';

@@ -1,4 +1,5 @@
-import { quote, TailraceError } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { timeOfKey, type Key } from './position.js';
 
 export function needsServer(what: string): TailraceError {

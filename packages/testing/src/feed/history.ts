@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { Wakeup, type Document, type Position, type UpdateDescription } from '@tailrace/core';
+import type { Document, Position, UpdateDescription } from '@tailrace/core';
+import { Wakeup } from '@tailrace/core/internal';
 import { keyAt, prefixOf, type Key } from './position.js';
 
 export interface Write {

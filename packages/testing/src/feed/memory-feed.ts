@@ -1,15 +1,16 @@
 import {
-  AbortScope,
   capabilities,
-  checkChoice,
-  checkKeys,
   Codec,
   Head,
   offer,
   Partitioner,
   Positions,
+  QuietPositions,
+  Snapshots,
+  TailraceError,
 } from '@tailrace/core';
-import { QuietPositions, Snapshots, TailraceError, type Document, type Feed, type IdOf } from '@tailrace/core';
+import type { Document, Feed, IdOf } from '@tailrace/core';
+import { AbortScope, checkChoice, checkKeys } from '@tailrace/core/internal';
 import type { Update } from './apply-update.js';
 import { codecOf } from './codec.js';
 import { Database } from './database.js';

@@ -2,7 +2,8 @@
 //
 // A key is a time in milliseconds and a count, 12 hex digits each, so it sorts as text in commit order.
 
-import { invalidOption, type Position } from '@tailrace/core';
+import type { Position } from '@tailrace/core';
+import { invalidOption } from '@tailrace/core/internal';
 
 export type Key = string;
 

@@ -1,5 +1,6 @@
 import { isRegExp } from 'node:util/types';
-import { invalidOption, quote, TailraceError, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { TailraceError, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import { historyLost } from './failures.js';
 import type { History } from './history.js';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { quote, TailraceError, type Document, type FeedRequest, type Partitioner, type Position } from '@tailrace/core';
+import { TailraceError, type Document, type FeedRequest, type Partitioner, type Position } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { hasFields } from '../values/copy.js';
 import { sortKey } from '../values/sort-key.js';
 import { originalOf } from './codec.js';

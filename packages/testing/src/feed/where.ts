@@ -1,4 +1,5 @@
-import { quote, type Document, type Filter, type UpdateDescription } from '@tailrace/core';
+import type { Document, Filter, UpdateDescription } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
 import { compileMatcher } from '@tailrace/filter';
 import { hasFields } from '../values/copy.js';
 import { needsServer } from './failures.js';

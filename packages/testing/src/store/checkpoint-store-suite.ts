@@ -1,5 +1,5 @@
-import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core';
 import type { CheckpointStore, Duration } from '@tailrace/core';
+import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 import { COMPARE_CASES } from './compare-cases.js';
 import { LIST_CASES } from './list-cases.js';
 import { LIST_KEYS_CASES } from './list-keys-cases.js';

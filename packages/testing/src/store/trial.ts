@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { abortable, AbortScope, sleep, type CheckpointStore, type StoreRecord } from '@tailrace/core';
+import type { CheckpointStore, StoreRecord } from '@tailrace/core';
+import { abortable, AbortScope, sleep } from '@tailrace/core/internal';
 import { differenceOf, differenceOfLists, show, type Listed } from './difference.js';
 
 export type Cases = Readonly<Record<string, (trial: Trial) => Promise<void>>>;

@@ -1,18 +1,20 @@
-import { AbortScope } from '../async/abort-scope.js';
-import { abortable, settled } from '../async/abort.js';
-import { onProgress } from '../async/progress.js';
 import type { Notify } from '../contracts/notice.js';
 import { messageOf } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
+import type { AbortScope } from './abort.js';
+import { abortable, waitAtMost } from './wait.js';
 
-/** Longer than a default election, which a call should ride out. */
+/** Longer than a default election, which a call should survive. */
 const DEADLINE_MS = 20_000;
-/** For an aborted call to close what it has opened. */
+/** The time that an aborted call gets to close what it has opened. */
 const CLEAN_UP_MS = 1000;
 
+/** The running deadlines, by the signal that each aborts. That signal is all that reaches the code which does the work. */
+const timers = new WeakMap<AbortSignal, NodeJS.Timeout>();
+
 /**
- * Runs a call that a user awaits. The layers below repeat what fails until their signal is aborted, so this aborts
- * `scope` at a deadline and names the last trouble that they reported. Each answer of the store renews the deadline.
+ * Runs a call that a user awaits. The layers below retry until their signal is aborted, so this aborts `scope` at a
+ * deadline, with an error that names the last failure that they reported.
  */
 export async function withDeadline<T>(
   what: string,
@@ -26,7 +28,7 @@ export async function withDeadline<T>(
     const message = `${what} had no answer in ${DEADLINE_MS / 1000} s.${trouble} Check MongoDB, and that any store is up and its client connected.`;
     scope.abort(new TailraceError('UNREACHABLE', message, { cause }));
   }, DEADLINE_MS);
-  const stopListening = onProgress(scope.signal, () => scope.signal.aborted || timer.refresh());
+  timers.set(scope.signal, timer);
   const work = (async () =>
     call((notice) => {
       if ('error' in notice) cause = notice.error;
@@ -35,11 +37,15 @@ export async function withDeadline<T>(
   try {
     return await abortable(work, scope.signal);
   } catch (error) {
-    using cleanUp = new AbortScope().abortAfter(CLEAN_UP_MS);
-    await settled(work, cleanUp.signal);
+    await waitAtMost(CLEAN_UP_MS, work);
     throw error;
   } finally {
-    stopListening();
+    timers.delete(scope.signal);
     clearTimeout(timer);
   }
+}
+
+/** Starts this signal's deadline again, if it has one. Each answer of a store does, so slow work is not taken for stuck. */
+export function renewDeadline(signal: AbortSignal): void {
+  if (!signal.aborted) timers.get(signal)?.refresh();
 }

@@ -1,6 +1,6 @@
-import { sleep } from '../async/abort.js';
 import { backoffDelay } from '../async/backoff.js';
-import { mapFew } from '../async/map-few.js';
+import { mapInBatches } from '../async/concurrency.js';
+import { sleep } from '../async/wait.js';
 import type { CheckpointStore, StoreRecord, TransactionalStore } from '../contracts/checkpoint-store.js';
 import { messageOf } from '../errors/describe.js';
 import { isTailraceError, TailraceError } from '../errors/tailrace-error.js';
@@ -11,7 +11,7 @@ import { CallQueue } from './call-queue.js';
 const BACKOFF = { min: 50, max: 2000 };
 
 /** A store whose calls are repeated until they answer, fail for good, or `signal` is aborted. */
-export class PatientStore {
+export class RetryingStore {
   readonly #store: CheckpointStore;
   readonly #caller: Caller;
 
@@ -28,7 +28,7 @@ export class PatientStore {
   async getMany(keys: readonly string[]): Promise<(StoreRecord | undefined)[]> {
     const found = hasBulkMethod(this.#store, 'getMany') ? await this.#repeat(() => this.#store.getMany!(keys)) : [];
     const byKey = new Map(found.map((record) => [record.key, record]));
-    return mapFew(keys, async (key) => byKey.get(key) ?? this.get(key));
+    return mapInBatches(keys, async (key) => byKey.get(key) ?? this.get(key));
   }
 
   async put(record: StoreRecord, expected: string | undefined): Promise<boolean> {
@@ -44,7 +44,7 @@ export class PatientStore {
 
   /** For up to 64 records. One that has been rewritten since stays. */
   async deleteMany(records: readonly Omit<StoreRecord, 'value'>[]): Promise<void> {
-    if (!hasBulkMethod(this.#store, 'deleteMany')) await mapFew(records, (record) => this.delete(record));
+    if (!hasBulkMethod(this.#store, 'deleteMany')) await mapInBatches(records, (record) => this.delete(record));
     else if (records.length > 0) await this.#repeat(() => this.#store.deleteMany!(records));
   }
 

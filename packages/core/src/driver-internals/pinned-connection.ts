@@ -4,7 +4,7 @@
 //
 // All here goes by shape, since the client may be of another copy of the driver.
 
-import { afterRunning } from '../async/run-timer.js';
+import { setUnblockedTimeout } from '../async/timers.js';
 
 /** For `killCursors`, which on a silent socket would keep the connection out of the pool. */
 const KILL_MS = 2000;
@@ -41,7 +41,7 @@ export function guardCursor(cursor: DriverCursor): AsyncDisposable {
     async [Symbol.asyncDispose]() {
       if (!cursor.loadBalanced) return close();
       const giveUp = () => closePinnedConnection(own.session, new Error('killCursors has had no answer'));
-      await close().finally(afterRunning(KILL_MS, giveUp));
+      await close().finally(setUnblockedTimeout(KILL_MS, giveUp));
     },
   };
 }

@@ -1,0 +1,65 @@
+// The small capabilities of a source. The larger ones have a file each.
+
+import type { Change } from '../contracts/change.js';
+import type { FeedRequest } from '../contracts/feed.js';
+import type { Position } from '../contracts/position.js';
+import { ADD_A_SOURCE, defineCapability } from './capability.js';
+
+/** What other layers may know about a source's opaque positions. */
+export interface Positions {
+  /** What the positions belong to: the database's name. Ids in different scopes are different subscriptions. */
+  readonly scope: string;
+  /** Negative if `a` is before `b`, positive if it is after. */
+  compare(a: Position, b: Position): number;
+  timeOf(position: Position): Date;
+  /** Whether it is a position within a snapshot's scan. Such a position means nothing to another partition. */
+  inSnapshot?(position: Position): boolean;
+}
+
+export const Positions = defineCapability<Positions>('tailrace.positions', ADD_A_SOURCE);
+
+/** The newest end of a feed. */
+export interface Head {
+  /** The position just after all that is committed now. */
+  read(request: FeedRequest): Promise<Position>;
+  /** Whether a reader that has handled `position` has handled all that came before `head`. */
+  reached(position: Position, head: Position): boolean;
+}
+
+export const Head = defineCapability<Head>('tailrace.head', ADD_A_SOURCE);
+
+/** The source goes on giving positions while no change matches. Otherwise a stored position could fall off the oplog. */
+export interface QuietPositions {
+  /** How often an idle source is asked for its position. */
+  readonly intervalMs: number;
+}
+
+export const QuietPositions = defineCapability<QuietPositions>('tailrace.quiet-positions', ADD_A_SOURCE);
+
+/** Applies the source's partitioning to changes that are no longer in the stream, such as dead letters. */
+export interface Partitioner {
+  /** The partition that would deliver each change, if there were `count`. The changes come from the codec. */
+  partitionsOf(
+    request: Pick<FeedRequest, 'id' | 'keyBy' | 'signal' | 'notify'>,
+    changes: readonly Change[],
+    count: number,
+  ): Promise<number[]>;
+}
+
+export const Partitioner = defineCapability<Partitioner>('tailrace.partitioner', ADD_A_SOURCE);
+
+/** Tells whether this process can reach the source at all, without reading from it. */
+export interface Reachability {
+  /** Makes one attempt. It rejects if the source does not answer, and on abort. */
+  ping(signal: AbortSignal): Promise<void>;
+}
+
+export const Reachability = defineCapability<Reachability>('tailrace.reachability', ADD_A_SOURCE);
+
+/** For a layer that must query the database that a feed watches. */
+export interface SourceDatabase {
+  /** The driver's `Db`. It is not typed here, because this package does not depend on the driver. */
+  readonly db: unknown;
+}
+
+export const SourceDatabase = defineCapability<SourceDatabase>('tailrace.source-database', ADD_A_SOURCE);

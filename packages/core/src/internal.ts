@@ -1,0 +1,41 @@
+// `@tailrace/core/internal`: plumbing that Tailrace's own packages share. Any release may change or remove any of it.
+
+export * from './async/abort.js';
+export * from './async/backoff.js';
+export * from './async/concurrency.js';
+export { withDeadline } from './async/deadline.js';
+export * from './async/timers.js';
+export * from './async/wait.js';
+
+export * from './bson/elements.js';
+export * from './bson/value-key.js';
+
+export { ADD_A_SOURCE } from './capabilities/capability.js';
+export { refOf } from './contracts/change.js';
+
+export * from './delivery/byte-limits.js';
+export * from './delivery/watermark.js';
+export { Work, type Call } from './delivery/work.js';
+
+export * from './driver-internals/pinned-connection.js';
+export { markTokenFailures } from './driver-internals/token-failures.js';
+
+export * from './errors/describe.js';
+export { mongoCodeOf } from './errors/mongodb-errors.js';
+export { redact } from './errors/redact.js';
+
+export type { Deliver, DeliveryTools } from './life-cycle/lanes.js';
+export { modelOf, supervisorOf } from './life-cycle/model.js';
+export * from './life-cycle/reasons.js';
+export { unknownId } from './life-cycle/stored-admin.js';
+export { definitionOf, MOST_PARTITIONS, SUBSCRIPTION_OPTIONS } from './life-cycle/subscription-options.js';
+export { closedError, Supervisor, type SupervisionOptions } from './life-cycle/supervisor.js';
+
+export * from './options/check.js';
+export { parseDuration } from './options/duration.js';
+export * from './options/near-names.js';
+
+export * from './store/check-store.js';
+export * from './store/key-segment.js';
+export { corruptRecord, field, isNewerFormat, type RecordFormat } from './store/record-format.js';
+export * from './store/records.js';
