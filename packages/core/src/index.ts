@@ -1,14 +1,19 @@
 // The public API: what a program, a store, a wrapper or a source needs. Plumbing is in internal.ts.
 
+export { feedOf, layerOf } from './contracts/adapter.js';
 export { CHANGE_TYPES } from './contracts/change.js';
 export type { Change, ChangeRef, ChangeType, Delivered, Document } from './contracts/change.js';
 export type { IdOf, InsertChange, UpdateDescription } from './contracts/change.js';
 export type * from './contracts/checkpoint-store.js';
+export type * from './contracts/context.js';
 export type * from './contracts/dead-letter.js';
+export type * from './contracts/definition.js';
 export type * from './contracts/feed.js';
 export type * from './contracts/filter.js';
 export type * from './contracts/notice.js';
 export type * from './contracts/position.js';
+export type * from './contracts/reader.js';
+export type * from './contracts/status.js';
 
 export { capabilities, defineCapability, offer, requireCapability } from './capabilities/capability.js';
 export type { Capability, Capable, Offer } from './capabilities/capability.js';
@@ -29,10 +34,8 @@ export * from './errors/tailrace-error.js';
 export { wrappable } from './store/bulk-methods.js';
 export { memoryStore } from './store/memory-store.js';
 
-export type { WaitCause } from './delivery/work.js';
 export type { Health } from './life-cycle/health.js';
 export type { Model, ModelOptions } from './life-cycle/model.js';
-export type { PartitionStatus, State, Status, WaitingOn } from './life-cycle/status.js';
 export type { SubscriptionOptions } from './life-cycle/subscription-options.js';
 export type { Admin, Subscription } from './life-cycle/subscription.js';
 export type { SupervisorOptions } from './life-cycle/supervisor.js';

@@ -11,9 +11,11 @@ export * from './bson/elements.js';
 export * from './bson/value-key.js';
 
 export { ADD_A_SOURCE } from './capabilities/capability.js';
+export { joinRequest, splitRequest } from './contracts/adapter.js';
 export { refOf } from './contracts/change.js';
 
 export * from './delivery/byte-limits.js';
+export type * from './delivery/deliver.js';
 export * from './delivery/watermark.js';
 export { Work, type Call } from './delivery/work.js';
 
@@ -24,11 +26,15 @@ export * from './errors/describe.js';
 export { mongoCodeOf } from './errors/mongodb-errors.js';
 export { redact } from './errors/redact.js';
 
-export type { Deliver, DeliveryTools } from './life-cycle/lanes.js';
 export { modelOf, supervisorOf } from './life-cycle/model.js';
-export * from './life-cycle/reasons.js';
+export { describeTakeovers, describeWait } from './life-cycle/reasons.js';
 export { unknownId } from './life-cycle/stored-admin.js';
-export { definitionOf, MOST_PARTITIONS, SUBSCRIPTION_OPTIONS } from './life-cycle/subscription-options.js';
+export {
+  definitionOf,
+  MOST_PARTITIONS,
+  parseDefinition,
+  SUBSCRIPTION_OPTIONS,
+} from './life-cycle/subscription-options.js';
 export { closedError, Supervisor, type SupervisionOptions } from './life-cycle/supervisor.js';
 
 export * from './options/check.js';

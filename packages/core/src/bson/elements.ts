@@ -15,13 +15,24 @@ export function elementsOf(document: Uint8Array): Element[] {
   const elements: Element[] = [];
   for (let start = 4; start < buffer.length - 1;) {
     const type = buffer[start]!;
-    const valueAt = buffer.indexOf(0, start + 1) + 1;
+    const valueAt = startOfValue(buffer, start);
     const end = valueAt + sizeOf(type, buffer, valueAt);
     const name = buffer.toString('utf8', start + 1, valueAt - 1);
     elements.push({ type, name, bytes: buffer.subarray(start, end), value: buffer.subarray(valueAt, end) });
     start = end;
   }
   return elements;
+}
+
+/** Views of the values of a BSON array or document. It costs less than `elementsOf`, which also reads the names. */
+export function valuesOf(buffer: Buffer): Buffer[] {
+  const values: Buffer[] = [];
+  for (let start = 4; start < buffer.length - 1;) {
+    const valueAt = startOfValue(buffer, start);
+    start = valueAt + sizeOf(buffer[start]!, buffer, valueAt);
+    values.push(buffer.subarray(valueAt, start));
+  }
+  return values;
 }
 
 export function documentOf(elements: readonly Pick<Element, 'bytes'>[]): Buffer {
@@ -37,8 +48,15 @@ export function subdocument(elements: readonly Element[], name: string): Buffer 
 
 /** Where the element that begins at `start` ends. */
 export function endOfElement(buffer: Buffer, start: number): number {
-  const valueAt = buffer.indexOf(0, start + 1) + 1;
+  const valueAt = startOfValue(buffer, start);
   return valueAt + sizeOf(buffer[start]!, buffer, valueAt);
+}
+
+/** Skips an element's type and name. */
+function startOfValue(buffer: Buffer, start: number): number {
+  let at = start + 1;
+  while (buffer[at++]! > 0);
+  return at;
 }
 
 function sizeOf(type: number, buffer: Buffer, at: number): number {

@@ -1,5 +1,6 @@
 import type { DeadLetter, LetterAction, ListLettersOptions } from '../contracts/dead-letter.js';
-import type { FeedRequest, FeedSource } from '../contracts/feed.js';
+import type { FeedSource } from '../contracts/definition.js';
+import type { FeedRequest } from '../contracts/feed.js';
 import type { Images } from '../contracts/filter.js';
 import type { Position, Start } from '../contracts/position.js';
 import { defineCapability } from './capability.js';

@@ -1,7 +1,7 @@
 import type { Change } from '../contracts/change.js';
-import type { Partition } from '../contracts/feed.js';
 import type { Notice } from '../contracts/notice.js';
-import type { Status } from '../life-cycle/status.js';
+import type { Partition } from '../contracts/position.js';
+import type { Status } from '../contracts/status.js';
 import { defineCapability } from './capability.js';
 
 /** One call of a `handler` or a `batchHandler`. */

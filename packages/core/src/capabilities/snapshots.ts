@@ -1,5 +1,6 @@
-import type { ChangesItem, FeedRequest, GapItem, UndecodableItem } from '../contracts/feed.js';
+import type { FeedRequest } from '../contracts/feed.js';
 import type { Position } from '../contracts/position.js';
+import type { ChangesItem, GapItem, UndecodableItem } from '../contracts/reader.js';
 import { ADD_A_SOURCE, defineCapability } from './capability.js';
 
 /** Where a scan stands. */

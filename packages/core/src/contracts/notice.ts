@@ -1,7 +1,6 @@
-import type { WaitCause } from '../delivery/work.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 import type { ChangeRef } from './change.js';
-import type { GapReason } from './feed.js';
+import type { GapReason } from './definition.js';
 import type { Position } from './position.js';
 
 /** What a layer reports. Status and logs are derived from these. The union may grow. */
@@ -102,6 +101,19 @@ export type NoticeBody =
   | { type: 'source-reachable' }
   /** A partition has waited for this since then, which is unusually long. */
   | { type: 'long-wait'; cause: WaitCause; since: Date; change?: ChangeRef };
+
+/** What a partition can be waiting for. The union may grow. */
+export type WaitCause =
+  | 'handler'
+  | 'retry'
+  | 'hook'
+  | 'ack'
+  | 'window'
+  | 'subscriber'
+  | 'store'
+  | 'timed-out'
+  | 'schema'
+  | 'retry-when';
 
 export interface Takeovers {
   readonly count: number;

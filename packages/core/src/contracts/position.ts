@@ -2,12 +2,37 @@
 export type Position = string;
 
 /**
- * Where a subscription begins if nothing is stored for it. `'stored'` refuses to begin then. The intersection keeps the
- * keywords in an editor's suggestions.
+ * Where a subscription begins if nothing is stored for it. With `'stored'` it refuses to begin then. The intersection
+ * keeps the keywords among an editor's suggestions.
  */
 export type Start = 'now' | 'snapshot' | 'stored' | Date | (Position & {});
 
-/** A driver's resume token, such as a change event's `_id`. As a start, it goes on just after that change. */
+/** A driver's resume token, such as a change event's `_id`. A subscription that starts from it gets the next change. */
 export interface ResumeToken {
   readonly _data: string;
+}
+
+export interface Partition {
+  readonly index: number;
+  readonly count: number;
+}
+
+/** Where a run begins. `prepare` makes the first one, and `durable` replaces it with what is stored. */
+export interface ResumePoint {
+  /** The run gets every change after this one. */
+  readonly position: Position;
+  readonly partition: Partition;
+  /** The lowest fence that the run may hold. */
+  readonly fence: number;
+  /** The stored generation, which each reset and each repartition raises. */
+  readonly generation?: number;
+  /** The position at which that generation began. It may lie far behind `position`. */
+  readonly origin?: Position;
+  /**
+   * For each repartition that may still be ahead of `position`: how far each of the old partitions had come. The source
+   * leaves out the changes that those partitions had handled.
+   */
+  readonly handled?: readonly (readonly Position[])[];
+  /** The moment at which `subscribe` was called. Lost history is skipped up to here, so that later writes still arrive. */
+  readonly preparedAt?: Position;
 }

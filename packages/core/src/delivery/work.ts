@@ -1,18 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ChangeRef } from '../contracts/change.js';
-
-/** What a partition can be waiting for. The union may grow. */
-export type WaitCause =
-  | 'handler'
-  | 'retry'
-  | 'hook'
-  | 'ack'
-  | 'window'
-  | 'subscriber'
-  | 'store'
-  | 'timed-out'
-  | 'schema'
-  | 'retry-when';
+import type { WaitCause } from '../contracts/notice.js';
 
 /** One call of the user's code. Its maker clears `work` when the call has settled. */
 export interface Call {

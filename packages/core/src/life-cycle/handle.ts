@@ -1,4 +1,4 @@
-import type { Feed } from '../contracts/feed.js';
+import type { Capable } from '../capabilities/capability.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { caughtUp } from './caught-up.js';
@@ -6,24 +6,24 @@ import type { LifeCycle } from './life-cycle.js';
 import { checkRepartition, resetTarget } from './stored-admin.js';
 import type { Admin, Subscription } from './subscription.js';
 
-export interface HandleParts {
+export interface HandleDependencies {
   readonly life: LifeCycle;
-  readonly feed: Feed;
+  readonly feed: Capable;
   readonly stored: Admin;
-  /** Keeps `close()` waiting for an operation, and answers a handler at once. */
+  /** Makes `close()` wait for the operation. If a handler has called it, it resolves at once. */
   readonly operate: (operation: Promise<void>) => Promise<void>;
 }
 
-/** What users hold: the life cycle and the stored record, behind one set of methods. */
-export function handleOf({ life, feed, stored, operate }: HandleParts): Subscription {
+/** Makes the `Subscription` that users hold, from the life cycle and the operations on the stored records. */
+export function handleOf({ life, feed, stored, operate }: HandleDependencies): Subscription {
   const { id, durable } = life.definition;
   const stop = () => operate(life.stop());
 
   async function reset(options: Parameters<Admin['reset']>[0]): Promise<void> {
     if (durable && life.lifetime.aborted) return stored.reset(options);
-    // Fixed first, because a handler is answered before the reset is carried out, and may then write.
+    // The position is fixed first. A handler's call returns before the reset is carried out, and it may then write.
     const resolved = await life.resolve(resetTarget(options));
-    if (durable) await inNewGeneration(() => stored.reset({ to: resolved.start }));
+    if (durable) await inNewGeneration(() => stored.reset({ to: resolved.resumePoint.position }));
     else await operate(life.interrupt(async () => life.beginAt(resolved)));
   }
 
@@ -40,8 +40,8 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
         await begin();
         const { generation, partitions } = await stored.describe();
         life.adopt({ generation, partitions: partitions.length });
-        for (const { index } of life.lanes.all) {
-          if (partitions[index]) life.lanes.place(index, partitions[index].position, generation);
+        for (const { index } of life.partitions.all) {
+          if (partitions[index]) life.partitions.setPosition(index, partitions[index].position, generation);
         }
       }),
     );
@@ -53,7 +53,7 @@ export function handleOf({ life, feed, stored, operate }: HandleParts): Subscrip
 
   const refuse = () => Promise.reject(storesNothing());
 
-  /** `closed` waits for it, so that the id is not subscribed again just before it is forgotten. */
+  /** `closed` waits until the id is forgotten. Otherwise a new subscription could be stored first, and be deleted. */
   async function forget(): Promise<void> {
     await Promise.all([durable && life.interrupt(() => stored.forget()), life.stop()]);
   }

@@ -1,5 +1,5 @@
+import type { Status } from '../contracts/status.js';
 import { quote } from '../errors/describe.js';
-import type { Status } from './status.js';
 
 /** For the probes of an orchestrator. */
 export interface Health {

@@ -1,10 +1,4 @@
-// The life of one subscription, for every model.
-//
-//   prepare ──▶ held ──start──▶ running ◀──pause, resume──▶ paused
-//   any state ──stop, forget, a fatal error──▶ closed
-//
-// The methods only change what is wanted. `advance` alone acts on it: it drains a run that is not wanted, and starts
-// one only when none is left. So an id never has two runs at once.
+// Runs one subscription, for every model. The state in subscription-state.ts decides, and this file carries it out.
 
 import { AbortScope } from '../async/abort.js';
 import { withDeadline } from '../async/deadline.js';
@@ -12,215 +6,257 @@ import { requireCapability } from '../capabilities/capability.js';
 import type { Layout } from '../capabilities/checkpoints.js';
 import type { Interceptor } from '../capabilities/observation.js';
 import { Positions } from '../capabilities/source.js';
-import type { Feed } from '../contracts/feed.js';
+import type { Definition } from '../contracts/definition.js';
+import type { Layer, Prepared } from '../contracts/feed.js';
 import type { Notice, Notify } from '../contracts/notice.js';
-import type { Position, Start } from '../contracts/position.js';
-import { quote } from '../errors/describe.js';
-import { TailraceError } from '../errors/tailrace-error.js';
-import { INITIAL_CONDITION, nextCondition } from './condition.js';
-import { Lanes, type Deliver } from './lanes.js';
-import { asFatal, Run } from './run.js';
-import { statusOf, type Status } from './status.js';
-import type { Definition } from './subscription-options.js';
+import type { Position, ResumePoint, Start } from '../contracts/position.js';
+import type { Status } from '../contracts/status.js';
+import type { Deliver } from '../delivery/deliver.js';
+import { messageOf, quote } from '../errors/describe.js';
+import { isTailraceError, TailraceError } from '../errors/tailrace-error.js';
+import { Partitions } from './partitions.js';
+import { isListed, statusOf } from './status.js';
+import {
+  initialState,
+  nextStep,
+  nextSubscriptionState,
+  partitionIn,
+  type SubscriptionEvent,
+  type SubscriptionState,
+} from './subscription-state.js';
 
-export interface Surroundings {
-  readonly feed: Feed;
+export interface LifeCycleOptions {
+  readonly feed: Layer;
   readonly stopTimeoutMs: number;
   readonly interceptors: readonly Interceptor[];
-  /** Whether delivery may begin. */
-  started(): boolean;
+  /** With `false`, delivery waits for `start()`. */
+  readonly isStarted: boolean;
   publish(notice: Notice): void;
   /** Called once, before `closed` resolves. */
   onClosed(error: TailraceError | undefined): void;
 }
 
+/** One call of the feed's `run`, with the two signals that end it. */
+interface Run {
+  readonly draining: AbortScope;
+  readonly deadline: AbortScope;
+  readonly ended: Promise<unknown>;
+}
+
 export class LifeCycle {
   readonly closed: Promise<TailraceError | undefined>;
-  readonly lanes: Lanes;
-  /** What `prepare` has made of the options. */
+  readonly partitions: Partitions;
+  /** Once the subscription is open, it is the one that `prepare` has given. */
   definition: Definition;
-  /** The newest that this process has heard of. With nothing stored, the generation is always zero. */
-  layout: Layout = { generation: 0, partitions: 1 };
+  /** Set once the subscription is open. */
+  resumePoint!: ResumePoint;
 
-  readonly #surroundings: Surroundings;
+  readonly #options: LifeCycleOptions;
   readonly #positions: Positions;
   readonly #lifetime = new AbortScope();
   readonly #stopping = new AbortScope(this.#lifetime.signal);
   #resolveClosed!: (error: TailraceError | undefined) => void;
-  #condition = INITIAL_CONDITION;
-  #wanted: 'running' | 'paused' | 'closed' = 'running';
-  #prepared = false;
-  #interruptions = 0;
+  #state: SubscriptionState;
   #run: Run | undefined;
 
-  constructor(definition: Definition, deliver: Deliver, surroundings: Surroundings) {
+  constructor(definition: Definition, deliver: Deliver, options: LifeCycleOptions) {
+    const { feed, interceptors, stopTimeoutMs, isStarted } = options;
     this.definition = definition;
-    this.#surroundings = surroundings;
-    this.#positions = requireCapability(surroundings.feed, Positions, 'A subscription');
-    this.lanes = new Lanes(deliver, {
-      notify: this.notify,
-      interceptors: surroundings.interceptors,
-      stopping: this.#stopping.signal,
-      stopTimeoutMs: surroundings.stopTimeoutMs,
+    this.#options = options;
+    this.#positions = requireCapability(feed, Positions, 'A subscription');
+    this.#state = initialState(isStarted);
+    const tools = { notify: this.notify, interceptors, stopping: this.#stopping.signal, stopTimeoutMs };
+    this.partitions = new Partitions(deliver, tools, {
+      of: (index) => partitionIn(this.#state, index),
+      report: (type, partition) => this.#apply({ type, partition }),
     });
     this.closed = new Promise((resolve) => (this.#resolveClosed = resolve));
   }
 
-  /** Aborted once closed, with the fatal error or an error that says so. */
+  get state(): SubscriptionState {
+    return this.#state;
+  }
+
+  /** Aborted once the subscription is closed, with the fatal error or with an error that says it has stopped. */
   get lifetime(): AbortSignal {
     return this.#lifetime.signal;
   }
 
-  get preparing(): boolean {
-    return !this.#prepared;
-  }
-
-  /** Whether the positions in `lanes` may be about to change by a reset. */
-  get interrupted(): boolean {
-    return this.#interruptions > 0;
-  }
-
   readonly notify: Notify = (notice) => {
-    this.#condition = nextCondition(this.#condition, notice);
-    if (notice.type === 'assigned') this.adopt(notice);
-    // A feed that is not shared has a single partition, and no assignment.
-    if (notice.type === 'claimed' && notice.partition === undefined) this.adopt({ ...notice, partitions: 1 });
-    this.#surroundings.publish({ ...notice, id: this.definition.id });
+    this.#apply(notice);
+    // `caughtUp` counts the partitions, and these can bring a new number of them.
+    if (notice.type === 'assigned' || notice.type === 'claimed') this.partitions.moved.wake();
+    this.#options.publish({ ...notice, id: this.definition.id });
   };
 
   async open(): Promise<void> {
     try {
-      // On success the request's signal lasts as long as the subscription.
+      // If `prepare` succeeds, its signal lasts as long as the subscription.
       this.beginAt(await this.#prepare(this.definition, new AbortScope(this.lifetime)));
       this.lifetime.throwIfAborted();
     } catch (error) {
-      this.#close(undefined);
+      this.#close();
       throw asFatal(error);
     }
-    this.#prepared = true;
+    this.#apply({ type: 'prepared' });
     this.notify({ type: 'subscribed' });
-    this.advance();
+    this.#advance();
   }
 
   /** Turns a start into a position, or refuses one that this subscription could not read from. It stores nothing. */
-  async resolve(start: Start): Promise<Definition> {
+  async resolve(start: Start): Promise<Prepared> {
     using scope = new AbortScope(this.lifetime);
     return await this.#prepare({ ...this.definition, start, durable: false }, scope);
   }
 
-  beginAt(definition: Definition): void {
+  beginAt({ definition, resumePoint }: Prepared): void {
+    const { generation = 0, partition, position } = resumePoint;
     this.definition = definition;
-    const { generation = 0, partition, start } = definition;
+    this.resumePoint = resumePoint;
     this.adopt({ generation, partitions: partition.count });
-    this.lanes.place(0, start as Position, generation);
+    this.partitions.setPosition(0, position, generation);
   }
 
-  adopt({ generation, partitions }: Layout): void {
-    if (generation > this.layout.generation) this.layout = { generation, partitions };
-    this.lanes.moved.wake();
+  /** Takes note of a layout that was read from the store. An older one than the known one is ignored. */
+  adopt(layout: Layout): void {
+    this.#apply({ type: 'layout-read', layout });
+    this.partitions.moved.wake();
   }
 
   status(): Status {
-    return statusOf({
-      id: this.definition.id,
-      condition: this.#condition,
-      held: !this.#surroundings.started(),
-      partitions: this.lanes.all
-        .filter(({ index }) => this.#condition.owns?.includes(index) ?? index < this.layout.partitions)
-        .map((lane) => ({ ...lane, time: this.#positions.timeOf(lane.position) })),
-      now: Date.now(),
-    });
+    const listed = this.partitions.all
+      .filter(({ index }) => isListed(this.#state, index))
+      .map(({ index, position, work }) => ({ index, position, work, time: this.#positions.timeOf(position) }));
+    return statusOf(this.definition.id, this.#state, listed, Date.now());
+  }
+
+  start(): void {
+    this.#apply({ type: 'start' });
+    this.#advance();
   }
 
   async pause(): Promise<void> {
-    if (this.#wanted === 'running') {
-      this.#wanted = 'paused';
-      this.advance();
+    if (!this.#state.isPaused && !this.#state.isStopping) {
+      this.#apply({ type: 'pause' });
+      this.#advance();
       this.notify({ type: 'paused' });
     }
     await this.#run?.ended;
   }
 
   resume(): void {
-    if (this.#wanted === 'closed') throw this.#closedError();
-    if (this.#wanted === 'running') return;
-    this.#wanted = 'running';
+    if (this.#state.isStopping) throw this.#closedError();
+    if (!this.#state.isPaused) return;
+    this.#apply({ type: 'resume' });
     this.notify({ type: 'resumed' });
-    this.advance();
+    this.#advance();
   }
 
   async stop(timeoutMs?: number): Promise<void> {
-    this.#wanted = 'closed';
-    this.advance(timeoutMs);
+    this.#apply({ type: 'stop' });
+    this.#advance(timeoutMs);
     this.#stopping.abort();
     await this.closed;
   }
 
-  /** Ends the run, does `work` while there is none, and then goes on as wanted. */
+  /** Ends the run, does `work` while there is none, and then starts another run if one is still wanted. */
   async interrupt(work: () => Promise<void>): Promise<void> {
-    this.#interruptions++;
+    this.#apply({ type: 'interruption-began' });
     try {
-      this.advance();
+      this.#advance();
       await this.#run?.ended;
       await work();
     } finally {
-      this.#interruptions--;
-      this.advance();
-      this.lanes.moved.wake();
+      this.#apply({ type: 'interruption-ended' });
+      this.#advance();
+      this.partitions.moved.wake();
     }
   }
 
-  advance(timeoutMs = this.#surroundings.stopTimeoutMs): void {
-    const runWanted = this.#wanted === 'running' && this.#prepared && !this.interrupted && this.#surroundings.started();
-    if (this.#run) {
-      if (!runWanted) this.#run.drain(timeoutMs);
-    } else if (runWanted) {
-      this.#startRun();
-    } else if (this.#wanted === 'closed' && !this.interrupted) {
-      this.#close(undefined);
+  #apply(event: SubscriptionEvent): void {
+    this.#state = nextSubscriptionState(this.#state, event);
+  }
+
+  #advance(timeoutMs = this.#options.stopTimeoutMs): void {
+    switch (nextStep(this.#state)) {
+      case 'start-run':
+        return this.#startRun();
+      case 'drain-run':
+        return this.#drainRun(this.#run!, timeoutMs);
+      case 'close':
+        return this.#close();
+      case 'wait':
+        return;
     }
   }
 
-  #prepare(definition: Definition, scope: AbortScope): Promise<Definition> {
-    const { signal } = scope;
+  #prepare(definition: Definition, scope: AbortScope): Promise<Prepared> {
     return withDeadline(`Starting ${quote(definition.id)}`, scope, this.notify, (notify) =>
-      this.#surroundings.feed.prepare({ ...definition, draining: signal, signal, notify }),
+      this.#options.feed.prepare(definition, { signal: scope.signal, notify }),
     );
   }
 
   #startRun(): void {
-    // What the last run was retrying or waiting for has ended with it.
-    this.#condition = { ...this.#condition, lapsed: false, store: undefined, unreachable: undefined, partitions: {} };
-    // With no store to load it from, a run goes on where the last one ended.
-    const start = this.lanes.all[0]?.position ?? this.definition.start;
-    const origin = this.definition.start as Position;
-    let anew: Position | undefined;
-    const { stopTimeoutMs } = this.#surroundings;
-    const own = { start, origin, stopTimeoutMs, notify: this.notify, startOver: (to: Position) => void (anew = to) };
-    const run = new Run((signals) =>
-      this.#surroundings.feed.run({ ...this.definition, ...signals, ...own }, this.lanes.consume),
-    );
-    this.#run = run;
-    void run.ended.then((error) => {
+    const { feed, stopTimeoutMs } = this.#options;
+    const [draining, deadline] = [new AbortScope(), new AbortScope()];
+    // With no store to load a position from, a run goes on where the last one ended.
+    const origin = this.resumePoint.position;
+    const resumePoint = { ...this.resumePoint, position: this.partitions.all[0]?.position ?? origin, origin };
+    let newStart: Position | undefined;
+    const startOver = (to: Position) => void (newStart = to);
+    const context = {
+      signal: deadline.signal,
+      draining: draining.signal,
+      notify: this.notify,
+      stopTimeoutMs,
+      startOver,
+    };
+
+    const ended = Promise.resolve()
+      .then(() => feed.run(this.definition, resumePoint, context, this.partitions.consume))
+      .then(() => undefined, asFatal)
+      .finally(() => {
+        draining.abort();
+        deadline.abort();
+      });
+    this.#run = { draining, deadline, ended };
+    this.#apply({ type: 'run-started' });
+    void ended.then((error) => {
       this.#run = undefined;
-      if (anew !== undefined) this.beginAt({ ...this.definition, start: anew });
-      if (error || (!run.wasDrained && anew === undefined)) this.#close(error);
-      else this.advance();
+      this.#apply({ type: 'run-ended', error, startsOver: newStart !== undefined });
+      const { definition } = this;
+      if (newStart !== undefined)
+        this.beginAt({ definition, resumePoint: { ...this.resumePoint, position: newStart } });
+      this.#advance();
     });
   }
 
-  #close(error: TailraceError | undefined): void {
-    if (this.lifetime.aborted) return;
-    this.#wanted = 'closed';
+  /** It may be called again for a run that is draining. The earliest deadline then holds. */
+  #drainRun({ draining, deadline }: Run, timeoutMs: number): void {
+    this.#apply({ type: 'run-draining' });
+    draining.abort();
+    deadline.abortAfter(timeoutMs);
+  }
+
+  #close(): void {
+    const { isClosed, isPrepared, error } = this.#state;
+    if (isClosed) return;
+    this.#apply({ type: 'closed' });
     this.#lifetime.abort(error ?? this.#closedError());
-    if (this.#prepared) this.notify(error ? { type: 'failed', error } : { type: 'stopped' });
-    this.#surroundings.onClosed(error);
+    if (isPrepared) this.notify(error ? { type: 'failed', error } : { type: 'stopped' });
+    this.#options.onClosed(error);
     this.#resolveClosed(error);
   }
 
   #closedError(): TailraceError {
-    const { error } = this.#condition;
+    const { error } = this.#state;
     const message = `${quote(this.definition.id)} has ${error ? 'failed' : 'stopped'}. Subscribe again to go on.`;
     return new TailraceError('INVALID_STATE', message, { cause: error });
   }
+}
+
+function asFatal(cause: unknown): TailraceError {
+  if (isTailraceError(cause)) return cause;
+  const message = `A layer of the feed threw: ${messageOf(cause)}. If it is one of Tailrace's own, report it as a bug.`;
+  return new TailraceError('UNEXPECTED', message, { cause });
 }

@@ -1,10 +1,10 @@
 import { capabilities, offer, type Capable } from '../capabilities/capability.js';
 import { Observation } from '../capabilities/observation.js';
 import type { Feed } from '../contracts/feed.js';
+import type { Status } from '../contracts/status.js';
 import type { Duration } from '../options/duration.js';
 import type { Health } from './health.js';
 import { storedIds } from './stored-admin.js';
-import type { Status } from './status.js';
 import type { Admin } from './subscription.js';
 import { Supervisor, type SupervisorOptions } from './supervisor.js';
 

@@ -1,8 +1,15 @@
-// Sentences that the status and the log share.
+// The sentences that the status gives as its `reason`. The starter logs some of them too.
+
 import type { ChangeRef } from '../contracts/change.js';
-import type { Takeovers } from '../contracts/notice.js';
-import type { WaitCause } from '../delivery/work.js';
-import { describeChange } from '../errors/describe.js';
+import type { NoticeBody, Takeovers, WaitCause } from '../contracts/notice.js';
+import { describeChange, messageOf, quote } from '../errors/describe.js';
+
+type NoticeOf<Type> = Extract<NoticeBody, { type: Type }>;
+
+export const WAITING_FOR = {
+  transaction: 'Ending or waiting for a transaction that the last owner has left open',
+  owner: 'The store has lost its records. Waiting for the last owner to store its position again',
+};
 
 const WAITED_FOR: Partial<Record<string, string>> = {
   handler: 'the handler',
@@ -37,4 +44,34 @@ export function describeTakeovers({
     `${time.toISOString()} may be ending the process or blocking its event loop. Mend the handler, or reset past it. ` +
     `The position is ${position.length > 500 ? 'in describe()' : position}`
   );
+}
+
+export function describeRetry({ attempt, error, change, transient, schema }: NoticeOf<'retrying'>): string {
+  const failed = `failed (attempt ${attempt}): ${messageOf(error)}`;
+  if (transient) {
+    return `The transaction ${failed} It is repeated, and may be waiting for one that another process has left open.`;
+  }
+  return change ? `The ${schema ? 'schema' : 'handler'} for ${describeChange(change)} ${failed}` : `A hook ${failed}`;
+}
+
+export function describeReopening({ attempt, error }: NoticeOf<'reopening'>): string {
+  return `Reopening the stream (attempt ${attempt}): ${error ? messageOf(error) : 'the server ended the cursor'}`;
+}
+
+export function describeScanRetry({ error }: NoticeOf<'source-retrying'>): string {
+  return `The snapshot waits for MongoDB: ${messageOf(error)}`;
+}
+
+export function describeStoreProblem(notice: NoticeOf<'store-retrying' | 'store-waiting'>): string {
+  return notice.type === 'store-retrying'
+    ? `The store failed (attempt ${notice.attempt}): ${messageOf(notice.error)}`
+    : `The store is slow, and ${notice.calls} calls wait for their turn`;
+}
+
+export function describeUnreachable({ error }: NoticeOf<'source-unreachable'>): string {
+  return `This process cannot reach MongoDB: ${messageOf(error)}`;
+}
+
+export function describeMissing({ collection }: NoticeOf<'collection-missing'>): string {
+  return `The collection ${quote(collection)} did not exist at the start`;
 }

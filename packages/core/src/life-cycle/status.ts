@@ -1,86 +1,57 @@
-import { refOf, type ChangeRef } from '../contracts/change.js';
-import type { SnapshotProgress, Takeovers } from '../contracts/notice.js';
+// Derives a subscription's status from its state and from the work in flight. Nothing else makes a status.
+
+import { refOf } from '../contracts/change.js';
+import type { WaitCause } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
-import type { WaitCause, Work } from '../delivery/work.js';
+import type { PartitionStatus, State, Status } from '../contracts/status.js';
+import type { Work } from '../delivery/work.js';
 import { describeChange } from '../errors/describe.js';
-import type { TailraceError } from '../errors/tailrace-error.js';
-import type { Condition, PartitionCondition } from './condition.js';
+import { activityOf, readingOf, type Activity, type Reading } from './partition-state.js';
 import { describeTakeovers, describeWait } from './reasons.js';
+import { partitionIn, type Problems, type SubscriptionState } from './subscription-state.js';
 
 const LONG_WAIT_MS = 10_000;
 
-export type State =
-  | 'starting'
-  | 'standby'
-  | 'catching-up'
-  | 'live'
-  | 'retrying'
-  | 'reconnecting'
-  | 'paused'
-  | 'stopped'
-  | 'failed';
-
-export interface Status {
-  readonly id: string;
-  readonly state: State;
-  /** Why changes are not flowing, or why positions are not being stored. */
-  readonly reason: string | undefined;
-  readonly error: TailraceError | undefined;
-  readonly partitions: readonly PartitionStatus[];
-  /** Present while a partition, in this process or another, keeps being taken over with no progress. */
-  readonly takeovers?: readonly (Takeovers & { readonly partition: number })[];
-}
-
-export interface PartitionStatus {
+/** How far one partition has come. `time` is that of its position. */
+export interface Progress {
   readonly index: number;
-  /** Everything up to here is handled. The stored position may be a little behind. */
   readonly position: Position;
-  /** How long after it was made the change in hand is being handled. Zero when idle. */
-  readonly lagMs: number;
-  readonly inFlight: number;
-  /** Changes handled by this handle. */
-  readonly handled: number;
-  readonly waitingOn: WaitingOn | undefined;
-  readonly snapshotProgress: SnapshotProgress | undefined;
+  readonly time: Date;
+  readonly work: Work;
 }
 
-export interface WaitingOn {
-  readonly cause: WaitCause;
-  readonly since: Date;
-  readonly change: ChangeRef | undefined;
+interface Shown extends Progress {
+  readonly activity: Activity;
+  readonly reading: Reading;
 }
 
-export interface StatusInput {
-  readonly id: string;
-  readonly condition: Condition;
-  /** Delivery waits for `start()`. */
-  readonly held: boolean;
-  readonly partitions: readonly { index: number; position: Position; time: Date; work: Work }[];
-  readonly now: number;
+type Verdict = [state: State, reason?: string];
+
+/** Whether the status lists the partition. One that another process has taken over is left out. */
+export function isListed({ owns, layout }: SubscriptionState, index: number): boolean {
+  return owns?.includes(index) ?? index < layout.partitions;
 }
 
-export function statusOf({ id, condition, held, partitions, now }: StatusInput): Status {
-  const [state, reason] = stateOf(condition, held, partitions, now);
-  const takeovers = takeoversIn(condition);
+export function statusOf(
+  id: string,
+  subscription: SubscriptionState,
+  listed: readonly Progress[],
+  now: number,
+): Status {
+  const partitions = listed.map((progress) => {
+    const activity = activityOf(partitionIn(subscription, progress.index));
+    return { ...progress, activity, reading: readingOf(activity) };
+  });
+  const { problems, error } = subscription;
+  const [state, reason] = ofSubscription(subscription) ?? ofRetries(partitions) ?? ofWork(partitions, problems, now);
+  const takeovers = takeoversIn(problems);
   return {
     id,
     state,
     reason,
-    error: condition.error,
+    error,
     ...(takeovers.length > 0 && { takeovers }),
-    partitions: partitions.map(({ index, position, time, work }) => ({
-      index,
-      position,
-      lagMs: Math.max(0, lagOf(work, state === 'live' ? undefined : time, now)),
-      inFlight: work.inFlight,
-      handled: work.handled,
-      snapshotProgress: condition.partitions[index]?.scan?.progress,
-      waitingOn: work.cause && {
-        cause: work.cause,
-        since: new Date(work.since),
-        change: work.change && refOf(work.change),
-      },
-    })),
+    partitions: partitions.map((partition) => partitionStatusOf(partition, state, now)),
   };
 }
 
@@ -88,66 +59,98 @@ export function isLongWait({ cause, since }: Work, now: number): boolean {
   return cause !== undefined && now - since >= LONG_WAIT_MS;
 }
 
-function takeoversIn({ takeovers = {} }: Condition): NonNullable<Status['takeovers']> {
-  return Object.entries(takeovers).flatMap(([index, one]) => (one ? { ...one, partition: Number(index) } : []));
-}
-
-function stateOf(
-  condition: Condition,
-  held: boolean,
-  partitions: StatusInput['partitions'],
-  now: number,
-): [State, string?] {
-  const { phase, error, store, missing, lapsed, owns, unreachable } = condition;
-  if (phase === 'failed') return ['failed', error?.message];
-  if (phase === 'stopped') return ['stopped'];
-  if (phase === 'paused') return ['paused', 'Waiting for resume()'];
-  if (held) return ['starting', 'Waiting for start()'];
-  const [stuck] = takeoversIn(condition);
-  if (stuck) return ['retrying', describeTakeovers(stuck)];
-  const blocked = Object.values(condition.partitions).find((one) => one.blocked)?.blocked;
-  if (blocked) return ['starting', store ?? blocked];
+/** What holds for all partitions comes first. */
+function ofSubscription(subscription: SubscriptionState): Verdict | undefined {
+  const { isClosed, isPaused, isStarted, error, owns, problems } = subscription;
+  const { store, unreachable } = problems;
+  if (isClosed) return error ? ['failed', error.message] : ['stopped'];
+  if (isPaused) return ['paused', 'Waiting for resume()'];
+  if (!isStarted) return ['starting', 'Waiting for start()'];
+  const [takenOver] = takeoversIn(problems);
+  if (takenOver) return ['retrying', describeTakeovers(takenOver)];
+  // A claim can be blocked before this process owns the partition, so the unlisted ones count too.
+  for (const partition of Object.values(subscription.partitions)) {
+    const reading = readingOf(activityOf(partition));
+    if (reading.name === 'opening' && reading.blockedBy) return ['starting', store ?? reading.blockedBy];
+  }
   if (owns?.length === 0 && unreachable) return ['reconnecting', unreachable];
   if (owns?.length === 0) return ['standby', store ?? 'Other processes have the partitions, or have not yet expired'];
-  if (lapsed) return ['reconnecting', `The lease has lapsed, so no call is begun. ${store ?? 'The store is slow'}`];
-
-  const each = partitions.map(({ index }) => condition.partitions[index] ?? {});
-  const first = (reason: (one: PartitionCondition) => string | undefined) => each.map(reason).find(Boolean);
-  const [handler, source] = [first((one) => Object.values(one.retries ?? {})[0]), first((one) => one.source)];
-  const waitingFor = (cause: WaitCause) => partitions.find(({ work }) => work.cause === cause)?.work;
-  const nameOf = ({ change }: Work) => (change ? describeChange(change) : 'a hook');
-  const full = waitingFor('window');
-  const window =
-    full &&
-    `The window is full of changes that are not acknowledged, by their number or their bytes. It waits for ${nameOf(full)}`;
-  if (handler) return ['retrying', window ? `${window}. ${handler}` : handler];
-  if (source) return ['reconnecting', source];
-  const sourceWait = each.find((one) => one.sourceWait)?.sourceWait;
-  if (sourceWait) return [sourceWait.cause === 'skipping' ? 'catching-up' : 'reconnecting', sourceWait.reason];
-
-  const open = each.length > 0 && each.every((one) => one.open);
-  const flowing = !open ? 'starting' : each.some(({ scan }) => scan) ? 'catching-up' : 'live';
-  if (waitingFor('subscriber')) return [flowing, 'Nothing subscribes to changes$'];
-  if (!open) {
-    const overlapping = partitions.some(({ work }, at) => work.cause === 'handler' && !each[at]!.open);
-    return [
-      flowing,
-      store ?? (overlapping ? 'Waiting for a call of the last run, or for dead letters' : 'Opening the stream'),
-    ];
-  }
-  if (window) return [flowing, window];
-  const late = waitingFor('timed-out');
-  if (late) return [flowing, `A call has timed out and is still running, so ${nameOf(late)} waits`];
-  const slow = partitions.find(({ work }) => isLongWait(work, now))?.work;
-  if (slow)
-    return [flowing, describeWait({ cause: slow.cause!, since: new Date(slow.since), change: slow.change }, now)];
-  const idle = partitions.every(({ work }) => work.handled === 0);
-  return [flowing, first(({ scan }) => scan?.waiting) ?? store ?? (idle ? missing : undefined)];
+  if (!problems.hasLeaseLapsed) return undefined;
+  return ['reconnecting', `The lease has lapsed, so no call is begun. ${store ?? 'The store is slow'}`];
 }
 
-/** `stalledAt` is the time of the position, when nothing is being read. */
+/** Next comes any partition that is retrying, or that waits for the source. */
+function ofRetries(partitions: readonly Shown[]): Verdict | undefined {
+  const retrying = partitions.flatMap(({ activity }) => (activity.name === 'retrying' ? activity : []));
+  const [call] = retrying.flatMap(({ calls }) => Object.values(calls));
+  if (call) return ['retrying', [describeFullWindow(partitions), call].filter(Boolean).join('. ')];
+  if (retrying[0]) return ['reconnecting', retrying[0].cursor];
+  const sourceWait = partitions.find(({ reading }) => reading.sourceWait)?.reading.sourceWait;
+  return sourceWait && [sourceWait.cause === 'skipping' ? 'catching-up' : 'reconnecting', sourceWait.reason];
+}
+
+/** Otherwise the partition that is least far gives the state, and the work in flight gives the reason. */
+function ofWork(partitions: readonly Shown[], { store, missingCollection }: Problems, now: number): Verdict {
+  const opening = partitions.filter(({ reading }) => reading.name === 'opening');
+  const snapshots = partitions.flatMap(({ reading }) => (reading.name === 'snapshot' ? reading : []));
+  const isStarting = partitions.length === 0 || opening.length > 0;
+  const state = isStarting ? 'starting' : snapshots.length > 0 ? 'catching-up' : 'live';
+  if (waitingFor(partitions, 'subscriber')) return [state, 'Nothing subscribes to changes$'];
+  if (isStarting) {
+    const isInCall = waitingFor(opening, 'handler') !== undefined;
+    const reason = isInCall ? 'Waiting for a call of the last run, or for dead letters' : 'Opening the stream';
+    return [state, store ?? reason];
+  }
+
+  const window = describeFullWindow(partitions);
+  if (window) return [state, window];
+  const late = waitingFor(partitions, 'timed-out');
+  if (late) return [state, `A call has timed out and is still running, so ${nameOf(late)} waits`];
+  const slow = partitions.find(({ work }) => isLongWait(work, now))?.work;
+  if (slow) return [state, describeWait({ cause: slow.cause!, since: new Date(slow.since), change: slow.change }, now)];
+  const hasHandledNothing = partitions.every(({ work }) => work.handled === 0);
+  const scanWait = snapshots.find(({ waitsFor }) => waitsFor)?.waitsFor;
+  return [state, scanWait ?? store ?? (hasHandledNothing ? missingCollection : undefined)];
+}
+
+function partitionStatusOf(
+  { index, position, time, work, reading }: Shown,
+  state: State,
+  now: number,
+): PartitionStatus {
+  const { cause, since, change, inFlight, handled } = work;
+  return {
+    index,
+    position,
+    lagMs: Math.max(0, lagOf(work, state === 'live' ? undefined : time, now)),
+    inFlight,
+    handled,
+    snapshotProgress: reading.name === 'snapshot' ? reading.progress : undefined,
+    waitingOn: cause && { cause, since: new Date(since), change: change && refOf(change) },
+  };
+}
+
+/** `stalledAt` is the time of the position, if the subscription is not live. */
 function lagOf({ cause, change, inFlight, since }: Work, stalledAt: Date | undefined, now: number): number {
   if (change && (inFlight > 0 || cause === 'schema')) return now - change.time.getTime();
   if (stalledAt) return now - stalledAt.getTime();
   return change ? since - change.time.getTime() : 0;
+}
+
+function takeoversIn({ takeovers = {} }: Problems): NonNullable<Status['takeovers']> {
+  return Object.entries(takeovers).flatMap(([index, one]) => (one ? { ...one, partition: Number(index) } : []));
+}
+
+function describeFullWindow(partitions: readonly Shown[]): string | undefined {
+  const work = waitingFor(partitions, 'window');
+  const problem = 'The window is full of changes that are not acknowledged, by their number or their bytes.';
+  return work && `${problem} It waits for ${nameOf(work)}`;
+}
+
+function waitingFor(partitions: readonly Shown[], cause: WaitCause): Work | undefined {
+  return partitions.find(({ work }) => work.cause === cause)?.work;
+}
+
+function nameOf({ change }: Work): string {
+  return change ? describeChange(change) : 'a hook';
 }

@@ -1,5 +1,6 @@
 import { isDate, isRegExp } from 'node:util/types';
-import type { FeedRequest, FeedSource, GapPolicy, SnapshotSettings } from '../contracts/feed.js';
+import type { Definition, FeedSource, GapPolicy, SnapshotSettings } from '../contracts/definition.js';
+import type { FeedRequest } from '../contracts/feed.js';
 import type { Filter, Images } from '../contracts/filter.js';
 import type { ResumeToken, Start } from '../contracts/position.js';
 import { checkChoice, checkCount, checkKeys, invalidOption } from '../options/check.js';
@@ -40,16 +41,14 @@ export const SUBSCRIPTION_OPTIONS = [
   'durable',
 ] as const satisfies readonly (keyof SubscriptionOptions)[];
 
-/** A request without what belongs to one run. */
-export type Definition = Omit<FeedRequest, 'draining' | 'signal' | 'notify'>;
-
 const LONGEST_ID = 200;
 const LARGEST_PAGE = 1_000_000;
 export const MOST_PARTITIONS = 1024;
 const FIELD_PATH = /^[^$.][^.]*(\.[^$.][^.]*)*$/;
 const GAP_POLICIES = ['fail', 'skip', 'snapshot'] as const;
 
-export function definitionOf(options: SubscriptionOptions): Definition {
+/** Checks the options, and fills in their defaults. */
+export function parseDefinition(options: SubscriptionOptions): Definition {
   const count = checkPartitions('partitions', options.partitions ?? 1);
   if (count > 1 && options.durable === false) {
     throw invalidOption('partitions', '1 with durable: false, where every process gets every change', count);
@@ -68,10 +67,15 @@ export function definitionOf(options: SubscriptionOptions): Definition {
     onDrop: checkChoice('onDrop', options.onDrop ?? 'fail', GAP_POLICIES),
     snapshot: snapshotSettingsOf(options.snapshot ?? {}),
     durable: checkChoice('durable', options.durable ?? true, [true, false]),
-    partition: { index: 0, count },
+    partitions: count,
     keyBy: checkKeyBy(options.keyBy),
-    fence: 0,
   };
+}
+
+/** The same as a request that lacks only its signals and `notify`. */
+export function definitionOf(options: SubscriptionOptions): Omit<FeedRequest, 'draining' | 'signal' | 'notify'> {
+  const { partitions, ...definition } = parseDefinition(options);
+  return { ...definition, partition: { index: 0, count: partitions }, fence: 0 };
 }
 
 function snapshotSettingsOf(options: Partial<SnapshotSettings>): SnapshotSettings {

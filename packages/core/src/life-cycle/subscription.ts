@@ -2,8 +2,8 @@ import type { Capable } from '../capabilities/capability.js';
 import type { Description } from '../capabilities/checkpoints.js';
 import type { DeadLetters } from '../contracts/dead-letter.js';
 import type { ResumeToken, Start } from '../contracts/position.js';
+import type { Status } from '../contracts/status.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
-import type { Status } from './status.js';
 
 /** What can be done to an id from any process, subscribed or not. */
 export interface Admin {

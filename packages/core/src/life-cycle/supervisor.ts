@@ -3,8 +3,11 @@ import { requireCapability } from '../capabilities/capability.js';
 import { Checkpoints } from '../capabilities/checkpoints.js';
 import type { Interceptor, Observation } from '../capabilities/observation.js';
 import { Positions, QuietPositions } from '../capabilities/source.js';
+import { layerOf } from '../contracts/adapter.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Notice } from '../contracts/notice.js';
+import type { Status } from '../contracts/status.js';
+import type { Deliver } from '../delivery/deliver.js';
 import { messageOf, quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { checkChoice, checkFunction, checkKeys } from '../options/check.js';
@@ -12,15 +15,13 @@ import { parseDuration, type Duration } from '../options/duration.js';
 import { handleOf } from './handle.js';
 import { healthOf, type Health } from './health.js';
 import { HistoryWatch } from './history-watch.js';
-import type { Deliver } from './lanes.js';
 import { LifeCycle } from './life-cycle.js';
-import type { Status } from './status.js';
 import { checkRepartition, storedAdmin } from './stored-admin.js';
-import { checkId, definitionOf, type SubscriptionOptions } from './subscription-options.js';
+import { checkId, parseDefinition, type SubscriptionOptions } from './subscription-options.js';
 import type { Admin, Subscription } from './subscription.js';
 import { watchWaits } from './wait-watch.js';
 
-/** For a reset or a forget that had to wait for a handler until the deadline. */
+/** The extra time for a reset or a forget that could begin only at the deadline of `close`, when a handler ended. */
 const LAST_CALL_MS = 1000;
 
 export interface SupervisorOptions {
@@ -41,7 +42,7 @@ export interface SupervisionOptions {
   readonly until?: AbortSignal;
 }
 
-/** The subscriptions on one feed, of every model: the only place that keeps a list of them. */
+/** Keeps the list of the subscriptions on one feed, whichever model made them. No layer has such a list. */
 export class Supervisor implements Observation {
   readonly #feed: Feed;
   readonly #stopTimeoutMs: number;
@@ -55,11 +56,11 @@ export class Supervisor implements Observation {
   readonly #operations = new Set<Promise<void>>();
   readonly #lifetime = new AbortScope();
   /** Ends calls to the store that are still waiting at the deadline of `close`. */
-  readonly #patience = new AbortScope(this.#lifetime.signal);
+  readonly #adminCalls = new AbortScope(this.#lifetime.signal);
   #started: boolean;
   #closing: Promise<void> | undefined;
 
-  /** `release` frees what the feed stands on, once everything has stopped. */
+  /** `release` is called once everything has stopped. It closes what the feed uses, such as a client. */
   constructor(feed: Feed, options: SupervisorOptions = {}, release?: () => Promise<void>) {
     requireCapability(feed, Positions, 'A model');
     checkKeys('A model', options, ['stopTimeout', 'autoStart', 'onFatal', 'onNotice']);
@@ -84,16 +85,16 @@ export class Supervisor implements Observation {
   async subscribe(
     options: SubscriptionOptions,
     deliver: Deliver,
-    terms: SupervisionOptions = {},
+    supervision: SupervisionOptions = {},
   ): Promise<Subscription> {
     if (this.#closing) throw closedError();
-    const definition = { ...definitionOf(options), needs: deliver.needs };
+    const definition = { ...parseDefinition(options), needs: deliver.needs };
     const { id } = definition;
     if (definition.durable) {
       requireCapability(this.#feed, Checkpoints, 'A durable subscription');
       requireCapability(this.#feed, QuietPositions, 'A durable subscription');
     }
-    checkRepartition(this.#feed, definition.partition.count);
+    checkRepartition(this.#feed, definition.partitions);
     const earlier = this.#entries.get(id);
     if (earlier?.life.lifetime.aborted === false) {
       const message = `${quote(id)} is already subscribed in this process. Stop it and await its closed, or choose another id.`;
@@ -101,13 +102,13 @@ export class Supervisor implements Observation {
     }
 
     const life: LifeCycle = new LifeCycle(definition, deliver, {
-      feed: this.#feed,
+      feed: layerOf(this.#feed),
       stopTimeoutMs: this.#stopTimeoutMs,
       interceptors: this.#interceptors,
-      started: () => this.#started,
+      isStarted: this.#started,
       publish: (notice) => this.publish(notice),
       onClosed: (error) => {
-        if (!error || terms.handlesFailure) this.#entries.delete(id);
+        if (!error || supervision.handlesFailure) this.#entries.delete(id);
         // Outside any promise, so that what `onFatal` throws is an uncaught error.
         else queueMicrotask(() => this.#onFatal(error, id));
       },
@@ -117,7 +118,7 @@ export class Supervisor implements Observation {
     this.#entries.set(id, { life, handle });
     onAbort(
       life.lifetime,
-      onAbort(terms.until, () => void life.stop()),
+      onAbort(supervision.until, () => void life.stop()),
     );
     try {
       await this.#operate(life.open(), []);
@@ -146,18 +147,18 @@ export class Supervisor implements Observation {
   }
 
   status(): Status[] {
-    return [...this.#lives.map((life) => life.status()), ...Array.from(this.#reporters, (status) => status())];
+    return [...this.#lifeCycles.map((life) => life.status()), ...Array.from(this.#reporters, (status) => status())];
   }
 
-  /** Lists work that is no subscription in the status. Returns the function that takes it out. */
+  /** Adds other work to the status, such as a live query. Returns the function that removes it. */
   report(status: () => Status): () => void {
     this.#reporters.add(status);
     return () => void this.#reporters.delete(status);
   }
 
   health(): Health {
-    const preparing = this.#lives
-      .filter((life) => life.preparing && life.definition.durable)
+    const preparing = this.#lifeCycles
+      .filter((life) => !life.state.isPrepared && life.definition.durable)
       .map((life) => life.definition.id);
     return healthOf({ statuses: this.status(), started: this.#started, closing: this.closing, preparing });
   }
@@ -180,42 +181,42 @@ export class Supervisor implements Observation {
   start(): void {
     if (this.#closing) throw closedError();
     this.#started = true;
-    for (const life of this.#lives) life.advance();
+    for (const life of this.#lifeCycles) life.start();
   }
 
   async close(options: { timeout?: Duration } = {}): Promise<void> {
     checkKeys('close', options, ['timeout']);
     const timeoutMs = options.timeout === undefined ? undefined : parseDuration('timeout', options.timeout);
-    const lives = this.#lives;
-    this.#patience.abortAfter((timeoutMs ?? this.#stopTimeoutMs) + LAST_CALL_MS, closedError);
+    const lifeCycles = this.#lifeCycles;
+    this.#adminCalls.abortAfter((timeoutMs ?? this.#stopTimeoutMs) + LAST_CALL_MS, closedError);
     // Also on a second call, whose deadline may be earlier.
-    const stops = lives.map((life) => life.stop(timeoutMs));
+    const stops = lifeCycles.map((life) => life.stop(timeoutMs));
     this.#closing ??= Promise.allSettled([...stops, ...this.#operations]).then(() => {
       this.#lifetime.abort(closedError());
       return this.#release?.();
     });
-    await this.#operate(this.#closing, lives);
+    await this.#operate(this.#closing, lifeCycles);
   }
 
-  get #lives(): LifeCycle[] {
+  get #lifeCycles(): LifeCycle[] {
     return [...this.#entries.values()].map(({ life }) => life);
   }
 
   #stored(id: string): Admin {
-    return storedAdmin(this.#feed, id, (notice) => this.publish({ ...notice, id }), this.#patience.signal);
+    return storedAdmin(this.#feed, id, (notice) => this.publish({ ...notice, id }), this.#adminCalls.signal);
   }
 
-  /** An operation waits for the handlers of `lives`. So if one of them is the caller, it cannot wait in turn. */
-  #operate(operation: Promise<void>, lives: readonly LifeCycle[]): Promise<void> {
+  /** The operation waits for the handlers of `lifeCycles`. If one of those has called it, waiting would be a deadlock. */
+  #operate(operation: Promise<void>, lifeCycles: readonly LifeCycle[]): Promise<void> {
     const tracked = operation.finally(() => this.#operations.delete(tracked));
     this.#operations.add(tracked);
-    const caller = lives.find((life) => life.lanes.all.some(({ work }) => work.isCaller()));
+    const caller = lifeCycles.find((life) => life.partitions.isInHandler);
     if (!caller) return tracked;
     tracked.catch((error: TailraceError) => queueMicrotask(() => this.#onFatal(error, caller.definition.id)));
     return Promise.resolve();
   }
 
-  /** For what a model does outside any subscription. */
+  /** Gives a notice to every listener. A model calls it for work outside any subscription. */
   publish(notice: Notice): void {
     for (const listener of this.#listeners) {
       try {

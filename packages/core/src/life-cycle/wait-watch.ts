@@ -6,19 +6,19 @@ import { isLongWait } from './status.js';
 const TICK_MS = 1000;
 const REPORT_EVERY_MS = 60_000;
 
-/** Reports a long wait for the user's code or the store, which makes no notice by itself. A retry makes its own. */
+/** Reports a long wait for the user's code or the store, since nothing else would. A retry has a notice of its own. */
 export function watchWaits(life: LifeCycle): void {
   let reportedAt = -Infinity;
   const timer = setInterval(() => {
     if (performance.now() - reportedAt < REPORT_EVERY_MS) return;
     const now = Date.now();
-    const lane = life.lanes.all.find(({ work }) => work.cause !== 'retry' && isLongWait(work, now));
-    if (!lane) return;
-    const { cause, since, change } = lane.work;
+    const waiting = life.partitions.all.find(({ work }) => work.cause !== 'retry' && isLongWait(work, now));
+    if (!waiting) return;
+    const { cause, since, change } = waiting.work;
     reportedAt = performance.now();
     life.notify({
       type: 'long-wait',
-      partition: lane.index,
+      partition: waiting.index,
       cause: cause!,
       since: new Date(since),
       change: change && refOf(change),

@@ -1,0 +1,79 @@
+// The one place that converts between a layer's three arguments and a `FeedRequest`. Feeds that implement
+// `prepare(request)` and `run(request, consume)` can therefore stand anywhere in a stack.
+
+import type { Context, RunContext } from './context.js';
+import type { Definition } from './definition.js';
+import type { Feed, FeedRequest, Layer, Prepared } from './feed.js';
+import type { Position, ResumePoint } from './position.js';
+
+/** The layer behind each method that `feedOf` has made. A wrapper such as `{ ...feed, run }` keeps only one of them. */
+const layers = new WeakMap<object, Layer>();
+
+/** Makes a feed of a source or a wrapper. */
+export function feedOf<Tx = unknown>(layer: Layer<Tx>): Feed<Tx> {
+  const prepare: Feed['prepare'] = async (request) => {
+    const asked = splitRequest(request);
+    const { definition, resumePoint } = await layer.prepare(asked.definition, asked.context);
+    // A layer prepares a whole subscription, so a partition or a fence that the caller has chosen stays as it is.
+    const partition = { ...resumePoint.partition, index: resumePoint.partition.index || request.partition.index };
+    const fence = resumePoint.fence || request.fence;
+    return joinRequest(definition, { ...asked.resumePoint, ...resumePoint, partition, fence }, asked.context);
+  };
+  const run: Feed['run'] = (request, consume) => {
+    const { definition, resumePoint, context } = splitRequest(request);
+    return layer.run(definition, resumePoint, context, consume);
+  };
+  layers.set(prepare, layer).set(run, layer);
+  return { capability: (key) => layer.capability(key), prepare, run };
+}
+
+/** Lets a wrapper or a model call any feed as a layer. Between two layers, no request is built. */
+export function layerOf<Tx = unknown>(feed: Feed<Tx>): Layer<Tx> {
+  const byRequest: Omit<Layer, 'capability'> = {
+    async prepare(definition, context) {
+      const prepared = splitRequest(await feed.prepare(joinRequest(definition, undefined, context)));
+      return { definition: prepared.definition, resumePoint: prepared.resumePoint };
+    },
+    run: (definition, resumePoint, context, consume) =>
+      feed.run(joinRequest(definition, resumePoint, context), consume),
+  };
+  // Looked up for each call, since a program may replace a feed's method at any time.
+  const behind = (method: 'prepare' | 'run') => layers.get(feed[method]) ?? byRequest;
+  return {
+    capability: (key) => feed.capability(key),
+    prepare: (...args) => behind('prepare').prepare(...args),
+    run: (...args) => behind('run').run(...args),
+  };
+}
+
+/** For a feed, and for the capabilities that take a request. Before `prepare`, there is no resume point. */
+export function joinRequest(
+  { partitions, ...definition }: Definition,
+  resumePoint: ResumePoint | undefined,
+  { exchangePositions: meet, ...context }: Context & Partial<RunContext>,
+): FeedRequest {
+  const first = { position: definition.start, partition: { index: 0, count: partitions }, fence: 0 };
+  const { position: start, ...stored } = resumePoint ?? first;
+  return { ...definition, ...stored, start, draining: context.signal, ...context, ...(meet && { meet }) };
+}
+
+/** Any field that a wrapper has added to the request travels in the definition, and so reaches the layers below. */
+export function splitRequest(request: FeedRequest): Prepared & { readonly context: RunContext } {
+  const { signal, notify, draining, stopTimeoutMs, lease, startOver, meet, ...others } = request;
+  const { partition, fence, generation, origin, handled, preparedAt, ...definition } = others;
+  const position = request.start as Position;
+  return {
+    definition: { ...definition, partitions: partition.count },
+    resumePoint: { position, partition, fence, ...withoutUndefined({ generation, origin, handled, preparedAt }) },
+    context: {
+      signal,
+      notify,
+      draining,
+      ...withoutUndefined({ stopTimeoutMs, lease, startOver, exchangePositions: meet }),
+    },
+  };
+}
+
+function withoutUndefined<T extends object>(fields: T): Partial<T> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
+}

@@ -1,0 +1,44 @@
+import type { Filter, Images } from './filter.js';
+import type { Start } from './position.js';
+
+/** What the user has asked for: the options of `subscribe`, checked and with their defaults. */
+export interface Definition {
+  readonly id: string;
+  readonly source: FeedSource;
+  readonly filter: Filter;
+  /** `prepare` resolves `'auto'`. */
+  readonly images: Images | 'auto';
+  /** Only `prepare` reads it. A run begins at its resume point. */
+  readonly start: Start;
+  /** Only `prepare` reads it. A run takes the number from its resume point, since a stored one wins. */
+  readonly partitions: number;
+  /** The path of the field that decides a change's partition. The `_id` by default. */
+  readonly keyBy?: string | undefined;
+  /** With `false`, each layer that stores something only passes the calls on. */
+  readonly durable: boolean;
+  readonly onHistoryLost: GapPolicy;
+  readonly onDrop: GapPolicy;
+  readonly snapshot: SnapshotSettings;
+  /** What the model will ask of each reader. `prepare` refuses a need that the feed cannot meet. */
+  readonly needs?: Needs | undefined;
+}
+
+export interface FeedSource {
+  readonly collection: string | readonly string[] | RegExp;
+  /** Collections that are never watched, such as the store's own. */
+  readonly exclude?: readonly string[];
+}
+
+export interface SnapshotSettings {
+  readonly readFrom: 'primary' | 'secondaries';
+  /** How many documents one query looks at. */
+  readonly pageSize: number;
+}
+
+export interface Needs {
+  readonly deadLetters: boolean;
+  readonly transactions: boolean;
+}
+
+export type GapPolicy = 'fail' | 'skip' | 'snapshot';
+export type GapReason = 'history-lost' | 'dropped' | 'renamed';

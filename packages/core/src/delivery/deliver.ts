@@ -1,0 +1,22 @@
+import type { Interceptor } from '../capabilities/observation.js';
+import type { Needs } from '../contracts/definition.js';
+import type { Notify } from '../contracts/notice.js';
+import type { ChangeReader } from '../contracts/reader.js';
+import type { Work } from './work.js';
+
+/** All that a model adds: it gives one reader's items to the user's code, acknowledges them, and updates `work`. */
+export interface Deliver {
+  (reader: ChangeReader, tools: DeliveryTools): Promise<void>;
+  readonly needs?: Needs;
+}
+
+export interface DeliveryTools {
+  readonly work: Work;
+  readonly notify: Notify;
+  /** They go around each call of a handler. The list changes in place. */
+  readonly interceptors: readonly Interceptor[];
+  /** Aborted when the subscription stops for good, but not for a pause or a reset. */
+  readonly stopping: AbortSignal;
+  /** How long the work in flight may take after the reader has failed, since no drain sets a deadline then. */
+  readonly stopTimeoutMs: number;
+}
