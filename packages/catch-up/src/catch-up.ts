@@ -2,23 +2,38 @@ import {
   capabilities,
   Checkpoints,
   defineCapability,
+  feedOf,
   Head,
+  layerOf,
   offer,
   Positions,
   requireCapability,
   Snapshots,
   TailraceError,
 } from '@tailrace/core';
-import type { ChangeReader, Consume, Feed, FeedRequest, GapPolicy, Position } from '@tailrace/core';
-import { AbortScope } from '@tailrace/core/internal';
-import { Phases } from './phases.js';
+import type {
+  ChangeReader,
+  Consume,
+  Context,
+  Definition,
+  Feed,
+  GapPolicy,
+  Position,
+  Prepared,
+  ResumePoint,
+  RunContext,
+  Start,
+} from '@tailrace/core';
+import { AbortScope, joinRequest } from '@tailrace/core/internal';
 import { afterScans, isScanPosition, parseScanPosition, scanPositions, withScans } from './scan-position.js';
+import { SnapshotReader } from './snapshot-reader.js';
 
 const CatchUp = defineCapability<true>('tailrace.catch-up');
 
 /** Lets a feed start with a snapshot: every document that exists, and then every change, with no gap between them. */
-export function catchUp(inner: Feed): Feed {
-  const snapshots = requireCapability(inner, Snapshots, 'catchUp()');
+export function catchUp(feed: Feed): Feed {
+  const snapshots = requireCapability(feed, Snapshots, 'catchUp()');
+  const inner = layerOf(feed);
   if (inner.capability(Checkpoints) || inner.capability(CatchUp)) {
     const order = 'durable(catchUp(mongoFeed(db)), { store })';
     throw new TailraceError('INVALID_OPTIONS', `catchUp() goes once, right around the source: ${order}.`);
@@ -30,81 +45,109 @@ export function catchUp(inner: Feed): Feed {
     offer(Head, afterScans(requireCapability(inner, Head, 'catchUp()'))),
   ];
 
-  async function newSnapshot(request: FeedRequest, attempt: number): Promise<Position> {
-    const { from, state, version } = await snapshots.begin(request);
-    // Two snapshots of an idle source have one T0, and may still differ by their filter.
+  /** The position at which a new snapshot begins. */
+  async function newSnapshot({ definition, resumePoint }: Prepared, context: Context, attempt: number) {
+    const { from, state, version } = await snapshots.begin(joinRequest(definition, resumePoint, context));
+    // Two snapshots of an idle source begin at the same time, and may still differ by their filter.
     const snapshotId = `${version}-${Date.now().toString(16).padStart(12, '0')}`;
     return scanPositions({ snapshotId, from, attempt })(0, state);
   }
 
-  async function read(request: FeedRequest, live: ChangeReader, consume: Consume): Promise<void> {
-    const scan = parseScanPosition(request.start);
+  async function read(
+    definition: Definition,
+    resumePoint: ResumePoint,
+    context: RunContext,
+    live: ChangeReader,
+    consume: Consume,
+  ): Promise<void> {
+    const { position, origin } = resumePoint;
     using scanning = new AbortScope(live.draining, live.signal);
-    const inward = { ...inwardOf(request), signal: scanning.signal };
-    const phases = new Phases(snapshots, request, inward);
+    const scanContext = { ...context, signal: scanning.signal };
+    const source = {
+      definition: definitionForSource(definition, position),
+      resumePoint: resumePointForSource(resumePoint),
+    };
+    const request = joinRequest(source.definition, source.resumePoint, scanContext);
+    const reader = new SnapshotReader(definition, resumePoint, scanContext, (scan) => snapshots.scan(request, scan));
     try {
       await consume({
         ...live,
         capability: capabilities(offers, live),
-        start: request.start as Position,
-        snapshotId: (scan ?? parseScanPosition(request.origin))?.snapshotId,
-        items: phases.items(live, scan),
-        ack(position) {
-          if (!isScanPosition(position)) live.ack(position);
+        start: position,
+        snapshotId: (parseScanPosition(position) ?? parseScanPosition(origin))?.snapshotId,
+        items: mayScan(definition, position) ? reader.items(live.items) : live.items,
+        ack(acked) {
+          if (!isScanPosition(acked)) live.ack(acked);
         },
       });
-      if (phases.nextAttempt !== undefined) request.startOver?.(await newSnapshot(inward, phases.nextAttempt));
+      const { nextAttempt } = reader;
+      if (nextAttempt !== undefined) context.startOver?.(await newSnapshot(source, scanContext, nextAttempt));
     } catch (error) {
       if (!scanning.signal.aborted || error !== scanning.signal.reason) throw error;
     } finally {
       scanning.abort();
-      await phases.close();
+      await reader.close();
     }
   }
 
-  return {
+  return feedOf({
     capability: capabilities(offers, inner),
 
-    async prepare(request) {
-      checkPipeline(request);
-      const { start, onHistoryLost, onDrop } = request;
+    async prepare(definition, context) {
+      const { start, onHistoryLost, onDrop } = definition;
+      checkPipeline(definition, start);
       // A damaged start must be refused here. Once stored, it would win over a mended one.
       if (isScanPosition(start)) positions.timeOf(start);
-      const inward = inwardOf(request);
-      const prepared = await inner.prepare(inward);
-      if (start === 'snapshot') return { ...prepared, onHistoryLost, onDrop, start: await newSnapshot(prepared, 1) };
-      return { ...prepared, onHistoryLost, onDrop, start: isScanPosition(start) ? start : prepared.start };
+      const prepared = await inner.prepare(definitionForSource(definition, start), context);
+      let { position } = prepared.resumePoint;
+      if (start === 'snapshot') position = await newSnapshot(prepared, context, 1);
+      else if (isScanPosition(start)) position = start;
+      return {
+        definition: { ...prepared.definition, start, onHistoryLost, onDrop },
+        resumePoint: { ...prepared.resumePoint, position },
+      };
     },
 
-    async run(request, consume) {
-      checkPipeline(request);
-      // Once the scan is over, the stream follows the user's policy again.
-      const onHistoryLost = reported(request.onHistoryLost);
-      await inner.run({ ...inwardOf(request), onHistoryLost }, (live) => read(request, live, consume));
+    async run(definition, resumePoint, context, consume) {
+      checkPipeline(definition, resumePoint.position);
+      // The stream opens only after any scan, so it follows the user's policy for lost history.
+      const onHistoryLost = policyForSource(definition.onHistoryLost);
+      const forSource = { ...definitionForSource(definition, resumePoint.position), onHistoryLost };
+      await inner.run(forSource, resumePointForSource(resumePoint), context, (live) =>
+        read(definition, resumePoint, context, live, consume),
+      );
     },
-  };
+  });
 }
 
 /** The source knows nothing of snapshots. It reports a gap, and this layer decides what follows. */
-function inwardOf(request: FeedRequest): FeedRequest {
-  const scan = parseScanPosition(request.start);
+function definitionForSource(definition: Definition, start: Start): Definition {
+  const scan = parseScanPosition(start);
   return {
-    ...request,
-    start: request.start === 'snapshot' ? 'now' : (scan?.from ?? request.start),
-    onHistoryLost: scan ? 'skip' : reported(request.onHistoryLost),
-    onDrop: reported(request.onDrop),
+    ...definition,
+    start: start === 'snapshot' ? 'now' : (scan?.from ?? start),
+    onHistoryLost: scan ? 'skip' : policyForSource(definition.onHistoryLost),
+    onDrop: policyForSource(definition.onDrop),
   };
 }
 
-const reported = (policy: GapPolicy): GapPolicy => (policy === 'snapshot' ? 'skip' : policy);
+function resumePointForSource(resumePoint: ResumePoint): ResumePoint {
+  const position: Position = parseScanPosition(resumePoint.position)?.from ?? resumePoint.position;
+  return { ...resumePoint, position };
+}
 
-function checkPipeline({ filter, start, onHistoryLost, onDrop }: FeedRequest): void {
-  if (!filter.pipeline?.length) return;
-  if (isScanPosition(start) || [start, onHistoryLost, onDrop].includes('snapshot')) {
-    throw new TailraceError(
-      'INVALID_OPTIONS',
-      'filter.pipeline works on change events, and the rows of a snapshot are none. Use filter.where and ' +
-        'filter.project, or do without the snapshot. If a reset has asked for it, reset to a Date instead.',
-    );
-  }
+const policyForSource = (policy: GapPolicy): GapPolicy => (policy === 'snapshot' ? 'skip' : policy);
+
+/** Whether it begins in a snapshot, or would answer a gap with one. */
+function mayScan({ onHistoryLost, onDrop }: Definition, start: Start): boolean {
+  return isScanPosition(start) || [start, onHistoryLost, onDrop].includes('snapshot');
+}
+
+function checkPipeline(definition: Definition, start: Start): void {
+  if (!definition.filter.pipeline?.length || !mayScan(definition, start)) return;
+  throw new TailraceError(
+    'INVALID_OPTIONS',
+    'filter.pipeline works on change events, and the rows of a snapshot are none. Use filter.where and ' +
+      'filter.project, or do without the snapshot. If a reset has asked for it, reset to a Date instead.',
+  );
 }

@@ -1,6 +1,6 @@
-// c1.<head: JSON in base64url>.<step>.<the source's state>
+// A position within a snapshot has the form c1.<head: JSON in base64url>.<step>.<the source's state>
 //
-// The head is the same for a whole scan, so a row's position costs a few concatenations.
+// The head is the same for a whole scan, so a row's position costs only a few concatenations.
 
 import type { Head, Position, Positions, ScanPlace, Snapshots } from '@tailrace/core';
 import { invalidOption } from '@tailrace/core/internal';
@@ -10,18 +10,18 @@ const FORM = /^c1\.([\w-]+)\.(\d{1,15})\.(.*)$/s;
 
 export interface Snapshot {
   readonly snapshotId: string;
-  /** T0, as the source's position. */
+  /** The source's position at the snapshot's time. The stream goes on from there. */
   readonly from: Position;
-  /** 2 for the scan that follows one which the oplog outran. */
+  /** It is 2 if the first scan took longer than the oplog lasts. */
   readonly attempt: number;
 }
 
 export interface ScanPosition extends Snapshot, ScanPlace {
-  /** Rises with each position of a scan, whose states have no order of their own. Zero is before `begin`. */
+  /** Orders the positions of one scan, since the source's states have no order. It is zero before `begin`. */
   readonly step: number;
 }
 
-/** In place of the source's state: this partition has handled all its rows. */
+/** Takes the place of the source's state once a partition has handled all its rows. */
 export const SCANNED = '!';
 
 export function isScanPosition(position: unknown): position is Position {
@@ -30,11 +30,11 @@ export function isScanPosition(position: unknown): position is Position {
 
 export function scanPositions({ snapshotId, from, attempt }: Snapshot): (step: number, state: string) => Position {
   const head = `${MARK}${Buffer.from(JSON.stringify({ snapshotId, from, attempt })).toString('base64url')}.`;
-  // Unlike a template, `toFixed` bypasses V8's cache of numbers' strings, which would keep each row's until it is old.
+  // A template would put each step's text into V8's number-to-string cache, and so into the old generation.
   return (step, state) => `${head}${step.toFixed(0)}.${state}`;
 }
 
-/** `undefined` for a position of the source's own. */
+/** Gives `undefined` for any position that is not within a snapshot. */
 export function parseScanPosition(position: unknown): ScanPosition | undefined {
   if (!isScanPosition(position)) return undefined;
   const [, head = '', step, state = ''] = FORM.exec(position) ?? [];
@@ -53,14 +53,14 @@ function parseHead(head: string): Record<string, unknown> {
   }
 }
 
-/** The place in the source's stream. It checks the scan's state too. */
+/** The position in the source's stream. It also refuses a damaged scan state. */
 function streamPositionOf(position: Position, snapshots: Snapshots): Position {
   const scan = parseScanPosition(position);
   if (scan && scan.state !== SCANNED) snapshots.checkState?.(scan.state);
   return scan?.from ?? position;
 }
 
-/** A scan lies just before its T0: its rows come ahead of every change from there. */
+/** Orders a snapshot's positions just before its `from`, since its rows come ahead of every change from there on. */
 export function withScans(positions: Positions, snapshots: Snapshots): Positions {
   return {
     scope: positions.scope,

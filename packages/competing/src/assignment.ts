@@ -1,52 +1,52 @@
-export interface Contest {
+/** One subscription's partitions, and the members that want them. */
+export interface AssignmentInput {
   readonly partitions: number;
-  /** Those who would work on it, and what they work on now. */
   readonly members: readonly { readonly id: string; readonly owns: readonly number[] }[];
 }
 
-interface Shares {
+interface Quotas {
   readonly members: readonly string[];
-  /** What each member may keep. */
+  /** The partitions that each member has now, and may keep. */
   readonly owned: Map<string, number[]>;
-  /** What every member gets. */
+  /** How many partitions every member gets. */
   readonly base: number;
-  /** Those who get one more. */
+  /** The members that get one more. */
   readonly extra: Set<string>;
   readonly partitions: number;
 }
 
 /**
- * For each contest, the member that each partition should have. Every process computes it from what it sees, so it is
- * pure, and does not depend on the order of members.
+ * For each subscription, the member that each partition should have. Every process computes this by itself, so the
+ * result must not depend on the order of the members.
  *
- * It is even: within a contest, shares differ by one at most, and the odd ones go to those who have least in all. It is
- * sticky: a partition stays where it is unless that forbids it.
+ * It is balanced: within a subscription, quotas differ by at most one, and the extra partitions go to the members with
+ * the fewest over all subscriptions. It is sticky: a partition moves only if the balance demands it.
  */
-export function assign(contests: readonly Contest[]): string[][] {
-  const all = contests.map(sharesOf);
+export function assign(inputs: readonly AssignmentInput[]): string[][] {
+  const all = inputs.map(quotasOf);
   const load = new Map<string, number>();
   const add = (member: string, count: number) => load.set(member, (load.get(member) ?? 0) + count);
   for (const { members, base, extra } of all)
     for (const member of members) add(member, base + Number(extra.has(member)));
 
-  for (const shares of all) {
-    const { members, extra, partitions } = shares;
+  for (const quotas of all) {
+    const { members, extra, partitions } = quotas;
     while (members.length > 0 && extra.size < partitions % members.length) {
-      const lightest = lightestWithoutExtra(shares, load)!;
+      const lightest = lightestWithoutExtra(quotas, load)!;
       extra.add(lightest);
       add(lightest, 1);
     }
   }
   for (let move; (move = bestMove(all, load));) {
-    move.shares.extra.delete(move.from);
-    move.shares.extra.add(move.to);
+    move.quotas.extra.delete(move.from);
+    move.quotas.extra.add(move.to);
     add(move.from, -1);
     add(move.to, 1);
   }
   return all.map(place);
 }
 
-function sharesOf({ partitions, members }: Contest): Shares {
+function quotasOf({ partitions, members }: AssignmentInput): Quotas {
   const sorted = members.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const taken = new Set<number>();
   const isFirstClaim = (index: number) => index < partitions && !taken.has(index) && taken.add(index);
@@ -57,8 +57,8 @@ function sharesOf({ partitions, members }: Contest): Shares {
   return { members: ids, owned, base, extra: new Set(extra), partitions };
 }
 
-/** Of equals, one who has the partition already. */
-function lightestWithoutExtra({ members, owned, base, extra }: Shares, load: Map<string, number>): string | undefined {
+/** On a tie, it prefers a member that already owns an extra partition. */
+function lightestWithoutExtra({ members, owned, base, extra }: Quotas, load: Map<string, number>): string | undefined {
   let best: string | undefined;
   let least = Infinity;
   for (const member of members) {
@@ -68,25 +68,25 @@ function lightestWithoutExtra({ members, owned, base, extra }: Shares, load: Map
   return best;
 }
 
-/** The odd share whose move narrows the widest gap. Of equals, one that moves no partition. */
-function bestMove(all: readonly Shares[], load: Map<string, number>) {
+/** The extra partition whose move narrows the widest gap in load. On a tie, it prefers one that needs no handover. */
+function bestMove(all: readonly Quotas[], load: Map<string, number>) {
   if (Math.max(...load.values()) - Math.min(...load.values()) < 2) return undefined;
-  let best: { shares: Shares; from: string; to: string } | undefined;
+  let best: { quotas: Quotas; from: string; to: string } | undefined;
   let widest = 0;
-  for (const shares of all) {
-    const to = shares.extra.size > 0 ? lightestWithoutExtra(shares, load) : undefined;
+  for (const quotas of all) {
+    const to = quotas.extra.size > 0 ? lightestWithoutExtra(quotas, load) : undefined;
     if (to === undefined) continue;
-    for (const from of shares.extra) {
+    for (const from of quotas.extra) {
       const gap = load.get(from)! - load.get(to)!;
-      const isFree = shares.owned.get(to)!.length > shares.base || shares.owned.get(from)!.length <= shares.base;
+      const isFree = quotas.owned.get(to)!.length > quotas.base || quotas.owned.get(from)!.length <= quotas.base;
       const score = gap + (isFree ? 0.5 : 0);
-      if (gap >= 2 && score > widest) [best, widest] = [{ shares, from, to }, score];
+      if (gap >= 2 && score > widest) [best, widest] = [{ quotas, from, to }, score];
     }
   }
   return best;
 }
 
-function place({ members, owned, base, extra, partitions }: Shares): string[] {
+function place({ members, owned, base, extra, partitions }: Quotas): string[] {
   const owners = Array.from<string | undefined>({ length: partitions });
   const vacancies: string[] = [];
   for (const member of members) {

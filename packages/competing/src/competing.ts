@@ -1,6 +1,8 @@
 import {
   capabilities,
   Checkpoints,
+  feedOf,
+  layerOf,
   offer,
   Peers,
   Positions,
@@ -9,44 +11,51 @@ import {
   TailraceError,
 } from '@tailrace/core';
 import type { CheckpointStore, Feed } from '@tailrace/core';
-import { checkKeys, checkStore } from '@tailrace/core/internal';
+import { checkKeys, checkStore, joinRequest } from '@tailrace/core/internal';
+import { Coordinator } from './coordinator.js';
 import { leaseTimesOf, type LeaseOptions } from './lease-options.js';
 import { membersPrefix } from './member-record.js';
-import { Process } from './process.js';
-import { Share } from './share.js';
+import { SharedSubscription, type SharedRun } from './shared-subscription.js';
 
 export interface CompetingOptions {
-  /** The one that `durable` has. */
+  /** The same store as `durable` has. */
   readonly store: CheckpointStore;
   readonly lease?: LeaseOptions;
 }
 
-/** Shares the partitions of each id between the processes that subscribe to it. It goes around a durable feed. */
-export function competing<Tx = unknown>(inner: Feed<Tx>, options: CompetingOptions): Feed<Tx> {
-  const checkpoints = requireCapability(inner, Checkpoints, 'competing()');
+/** Quotas the partitions of each id between the processes that subscribe to it. It goes around a durable feed. */
+export function competing<Tx = unknown>(feed: Feed<Tx>, options: CompetingOptions): Feed<Tx> {
+  const checkpoints = requireCapability(feed, Checkpoints, 'competing()');
+  const inner = layerOf(feed);
   if (inner.capability(Peers)) {
     throw new TailraceError('INVALID_OPTIONS', 'This feed competes already. Wrap it in competing() once.');
   }
   checkKeys('competing', options, ['store', 'lease']);
   const prefix = membersPrefix(requireCapability(inner, Positions, 'competing()').scope);
-  const process = new Process(
+  const coordinator = new Coordinator(
     { store: checkStore(options.store), prefix, ...leaseTimesOf(options.lease) },
     inner.capability(Reachability),
   );
 
-  return {
-    capability: capabilities([offer(Peers, { awaitProgress: (id) => process.awaitProgress(id) })], inner),
-    prepare: (request) => inner.prepare(request),
+  return feedOf<Tx>({
+    capability: capabilities([offer(Peers, { awaitProgress: (id) => coordinator.awaitProgress(id) })], inner),
+    prepare: (definition, context) => inner.prepare(definition, context),
 
-    async run(request, consume) {
-      if (!request.durable) return inner.run(request, consume);
-      const { draining } = request;
+    async run(definition, resumePoint, context, consume) {
+      if (!definition.durable) return inner.run(definition, resumePoint, context, consume);
+      const run: SharedRun = {
+        id: definition.id,
+        context,
+        consume,
+        readLayout: (signal) => checkpoints.layout(joinRequest(definition, resumePoint, { ...context, signal })),
+        runPartition: (assigned, ...rest) => inner.run(definition, { ...resumePoint, ...assigned }, ...rest),
+      };
+      const { draining } = context;
       try {
-        const layout = await checkpoints.layout({ ...request, signal: draining });
-        await process.run(new Share({ inner, checkpoints, request, consume, onChange: process.changed }, layout));
+        await coordinator.run(new SharedSubscription(run, await run.readLayout(draining), coordinator.changed));
       } catch (error) {
         if (!draining.aborted || error !== draining.reason) throw error;
       }
     },
-  };
+  });
 }

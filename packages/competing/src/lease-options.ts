@@ -4,7 +4,7 @@ import { checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal
 export interface LeaseOptions {
   /** How long a process may be silent before others take its partitions. `'10s'` by default. */
   readonly ttl?: Duration;
-  /** How often it shows that it is alive, and looks at the others. `'1s'` by default. */
+  /** How often it shows that it is alive, and reads the others' heartbeats. `'1s'` by default. */
   readonly heartbeat?: Duration;
 }
 

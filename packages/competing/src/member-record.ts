@@ -3,31 +3,31 @@ import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace
 /** One for each process, whatever its number of subscriptions. Each heartbeat rewrites it. */
 export interface MemberRecord {
   readonly ttlMs: number;
-  readonly subscriptions: readonly Entry[];
+  readonly subscriptions: readonly MemberSubscription[];
 }
 
-export interface Entry {
+export interface MemberSubscription {
   readonly id: string;
   readonly generation: number;
   readonly partitions: number;
-  /** What it works on or is about to claim. This is stored before the claim, so whatever is not here is free. */
+  /** The partitions that it owns or is about to claim. This is stored before the claim, so any other one is free. */
   readonly holds: readonly number[];
   /** Those whose claim has succeeded. */
   readonly owns: readonly number[];
-  /** It wants no partition, and is giving up what it has. */
+  /** It wants no partition, and is releasing those that it has. */
   readonly leaving?: boolean;
   /** It has reached the source without a break, so a process that is cut off may leave its partitions to it. */
   readonly reached?: boolean;
-  /** Somebody there waits for the stored positions to move. */
+  /** A `caughtUp()` in that process is waiting for the stored positions to move. */
   readonly waiting?: boolean;
 }
 
 const isPartitionCount = field.between(1, MOST_PARTITIONS);
-/** No duration is longer. A damaged one would keep a dead member's partitions for ever. */
+/** No valid duration is longer. A damaged one would let a dead member keep its partitions for ever. */
 const isTtl = field.between(0, 2 ** 31 - 1);
 const isIndexes = (value: unknown) => Array.isArray(value) && value.every(field.count);
 
-function isEntry(value: unknown): boolean {
+function isMemberSubscription(value: unknown): boolean {
   const { id, generation, partitions, holds, owns } = Object(value) as Record<string, unknown>;
   return (
     field.text(id) && field.count(generation) && isPartitionCount(partitions) && isIndexes(holds) && isIndexes(owns)
@@ -36,7 +36,7 @@ function isEntry(value: unknown): boolean {
 
 export const MEMBER: RecordFormat<MemberRecord> = {
   version: 1,
-  fields: { ttlMs: isTtl, subscriptions: (value) => Array.isArray(value) && value.every(isEntry) },
+  fields: { ttlMs: isTtl, subscriptions: (value) => Array.isArray(value) && value.every(isMemberSubscription) },
 };
 
 export function membersPrefix(scope: string): string {

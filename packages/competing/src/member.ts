@@ -3,67 +3,67 @@
 //   joining ──first heartbeat──▶ active ──leave──▶ leaving ──▶ gone
 //                                  └──a heartbeat finds its record deleted──▶ gone
 //
-// The states do not cycle. What was granted to a member that is gone stays void, so its process joins again as another.
+// A member that is gone never comes back, so that nothing it held counts again. Its process joins as a new member.
 
 import { randomUUID } from 'node:crypto';
 import type { CheckpointStore, Notify } from '@tailrace/core';
 import { AbortScope, Records, settled, Wakeup, type Revision } from '@tailrace/core/internal';
 import type { LeaseTimes } from './lease-options.js';
-import { MEMBER, type Entry } from './member-record.js';
+import { MEMBER, type MemberSubscription } from './member-record.js';
 import { workUntil } from './membership.js';
-import { Roster } from './roster.js';
+import { PeerList } from './peer-list.js';
 
 /** If the store does not answer by then, the record expires by itself. */
 const LEAVE_MS = 1000;
 
-export interface Ground extends LeaseTimes {
+export interface MemberOptions extends LeaseTimes {
   readonly store: CheckpointStore;
   readonly prefix: string;
 }
 
-export interface MemberEvents {
-  entries(): Entry[];
+export interface MemberListeners {
+  subscriptions(): MemberSubscription[];
   readonly notify: Notify;
-  /** The roster is fresh. */
-  onLook(): void;
-  /** Expelled, or else with the store's fatal error. */
+  /** The list of peers has been read again. */
+  onPoll(): void;
+  /** With no `error`, the others have expelled it. Otherwise the store has failed for good. */
   onGone(error?: unknown): void;
 }
 
 export class Member {
   readonly id = randomUUID();
-  readonly roster: Roster;
+  readonly peerList: PeerList;
   /** Whether it has joined, and has seen the others since. */
-  oriented = false;
-  readonly #ground: Ground;
-  readonly #events: MemberEvents;
+  hasSeenPeers = false;
+  readonly #options: MemberOptions;
+  readonly #listeners: MemberListeners;
   readonly #records: Records;
   readonly #active = new AbortScope();
   readonly #writing = new AbortScope();
-  readonly #asks = new Wakeup();
-  readonly #beats = new Wakeup();
-  readonly #beating: Promise<void>;
+  readonly #announcements = new Wakeup();
+  readonly #heartbeatStored = new Wakeup();
+  readonly #heartbeats: Promise<void>;
   #record: Revision | undefined;
-  #beatAt = -Infinity;
+  #heartbeatAt = -Infinity;
   #workUntil = -Infinity;
   #lapse: NodeJS.Timeout | undefined;
   #lapsed = false;
   #asked = 0;
   #published = 0;
 
-  constructor(ground: Ground, events: MemberEvents) {
-    this.#ground = ground;
-    this.#events = events;
-    const caller = { signal: this.#writing.signal, notify: events.notify };
-    this.#records = new Records(ground.store, { ...caller, urgent: true });
-    this.roster = new Roster(this.#records, ground.prefix, this.id, ground, new Records(ground.store, caller));
+  constructor(options: MemberOptions, listeners: MemberListeners) {
+    this.#options = options;
+    this.#listeners = listeners;
+    const caller = { signal: this.#writing.signal, notify: listeners.notify };
+    this.#records = new Records(options.store, { ...caller, urgent: true });
+    this.peerList = new PeerList(this.#records, options.prefix, this.id, options, new Records(options.store, caller));
     const fail = (error: unknown) => this.#end(error);
-    this.#beating = Promise.resolve().then(() => this.#keepBeating().catch(fail));
-    this.#keepLooking().catch(fail);
+    this.#heartbeats = Promise.resolve().then(() => this.#sendHeartbeats().catch(fail));
+    this.#pollPeers().catch(fail);
   }
 
   get ttlMs(): number {
-    return this.#ground.ttlMs;
+    return this.#options.ttlMs;
   }
 
   /** Aborted once it is leaving or gone. */
@@ -71,19 +71,19 @@ export class Member {
     return this.#active.signal;
   }
 
-  /** `undefined` if a call may begin now. Otherwise it resolves when that is worth asking again. */
+  /** Gives `undefined` if a call may begin now, and otherwise a promise that resolves after the next heartbeat. */
   permit(signal: AbortSignal): Promise<void> | undefined {
-    return performance.now() < this.#workUntil ? undefined : this.#beats.wait(signal);
+    return performance.now() < this.#workUntil ? undefined : this.#heartbeatStored.wait(signal);
   }
 
-  /** Has the entries stored now, without waiting for the next heartbeat. Resolves when they are, or on abort. */
+  /** Sends a heartbeat now, so that the others learn of a change. Resolves once it is stored, or on abort. */
   async announce(signal: AbortSignal): Promise<void> {
     const ticket = this.announceSoon();
-    while (this.#published < ticket && !signal.aborted) await this.#beats.wait(signal);
+    while (this.#published < ticket && !signal.aborted) await this.#heartbeatStored.wait(signal);
   }
 
   announceSoon(): number {
-    this.#asks.wake();
+    this.#announcements.wake();
     return ++this.#asked;
   }
 
@@ -92,37 +92,37 @@ export class Member {
     if (this.active.aborted) return;
     this.#stop();
     using writing = this.#writing.abortAfter(LEAVE_MS);
-    await this.#beating;
+    await this.#heartbeats;
     if (this.#record) await settled(this.#records.remove(this.#record), writing.signal);
   }
 
-  async #keepBeating(): Promise<void> {
-    const { prefix, ttlMs, heartbeatMs } = this.#ground;
+  async #sendHeartbeats(): Promise<void> {
+    const { prefix, ttlMs, heartbeatMs } = this.#options;
     while (!this.active.aborted) {
       const ticket = this.#asked;
       const sentAt = performance.now();
-      const value = { ttlMs, subscriptions: this.#events.entries() };
+      const value = { ttlMs, subscriptions: this.#listeners.subscriptions() };
       this.#record = await this.#records.write(prefix + this.id, MEMBER, value, this.#record);
       if (!this.#record) return this.#end(undefined);
       if (this.active.aborted) return;
       this.#published = ticket;
-      this.#beatAt = sentAt;
+      this.#heartbeatAt = sentAt;
       this.#renew(workUntil(sentAt, ttlMs));
       const waitMs = sentAt + heartbeatMs - performance.now();
-      if (this.#asked === ticket && waitMs > 0) await this.#asks.wait(this.active, waitMs);
+      if (this.#asked === ticket && waitMs > 0) await this.#announcements.wait(this.active, waitMs);
     }
   }
 
-  async #keepLooking(): Promise<void> {
+  async #pollPeers(): Promise<void> {
     const idle = new Wakeup();
     await this.announce(this.active);
     while (!this.active.aborted) {
-      const nextLook = performance.now() + this.#ground.heartbeatMs;
-      const nextExpiry = await this.roster.look(this.#beatAt);
+      const nextPoll = performance.now() + this.#options.heartbeatMs;
+      const nextExpiry = await this.peerList.poll(this.#heartbeatAt);
       if (this.active.aborted) return;
-      this.oriented = true;
-      this.#events.onLook();
-      await idle.wait(this.active, Math.max(1, Math.min(nextLook, nextExpiry) - performance.now()));
+      this.hasSeenPeers = true;
+      this.#listeners.onPoll();
+      await idle.wait(this.active, Math.max(1, Math.min(nextPoll, nextExpiry) - performance.now()));
     }
   }
 
@@ -130,22 +130,22 @@ export class Member {
     this.#workUntil = until;
     const leftMs = until - performance.now();
     if (leftMs > 0) {
-      if (this.#lapsed) this.#events.notify({ type: 'lease-renewed' });
+      if (this.#lapsed) this.#listeners.notify({ type: 'lease-renewed' });
       this.#lapsed = false;
       clearTimeout(this.#lapse);
       this.#lapse = setTimeout(() => {
         this.#lapsed = true;
-        this.#events.notify({ type: 'lease-lapsed' });
+        this.#listeners.notify({ type: 'lease-lapsed' });
       }, leftMs);
     }
-    this.#beats.wake();
+    this.#heartbeatStored.wake();
   }
 
   #end(error: unknown): void {
     if (this.active.aborted) return;
     this.#stop();
     this.#writing.abort();
-    this.#events.onGone(error);
+    this.#listeners.onGone(error);
   }
 
   #stop(): void {

@@ -1,4 +1,4 @@
-// Who is alive, decided without comparing one clock with another. All times are one process's own monotonic clock.
+// Decides which members are alive, without comparing two clocks. Every time here is from this process's monotonic clock.
 //
 // A member works until a little less than its ttl after it *sent* its last good heartbeat. An observer expels it a whole
 // ttl after it *first saw* that heartbeat, which is later. So the member has stopped by then.
@@ -17,29 +17,29 @@ export interface Heartbeat {
 }
 
 /** Each member's last heartbeat, and since when it has been seen unchanged. */
-export type Sightings = ReadonlyMap<string, Heartbeat & { readonly since: number }>;
+export type LastSeen = ReadonlyMap<string, Heartbeat & { readonly since: number }>;
 
-export interface Observation {
-  readonly sightings: Sightings;
+export interface Liveness {
+  readonly lastSeen: LastSeen;
   readonly expired: readonly Heartbeat[];
-  /** When to look again at the latest. */
+  /** The latest time for the next poll. */
   readonly nextExpiry: number;
 }
 
-/** `afresh`: the observer has been blind. The others could probably not write either, so they get a whole ttl again. */
-export function observe(before: Sightings, seen: readonly Heartbeat[], now: number, afresh: boolean): Observation {
-  const sightings = new Map(
+/** `wasBlind`: the observer could not reach the store. Probably the others could not either, so each gets a new ttl. */
+export function observe(before: LastSeen, seen: readonly Heartbeat[], now: number, wasBlind: boolean): Liveness {
+  const lastSeen = new Map(
     seen.map((heartbeat) => {
       const last = before.get(heartbeat.member);
-      const since = !afresh && last?.revision === heartbeat.revision ? last.since : now;
+      const since = !wasBlind && last?.revision === heartbeat.revision ? last.since : now;
       return [heartbeat.member, { ...heartbeat, since }];
     }),
   );
   const expiryOf = ({ since, ttlMs }: { since: number; ttlMs: number }) => since + ttlMs;
-  const all = [...sightings.values()];
+  const all = [...lastSeen.values()];
   return {
-    sightings,
-    expired: all.filter((sighting) => expiryOf(sighting) <= now),
+    lastSeen,
+    expired: all.filter((heartbeat) => expiryOf(heartbeat) <= now),
     nextExpiry: Math.min(...all.map(expiryOf).filter((expiry) => expiry > now)),
   };
 }

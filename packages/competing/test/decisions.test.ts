@@ -72,8 +72,8 @@ describe('the assignment', () => {
 describe('membership', () => {
   const beat = (revision) => [{ member: 'a', revision, ttlMs: 10 }];
   const expiredAfter = (looks) => {
-    let last = { sightings: new Map() };
-    for (const [revision, now, afresh] of looks) last = observe(last.sightings, beat(revision), now, afresh);
+    let last = { lastSeen: new Map() };
+    for (const [revision, now, wasBlind] of looks) last = observe(last.lastSeen, beat(revision), now, wasBlind);
     return last.expired.length > 0;
   };
 

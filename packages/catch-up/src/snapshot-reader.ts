@@ -1,40 +1,55 @@
-// What one reader gives, in order:
+// Puts a snapshot in front of one reader's live changes. The items come in this order:
 //
 //   begin ──▶ rows ──▶ end ──▶ live changes
 //               │                  └──a gap whose policy is 'snapshot'──▶ the gap, and another snapshot
-//               └──the oplog has lost T0──▶ another snapshot, once
+//               └──the oplog no longer reaches the snapshot's time──▶ another snapshot, once
 //
 // A run that starts from a stored position joins at that point. The stream is not opened until the scan has ended.
 
 import { TailraceError } from '@tailrace/core';
-import type { ChangeReader, FeedItem, FeedRequest, GapItem, Position, Snapshots } from '@tailrace/core';
+import type {
+  Definition,
+  FeedItem,
+  GapItem,
+  Partition,
+  Position,
+  ResumePoint,
+  RunContext,
+  ScanRequest,
+} from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { parseScanPosition, scanPositions, SCANNED, type ScanPosition } from './scan-position.js';
 
 const MOST_ATTEMPTS = 2;
 
-export class Phases {
-  /** Set when the items have ended because another snapshot is due. */
+/** Asks the source for the rest of the rows. */
+type Scan = (scan: ScanRequest) => AsyncIterable<FeedItem>;
+
+export class SnapshotReader {
+  /** Set if the items have ended because another snapshot is needed. */
   nextAttempt: number | undefined;
-  readonly #snapshots: Snapshots;
-  readonly #request: FeedRequest;
-  readonly #inward: FeedRequest;
+  readonly #definition: Definition;
+  readonly #partition: Partition;
+  readonly #context: RunContext;
+  readonly #scanSource: Scan;
+  /** That of the last item. */
   #position: Position;
   #rows: AsyncIterator<FeedItem> | undefined;
 
-  /** `request` has the user's policies, and `inward` is what the source is asked. */
-  constructor(snapshots: Snapshots, request: FeedRequest, inward: FeedRequest) {
-    this.#snapshots = snapshots;
-    this.#request = request;
-    this.#inward = inward;
-    this.#position = request.start as Position;
+  constructor(definition: Definition, { partition, position }: ResumePoint, context: RunContext, scan: Scan) {
+    this.#definition = definition;
+    this.#partition = partition;
+    this.#position = position;
+    this.#context = context;
+    this.#scanSource = scan;
   }
 
-  async *items(live: ChangeReader, scan: ScanPosition | undefined): AsyncGenerator<FeedItem> {
+  async *items(live: AsyncIterable<FeedItem>): AsyncGenerator<FeedItem> {
+    const scan = parseScanPosition(this.#position);
     if (scan && !(yield* this.#snapshot(scan))) return;
-    // Until the stream has given something, lost history means that the snapshot, with its hooks, took too long.
+    // If history is lost before the stream's first item, the snapshot and its hooks have taken too long.
     let justScanned = scan;
-    for await (const item of live.items) {
+    for await (const item of live) {
       if (item.kind === 'gap' && this.#policyFor(item) === 'snapshot') {
         return yield* justScanned && item.reason === 'history-lost'
           ? this.#outrun(justScanned, item)
@@ -46,14 +61,14 @@ export class Phases {
     }
   }
 
-  /** Lets the scan close what it holds, also if the consumer has walked away from its items. */
+  /** Lets the scan close what it holds, even if the consumer has stopped iterating without closing the items. */
   async close(): Promise<void> {
     await this.#rows?.return?.();
   }
 
-  /** Returns whether it has come to its end. */
+  /** Returns whether the snapshot is complete. */
   async *#snapshot(scan: ScanPosition): AsyncGenerator<FeedItem, boolean> {
-    const { notify, partition, meet } = this.#request;
+    const { notify, exchangePositions } = this.#context;
     const { snapshotId, from, state } = scan;
     const positionAt = scanPositions(scan);
     let { step } = scan;
@@ -65,11 +80,12 @@ export class Phases {
 
     if (state !== SCANNED && !(yield* this.#scan(scan, positionOf))) return false;
 
-    // Each partition stores that it is done before it looks at the others, so the last to do so sees them all.
+    // Only the last partition to finish reports the end. Each stores that it has finished before it reads the others'
+    // positions, so the last one sees that they all have.
     let last = true;
-    if (partition.count > 1 && meet) {
+    if (this.#partition.count > 1 && exchangePositions) {
       if (state !== SCANNED) yield { kind: 'changes', changes: [], position: (this.#position = positionOf(SCANNED)) };
-      const all = await meet(this.#position);
+      const all = await exchangePositions(this.#position);
       if (!all) return false;
       last = all.every((position) => (parseScanPosition(position)?.state ?? SCANNED) === SCANNED);
     }
@@ -82,7 +98,7 @@ export class Phases {
   }
 
   async *#scan(scan: ScanPosition, positionOf: (state: string) => Position): AsyncGenerator<FeedItem, boolean> {
-    const { notify } = this.#request;
+    const { notify, signal } = this.#context;
     const { snapshotId, from, state } = scan;
     const rate = rateMeter();
     const onProgress = (rows: number, total: number) =>
@@ -91,7 +107,7 @@ export class Phases {
         snapshotId,
         progress: { rows, total: Math.max(rows, total), rate: rate(rows) },
       });
-    const rows = this.#snapshots.scan(this.#inward, { from, state, positionOf, onProgress })[Symbol.asyncIterator]();
+    const rows = this.#scanSource({ from, state, positionOf, onProgress })[Symbol.asyncIterator]();
     this.#rows = rows;
     for await (const item of { [Symbol.asyncIterator]: () => rows }) {
       if (item.kind !== 'gap') {
@@ -106,28 +122,28 @@ export class Phases {
       }
       // A drop that is to be skipped is reported when the stream comes to it.
     }
-    return !this.#inward.signal.aborted;
+    return !signal.aborted;
   }
 
-  /** It is a gap like any other: a row that was delivered may have been deleted since, and nothing will say so. */
+  /** The handler is told of a gap, because a row that it got may have been deleted since, and no change will say so. */
   *#outrun({ attempt, snapshotId }: ScanPosition, gap: GapItem): Generator<FeedItem, void> {
-    if (attempt >= MOST_ATTEMPTS) throw outrunTwice(this.#request.id);
-    this.#request.notify({ type: 'snapshot-outrun', snapshotId });
+    if (attempt >= MOST_ATTEMPTS) throw outrunTwice(this.#definition.id);
+    this.#context.notify({ type: 'snapshot-outrun', snapshotId });
     yield* this.#startOver(gap, attempt + 1);
   }
 
-  /** The position stays before the gap. So a crash ahead of the new generation meets the gap again. */
+  /** The position stays before the gap, so a process that crashes before the new generation is stored meets it again. */
   *#startOver(gap: GapItem, attempt: number): Generator<FeedItem, void> {
     yield { ...gap, position: this.#position, rebuilds: true };
     this.nextAttempt = attempt;
   }
 
   #policyFor({ reason }: GapItem) {
-    return reason === 'history-lost' ? this.#request.onHistoryLost : this.#request.onDrop;
+    return reason === 'history-lost' ? this.#definition.onHistoryLost : this.#definition.onDrop;
   }
 }
 
-/** Rows a second, since the first reading. */
+/** Returns a function that gives the rows per second since its first call. */
 function rateMeter(): (rows: number) => number {
   let first: { rows: number; at: number } | undefined;
   return (rows) => {

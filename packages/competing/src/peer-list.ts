@@ -1,25 +1,25 @@
 import { isTailraceError, type StoreRecord } from '@tailrace/core';
 import type { Records, Revision } from '@tailrace/core/internal';
 import type { LeaseTimes } from './lease-options.js';
-import { MEMBER, type Entry, type MemberRecord } from './member-record.js';
-import { observe, type Sightings } from './membership.js';
+import { MEMBER, type MemberSubscription, type MemberRecord } from './member-record.js';
+import { observe, type LastSeen } from './membership.js';
 
 export interface Peer {
   readonly member: string;
-  readonly subscriptions: readonly Entry[];
+  readonly subscriptions: readonly MemberSubscription[];
 }
 
 /** One member's view of the others. It expels those that have gone silent. */
-export class Roster {
+export class PeerList {
   peers: readonly Peer[] = [];
   readonly #records: Records;
-  /** For the questions of claims, of which there may be thousands at once. */
+  /** For the reads that claims need. There may be thousands at once, so they wait their turn, unlike a heartbeat. */
   readonly #queued: Records;
   readonly #prefix: string;
   readonly #self: string;
   readonly #times: LeaseTimes;
-  #sightings: Sightings = new Map();
-  #lookedAt = -Infinity;
+  #lastSeen: LastSeen = new Map();
+  #polledAt = -Infinity;
 
   constructor(records: Records, prefix: string, self: string, times: LeaseTimes, queued = records) {
     this.#records = records;
@@ -29,22 +29,22 @@ export class Roster {
     this.#times = times;
   }
 
-  /** `beatAt`: when this member sent its last good heartbeat. Returns when it should look again at the latest. */
-  async look(beatAt: number): Promise<number> {
+  /** `heartbeatAt` is when this member sent its last stored heartbeat. Returns the latest time for the next poll. */
+  async poll(heartbeatAt: number): Promise<number> {
     const { ttlMs, heartbeatMs } = this.#times;
     const seen = await this.#read();
     const now = performance.now();
-    // Only an outage starts the count again. If each failed call did, a flaky store would keep the dead alive.
-    const afresh = now - Math.min(this.#lookedAt, beatAt) > heartbeatMs + ttlMs / 2;
-    this.#lookedAt = now;
+    // Only an outage gives the others a new ttl. If each failed call did, a flaky store would keep dead members alive.
+    const wasBlind = now - Math.min(this.#polledAt, heartbeatAt) > heartbeatMs + ttlMs / 2;
+    this.#polledAt = now;
     const heartbeats = [...seen].map(([member, { revision, value }]) => ({
       member,
       revision,
       ttlMs: value?.ttlMs ?? ttlMs,
     }));
-    const { sightings, expired, nextExpiry } = observe(this.#sightings, heartbeats, now, afresh);
-    this.#sightings = sightings;
-    // Conditional, so a stale list cannot expel a member that has written since.
+    const { lastSeen, expired, nextExpiry } = observe(this.#lastSeen, heartbeats, now, wasBlind);
+    this.#lastSeen = lastSeen;
+    // The removal is conditional, so a stale list cannot expel a member that has written since.
     for (const { member } of expired) if (await this.#records.remove(seen.get(member)!)) seen.delete(member);
     this.peers = [...seen].map(([member, { value }]) => ({ member, subscriptions: value?.subscriptions ?? [] }));
     return nextExpiry;
@@ -58,8 +58,8 @@ export class Roster {
     return this.#confirm(member, (entry) => entry.id === id && entry.generation < generation && entry.holds.length > 0);
   }
 
-  /** By `get`, because work is taken from that member on this answer. */
-  async #confirm(member: string, test: (entry: Entry) => boolean): Promise<boolean> {
+  /** It uses `get`, since `list` may be stale and a partition is taken from that member on this answer. */
+  async #confirm(member: string, test: (entry: MemberSubscription) => boolean): Promise<boolean> {
     const record = await this.#queued.store.get(this.#prefix + member);
     if (!record) return false;
     const { value } = await this.#parse(record);
