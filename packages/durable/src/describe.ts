@@ -1,18 +1,21 @@
-import type { Description, Positions } from '@tailrace/core';
-import { inGeneration, positionOf, shelfOf } from './formats.js';
-import type { Ledger } from './ledger.js';
-import { lossOf } from './loss/judge.js';
-import { collectionOf } from './stored-source.js';
+// Reads what is stored, for `describe()` and `storedIds()`.
 
-export async function describe(ledger: Ledger, positions: Positions): Promise<Description | undefined> {
-  const root = (await ledger.readRoot()).root?.value;
+import { isTailraceError, type Description } from '@tailrace/core';
+import { keySegment, mapInBatches, type Records } from '@tailrace/core/internal';
+import { collectionOf } from './definition.js';
+import { inGeneration, pageListOf, positionOf, ROOT, TOMBSTONE, type Root, type Tombstone } from './formats.js';
+import { lossOf } from './loss/detect.js';
+import type { SubscriptionRecords } from './subscription-records.js';
+
+export async function describe(records: SubscriptionRecords): Promise<Description | undefined> {
+  const root = (await records.readRoot()).root?.value;
   if (!root) return undefined;
-  const partitions = await ledger.eachPartition(root, async (index) => {
-    const checkpoint = (await ledger.readCheckpoint(index))?.value;
+  const partitions = await records.eachPartition(root, async (index) => {
+    const checkpoint = (await records.readCheckpoint(index))?.value;
     const position = positionOf(root, checkpoint);
-    const time = positions.timeOf(position);
+    const time = records.positions.timeOf(position);
     const lagMs = Math.max(0, Date.now() - time.getTime());
-    const deadLetters = shelfOf(root, index, checkpoint).count;
+    const deadLetters = pageListOf(root, index, checkpoint).count;
     const takeovers = inGeneration(root, checkpoint)?.takeovers;
     return {
       index,
@@ -28,4 +31,22 @@ export async function describe(ledger: Ledger, positions: Positions): Promise<De
   const { id, generation, images } = root;
   const definition = { collection: collectionOf(root.source), images, keyBy: root.keyBy ?? undefined };
   return { id, generation, ...definition, partitions, ...(lossOf(root) && { storeLost: true }) };
+}
+
+/** A damaged record must not hide the others, nor itself: its id is read from its key, and `describe` says the rest. */
+export async function listIds(records: Records, scope: string): Promise<string[]> {
+  const prefix = `subscriptions/${keySegment(scope)}/`;
+  const roots = (await records.store.listKeys(prefix, '/root')).filter(({ key }) => key.split('/').length === 4);
+  const ids = await mapInBatches(roots, async ({ key }) => {
+    try {
+      const root = await records.read<Root | Tombstone>(key, (value) => ('forgotten' in value ? TOMBSTONE : ROOT));
+      return root && !('forgotten' in root.value) ? root.value.id : [];
+    } catch (error) {
+      if (!isTailraceError(error, 'CORRUPT_RECORD')) throw error;
+      return key
+        .split('/')[2]!
+        .replace(/%([0-9a-f]{4})/g, (_, unit: string) => String.fromCharCode(parseInt(unit, 16)));
+    }
+  });
+  return ids.flat().sort();
 }

@@ -1,30 +1,49 @@
-import { capabilities, Checkpoints, Codec, offer, Positions, requireCapability, TailraceError } from '@tailrace/core';
+import {
+  capabilities,
+  Checkpoints,
+  Codec,
+  feedOf,
+  layerOf,
+  offer,
+  Positions,
+  requireCapability,
+  TailraceError,
+} from '@tailrace/core';
 import type {
   AdminRequest,
   CheckpointStore,
+  Context,
+  Definition,
   Duration,
   Feed,
-  FeedRequest,
-  Position,
+  Notify,
+  Prepared,
   Start,
   TransactionOf,
 } from '@tailrace/core';
-import { checkKeys, checkStore, definitionOf, onAbort, parseDuration, Records } from '@tailrace/core/internal';
-import { describe } from './describe.js';
+import {
+  checkKeys,
+  checkStore,
+  onAbort,
+  parseDefinition,
+  parseDuration,
+  Records,
+  splitRequest,
+} from '@tailrace/core/internal';
+import { collectionOf } from './definition.js';
+import { describe, listIds } from './describe.js';
 import { forget } from './forget.js';
 import type { Root } from './formats.js';
 import { predecessorsOf, repartition, reset } from './generations.js';
-import { listIds } from './ids.js';
-import { Ledger } from './ledger.js';
-import { askOwner, listLetters } from './letters/any-process.js';
-import { divideLetters } from './letters/divide.js';
+import { askOwner, listLetters } from './letters/admin.js';
+import { redistributeLetters } from './letters/redistribute.js';
 import { KnownRecords } from './loss/known-records.js';
 import { Recovery } from './loss/recovery.js';
+import type { DurableDependencies } from './owned-partition.js';
 import { register } from './register.js';
 import { runPartition } from './run-partition.js';
-import { collectionOf } from './stored-source.js';
+import { SubscriptionRecords } from './subscription-records.js';
 import { TakeoverWatch } from './takeovers.js';
-import type { Stack } from './tenure.js';
 import { transactionalOf } from './transactions.js';
 
 export interface DurableOptions<Store extends CheckpointStore = CheckpointStore> {
@@ -33,44 +52,47 @@ export interface DurableOptions<Store extends CheckpointStore = CheckpointStore>
 }
 
 export interface CheckpointOptions {
-  /** The least time between saves. `'1s'` by default. */
+  /** The least time between two saves of a position. `'1s'` by default. */
   readonly every?: Duration;
-  /** The same while nothing matches. `'10s'` by default. */
+  /** The least time between two saves while no change matches. `'10s'` by default. */
   readonly quietEvery?: Duration;
 }
 
 /** Makes a feed start from its stored position, and store the positions that are acknowledged. */
 export function durable<Store extends CheckpointStore>(
-  inner: Feed,
+  feed: Feed,
   options: DurableOptions<Store>,
 ): Feed<TransactionOf<Store>> {
-  const positions = requireCapability(inner, Positions, 'durable()');
+  const positions = requireCapability(feed, Positions, 'durable()');
+  const inner = layerOf(feed);
   if (inner.capability(Checkpoints)) {
     throw new TailraceError(
       'INVALID_OPTIONS',
       'This feed is durable already. Wrap it in durable() once, inside competing().',
     );
   }
-  const { store, pace } = readOptions(options);
-  const stack: Stack = { inner, store, positions, pace, ledger: (request) => new Ledger(store, positions, request) };
+  const { store, intervals } = parseOptions(options);
+  const recordsOf = (id: string, context: Context) => new SubscriptionRecords(store, positions, id, context);
+  const recordsFor = (request: AdminRequest) => recordsOf(request.id, request);
+  const dependencies: DurableDependencies = { inner, store, intervals, recordsOf };
 
   const subscribed = new Map<string, KnownRecords>();
-  const knownOf = ({ id }: FeedRequest) => subscribed.get(id) ?? new KnownRecords();
+  const knownOf = (id: string) => subscribed.get(id) ?? new KnownRecords();
   let hasAskedForWarnings = false;
 
-  async function subscribe(request: FeedRequest): Promise<FeedRequest> {
-    const { id, signal } = request;
-    const takeovers = new TakeoverWatch(stack.ledger({ id, signal, notify() {} }), request, positions);
-    const known = new KnownRecords(takeovers);
-    const prepared = await register({ ledger: stack.ledger(request), stack, request, known });
+  async function subscribe(definition: Definition, context: Context): Promise<Prepared> {
+    const { id } = definition;
+    const { signal, notify } = context;
+    const known = new KnownRecords(new TakeoverWatch(recordsOf(id, { signal, notify() {} }), context));
+    const prepared = await register({ inner, records: recordsOf(id, context), known, definition, context });
     subscribed.set(id, known);
     onAbort(signal, () => subscribed.get(id) === known && subscribed.delete(id));
-    if (!hasAskedForWarnings) void warn(request);
+    if (!hasAskedForWarnings) void warn(notify);
     return prepared;
   }
 
-  /** A store that cannot say is no reason to hold a subscription up. */
-  async function warn({ notify }: FeedRequest): Promise<void> {
+  /** A subscription does not wait for the warnings. If the store cannot give them, the next subscription asks again. */
+  async function warn(notify: Notify): Promise<void> {
     hasAskedForWarnings = true;
     try {
       for (const message of (await store.warnings?.()) ?? []) notify({ type: 'setup-warning', message });
@@ -79,70 +101,67 @@ export function durable<Store extends CheckpointStore>(
     }
   }
 
-  /** A subscription that saw its own saves would feed itself for ever. */
-  function withoutOwnCollection(request: FeedRequest): FeedRequest {
-    const { source } = request;
-    if (store.namespace?.database !== positions.scope) return request;
-    return { ...request, source: { ...source, exclude: [...(source.exclude ?? []), store.namespace.collection] } };
+  /** A subscription that watched the store's collection would get a change for each of its own saves, without end. */
+  function withoutOwnCollection(definition: Definition): Definition {
+    const { source } = definition;
+    if (store.namespace?.database !== positions.scope) return definition;
+    return { ...definition, source: { ...source, exclude: [...(source.exclude ?? []), store.namespace.collection] } };
+  }
+
+  /** The inner feed turns the start into a position, and refuses one that cannot be read from. */
+  async function positionOfStart({ id, source }: Root, start: Start, { signal, notify }: Context) {
+    const definition = parseDefinition({ id, collection: collectionOf(source), images: 'none', start });
+    return (await inner.prepare(withoutOwnCollection(definition), { signal, notify })).resumePoint.position;
   }
 
   const checkpoints: Checkpoints = {
     ids: (request) => listIds(new Records(store, request), positions.scope),
-    describe: (request) => describe(stack.ledger(request), positions),
-    forget: (request) => forget(stack.ledger(request)),
-    letters: (request, which) => listLetters(stack.ledger(request), inner, which),
-    askOwner: (request, action, id) => askOwner(stack.ledger(request), action, id),
+    describe: (request) => describe(recordsFor(request)),
+    forget: (request) => forget(recordsFor(request)),
+    letters: (request, which) => listLetters(recordsFor(request), inner, which),
+    askOwner: (request, action, id) => askOwner(recordsFor(request), action, id),
+    reset: (request, to) => reset(recordsFor(request), (root) => positionOfStart(root, to, request)),
     repartition(request, count) {
-      const ledger = stack.ledger(request);
-      return repartition(ledger, positions, count, divideLetters(ledger, inner, request));
+      const records = recordsFor(request);
+      return repartition(records, count, redistributeLetters(records, inner, request));
     },
     async layout(request) {
-      const ledger = stack.ledger(request);
-      const recovery = new Recovery(ledger, request, knownOf(request), positions);
+      const { definition, resumePoint, context } = splitRequest(request);
+      const records = recordsFor(request);
+      const subscription = { definition, generation: resumePoint.generation, known: knownOf(definition.id) };
+      const recovery = new Recovery(records, subscription, context);
       await recovery.restoreUnreleased();
       const root = await recovery.root();
-      return {
-        generation: root.generation,
-        partitions: root.partitions,
-        predecessors: await predecessorsOf(ledger, root),
-      };
+      const { generation, partitions } = root;
+      return { generation, partitions, predecessors: await predecessorsOf(records, root) };
     },
-    reset: (request, to) =>
-      reset(stack.ledger(request), async (root) => {
-        const { start } = await inner.prepare(withoutOwnCollection(requestToStart(root, to, request)));
-        return start as Position;
-      }),
   };
 
-  return {
+  return feedOf<TransactionOf<Store>>({
     capability: capabilities([offer(Checkpoints, checkpoints)], inner),
 
-    async prepare(asked) {
-      const request = withoutOwnCollection(asked);
-      if (request.needs?.transactions) {
+    async prepare(asked, context) {
+      const definition = withoutOwnCollection(asked);
+      if (definition.needs?.transactions) {
         transactionalOf(store);
-        await stack.ledger(request).records.store.checkTransactions();
+        await recordsOf(definition.id, context).store.checkTransactions();
       }
-      if (request.needs?.deadLetters) requireCapability(inner, Codec, "onFailure: 'dead-letter'");
-      return request.durable ? subscribe(request) : inner.prepare(request);
+      if (definition.needs?.deadLetters) requireCapability(inner, Codec, "onFailure: 'dead-letter'");
+      return definition.durable ? subscribe(definition, context) : inner.prepare(definition, context);
     },
 
-    run: (request, consume) =>
-      request.durable ? runPartition(stack, knownOf(request), request, consume) : inner.run(request, consume),
-  };
+    run(definition, resumePoint, context, consume) {
+      if (!definition.durable) return inner.run(definition, resumePoint, context, consume);
+      return runPartition(dependencies, { definition, resumePoint, context, consume, known: knownOf(definition.id) });
+    },
+  });
 }
 
-function readOptions(options: DurableOptions) {
+function parseOptions(options: DurableOptions) {
   checkKeys('durable', options, ['store', 'checkpoint']);
   const { store, checkpoint = {} } = options;
   checkKeys('checkpoint', checkpoint, ['every', 'quietEvery']);
   const everyMs = parseDuration('checkpoint.every', checkpoint.every ?? '1s');
   const quietEveryMs = parseDuration('checkpoint.quietEvery', checkpoint.quietEvery ?? '10s');
-  return { store: checkStore(store), pace: { everyMs, quietEveryMs } };
-}
-
-/** Asks the inner feed for nothing but a start, which it refuses if it cannot be read from. */
-function requestToStart(root: Root, start: Start, request: AdminRequest): FeedRequest {
-  const definition = definitionOf({ id: root.id, collection: collectionOf(root.source), images: 'none', start });
-  return { ...definition, ...request, draining: request.signal };
+  return { store: checkStore(store), intervals: { everyMs, quietEveryMs } };
 }

@@ -1,6 +1,6 @@
 import type { Images, Position, Positions } from '@tailrace/core';
 import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core/internal';
-import { isStoredSource, type StoredSource } from './stored-source.js';
+import { isStoredSource, type StoredSource } from './definition.js';
 
 /** One for each id: what it reads, and where its present generation began. */
 export interface Root {
@@ -28,7 +28,7 @@ export interface Root {
   /** The generation of the last repartition. */
   readonly divided?: number;
   /** The dead letters that it gave each partition. */
-  readonly parked?: readonly Shelf[];
+  readonly parked?: readonly PageList[];
   /** In that generation the store lost this record, and a process stored it again. `name` is new for each loss. */
   readonly restored?: { readonly generation: number; readonly name: string };
   /** In that generation the store lost something without which going on is not safe. A reset ends that. */
@@ -39,7 +39,7 @@ export interface Root {
 export type LossCause = 'transactions' | 'letters' | 'root';
 
 /** Leads to a partition's dead letters. */
-export interface Shelf {
+export interface PageList {
   /** The names of its pages, in order. */
   readonly pages: readonly string[];
   readonly count: number;
@@ -62,7 +62,7 @@ export interface Checkpoint {
   /** The owner, as it is known to the processes that it shares the id with. */
   readonly member?: string;
   /** It outlasts a reset, and counts only if `divided` is the root's. */
-  readonly parked?: Shelf & { readonly divided: number };
+  readonly parked?: PageList & { readonly divided: number };
   /** The owner commits in transactions, and may have left one open. */
   readonly transactional?: true;
   /** A reset, a repartition or a forget has fenced the owner, and is about to write the root. */
@@ -82,10 +82,10 @@ export interface Checkpoint {
 /** How long a sealed checkpoint is left alone. The operation may have crashed, but a claim at once would undo it. */
 export const SEAL_MS = { usual: 2000, longest: 64_000 };
 
-/** Room for claims that the writer of a root cannot know of. */
+/** A new root's fence is raised by this much, to pass any claim that its writer cannot know of. */
 export const FENCE_MARGIN = 1000;
 
-const SHELF = { pages: field.list(field.text), count: field.count };
+const PAGE_LIST = { pages: field.list(field.text), count: field.count };
 const isPartitionCount = field.between(1, MOST_PARTITIONS);
 const isTrue = (value: unknown) => value === true;
 
@@ -107,7 +107,7 @@ export const ROOT: RecordFormat<Root> = {
     handled: field.optional(field.list((each) => field.list(field.text)(each) && (each as unknown[]).length > 0)),
     restarted: field.optional(field.count),
     divided: field.optional(field.count),
-    parked: field.optional(field.list(field.object(SHELF))),
+    parked: field.optional(field.list(field.object(PAGE_LIST))),
     restored: field.optional(field.object({ generation: field.count, name: field.text })),
     lost: field.optional(field.object({ generation: field.count, cause: field.text })),
   },
@@ -126,7 +126,7 @@ export const CHECKPOINT: RecordFormat<Checkpoint> = {
     position: field.optional(field.text),
     owner: field.optional(field.text),
     member: field.optional(field.text),
-    parked: field.optional(field.object({ ...SHELF, divided: field.count })),
+    parked: field.optional(field.object({ ...PAGE_LIST, divided: field.count })),
     transactional: field.optional(isTrue),
     sealed: field.optional(isTrue),
     sealedMs: field.optional(field.between(0, SEAL_MS.longest)),
@@ -171,7 +171,7 @@ export function earliest(all: readonly Position[], positions: Positions): Positi
   return all.reduce((a, b) => (positions.compare(b, a) < 0 ? b : a));
 }
 
-export function shelfOf(root: Root, index: number, checkpoint: Checkpoint | undefined): Shelf {
+export function pageListOf(root: Root, index: number, checkpoint: Checkpoint | undefined): PageList {
   const own = checkpoint?.parked;
   return (own?.divided === (root.divided ?? 0) ? own : root.parked?.[index]) ?? { pages: [], count: 0 };
 }

@@ -1,113 +1,109 @@
-import { TailraceError, type FeedRequest, type Images, type Position } from '@tailrace/core';
+// `prepare` for a durable subscription. It resumes from what is stored for the id, or stores the root record first.
+
+import { TailraceError, type Context, type Definition, type Images, type Layer, type Prepared } from '@tailrace/core';
 import { quote, type Stored } from '@tailrace/core/internal';
-import { checkDefinition } from './definition.js';
+import { checkDefinition, storedSourceOf } from './definition.js';
 import { sweep } from './forget.js';
 import { earliest, positionOf, type Root, type Tombstone } from './formats.js';
 import { reset } from './generations.js';
-import type { Ledger } from './ledger.js';
+import { layoutOf, lossOf, type Orphan } from './loss/detect.js';
 import { lastPosition, storeLostError } from './loss/errors.js';
-import { layoutOf, lossOf, type Orphan } from './loss/judge.js';
 import type { KnownRecords } from './loss/known-records.js';
 import { sealAll } from './seal.js';
-import { storedSourceOf } from './stored-source.js';
-import type { Stack } from './tenure.js';
+import type { SubscriptionRecords } from './subscription-records.js';
 
 interface Registration {
-  readonly ledger: Ledger;
-  readonly stack: Stack;
-  readonly request: FeedRequest;
+  readonly inner: Layer;
+  readonly records: SubscriptionRecords;
   readonly known: KnownRecords;
+  readonly definition: Definition;
+  readonly context: Context;
 }
 
-/** Prepares a request from what is stored for its id. If nothing is, it stores the root record first. */
-export async function register(registration: Registration): Promise<FeedRequest> {
-  const { ledger, stack, request } = registration;
+export async function register(registration: Registration): Promise<Prepared> {
+  const { records, context } = registration;
+  const { positions } = records;
   for (;;) {
-    const { root, tombstone } = await ledger.readRoot();
+    const { root, tombstone } = await records.readRoot();
     const prepared = await (root ? resume(registration, root) : create(registration, tombstone));
     if (!prepared) continue;
-    const start = prepared.start as Position;
-    const snapshot = stack.positions.inSnapshot?.(start) === true;
-    request.notify({
-      type: 'start-position',
-      stored: root !== undefined,
-      time: stack.positions.timeOf(start),
-      snapshot,
-    });
+    const { position } = prepared.resumePoint;
+    const snapshot = positions.inSnapshot?.(position) === true;
+    context.notify({ type: 'start-position', stored: root !== undefined, time: positions.timeOf(position), snapshot });
     return prepared;
   }
 }
 
-/** This and `create` give `undefined` if the root is to be read again. */
-async function resume({ ledger, stack, request, known }: Registration, stored: Stored<Root>) {
-  const { inner, positions } = stack;
+/** This and `create` give `undefined` if the root has changed, and must be read again. */
+async function resume({ inner, records, known, definition, context }: Registration, stored: Stored<Root>) {
+  const { positions } = records;
   const root = stored.value;
-  checkDefinition(root, request);
-  const checkpoints = await ledger.readCheckpoints(root);
+  checkDefinition(root, definition);
+  const checkpoints = await records.readCheckpoints(root);
   if (lossOf(root)) {
-    // Any other start may have been in the program all along, and is no answer to the loss.
+    // Only the position that the error gives ends a loss. Any other start may have been in the program all along.
     const last = lastPosition(root, checkpoints, positions);
-    if (request.start !== last) throw storeLostError(root, checkpoints, positions);
-    await reset(ledger, async ({ generation }) => (generation === root.generation ? last : undefined));
+    if (definition.start !== last) throw storeLostError(root, checkpoints, positions);
+    await reset(records, async ({ generation }) => (generation === root.generation ? last : undefined));
     return undefined;
   }
   const reached = checkpoints.map((checkpoint) => positionOf(root, checkpoint));
-  // Auto is resolved once, but never to none: its users count on a document.
-  const kept = request.images === 'auto' && root.images !== 'none';
-  const prepared = await inner.prepare({
-    ...request,
-    start: earliest(reached, positions),
-    partition: { index: 0, count: root.partitions },
-    images: kept ? root.images : request.images,
-  });
-  const images = prepared.images as Images;
-  if (images !== root.images && !(await ledger.writeRoot({ ...root, images }, stored))) return undefined;
-  const asked = request.partition.count;
-  if (asked !== root.partitions) request.notify({ type: 'partitions-differ', asked, stored: root.partitions });
+  // `'auto'` keeps the images that are stored, unless they are `'none'`: its users count on getting a document.
+  const wanted = definition.images === 'auto' && root.images !== 'none' ? root.images : definition.images;
+  const resumed = { ...definition, start: earliest(reached, positions), partitions: root.partitions, images: wanted };
+  const prepared = await inner.prepare(resumed, context);
+  const images = prepared.definition.images as Images;
+  if (images !== root.images && !(await records.writeRoot({ ...root, images }, stored))) return undefined;
+  const asked = definition.partitions;
+  if (asked !== root.partitions) context.notify({ type: 'partitions-differ', asked, stored: root.partitions });
   known.noteRoot({ ...root, images });
   for (const [index, checkpoint] of checkpoints.entries()) known.noteCheckpoint(index, checkpoint);
-  return { ...prepared, generation: root.generation };
+  return withGeneration(prepared, root.generation);
 }
 
 async function create(registration: Registration, tombstone: Stored<Tombstone> | undefined) {
-  const { ledger, stack, request, known } = registration;
-  const orphans = tombstone ? [] : await ledger.findCheckpoints();
+  const { inner, records, known, definition, context } = registration;
+  const orphans = tombstone ? [] : await records.findCheckpoints();
   if (orphans.length > 0) return markRootAsLost(registration, orphans);
-  if (request.start === 'stored') throw noPosition(request.id, tombstone !== undefined);
-  const prepared = await stack.inner.prepare(request);
+  if (definition.start === 'stored') throw noPosition(definition.id, tombstone !== undefined);
+  const prepared = await inner.prepare(definition, context);
   // A `forget` that was cut short leaves checkpoints, whose fences must not be given out again.
-  const swept = tombstone && (await sweep(ledger, tombstone));
+  const swept = tombstone && (await sweep(records, tombstone));
   if (tombstone && !swept) return undefined;
   const generation = (swept?.value.generation ?? 0) + 1;
   const { fence = 0, name: replaced } = swept?.value ?? {};
   const root = { ...rootFor(prepared), generation, since: generation, fence, replaced };
-  if (!(await ledger.writeRoot(root, swept))) return undefined;
+  if (!(await records.writeRoot(root, swept))) return undefined;
   known.noteRoot(root);
-  return { ...prepared, generation };
+  return withGeneration(prepared, generation);
 }
 
 /**
- * Checkpoints with no root and no tombstone are what an eviction leaves. The new root makes every start fail until
- * somebody decides, and the seals make an owner that is still running notice and store the true one again.
+ * Checkpoints with no root and no tombstone mean that the store has evicted the root. The new root makes every start
+ * fail until a user decides. The seals make an owner that is still running notice, and store the true root again.
  */
-async function markRootAsLost({ ledger, stack, request }: Registration, orphans: readonly Orphan[]) {
-  const prepared = await stack.inner.prepare({ ...request, start: 'now' });
+async function markRootAsLost({ inner, records, definition, context }: Registration, orphans: readonly Orphan[]) {
+  const prepared = await inner.prepare({ ...definition, start: 'now' }, context);
   const layout = layoutOf(orphans);
   const lost = { generation: layout.generation, cause: 'root' } as const;
   const root: Root = { ...rootFor(prepared), ...layout, since: 1, fence: 0, lost };
-  if (await ledger.writeRoot(root, undefined)) await sealAll(ledger, root, 0);
+  if (await records.writeRoot(root, undefined)) await sealAll(records, root, 0);
   return undefined;
 }
 
-function rootFor({ id, source, partition, keyBy, images, start }: FeedRequest) {
+function rootFor({ definition: { id, source, keyBy, images }, resumePoint: { partition, position } }: Prepared) {
   return {
     id,
     source: storedSourceOf(source.collection),
     partitions: partition.count,
     keyBy: keyBy ?? null,
     images: images as Images,
-    start: start as Position,
+    start: position,
   };
+}
+
+function withGeneration({ definition, resumePoint }: Prepared, generation: number): Prepared {
+  return { definition, resumePoint: { ...resumePoint, generation } };
 }
 
 function noPosition(id: string, forgotten: boolean): TailraceError {

@@ -1,14 +1,14 @@
 import { isTailraceError, TailraceError } from '@tailrace/core';
-import type { CheckpointStore, FeedRequest, Position, TransactionalStore, Transactions } from '@tailrace/core';
+import type { CheckpointStore, Position, RunContext, TransactionalStore, Transactions } from '@tailrace/core';
 import { abortable, messageOf, settled } from '@tailrace/core/internal';
-import type { OwnLetters } from './letters/own-letters.js';
-import type { Fields, Pen } from './pen.js';
+import type { CheckpointFields, CheckpointWriter } from './checkpoint-writer.js';
+import type { PartitionLetters } from './letters/partition-letters.js';
 
 const DEFAULT_TTL_MS = 10_000;
 /** The server must have ended a frozen owner's transaction by the time that its partition is taken over. */
 const IDLE_SHARE_OF_TTL = 0.8;
 /** So many transient failures in a row may be the work of a transaction that the last owner began after the claim. */
-const DISLODGE_AFTER = 3;
+const END_TRANSACTIONS_AFTER = 3;
 
 export function transactionalOf(store: CheckpointStore): TransactionalStore<unknown> {
   const { transaction, isTransient } = store as Partial<TransactionalStore<unknown>>;
@@ -21,27 +21,27 @@ export function transactionalOf(store: CheckpointStore): TransactionalStore<unkn
   );
 }
 
-export interface TransactionParts {
+export interface TransactionDependencies {
   readonly store: TransactionalStore<unknown>;
-  readonly pen: Pen;
-  readonly letters: OwnLetters;
-  /** Ends the tenure on the error of a call to the store. */
+  readonly writer: CheckpointWriter;
+  readonly letters: PartitionLetters;
+  /** Ends the ownership if a call to the store fails. */
   readonly guard: <T>(call: Promise<T>) => Promise<T>;
 }
 
 /** The checkpoint is put last, so that a transaction locks it only for a moment. */
 export function transactionsOf(
-  { store, pen, letters, guard }: TransactionParts,
-  { lease, signal }: FeedRequest,
+  { store, writer, letters, guard }: TransactionDependencies,
+  { lease, signal }: RunContext,
 ): Transactions {
-  const options = { key: pen.key, idleMs: Math.ceil((lease?.ttlMs ?? DEFAULT_TTL_MS) * IDLE_SHARE_OF_TTL) };
+  const options = { key: writer.key, idleMs: Math.ceil((lease?.ttlMs ?? DEFAULT_TTL_MS) * IDLE_SHARE_OF_TTL) };
   /** Errors that came before the handler was called. */
-  const unbegun = new WeakSet<object>();
-  let setbacks = 0;
+  const beforeHandler = new WeakSet<object>();
+  let transientFailures = 0;
 
-  async function attempt(work: (transaction: unknown) => Promise<Position | undefined>, fields: Fields) {
+  async function attempt(work: (transaction: unknown) => Promise<Position | undefined>, fields: CheckpointFields) {
     let begun = false;
-    const failure = await pen.writeIn((stage, expected) => {
+    const failure = await writer.writeIn((stage, expected) => {
       const body: Parameters<typeof store.transaction>[0] = async (transaction, put) => {
         signal.throwIfAborted();
         begun = true;
@@ -61,7 +61,7 @@ export function transactionsOf(
       throw new TailraceError('STORE_FAILED', message, { cause: error });
     }
     const transient = new Error(messageOf(error), { cause: error });
-    unbegun.add(transient);
+    beforeHandler.add(transient);
     return { error: transient };
   }
 
@@ -70,13 +70,13 @@ export function transactionsOf(
       const failure = await guard(
         letter ? letters.removeIn(letter, (fields) => attempt(work, fields)) : attempt(work, {}),
       );
-      setbacks = failure && store.isTransient(failure.error) ? setbacks + 1 : 0;
+      transientFailures = failure && store.isTransient(failure.error) ? transientFailures + 1 : 0;
       if (!failure) return;
-      if (store.endTransactions && setbacks > 0 && setbacks % DISLODGE_AFTER === 0) {
-        await settled(store.endTransactions(pen.key), signal);
+      if (store.endTransactions && transientFailures > 0 && transientFailures % END_TRANSACTIONS_AFTER === 0) {
+        await settled(store.endTransactions(writer.key), signal);
       }
       throw failure.error;
     },
-    isTransient: (error) => unbegun.has(error as object) || store.isTransient(error),
+    isTransient: (error) => beforeHandler.has(error as object) || store.isTransient(error),
   };
 }

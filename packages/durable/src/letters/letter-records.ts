@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { corruptRecord, mapInBatches, type Revision, type Stored } from '@tailrace/core/internal';
-import type { Shelf } from '../formats.js';
-import type { Ledger } from '../ledger.js';
+import type { PageList } from '../formats.js';
+import type { SubscriptionRecords } from '../subscription-records.js';
 import { LETTER, PAGE, REQUESTS, type Letter, type Request, type Tag } from './formats.js';
 
 /** Each parking rewrites the last page, and each save the list of pages. */
@@ -26,27 +26,27 @@ function* slicesOf<T>(items: readonly T[]): Generator<T[]> {
   for (let at = 0; at < items.length; at += KEYS_AT_ONCE) yield items.slice(at, at + KEYS_AT_ONCE);
 }
 
-export function shelfFor(pages: readonly NamedPage[]): Shelf {
+export function pageListFor(pages: readonly NamedPage[]): PageList {
   return { pages: pages.map(({ name }) => name), count: pages.reduce((sum, { tags }) => sum + tags.length, 0) };
 }
 
 /** The records that make up one id's dead letters. None of these writes is fenced: a checkpoint says which count. */
 export class LetterRecords {
-  readonly #ledger: Ledger;
+  readonly #records: SubscriptionRecords;
 
-  constructor(ledger: Ledger) {
-    this.#ledger = ledger;
+  constructor(records: SubscriptionRecords) {
+    this.#records = records;
   }
 
   /**
-   * `undefined` if a page is gone, as it is once the shelf has been replaced. A caller that then tries again keeps the
+   * `undefined` if a page is gone, as it is once the list of pages has been replaced. A caller that then tries again keeps the
    * pages that it has read in `known`, so that it can catch up with an owner who edits without a pause.
    */
-  async readPages({ pages }: Shelf, known = new Map<string, NamedPage>()): Promise<NamedPage[] | undefined> {
+  async readPages({ pages }: PageList, known = new Map<string, NamedPage>()): Promise<NamedPage[] | undefined> {
     await mapInBatches(
       pages.filter((name) => !known.has(name)),
       async (name) => {
-        const page = await this.#ledger.records.read(this.#key(`page/${name}`), PAGE);
+        const page = await this.#records.read(this.#key(`page/${name}`), PAGE);
         if (page) known.set(name, { name, tags: page.value.tags });
       },
     );
@@ -54,12 +54,12 @@ export class LetterRecords {
   }
 
   missingPage(partition: number): Error {
-    return corruptRecord(this.#ledger.keys.checkpoint(partition), 'a page of its dead letters is missing');
+    return corruptRecord(this.#records.keys.checkpoint(partition), 'a page of its dead letters is missing');
   }
 
   async writePages(pages: readonly NamedPage[]): Promise<void> {
     await mapInBatches(pages, ({ name, tags }) =>
-      this.#ledger.records.write(this.#key(`page/${name}`), PAGE, { tags }, undefined),
+      this.#records.write(this.#key(`page/${name}`), PAGE, { tags }, undefined),
     );
   }
 
@@ -68,12 +68,12 @@ export class LetterRecords {
   }
 
   readLetter(id: string): Promise<Stored<Letter> | undefined> {
-    return this.#ledger.records.read(this.#key(`letter/${id}`), LETTER);
+    return this.#records.read(this.#key(`letter/${id}`), LETTER);
   }
 
   /** In order, with `undefined` for one that is gone. The chunks of a large letter are read only when it is asked for. */
   async *readLetters<T extends Tag>(tags: readonly T[]): AsyncGenerator<[T, Stored<Letter> | undefined]> {
-    const { records } = this.#ledger;
+    const records = this.#records;
     for (const some of slicesOf(tags)) {
       const heads = await records.store.getMany(some.map(({ id }) => this.#key(`letter/${id}`)));
       for (const [index, head] of heads.entries()) yield [some[index]!, head && (await records.open(head, LETTER))];
@@ -90,27 +90,27 @@ export class LetterRecords {
 
   /** Replaces what a crash has left there. The new revision keeps an earlier owner's late removal from taking it. */
   async writeLetter(id: string, letter: Letter, previous?: Revision): Promise<void> {
-    while (!(await this.#ledger.records.write(this.#key(`letter/${id}`), LETTER, letter, previous))) {
-      previous = await this.#ledger.records.revisionOf(this.#key(`letter/${id}`));
+    while (!(await this.#records.write(this.#key(`letter/${id}`), LETTER, letter, previous))) {
+      previous = await this.#records.revisionOf(this.#key(`letter/${id}`));
     }
   }
 
-  async removeAll(records: readonly Revision[]): Promise<void> {
-    const whole = records.filter(({ chunks }) => chunks === 0).map(({ key, revision }) => ({ key, revision }));
-    for (const some of slicesOf(whole)) await this.#ledger.records.store.deleteMany(some);
+  async removeAll(revisions: readonly Revision[]): Promise<void> {
+    const whole = revisions.filter(({ chunks }) => chunks === 0).map(({ key, revision }) => ({ key, revision }));
+    for (const some of slicesOf(whole)) await this.#records.store.deleteMany(some);
     await mapInBatches(
-      records.filter(({ chunks }) => chunks > 0),
-      (record) => this.#ledger.records.remove(record),
+      revisions.filter(({ chunks }) => chunks > 0),
+      (record) => this.#records.remove(record),
     );
   }
 
   async readRequests(): Promise<readonly Request[]> {
-    return (await this.#ledger.records.read(this.#key('requests'), REQUESTS))?.value.requests ?? [];
+    return (await this.#records.read(this.#key('requests'), REQUESTS))?.value.requests ?? [];
   }
 
   /** `edit` is called again if somebody else wrote first. */
   async editRequests(edit: (requests: readonly Request[]) => Request[] | Promise<Request[]>): Promise<void> {
-    const { records } = this.#ledger;
+    const records = this.#records;
     for (const key = this.#key('requests'); ;) {
       const stored = await records.read(key, REQUESTS);
       const requests = (await edit(stored?.value.requests ?? [])).filter(({ letters }) => letters.length > 0);
@@ -127,12 +127,12 @@ export class LetterRecords {
   async #revisionsOf(names: readonly string[]): Promise<Revision[]> {
     const revisions = [];
     for (const keys of slicesOf(names.map((name) => this.#key(name)))) {
-      revisions.push(...(await this.#ledger.records.revisionsOf(keys)));
+      revisions.push(...(await this.#records.revisionsOf(keys)));
     }
     return revisions;
   }
 
   #key(rest: string): string {
-    return `${this.#ledger.keys.prefix}dead/${rest}`;
+    return `${this.#records.keys.prefix}dead/${rest}`;
   }
 }

@@ -1,9 +1,9 @@
 // Decides what the stored requests still ask of one partition.
 
-import type { Catalogue } from './catalogue.js';
 import { orderKeyOf, type Request } from './formats.js';
+import type { LetterIndex } from './letter-index.js';
 
-export interface Agenda {
+export interface PendingRequests {
   /** The letters to delete now. */
   readonly discards: ReadonlySet<string>;
   /** The keys whose letters are to be delivered. */
@@ -15,23 +15,23 @@ export interface Agenda {
 }
 
 /** Requests keep their order for each key: a discard waits for an earlier retry, and for letters that are in hand. */
-export function agendaOf(
+export function pendingRequestsOf(
   requests: readonly Request[],
-  catalogue: Catalogue,
+  letterIndex: LetterIndex,
   isActive: (key: string) => boolean,
-): Agenda {
+): PendingRequests {
   const [discards, retries] = [new Set<string>(), new Set<string>()];
   const names = new Map<string, string[]>();
   const done = new Map<string, Set<string>>();
   for (const { name, action, letters } of requests) {
-    const own = letters.flatMap((id) => catalogue.get(id) ?? []);
+    const own = letters.flatMap((id) => letterIndex.get(id) ?? []);
     const keys = new Set(own.map(orderKeyOf));
     if (action === 'discard') {
       for (const tag of own) if (!retries.has(orderKeyOf(tag)) && !isActive(orderKeyOf(tag))) discards.add(tag.id);
       if (own.length === 0) done.set(name, new Set());
       continue;
     }
-    const open = [...keys].filter((key) => isActive(key) || !catalogue.of(key)![0]!.answered?.includes(name));
+    const open = [...keys].filter((key) => isActive(key) || !letterIndex.of(key)![0]!.answered?.includes(name));
     for (const key of open) retries.add(key);
     for (const key of keys) names.set(key, [...(names.get(key) ?? []), name]);
     if (open.length === 0) done.set(name, new Set(own.map(({ id }) => id)));

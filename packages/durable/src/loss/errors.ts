@@ -1,7 +1,7 @@
 import { TailraceError, type Position, type Positions } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { earliest, positionOf, type Checkpoint, type LossCause, type Root } from '../formats.js';
-import { hasPosition, isFromOwner, lossOf } from './judge.js';
+import { hasPosition, isFromOwner, lossOf } from './detect.js';
 
 const LONGEST_SHOWN = 1000;
 const CHECK_THE_STORE =

@@ -1,7 +1,7 @@
 import type { Position } from '@tailrace/core';
 import type { Checkpoint, Root } from '../formats.js';
 import type { TakeoverWatch } from '../takeovers.js';
-import { haveSameStart, restorationOf, type KnownCheckpoint } from './judge.js';
+import { haveSameStart, restorationOf, type KnownCheckpoint } from './detect.js';
 
 /** What this process remembers of one subscription's records, for as long as it is subscribed. */
 export class KnownRecords {

@@ -7,19 +7,27 @@
 // An older position only repeats changes. Where a repeat or a lost dead letter would do harm, the root is also marked as
 // lost, and every process fails until somebody resets the subscription.
 import { randomUUID } from 'node:crypto';
-import type { FeedRequest, Positions, TailraceError } from '@tailrace/core';
+import type { Definition, RunContext, TailraceError } from '@tailrace/core';
 import { mapInBatches, sleep, unknownId, type Stored } from '@tailrace/core/internal';
 import { checkDefinition } from '../definition.js';
-import { shelfOf, type Checkpoint, type LossCause, type Root } from '../formats.js';
-import type { Ledger } from '../ledger.js';
+import { pageListOf, type Checkpoint, type LossCause, type Root } from '../formats.js';
 import { LetterRecords } from '../letters/letter-records.js';
 import { sealAll } from '../seal.js';
+import type { SubscriptionRecords } from '../subscription-records.js';
+import {
+  awaitsOwner,
+  furthest,
+  hasPosition,
+  isOldTombstone,
+  isRootLost,
+  lossOf,
+  restoredRoot,
+  verdictOn,
+} from './detect.js';
 import { forgottenError, restoredError, storeLostError } from './errors.js';
-import { awaitsOwner, furthest, hasPosition, isOldTombstone, isRootLost } from './judge.js';
-import { judgeCheckpoint, lossOf, restoredRoot } from './judge.js';
 import type { KnownRecords } from './known-records.js';
 
-const LOOK_EVERY_MS = 250;
+const POLL_MS = 250;
 
 export interface Reading {
   readonly root: Root;
@@ -29,27 +37,35 @@ export interface Reading {
   readonly wasLost: boolean;
 }
 
+export interface RunningSubscription {
+  readonly definition: Definition;
+  /** The generation that it was prepared in. If the id has been subscribed afresh since, it has been forgotten. */
+  readonly generation: number | undefined;
+  readonly known: KnownRecords;
+}
+
 export class Recovery {
   readonly known: KnownRecords;
-  readonly #ledger: Ledger;
-  readonly #request: FeedRequest;
-  readonly #positions: Positions;
+  readonly #records: SubscriptionRecords;
+  readonly #subscription: RunningSubscription;
+  readonly #context: RunContext;
 
-  /** Its waits end when the request's `signal` is aborted. */
-  constructor(ledger: Ledger, request: FeedRequest, known: KnownRecords, positions: Positions) {
-    this.#ledger = ledger;
-    this.#request = request;
-    this.known = known;
-    this.#positions = positions;
+  /** Its waits end when the context's `signal` is aborted. */
+  constructor(records: SubscriptionRecords, subscription: RunningSubscription, context: RunContext) {
+    this.#records = records;
+    this.#subscription = subscription;
+    this.#context = context;
+    this.known = subscription.known;
   }
 
   /** Fails with `FORGOTTEN` only for a tombstone that came after the root, or for a root that was made after one. */
   async root(): Promise<Root> {
     const { known } = this;
-    const { id, generation = Infinity, needs } = this.#request;
+    const { definition, generation = Infinity } = this.#subscription;
+    const { id, needs } = definition;
     for (let attempt = 0; ; attempt++) {
       const last = known.root;
-      const { root: stored, tombstone } = await this.#ledger.readRoot();
+      const { root: stored, tombstone } = await this.#records.readRoot();
       const isForgotten = tombstone && !(last && isOldTombstone(tombstone.value, last));
       if (isForgotten || (stored && stored.value.since > generation)) throw forgottenError(id);
       if (!last && !stored) throw unknownId(id);
@@ -57,10 +73,10 @@ export class Recovery {
         if (known.root === last) this.#adopt(stored.value);
         return stored.value;
       }
-      if (stored) await sealAll(this.#ledger, stored.value, attempt);
+      if (stored) await sealAll(this.#records, stored.value, attempt);
       const restored = restoredRoot(last!, known.fences, stored?.value, randomUUID());
       const root = needs?.transactions ? markedAsLost(restored, 'transactions') : restored;
-      if (await this.#ledger.writeRoot(root, stored ?? tombstone)) await this.#storeProvisionally(root, last!);
+      if (await this.#records.writeRoot(root, stored ?? tombstone)) await this.#storeProvisionally(root, last!);
     }
   }
 
@@ -76,33 +92,33 @@ export class Recovery {
   }
 
   async partitions(root: Root): Promise<(Checkpoint | undefined)[]> {
-    return this.#ledger.eachPartition(root, async (index) => (await this.partition(index)).checkpoint?.value);
+    return this.#records.eachPartition(root, async (index) => (await this.partition(index)).checkpoint?.value);
   }
 
   /** For a root that is marked as lost. It first stores every position again, so that `describe` and a reset find them. */
   async failure(root: Root): Promise<TailraceError> {
-    return storeLostError(root, await this.partitions(root), this.#positions);
+    return storeLostError(root, await this.partitions(root), this.#records.positions);
   }
 
   async #read(index: number, waits: boolean): Promise<Reading> {
     const { known } = this;
-    const { lease, notify, signal } = this.#request;
+    const { lease, notify, signal } = this.#context;
     let wasLost = false;
     let isWaiting = false;
     try {
       for (;;) {
         const last = known.checkpoint(index);
-        const checkpoint = await this.#ledger.readCheckpoint(index);
+        const checkpoint = await this.#records.readCheckpoint(index);
         const root = await this.root();
         // What this process has learned since the read would make a sound store look as if it had gone back.
         if (known.checkpoint(index) !== last) continue;
-        const verdict = judgeCheckpoint(root, checkpoint?.value, last, this.#positions);
+        const verdict = verdictOn(root, checkpoint?.value, last, this.#records.positions);
         if (verdict === 'sound') known.noteCheckpoint(index, checkpoint?.value);
         if (verdict === 'sound' || (verdict === 'await-owner' && !waits)) return { root, checkpoint, wasLost };
         if (verdict === 'await-owner' && performance.now() < known.restoredAt + (lease?.ttlMs ?? 0)) {
           if (!isWaiting) notify({ type: 'owner-waiting' });
           isWaiting = true;
-          await sleep(LOOK_EVERY_MS, signal);
+          await sleep(POLL_MS, signal);
         } else {
           wasLost = (await this.#restore(root, index, checkpoint)) || wasLost;
         }
@@ -116,23 +132,27 @@ export class Recovery {
   async #storeProvisionally(root: Root, lost: Root): Promise<void> {
     const { generation } = root;
     const seen = Array.from({ length: root.partitions }, (_, index) => this.known.checkpoint(index)?.checkpoint);
-    await this.#ledger.eachPartition(root, async (index) => {
+    await this.#records.eachPartition(root, async (index) => {
       if (!hasPosition(lost, seen[index])) return;
       const { fence, position, parked } = seen[index]!;
-      const stored = await this.#ledger.readCheckpoint(index);
+      const stored = await this.#records.readCheckpoint(index);
       if (hasPosition(root, stored?.value) || (stored?.value.generation ?? 0) > generation) return;
       const fields = { generation, fence: Math.max(fence, stored?.value.fence ?? 0), position, parked };
-      await this.#ledger.writeCheckpoint(index, { ...fields, provisional: true, sealed: undefined }, stored);
+      await this.#records.writeCheckpoint(index, { ...fields, provisional: true, sealed: undefined }, stored);
     });
   }
 
   /** Gives `false` if somebody else wrote first. */
   async #restore(root: Root, index: number, stored: Stored<Checkpoint> | undefined): Promise<boolean> {
     const last = this.known.checkpoint(index);
-    const { position, checkpoint, isExact } = furthest(root, stored?.value, last, this.#positions);
-    const shelf = shelfOf(root, index, checkpoint);
-    const hasLetters = (await new LetterRecords(this.#ledger).readPages(shelf)) !== undefined;
-    const cause = !hasLetters ? 'letters' : this.#request.needs?.transactions ? 'transactions' : undefined;
+    const { position, checkpoint, isExact } = furthest(root, stored?.value, last, this.#records.positions);
+    const pageList = pageListOf(root, index, checkpoint);
+    const hasLetters = (await new LetterRecords(this.#records).readPages(pageList)) !== undefined;
+    const cause = !hasLetters
+      ? 'letters'
+      : this.#subscription.definition.needs?.transactions
+        ? 'transactions'
+        : undefined;
     if (cause && !(await this.#markAsLost(root, cause))) return false;
     const fields = {
       generation: root.generation,
@@ -140,32 +160,32 @@ export class Recovery {
       position,
       provisional: undefined,
       estimated: !isExact || undefined,
-      parked: { ...(hasLetters ? shelf : { pages: [], count: 0 }), divided: root.divided ?? 0 },
+      parked: { ...(hasLetters ? pageList : { pages: [], count: 0 }), divided: root.divided ?? 0 },
       sealed: stored?.value.generation === root.generation ? stored.value.sealed : undefined,
     };
-    await this.#ledger.dislodge(stored);
-    if (!(await this.#ledger.writeCheckpoint(index, fields, stored))) return false;
+    await this.#records.endOpenTransaction(stored);
+    if (!(await this.#records.writeCheckpoint(index, fields, stored))) return false;
     // A checkpoint that went with its root has been reported with it.
     if (!awaitsOwner(root, stored?.value)) this.#report();
     return true;
   }
 
   async #markAsLost({ generation }: Root, cause: LossCause): Promise<boolean> {
-    const { root } = await this.#ledger.readRoot();
+    const { root } = await this.#records.readRoot();
     if (root?.value.generation !== generation) return false;
     if (lossOf(root.value)) return true;
-    return (await this.#ledger.writeRoot(markedAsLost(root.value, cause), root)) !== undefined;
+    return (await this.#records.writeRoot(markedAsLost(root.value, cause), root)) !== undefined;
   }
 
   #adopt(root: Root): void {
     if (!this.known.noteRoot(root)) return;
     this.#report();
     // This process may have made a root of its own after the loss, for another definition.
-    checkDefinition(root, this.#request);
+    checkDefinition(root, this.#subscription.definition);
   }
 
   #report(): void {
-    this.#request.notify({ type: 'store-lost', error: restoredError(this.#request.id) });
+    this.#context.notify({ type: 'store-lost', error: restoredError(this.#records.id) });
   }
 }
 

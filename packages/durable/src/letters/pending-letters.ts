@@ -3,21 +3,21 @@ import { BYTE_LIMITS } from '@tailrace/core/internal';
 import { orderKeyOf, type Letter, type Tag } from './formats.js';
 
 /** A change on its way into the store. It is encoded only when it is written, since its text is larger still. */
-export interface Arrival {
+export interface PendingLetter {
   readonly tag: Tag;
   readonly change: Change;
   readonly bytes: number;
   readonly letter: Omit<Letter, 'change'>;
-  readonly terms: ParkOptions;
+  readonly options: ParkOptions;
 }
 
-interface Waiting extends Arrival {
+interface Waiting extends PendingLetter {
   readonly resolve: (refusal: TailraceError | undefined) => void;
   readonly reject: (error: unknown) => void;
 }
 
 /** The letters that are not stored yet, in the order of parking. */
-export class Arrivals {
+export class PendingLetters {
   readonly #waiting: Waiting[] = [];
   readonly #countOfKey = new Map<string, number>();
 
@@ -25,7 +25,7 @@ export class Arrivals {
     return this.#waiting.length;
   }
 
-  get first(): Arrival | undefined {
+  get first(): PendingLetter | undefined {
     return this.#waiting[0];
   }
 
@@ -35,13 +35,13 @@ export class Arrivals {
   }
 
   /** Resolves once it is stored, or with the error that says that there is no room. */
-  add(arrival: Arrival): Promise<TailraceError | undefined> {
-    this.#count(arrival, 1);
-    return new Promise((resolve, reject) => this.#waiting.push({ ...arrival, resolve, reject }));
+  add(pending: PendingLetter): Promise<TailraceError | undefined> {
+    this.#count(pending, 1);
+    return new Promise((resolve, reject) => this.#waiting.push({ ...pending, resolve, reject }));
   }
 
   /** The first ones, up to `most` and to the byte limit of a batch. */
-  group(most: number): Arrival[] {
+  group(most: number): PendingLetter[] {
     let bytes = 0;
     const end = this.#waiting.findIndex(
       (each, at) => at >= most || ((bytes += each.bytes) > BYTE_LIMITS.batch && at > 0),
@@ -50,9 +50,9 @@ export class Arrivals {
   }
 
   stored(count: number): void {
-    for (const arrival of this.#waiting.splice(0, count)) {
-      this.#count(arrival, -1);
-      arrival.resolve(undefined);
+    for (const pending of this.#waiting.splice(0, count)) {
+      this.#count(pending, -1);
+      pending.resolve(undefined);
     }
   }
 
@@ -64,7 +64,7 @@ export class Arrivals {
     for (const { reject } of this.#waiting.splice(0)) reject(error);
   }
 
-  #count({ tag }: Arrival, more: number): void {
+  #count({ tag }: PendingLetter, more: number): void {
     const key = orderKeyOf(tag);
     const count = (this.#countOfKey.get(key) ?? 0) + more;
     if (count > 0) this.#countOfKey.set(key, count);

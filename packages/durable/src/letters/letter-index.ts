@@ -35,7 +35,7 @@ export function edited(pages: readonly NamedPage[], { add = [], remove, amend }:
 }
 
 /** A partition's letters by key and by id, for the delivery path. */
-export class Catalogue {
+export class LetterIndex {
   readonly #byKey = new Map<string, Tag[]>();
   readonly #byId = new Map<string, Tag>();
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Catalogue, edited } from '../dist/letters/catalogue.js';
+import { LetterIndex, edited } from '../dist/letters/letter-index.js';
 import { PAGE_SIZE } from '../dist/letters/letter-records.js';
 
 test.for([1, 2, 3, 4])('pages and the catalogue agree with a plain list after any edits (seed %i)', (seed) => {
   const below = (limit) => (seed = (seed * 48_271) % 2_147_483_647) % limit;
-  const catalogue = new Catalogue();
+  const letterIndex = new LetterIndex();
   const written = new Map();
   let [pages, list, made] = [[], [], 0];
   for (let step = 0; step < 100; step++) {
@@ -18,7 +18,7 @@ test.for([1, 2, 3, 4])('pages and the catalogue agree with a plain list after an
       .filter(({ id }) => !edit.remove?.has(id))
       .map((tag) => ({ ...tag, ...edit.amend?.get(tag.id) }));
     pages = edited(pages, edit);
-    catalogue.apply(edit);
+    letterIndex.apply(edit);
 
     expect(pages.flatMap(({ tags }) => tags)).toEqual(list);
     for (const page of pages) {
@@ -28,8 +28,8 @@ test.for([1, 2, 3, 4])('pages and the catalogue agree with a plain list after an
     }
     const keys = Array.from({ length: 9 }, (_, key) => `${key}`);
     const of = (key) => list.filter((tag) => tag.key === key);
-    expect(keys.map((key) => catalogue.of(key) ?? [])).toEqual(keys.map(of));
-    expect(catalogue.unblocked().toSorted()).toEqual(keys.filter((key) => of(key)[0] && !of(key)[0].failed));
-    expect(catalogue.size).toBe(list.length);
+    expect(keys.map((key) => letterIndex.of(key) ?? [])).toEqual(keys.map(of));
+    expect(letterIndex.unblocked().toSorted()).toEqual(keys.filter((key) => of(key)[0] && !of(key)[0].failed));
+    expect(letterIndex.size).toBe(list.length);
   }
 });

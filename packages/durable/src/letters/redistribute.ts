@@ -1,53 +1,58 @@
 import { Codec, Partitioner, requireCapability, type AdminRequest, type Capable, type Change } from '@tailrace/core';
 import { BYTE_LIMITS } from '@tailrace/core/internal';
-import type { Divide } from '../generations.js';
-import type { Ledger } from '../ledger.js';
+import type { RedistributeLetters } from '../generations.js';
+import type { SubscriptionRecords } from '../subscription-records.js';
 import { orderKeyOf, type Tag } from './formats.js';
-import { LetterRecords, pagesOf, shelfFor } from './letter-records.js';
+import { LetterRecords, pageListFor, pagesOf } from './letter-records.js';
 
 const ASKED_AT_ONCE = 64;
 
 /** Only the source knows which partition a key is in, so it is asked about one letter of each. */
-export function divideLetters(ledger: Ledger, source: Capable, request: AdminRequest): Divide {
-  const records = new LetterRecords(ledger);
+export function redistributeLetters(
+  records: SubscriptionRecords,
+  source: Capable,
+  request: AdminRequest,
+): RedistributeLetters {
+  const letterRecords = new LetterRecords(records);
   /** Kept between tries, so that a later one is quick enough to finish before an owner claims its partition back. */
-  const homes = new Map<string, number>();
+  const partitionOfKey = new Map<string, number>();
 
-  return async ({ value: root, revision }, shelves, count) => {
+  return async ({ value: root, revision }, pageLists, count) => {
     const codec = requireCapability(source, Codec, 'A dead letter');
     const partitioner = requireCapability(source, Partitioner, 'A repartition with dead letters');
     /** An owner that claims its partition back rewrites the root, and may then remove what was to be read here. */
     async function missing(error: Error): Promise<undefined> {
-      if ((await ledger.readRoot()).root?.revision === revision) throw error;
+      if ((await records.readRoot()).root?.revision === revision) throw error;
       return undefined;
     }
 
     const byKey = new Map<string, Tag[]>();
-    for (const [index, shelf] of shelves.entries()) {
-      const pages = (await records.readPages(shelf)) ?? (await missing(records.missingPage(index))) ?? [];
+    for (const [index, pageList] of pageLists.entries()) {
+      const pages =
+        (await letterRecords.readPages(pageList)) ?? (await missing(letterRecords.missingPage(index))) ?? [];
       for (const tag of pages.flatMap(({ tags }) => tags))
         if (!byKey.get(orderKeyOf(tag))?.push(tag)) byKey.set(orderKeyOf(tag), [tag]);
     }
 
-    const firsts = [...byKey].filter(([key]) => !homes.has(key)).map(([, [first]]) => first!);
+    const firsts = [...byKey].filter(([key]) => !partitionOfKey.has(key)).map(([, [first]]) => first!);
     const asked = new Map<string, Change>();
     let bytes = 0;
-    for await (const [tag, letter] of records.readLetters(firsts)) {
-      if (!letter) return (await missing(records.missingLetter(tag.id))) ?? [];
+    for await (const [tag, letter] of letterRecords.readLetters(firsts)) {
+      if (!letter) return (await missing(letterRecords.missingLetter(tag.id))) ?? [];
       asked.set(orderKeyOf(tag), codec.decode(letter.value.change, { lossy: true }));
       bytes += letter.value.change.length;
       if (asked.size < ASKED_AT_ONCE && bytes < BYTE_LIMITS.batch && tag !== firsts.at(-1)) continue;
       const keyBy = root.keyBy ?? undefined;
       const indexes = await partitioner.partitionsOf({ ...request, keyBy }, [...asked.values()], count);
-      for (const [place, key] of [...asked.keys()].entries()) homes.set(key, indexes[place]!);
+      for (const [place, key] of [...asked.keys()].entries()) partitionOfKey.set(key, indexes[place]!);
       asked.clear();
       bytes = 0;
     }
 
     const shares = Array.from({ length: count }, (): Tag[] => []);
-    for (const [key, tags] of byKey) for (const tag of tags) shares[homes.get(key)!]!.push(tag);
+    for (const [key, tags] of byKey) for (const tag of tags) shares[partitionOfKey.get(key)!]!.push(tag);
     const pages = shares.map((tags) => pagesOf(tags));
-    await records.writePages(pages.flat());
-    return pages.map((each) => shelfFor(each));
+    await letterRecords.writePages(pages.flat());
+    return pages.map((each) => pageListFor(each));
   };
 }

@@ -4,8 +4,8 @@ import { randomUUID } from 'node:crypto';
 import { Codec, isTailraceError, requireCapability, TailraceError } from '@tailrace/core';
 import type { Capable, DeadLetter, LetterAction, ListLettersOptions } from '@tailrace/core';
 import { BYTE_LIMITS, quote, unknownId } from '@tailrace/core/internal';
-import { shelfOf } from '../formats.js';
-import type { Ledger } from '../ledger.js';
+import { pageListOf } from '../formats.js';
+import type { SubscriptionRecords } from '../subscription-records.js';
 import { orderKeyOf, type Request, type Tag } from './formats.js';
 import { LetterRecords, type NamedPage } from './letter-records.js';
 
@@ -15,21 +15,23 @@ interface Listed extends Tag {
 }
 
 export async function listLetters(
-  ledger: Ledger,
+  records: SubscriptionRecords,
   source: Capable,
   which: ListLettersOptions & { id?: string },
 ): Promise<DeadLetter[]> {
-  const records = new LetterRecords(ledger);
-  const requests = (await records.readRequests()).toReversed();
+  const letterRecords = new LetterRecords(records);
+  const requests = (await letterRecords.readRequests()).toReversed();
   const requested = new Map(requests.flatMap(({ action, letters }) => letters.map((id) => [id, action] as const)));
-  const tags = (await readTags(ledger)).filter(({ id }) => which.id === undefined || id === which.id);
+  const tags = (await readTags(records)).filter(({ id }) => which.id === undefined || id === which.id);
   const from = tags.findIndex(({ id }) => id === which.after) + 1;
-  if (which.after !== undefined && from === 0) throw unknownLetter(ledger, which.after);
+  if (which.after !== undefined && from === 0) throw unknownLetter(records, which.after);
 
   const letters: DeadLetter[] = [];
   const mostBytes = which.truncate ? BYTE_LIMITS.window : BYTE_LIMITS.held;
   let bytes = 0;
-  for await (const [{ id, partition, behind }, stored] of records.readLetters(tags.slice(from).slice(0, which.limit))) {
+  for await (const [{ id, partition, behind }, stored] of letterRecords.readLetters(
+    tags.slice(from).slice(0, which.limit),
+  )) {
     // It may have been removed since the pages were read.
     if (!stored) continue;
     const { error, attempts, parkedAt } = stored.value;
@@ -37,7 +39,7 @@ export async function listLetters(
     const change = codec.decode(stored.value.change, { lossy: true });
     bytes += codec.size(change) + JSON.stringify(error ?? '').length;
     if (bytes > mostBytes && letters.length > 0) {
-      if (!which.truncate) throw tooLarge(ledger, letters.length);
+      if (!which.truncate) throw tooLarge(records, letters.length);
       return Object.defineProperty(letters, 'truncated', { value: true });
     }
     letters.push({
@@ -54,12 +56,16 @@ export async function listLetters(
   return letters;
 }
 
-export async function askOwner(ledger: Ledger, action: LetterAction, id: string | undefined): Promise<number> {
+export async function askOwner(
+  records: SubscriptionRecords,
+  action: LetterAction,
+  id: string | undefined,
+): Promise<number> {
   const name = randomUUID();
   let letters: string[] = [];
-  await new LetterRecords(ledger).editRequests(async (requests) => {
-    const all = new Set((await readTags(ledger)).map((tag) => tag.id));
-    if (id !== undefined && !all.has(id)) throw unknownLetter(ledger, id);
+  await new LetterRecords(records).editRequests(async (requests) => {
+    const all = new Set((await readTags(records)).map((tag) => tag.id));
+    if (id !== undefined && !all.has(id)) throw unknownLetter(records, id);
     letters = id === undefined ? [...all] : [id];
     // A letter can go just before a request for it is stored, and then no owner clears that request.
     return [...keeping(requests, (letter) => all.has(letter)), { name, action, letters }];
@@ -68,10 +74,13 @@ export async function askOwner(ledger: Ledger, action: LetterAction, id: string 
 }
 
 /** Takes out of the requests the letters that are `done`, by the request's name, and those that are gone. */
-export async function clearRequests(ledger: Ledger, done: ReadonlyMap<string, ReadonlySet<string>>): Promise<void> {
+export async function clearRequests(
+  records: SubscriptionRecords,
+  done: ReadonlyMap<string, ReadonlySet<string>>,
+): Promise<void> {
   try {
-    await new LetterRecords(ledger).editRequests(async (requests) => {
-      const all = new Set((await readTags(ledger)).map((tag) => tag.id));
+    await new LetterRecords(records).editRequests(async (requests) => {
+      const all = new Set((await readTags(records)).map((tag) => tag.id));
       return keeping(requests, (letter, { name }) => all.has(letter) && !done.get(name)?.has(letter));
     });
   } catch (error) {
@@ -84,30 +93,30 @@ function keeping(requests: readonly Request[], keeps: (letter: string, request: 
   return requests.map((each) => ({ ...each, letters: each.letters.filter((letter) => keeps(letter, each)) }));
 }
 
-function tooLarge({ id }: Ledger, fitting: number): TailraceError {
+function tooLarge({ id }: SubscriptionRecords, fitting: number): TailraceError {
   const message =
     `The dead letters of ${quote(id)} are too large to list at once: only ${fitting} fit in a quarter of the heap. ` +
     'Read them in pages, with list({ truncate: true, after }).';
   return new TailraceError('INVALID_OPTIONS', message);
 }
 
-function unknownLetter({ id }: Ledger, letter: string): TailraceError {
+function unknownLetter({ id }: SubscriptionRecords, letter: string): TailraceError {
   const message = `${quote(id)} has no dead letter ${quote(letter)}. It may have been handled: list() has the others.`;
   return new TailraceError('UNKNOWN_ID', message);
 }
 
-async function readTags(ledger: Ledger): Promise<Listed[]> {
-  const records = new LetterRecords(ledger);
-  const root = (await ledger.readRoot()).root?.value;
-  if (!root) throw unknownId(ledger.id);
+async function readTags(records: SubscriptionRecords): Promise<Listed[]> {
+  const letterRecords = new LetterRecords(records);
+  const root = (await records.readRoot()).root?.value;
+  if (!root) throw unknownId(records.id);
 
   const known = new Map<string, NamedPage>();
   /** `undefined` if its pages are gone and it names no others. */
   async function ofPartition(partition: number, tried?: string): Promise<Listed[] | undefined> {
-    const shelf = shelfOf(root!, partition, (await ledger.readCheckpoint(partition))?.value);
-    if (shelf.pages.join() === tried) return undefined;
-    const pages = await records.readPages(shelf, known);
-    if (!pages) return ofPartition(partition, shelf.pages.join());
+    const pageList = pageListOf(root!, partition, (await records.readCheckpoint(partition))?.value);
+    if (pageList.pages.join() === tried) return undefined;
+    const pages = await letterRecords.readPages(pageList, known);
+    if (!pages) return ofPartition(partition, pageList.pages.join());
     const firsts = new Map<string, string>();
     return pages
       .flatMap(({ tags }) => tags)
@@ -118,8 +127,8 @@ async function readTags(ledger: Ledger): Promise<Listed[]> {
       });
   }
 
-  const each = await ledger.eachPartition(root, (partition) => ofPartition(partition));
-  if ((await ledger.readRoot()).root?.value.generation !== root.generation) return readTags(ledger);
-  if (each.includes(undefined)) throw records.missingPage(each.indexOf(undefined));
+  const each = await records.eachPartition(root, (partition) => ofPartition(partition));
+  if ((await records.readRoot()).root?.value.generation !== root.generation) return readTags(records);
+  if (each.includes(undefined)) throw letterRecords.missingPage(each.indexOf(undefined));
   return each.flatMap((tags) => tags!);
 }

@@ -1,8 +1,16 @@
 // Tells a store that has lost records from one that has only moved on. In a sound store a root never goes missing, since
 // `forget` leaves a tombstone, and no generation, fence or position ever goes back.
 import type { Position, Positions } from '@tailrace/core';
-import { epochOf, FENCE_MARGIN, inGeneration, positionOf } from '../formats.js';
-import type { Checkpoint, LossCause, Root, Tombstone } from '../formats.js';
+import {
+  epochOf,
+  FENCE_MARGIN,
+  inGeneration,
+  positionOf,
+  type Checkpoint,
+  type LossCause,
+  type Root,
+  type Tombstone,
+} from '../formats.js';
 
 /** A partition's checkpoint as this process last saw it. */
 export interface KnownCheckpoint {
@@ -72,7 +80,7 @@ export function layoutOf(orphans: readonly Orphan[]): Pick<Root, 'generation' | 
   return { generation, partitions: Math.max(...counts), divided };
 }
 
-export function judgeCheckpoint(
+export function verdictOn(
   root: Root,
   stored: Checkpoint | undefined,
   known: KnownCheckpoint | undefined,

@@ -1,7 +1,7 @@
 import type { FeedItem, Position, Positions } from '@tailrace/core';
 import { Wakeup } from '@tailrace/core/internal';
 
-export interface Pace {
+export interface SaveIntervals {
   readonly everyMs: number;
   readonly quietEveryMs: number;
 }
@@ -12,8 +12,8 @@ export interface Pace {
  * A save that covers handled work waits for `every`, and one that only moves a quiet position for `quietEvery`. The
  * latter is a matter of time alone, because each save moves the quiet position when the store shares the oplog.
  */
-export class Saver {
-  readonly #pace: Pace;
+export class CheckpointSaver {
+  readonly #intervals: SaveIntervals;
   readonly #positions: Positions;
   readonly #isAwaited: () => boolean;
   readonly #saves = new Wakeup();
@@ -23,12 +23,12 @@ export class Saver {
   /** The end of the last item that was more than a quiet position. */
   #work: Position;
   /** A save is due as early as it may be, so further acks change nothing. */
-  #hurried = false;
+  #isUrgentSaveDue = false;
 
-  constructor(start: Position, pace: Pace, positions: Positions, isAwaited: () => boolean) {
+  constructor(start: Position, intervals: SaveIntervals, positions: Positions, isAwaited: () => boolean) {
     this.#isAwaited = isAwaited;
     this.#saved = this.#acked = this.#work = start;
-    this.#pace = pace;
+    this.#intervals = intervals;
     this.#positions = positions;
   }
 
@@ -39,7 +39,7 @@ export class Saver {
 
   readonly ack = (position: Position): void => {
     this.#acked = position;
-    if (!this.#hurried) this.#acks.wake();
+    if (!this.#isUrgentSaveDue) this.#acks.wake();
   };
 
   async *observe(items: AsyncIterable<FeedItem>): AsyncGenerator<FeedItem> {
@@ -69,8 +69,8 @@ export class Saver {
     let savedAt = performance.now();
     while (!done.aborted) {
       const position = this.unsaved;
-      this.#hurried = position !== undefined && this.#isUrgent();
-      const interval = this.#hurried ? this.#pace.everyMs : this.#pace.quietEveryMs;
+      this.#isUrgentSaveDue = position !== undefined && this.#isUrgent();
+      const interval = this.#isUrgentSaveDue ? this.#intervals.everyMs : this.#intervals.quietEveryMs;
       const waitMs = savedAt + interval - performance.now();
       if (position === undefined || waitMs > 0) {
         await this.#acks.wait(done, position === undefined ? Infinity : waitMs);

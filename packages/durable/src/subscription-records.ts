@@ -1,26 +1,34 @@
-import { isTailraceError } from '@tailrace/core';
-import type { AdminRequest, CheckpointStore, Position, Positions } from '@tailrace/core';
+import { isTailraceError, type CheckpointStore, type Context, type Position, type Positions } from '@tailrace/core';
 import { corruptRecord, mapInBatches, Records, type Revision, type Stored } from '@tailrace/core/internal';
-import { CHECKPOINT, keysOf, partitionsAmong, positionOf, ROOT, TOMBSTONE } from './formats.js';
-import type { Checkpoint, Keys, Root, Tombstone } from './formats.js';
+import {
+  CHECKPOINT,
+  keysOf,
+  partitionsAmong,
+  positionOf,
+  ROOT,
+  TOMBSTONE,
+  type Checkpoint,
+  type Keys,
+  type Root,
+  type Tombstone,
+} from './formats.js';
 
-/** The records of one id. A write gives `undefined` when somebody else wrote first. */
-export class Ledger {
+/** The stored records of one id. A write gives `undefined` if somebody else wrote first. */
+export class SubscriptionRecords extends Records {
   readonly id: string;
   readonly keys: Keys;
-  readonly records: Records;
-  readonly #positions: Positions;
+  readonly positions: Positions;
 
-  constructor(store: CheckpointStore, positions: Positions, request: AdminRequest) {
-    this.id = request.id;
-    this.keys = keysOf(positions.scope, request.id);
-    this.records = new Records(store, request);
-    this.#positions = positions;
+  constructor(store: CheckpointStore, positions: Positions, id: string, context: Context) {
+    super(store, context);
+    this.id = id;
+    this.keys = keysOf(positions.scope, id);
+    this.positions = positions;
   }
 
   /** The root, or its tombstone, or neither. */
   async readRoot(): Promise<{ root?: Stored<Root>; tombstone?: Stored<Tombstone> }> {
-    const found = await this.records.read<Root | Tombstone>(this.keys.root, (value) =>
+    const found = await this.read<Root | Tombstone>(this.keys.root, (value) =>
       'forgotten' in value ? TOMBSTONE : ROOT,
     );
     if (!found) return {};
@@ -32,7 +40,7 @@ export class Ledger {
   }
 
   async readCheckpoint(partition: number): Promise<Stored<Checkpoint> | undefined> {
-    const found = await this.records.read(this.keys.checkpoint(partition), CHECKPOINT);
+    const found = await this.read(this.keys.checkpoint(partition), CHECKPOINT);
     if (found?.value.position !== undefined) this.#checkPosition(found.key, found.value.position);
     return found;
   }
@@ -43,7 +51,7 @@ export class Ledger {
 
   /** All that are stored, for when no root says how many there are. */
   async findCheckpoints(): Promise<{ index: number; checkpoint: Checkpoint }[]> {
-    const listed = partitionsAmong(await this.records.store.listKeys(`${this.keys.prefix}checkpoint/`));
+    const listed = partitionsAmong(await this.store.listKeys(`${this.keys.prefix}checkpoint/`));
     const found = await mapInBatches(listed, async (index) => {
       const stored = await this.readCheckpoint(index);
       return stored ? { index, checkpoint: stored.value } : [];
@@ -60,16 +68,16 @@ export class Ledger {
   }
 
   /** Ends a transaction that the checkpoint's owner may have left open, on which a write to it would wait. */
-  async dislodge(checkpoint: Stored<Checkpoint> | undefined): Promise<void> {
-    if (checkpoint?.value.transactional) await this.records.store.endTransactions(checkpoint.key);
+  async endOpenTransaction(checkpoint: Stored<Checkpoint> | undefined): Promise<void> {
+    if (checkpoint?.value.transactional) await this.store.endTransactions(checkpoint.key);
   }
 
   writeRoot(root: Root, previous: Revision | undefined): Promise<Stored<Root> | undefined> {
-    return this.records.write(this.keys.root, ROOT, root, previous);
+    return this.write(this.keys.root, ROOT, root, previous);
   }
 
   writeTombstone(tombstone: Tombstone, previous: Revision | undefined): Promise<Stored<Tombstone> | undefined> {
-    return this.records.write(this.keys.root, TOMBSTONE, tombstone, previous);
+    return this.write(this.keys.root, TOMBSTONE, tombstone, previous);
   }
 
   /** Changes the given fields, and keeps those that this release does not know. */
@@ -78,12 +86,12 @@ export class Ledger {
     fields: Checkpoint,
     previous: Stored<Checkpoint> | undefined,
   ): Promise<Stored<Checkpoint> | undefined> {
-    return this.records.write(this.keys.checkpoint(partition), CHECKPOINT, { ...previous?.value, ...fields }, previous);
+    return this.write(this.keys.checkpoint(partition), CHECKPOINT, { ...previous?.value, ...fields }, previous);
   }
 
   #checkPosition(key: string, position: Position): void {
     try {
-      this.#positions.timeOf(position);
+      this.positions.timeOf(position);
     } catch (error) {
       if (!isTailraceError(error, 'INVALID_OPTIONS')) throw error;
       throw corruptRecord(key, 'its position is damaged, or was written by a newer release', error);

@@ -1,32 +1,27 @@
-import type { Positions } from '@tailrace/core';
 import { Mutex, type Staged, type Stored } from '@tailrace/core/internal';
 import { CHECKPOINT, type Checkpoint } from './formats.js';
-import type { Ledger } from './ledger.js';
+import type { SubscriptionRecords } from './subscription-records.js';
 
 /** Thrown when the checkpoint is no longer this owner's. */
 export const CONFLICT = Symbol('conflict');
 
-export type Fields = Partial<Omit<Checkpoint, 'generation' | 'fence'>>;
+export type CheckpointFields = Partial<Omit<Checkpoint, 'generation' | 'fence'>>;
 
 /** Runs a transaction in which it puts what `stage` gives. */
-export type Transact = (stage: (fields: Fields) => Promise<Staged<Checkpoint>>, expected: string) => Promise<void>;
+export type Transact = (
+  stage: (fields: CheckpointFields) => Promise<Staged<Checkpoint>>,
+  expected: string,
+) => Promise<void>;
 
 /** An owner's writes to its checkpoint, one at a time. Each is conditional on the one before, which is the fence. */
-export class Pen {
-  readonly #ledger: Ledger;
-  readonly #positions: Positions;
+export class CheckpointWriter {
+  readonly #records: SubscriptionRecords;
   readonly #onWritten: (checkpoint: Checkpoint) => void;
-  readonly #turns = new Mutex();
+  readonly #mutex = new Mutex();
   #checkpoint: Stored<Checkpoint>;
 
-  constructor(
-    ledger: Ledger,
-    positions: Positions,
-    claimed: Stored<Checkpoint>,
-    onWritten: (checkpoint: Checkpoint) => void,
-  ) {
-    this.#ledger = ledger;
-    this.#positions = positions;
+  constructor(records: SubscriptionRecords, claimed: Stored<Checkpoint>, onWritten: (checkpoint: Checkpoint) => void) {
+    this.#records = records;
     this.#checkpoint = claimed;
     this.#onWritten = onWritten;
   }
@@ -40,17 +35,18 @@ export class Pen {
     return this.#checkpoint.key;
   }
 
-  write(fields: Fields): Promise<void> {
-    return this.#turns.run(() => this.#write(fields));
+  write(fields: CheckpointFields): Promise<void> {
+    return this.#mutex.run(() => this.#write(fields));
   }
 
-  /** Gives the transaction's error if nothing was committed, and throws only what ends the tenure. */
+  /** Gives the transaction's error if nothing was committed, and throws only what ends the ownership. */
   writeIn(transact: Transact): Promise<{ error: unknown } | undefined> {
-    return this.#turns.run(async () => {
-      const { records } = this.#ledger;
+    return this.#mutex.run(async () => {
+      const records = this.#records;
       const previous = this.#checkpoint;
       let staged: Staged<Checkpoint> | undefined;
-      const stage = async (fields: Fields) => (staged = await records.stage(this.key, CHECKPOINT, this.#with(fields)));
+      const stage = async (fields: CheckpointFields) =>
+        (staged = await records.stage(this.key, CHECKPOINT, this.#with(fields)));
       const failure = await transact(stage, previous.revision).then(
         () => undefined,
         (error: unknown) => ({ error }),
@@ -73,8 +69,8 @@ export class Pen {
     });
   }
 
-  async #write(fields: Fields): Promise<void> {
-    const written = await this.#ledger.records.write(this.key, CHECKPOINT, this.#with(fields), this.#checkpoint);
+  async #write(fields: CheckpointFields): Promise<void> {
+    const written = await this.#records.write(this.key, CHECKPOINT, this.#with(fields), this.#checkpoint);
     if (!written) throw CONFLICT;
     this.#adopt(written);
   }
@@ -85,9 +81,10 @@ export class Pen {
   }
 
   /** A save may have waited for a transaction that has stored a later position. */
-  #with({ position, ...fields }: Fields): Checkpoint {
+  #with({ position, ...fields }: CheckpointFields): Checkpoint {
     const { value } = this.#checkpoint;
-    const moves = position !== undefined && (!value.position || this.#positions.compare(position, value.position) > 0);
+    const moves =
+      position !== undefined && (!value.position || this.#records.positions.compare(position, value.position) > 0);
     return { ...value, ...fields, ...(moves && { position, takeovers: undefined }) };
   }
 }

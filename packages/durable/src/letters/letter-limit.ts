@@ -1,0 +1,54 @@
+import { TailraceError } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
+import { pageListOf, type Root } from '../formats.js';
+import type { SubscriptionRecords } from '../subscription-records.js';
+import type { LetterIndex } from './letter-index.js';
+import { LetterRecords } from './letter-records.js';
+
+/** How long the other partitions' count is trusted. */
+const RECOUNT_MS = 1000;
+
+/** How many more letters a partition may store, since `deadLetters.max` covers all partitions. */
+export class LetterLimit {
+  readonly #dependencies: { readonly records: SubscriptionRecords; readonly root: Root; readonly index: number };
+  readonly #letterIndex: LetterIndex;
+  #elsewhere = { count: 0, at: -Infinity };
+
+  constructor(
+    dependencies: { readonly records: SubscriptionRecords; readonly root: Root; readonly index: number },
+    letterIndex: LetterIndex,
+  ) {
+    this.#dependencies = dependencies;
+    this.#letterIndex = letterIndex;
+  }
+
+  /** An old count of the other partitions' letters serves only if it leaves room for all that are `wanted`. */
+  async left(max: number, wanted: number): Promise<number> {
+    const left = () => max - this.#letterIndex.size - this.#elsewhere.count;
+    const isStale = left() < wanted || performance.now() - this.#elsewhere.at >= RECOUNT_MS;
+    if (this.#dependencies.root.partitions > 1 && isStale) {
+      this.#elsewhere = { count: await this.#countElsewhere(), at: performance.now() };
+    }
+    return left();
+  }
+
+  fullError(max: number): TailraceError {
+    return new TailraceError(
+      'DEAD_LETTERS_FULL',
+      `${quote(this.#dependencies.root.id)} has ${max} dead letters, and no room for the next. Nothing has been skipped. Ask for ` +
+        'admin(id).deadLetters.retry() or discard() (in a shell, `tailrace dead-letters`), or raise deadLetters.max, ' +
+        'and subscribe again.',
+    );
+  }
+
+  /** Leaves out the letters that have a request, or one partition could fail before another had made room. */
+  async #countElsewhere(): Promise<number> {
+    const { records, root, index } = this.#dependencies;
+    const requested = (await new LetterRecords(records).readRequests()).flatMap(({ letters }) => letters);
+    const leaving = new Set(requested.filter((id) => !this.#letterIndex.get(id))).size;
+    const counts = await records.eachPartition(root, async (other) =>
+      other === index ? 0 : pageListOf(root, other, (await records.readCheckpoint(other))?.value).count,
+    );
+    return Math.max(0, counts.reduce((sum, count) => sum + count) - leaving);
+  }
+}
