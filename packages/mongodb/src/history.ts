@@ -5,7 +5,7 @@ import { readDeployment } from './server/deployment.js';
 import { Code, codeOf } from './server/failure.js';
 import { lossAt } from './server/probe.js';
 import { READ } from './server/read-options.js';
-import { selectionOf } from './stream/selection.js';
+import { selectionOf } from './server/selection.js';
 
 export function historyOf(db: Db): History {
   return {

@@ -1,6 +1,7 @@
 import {
   capabilities,
   Codec,
+  feedOf,
   Head,
   History,
   offer,
@@ -13,28 +14,29 @@ import {
   SourceDatabase,
   TailraceError,
 } from '@tailrace/core';
-import type { Feed, FeedRequest, ScanRequest } from '@tailrace/core';
-import { AbortScope, checkKeys, markTokenFailures, settled } from '@tailrace/core/internal';
+import type { Context, Definition, Feed, ScanRequest } from '@tailrace/core';
+import { AbortScope, checkKeys, markTokenFailures, splitRequest, waitAtMost } from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
+import { ResumableCursor } from './cursor/resumable-cursor.js';
+import { QUIET_REPLY_MS } from './cursor/server-cursor.js';
 import { driverOf, Drivers } from './drivers.js';
-import { readHead } from './head.js';
-import { keyOfToken } from './position/token.js';
-import { partitionerOf } from './partitioner.js';
 import { historyOf } from './history.js';
+import { CursorMember } from './member/cursor-member.js';
+import { partitionerOf } from './partitioner.js';
 import { comparePositions, dateOf, hasReached, keyOf } from './position/position.js';
+import { keyOfToken } from './position/token.js';
 import { prepare } from './prepare.js';
 import { queriesOn } from './queries.js';
-import { beginScan, Scan } from './scan/scan.js';
 import { parseState } from './scan/scan-state.js';
+import { beginScan, Scan, type ScanOptions } from './scan/scan.js';
 import { checkSocketTimeout, withoutTimeout } from './server/client-timeouts.js';
 import { checkEncryption, checkIdsArePlain, decrypts, withoutPlaintext } from './server/encryption.js';
 import { fatalError } from './server/failure.js';
 import { patiently, unlessNeverReady } from './server/patiently.js';
 import { reserveConnection } from './server/pool-guard.js';
 import { guardAgainstRawErrors } from './server/raw-errors.js';
-import { QUIET_REPLY_MS } from './stream/cursor.js';
-import { Reader } from './stream/reader.js';
+import { readHead } from './server/source-info.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 
 /** A server that has not confirmed a close by then is gone, and its cursor with it. */
@@ -65,44 +67,55 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
   markTokenFailures(db.client);
   let hasWarned = false;
 
-  async function ask<T>(request: FeedRequest, read: (db: Db, request: FeedRequest) => Promise<T>): Promise<T> {
+  /** Retries a read until it succeeds, and turns a lasting failure into an error that names the subscription. */
+  async function ask<T>(
+    definition: Pick<Definition, 'id' | 'source'>,
+    context: Context,
+    read: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
     try {
-      return await patiently(watchdog, request, (signal) => read(db, { ...request, signal }));
+      return await patiently(watchdog, context, read);
     } catch (error) {
-      request.signal.throwIfAborted();
-      throw fatalError(error, db.databaseName, request);
+      context.signal.throwIfAborted();
+      throw fatalError(error, db.databaseName, definition);
     }
   }
 
   /** Checks each collection's ids before it gives out the first position that holds one. */
-  async function* scanPlainIds(request: FeedRequest, scan: ScanRequest): ReturnType<Snapshots['scan']> {
+  async function* scanPlainIds(options: ScanOptions, scan: ScanRequest): ReturnType<Snapshots['scan']> {
     let latest = scan.state;
     let checked: string | undefined;
     const positionOf = (state: string) => scan.positionOf((latest = state));
-    for await (const item of new Scan(db, watchdog, request, { ...scan, positionOf }).items()) {
+    for await (const item of new Scan(db, watchdog, options, { ...scan, positionOf }).items()) {
       const { collection } = parseState(latest);
       if (collection !== checked && collection !== '')
-        await patiently(watchdog, request, (signal) => checkIdsArePlain(db, collection, signal));
+        await patiently(watchdog, options.context, (signal) => checkIdsArePlain(db, collection, signal));
       checked = collection;
       yield item;
     }
   }
 
   const snapshots: Snapshots = {
-    begin: (request) => ask(request, beginScan),
+    begin: (request) => ask(request, request, (signal) => beginScan(db, request.source, signal)),
     checkState: (state) => void parseState(state),
     async *scan(request, scan) {
+      const options = splitRequest(request);
       try {
-        yield* decrypts(db) ? scanPlainIds(request, scan) : new Scan(db, watchdog, request, scan).items();
+        yield* decrypts(db) ? scanPlainIds(options, scan) : new Scan(db, watchdog, options, scan).items();
       } catch (error) {
         if (!request.signal.aborted) throw fatalError(error, db.databaseName, request);
       }
     },
   };
 
+  const head: Head = {
+    read: (request) => ask(request, request, (signal) => readHead(db, request.source, signal)),
+    reached: hasReached,
+  };
+
   const capability = capabilities([
     offer(Positions, { scope: db.databaseName, compare: comparePositions, timeOf: dateOf }),
-    offer(Head, { read: (request) => ask(request, readHead), reached: hasReached }),
+    offer(Head, head),
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
     offer(Codec, withoutPlaintext(db, driverOf(db).codec)),
     offer(Drivers, driverOf),
@@ -114,44 +127,44 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     offer(SourceDatabase, { db: given }),
   ]);
 
-  return {
+  return feedOf({
     capability,
 
-    async prepare(request) {
-      checkFilter(request.filter, request.images);
-      if ([request.start, request.onHistoryLost, request.onDrop].includes('snapshot')) {
+    async prepare(definition, context) {
+      const { id, filter, images, start, onHistoryLost, onDrop, partitions } = definition;
+      checkFilter(filter, images);
+      if ([start, onHistoryLost, onDrop].includes('snapshot')) {
         const message =
           "'snapshot' needs a layer that this feed lacks. Wrap the source in catchUp() from @tailrace/catch-up.";
         throw new TailraceError('MISSING_CAPABILITY', message);
       }
-      if (typeof request.start === 'string' && request.start !== 'now' && !keyOfToken(request.start))
-        keyOf(request.start);
-      checkEncryption(db, request);
+      if (typeof start === 'string' && start !== 'now' && !keyOfToken(start)) keyOf(start);
+      checkEncryption(db, definition);
       const message = checkSocketTimeout(db, watchdog.timeoutMs);
-      if (message && !hasWarned) request.notify({ type: 'setup-warning', message });
+      if (message && !hasWarned) context.notify({ type: 'setup-warning', message });
       hasWarned = true;
       // Any process may come to own every partition.
-      const { count } = request.partition;
-      for (let index = 0; index < count; index++) reserveConnection(db, { ...request, partition: { index, count } });
-      return { ...(await ask(request, unlessNeverReady(prepare))), signal: request.signal };
+      for (let index = 0; index < partitions; index++) reserveConnection(db, id, index, context.signal);
+      const attempt = (signal: AbortSignal) => prepare(db, definition, { signal, notify: context.notify });
+      return ask(definition, context, unlessNeverReady(attempt));
     },
 
-    async run(request, consume) {
-      const { start, partition, fence, draining, signal } = request;
+    async run(definition, resumePoint, { draining, signal, notify }, consume) {
+      const { position: start, partition, fence } = resumePoint;
       if (typeof start !== 'string' || start === 'now') {
         throw new TailraceError('INVALID_OPTIONS', 'run() takes the request that prepare() returned.');
       }
       const reading = new AbortScope(draining, signal);
-      const own = { ...request, signal: reading.signal };
-      const reader = new Reader(db, watchdog, own, start);
+      const context = { signal: reading.signal, notify };
+      const member = new CursorMember(db, definition, resumePoint, context);
+      const cursor = new ResumableCursor(db, watchdog, member.cursorOptions, context);
       try {
-        reserveConnection(db, own);
-        await consume({ capability, partition, fence, start, draining, signal, items: reader.items(), ack() {} });
+        reserveConnection(db, definition.id, partition.index, reading.signal);
+        await consume({ capability, partition, fence, start, draining, signal, items: member.items(cursor), ack() {} });
       } finally {
         reading.abort();
-        using patience = new AbortScope().abortAfter(CLOSE_MS);
-        await settled(reader.closed(), patience.signal);
+        await waitAtMost(CLOSE_MS, cursor.closed());
       }
     },
-  };
+  });
 }

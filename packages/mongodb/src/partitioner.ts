@@ -7,9 +7,9 @@ import { exactExpression } from './bson/exact-expression.js';
 import { bsonOf, type Bson } from './bson/library.js';
 import { exactElements } from './change/codec.js';
 import { undecodableError } from './change/undecodable.js';
+import { isInId, partitionOfEvent } from './member/partition.js';
 import { patiently } from './server/patiently.js';
 import { READ } from './server/read-options.js';
-import { isInId, partitionOfEvent } from './stream/partition.js';
 import type { Watchdog } from './watchdog/watchdog.js';
 
 /** The hash is the server's, so the server is asked, with the expression that divides the stream. */

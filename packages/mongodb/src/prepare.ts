@@ -1,6 +1,10 @@
-import { TailraceError, type FeedRequest, type Position } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import type { Context, Definition, FeedSource, Notify, Position, Prepared } from '@tailrace/core';
 import { AbortScope, invalidOption, messageOf, nearNames, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
+import { withSplitStage } from './cursor/server-cursor.js';
+import { checkKeyBy } from './member/partition.js';
+import { planOf, type PlannedSource } from './member/plan.js';
 import { checkContinuity } from './position/continuity.js';
 import { compareTimes, keyAfter, keyBefore, timeOfKey, type Time } from './position/key.js';
 import { keyOf } from './position/position.js';
@@ -9,47 +13,56 @@ import { readCatalog, readShardKey } from './server/catalog.js';
 import { codeOf, transientError, troubleOf } from './server/failure.js';
 import { historyLostBy } from './server/history-gone.js';
 import { lossAt, probe, readNow } from './server/probe.js';
-import { checkKeyBy } from './stream/partition.js';
-import { warnOfReadPreference } from './stream/read-preference-warning.js';
-import { checkPosition, missingOf, survey, type Survey } from './stream/survey.js';
+import { checkPositions, missingOf, readSourceInfo, type SourceInfo } from './server/source-info.js';
 import { majorityWatchOf, NO_MAJORITY } from './watchdog/majority.js';
 
 /** `start: new Date()` should work from a host whose clock is a little ahead of the server's. */
 const CLOCK_SLACK_SECONDS = 60;
 
 /** Refuses all that can be known to be wrong, and turns the start into a position. */
-export async function prepare(db: Db, request: FeedRequest): Promise<FeedRequest> {
-  const found = await survey(db, request);
-  const { selection, deployment, plan } = found;
-  checkKeyBy(request, plan.images, await isInEveryShardKey(found, request));
-  await namingLateMajority(db, request.signal, checkPlan(found, request.signal));
-  const now = await readNow(db, selection, deployment, request.signal);
+export async function prepare(db: Db, definition: Definition, { signal, notify }: Context): Promise<Prepared> {
+  const info = await readSourceInfo(db, definition.source, signal);
+  const { selection, deployment } = info;
+  const partition = { index: 0, count: definition.partitions };
+  const plan = planOf(definition, { partition }, info);
+  checkKeyBy(definition, plan.images, await isInEveryShardKey(info, definition.keyBy, signal));
+  await namingLateMajority(db, signal, checkPlan({ ...info, plan }, signal));
+  const now = await readNow(db, selection, deployment, signal);
   const preparedAt = deployment.prefix + keyAfter(now);
-  const start = await startOf(found, request, now, preparedAt);
-  if (start !== preparedAt) await checkHistory(found, request, start);
-  await warnOfMissing(found, request);
-  warnOfReadPreference(db, request);
-  return { ...request, images: plan.images, start, preparedAt };
+  const position = await positionOfStart(info, definition, { now, preparedAt }, signal);
+  if (position !== preparedAt) await checkHistory(info, definition, position, signal);
+  await warnOfMissing(info, definition.source, { signal, notify });
+  warnOfReadPreference(db, notify);
+  return {
+    definition: { ...definition, images: plan.images },
+    resumePoint: { position, partition, fence: 0, preparedAt },
+  };
 }
 
-async function checkHistory(found: Survey, { id, onHistoryLost, signal }: FeedRequest, position: Position) {
-  const { db, selection, deployment } = found;
-  const gone = await checkContinuity(found, { id, position, signal });
+async function checkHistory(
+  info: SourceInfo,
+  { id, onHistoryLost }: Definition,
+  position: Position,
+  signal: AbortSignal,
+) {
+  const { db, selection, deployment } = info;
+  const gone = await checkContinuity(info, { id, position, signal });
   if (onHistoryLost !== 'fail') return;
   const loss = gone ?? (await lossAt(db, selection, deployment, timeOfKey(keyOf(position)), signal));
   if (loss) throw historyLostBy(loss, id, position);
 }
 
 async function isInEveryShardKey(
-  { db, selection, deployment }: Survey,
-  { keyBy, signal }: FeedRequest,
-): Promise<boolean> {
+  { db, selection, deployment }: SourceInfo,
+  keyBy: string | undefined,
+  signal: AbortSignal,
+) {
   if (keyBy === undefined || !deployment.sharded || !selection.names) return false;
   const keys = await Promise.all(selection.names.map((name) => readShardKey(db, name, signal)));
   return keys.every((paths) => paths.includes(keyBy));
 }
 
-async function checkPlan({ db, selection, collections, plan }: Survey, signal: AbortSignal): Promise<void> {
+async function checkPlan({ db, selection, collections, plan }: PlannedSource, signal: AbortSignal): Promise<void> {
   const bare =
     Object.values(plan.stage).includes('required') && collections.find(({ hasImages }) => hasImages === false);
   if (bare) {
@@ -60,7 +73,7 @@ async function checkPlan({ db, selection, collections, plan }: Survey, signal: A
     );
   }
   try {
-    await probe(db, selection, { ...plan, signal });
+    await probe(db, selection, { ...withSplitStage(db, plan), signal });
   } catch (cause) {
     const filtered = plan.filter.stages.length > 0 || plan.collation !== undefined;
     const unsendable = (cause as Error).name === 'BSONError' || (cause as Error).name === 'BSONVersionError';
@@ -81,37 +94,53 @@ async function namingLateMajority(db: Db, signal: AbortSignal, opening: Promise<
   }
 }
 
-async function startOf(
-  found: Survey,
-  { id, start, signal }: FeedRequest,
-  now: Time,
-  preparedAt: Position,
+async function positionOfStart(
+  info: SourceInfo,
+  { id, start }: Definition,
+  { now, preparedAt }: { now: Time; preparedAt: Position },
+  signal: AbortSignal,
 ): Promise<Position> {
   if (start === 'now') return preparedAt;
   if (typeof start === 'string') {
     const key = keyOfToken(start);
-    const position = key === undefined ? start : found.deployment.prefix + key;
-    await checkPosition(found, id, position, signal);
+    const position = key === undefined ? start : info.deployment.prefix + key;
+    await checkPositions(info, id, [position], signal);
     return position;
   }
   // Cluster time counts whole seconds, and zero means "unset" to the server.
   const time = { t: Math.max(1, Math.floor(start.getTime() / 1000)), i: 0 };
-  if (time.t > found.deployment.seconds + CLOCK_SLACK_SECONDS) {
-    const clock = new Date(found.deployment.seconds * 1000).toISOString();
+  if (time.t > info.deployment.seconds + CLOCK_SLACK_SECONDS) {
+    const clock = new Date(info.deployment.seconds * 1000).toISOString();
     throw invalidOption('A start', `in the past (the server's clock says ${clock})`, start);
   }
-  return compareTimes(time, now) > 0 ? preparedAt : found.deployment.prefix + keyBefore(time);
+  return compareTimes(time, now) > 0 ? preparedAt : info.deployment.prefix + keyBefore(time);
 }
 
-async function warnOfMissing(found: Survey, request: FeedRequest): Promise<void> {
-  const { db, selection, collections } = found;
-  const missing = missingOf(found);
+async function warnOfMissing(info: SourceInfo, source: FeedSource, { signal, notify }: Context): Promise<void> {
+  const { db, selection, collections } = info;
+  const missing = missingOf(info);
   if (!selection.names && collections.length === 0) {
-    request.notify({ type: 'collection-missing', collection: String(request.source.collection), nearNames: [] });
+    notify({ type: 'collection-missing', collection: String(source.collection), nearNames: [] });
   }
   if (missing.length === 0) return;
-  const names = (await readCatalog(db, undefined, request.signal)).map(({ name }) => name);
+  const names = (await readCatalog(db, undefined, signal)).map(({ name }) => name);
   for (const collection of missing) {
-    request.notify({ type: 'collection-missing', collection, nearNames: nearNames(collection, names) });
+    notify({ type: 'collection-missing', collection, nearNames: nearNames(collection, names) });
   }
+}
+
+const warnedOfReadPreference = new WeakSet<Db>();
+
+/** Warns once for each database, however many subscriptions it has. */
+function warnOfReadPreference(db: Db, notify: Notify): void {
+  const { mode } = db.readPreference;
+  if (mode === 'primary' || mode === 'primaryPreferred' || warnedOfReadPreference.has(db)) return;
+  warnedOfReadPreference.add(db);
+  notify({
+    type: 'setup-warning',
+    message:
+      `The client's read preference is ${quote(mode)}, but change streams always read from the primary. So does a ` +
+      "snapshot, unless it has snapshot: { readFrom: 'secondaries' }, and then it keeps to the preference's tags and " +
+      'maxStalenessSeconds.',
+  });
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { shardsSince } from '../src/position/placement.ts';
-import { causeOf, nextDelay, NO_DELAY } from '../src/watchdog/delay.ts';
+import { causeOf, nextDelay, NO_DELAY } from '../src/member/delay.ts';
 import { nextReplication } from '../src/watchdog/replication.ts';
 
 const at = (t) => ({ t, i: 1 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { keyBefore } from '../src/position/key.ts';
-import { Patience } from '../src/watchdog/patience.ts';
+import { ReplyDeadline } from '../src/watchdog/reply-deadline.ts';
 import { FRESH, judge } from '../src/watchdog/verdict.ts';
 
 const waited = (ms) => ({ type: 'waited', ms });
@@ -39,7 +39,7 @@ test('a cursor is stuck at the third reply after the set was seen beyond it', ()
 });
 
 test('each silence doubles the deadline, until progress comes quickly or the server is idle', () => {
-  const patience = new Patience(1000);
+  const patience = new ReplyDeadline(1000);
   const after = (step) => (step(), patience.limits(false).silentMs);
   expect([
     after(() => patience.wentSilent()),
@@ -52,7 +52,7 @@ test('each silence doubles the deadline, until progress comes quickly or the ser
 });
 
 test('a router that only sends empty replies gets twice as long each time, until it moves', () => {
-  const patience = new Patience(1000);
+  const patience = new ReplyDeadline(1000);
   const after = (step) => (step(), patience.limits(true).frozenMs);
   expect([
     after(() => patience.stalled()),

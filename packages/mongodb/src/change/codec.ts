@@ -3,9 +3,16 @@ import { documentOf, subdocument, type Element } from '@tailrace/core/internal';
 import { exactExpression } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import { uuidAtEndOf } from '../scan/scan-state.js';
-import { buildChange, originalOf, PLAIN_EVENT, sizeOf, type Original } from './build-change.js';
 import { eventIdOfChange, eventIdsOfRows, rowKeyOf } from './event-id.js';
-import { decodeEvent, type ServerEvent } from './event.js';
+import {
+  buildChange,
+  DecodedEvent,
+  originalOf,
+  PLAIN_EVENT,
+  sizeOf,
+  type Original,
+  type ServerEvent,
+} from './event.js';
 import { undecodableError } from './undecodable.js';
 
 const FORMAT = 1;
@@ -63,7 +70,7 @@ function parse(text: string, bson: Bson): { change: Change; error: unknown } {
     if (format !== FORMAT) throw new RangeError(`Unknown format ${format}`);
     const bytes = Buffer.from(event, 'base64');
     if (bytes.readInt32LE() !== bytes.length) throw new RangeError('The event is cut short');
-    const { fields, error } = decodeEvent(bytes, bson);
+    const { fields, error } = new DecodedEvent(bytes, bson, version);
     const eventId = encoded.eventId ?? eventIdOf(encoded, bytes, fields);
     return { change: buildChange(bytes, fields, type, position, version, eventId, PLAIN_EVENT), error };
   } catch (cause) {

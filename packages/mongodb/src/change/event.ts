@@ -1,8 +1,11 @@
-import type { Document, UpdateDescription } from '@tailrace/core';
+// From the bytes of the server's change event to the change that a handler gets: first `DecodedEvent`, then `buildChange`.
+
+import type { Change, ChangeType, Delivered, Document, Position, UpdateDescription } from '@tailrace/core';
 import { documentOf, elementsOf, type Element } from '@tailrace/core/internal';
 import { SOURCE_NOTE } from '@tailrace/filter';
 import { decode } from '../bson/decode.js';
 import type { Bson } from '../bson/library.js';
+import type { Key } from '../position/key.js';
 
 /** A change event as the server sends it. */
 export interface ServerEvent {
@@ -18,22 +21,28 @@ export interface ServerEvent {
   readonly splitEvent?: { readonly fragment: number; readonly of: number };
 }
 
-export interface DecodedEvent {
-  readonly bytes: Buffer;
-  /** With an `error`, as nearly as they can be read. */
-  readonly fields: ServerEvent;
-  readonly error: unknown;
-}
-
 const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'documentKey', 'splitEvent', SOURCE_NOTE]);
 export const LOSSY = { validation: { utf8: false }, bsonRegExp: true } as const;
 
-/** Invalid UTF-8 throws, and so does a regular expression that JavaScript cannot compile. That stays with its event. */
-export function decodeEvent(bytes: Buffer, bson: Bson): DecodedEvent {
-  try {
-    return { bytes, fields: decode(bytes, bson) as ServerEvent, error: undefined };
-  } catch (error) {
-    return { bytes, fields: decodeLossily(elementsOf(bytes), bson), error };
+/** It is a class because V8 may start to allocate the objects of a literal in the old generation, as with `Plain`. */
+export class DecodedEvent {
+  readonly bytes: Buffer;
+  /** If there is an `error`, they are as near to the bytes as they can be read. */
+  readonly fields: ServerEvent;
+  /** Set for invalid UTF-8, or a regular expression that JavaScript cannot compile. It affects no other event. */
+  readonly error: unknown;
+  /** The event's own resume token, unless another is given. */
+  readonly key: Key;
+
+  constructor(bytes: Buffer, bson: Bson, key?: Key) {
+    this.bytes = bytes;
+    try {
+      this.fields = decode(bytes, bson) as ServerEvent;
+    } catch (error) {
+      this.fields = decodeLossily(elementsOf(bytes), bson);
+      this.error = error;
+    }
+    this.key = key ?? this.fields._id._data;
   }
 }
 
@@ -47,11 +56,105 @@ export function decodeLossily(elements: readonly Element[], bson: Bson): ServerE
   }
 }
 
-/** Fragments have disjoint fields, except that each has a token and a number. The first one's token is kept. */
-export function joinFragments(fragments: readonly Buffer[]): Buffer {
-  return documentOf(
-    fragments.flatMap((fragment, index) =>
-      elementsOf(fragment).filter(({ name }) => name !== 'splitEvent' && (name !== '_id' || index === 0)),
-    ),
-  );
+/** How the bytes from the server stand to the change that is made of them. */
+export interface Shape {
+  /** The bytes as the fields of a change event. Only the codec needs them. */
+  readonly elementsOf: (bytes: Buffer) => Element[];
+  readonly projectUpdate?: (update: UpdateDescription) => UpdateDescription;
+}
+
+/** A change as it was delivered, whatever a handler has done to the object since. */
+export interface Original {
+  readonly type: ChangeType;
+  readonly position: Position;
+  readonly version: string;
+  readonly eventId: string;
+  readonly elements: readonly Element[];
+}
+
+export const PLAIN_EVENT: Shape = { elementsOf };
+
+// Makes what `{}` makes. When V8 finds the objects of a literal all alive, as those of a slice are, it may make all later
+// ones in the old generation. That happened in one run of four, and nearly doubled the work.
+function Plain() {}
+Plain.prototype = Object.prototype;
+
+// A constructor that returns its argument lets a subclass put private fields on a plain object. So a change carries
+// its bytes at no cost, and still logs, spreads, clones and compares as the plain object that it is.
+class Adopter {
+  constructor(target: object) {
+    return target;
+  }
+}
+
+class Stamp extends Adopter {
+  readonly #bytes: Buffer;
+  readonly #shape: Shape;
+  readonly #type: ChangeType;
+  readonly #position: Position;
+  readonly #version: string;
+  readonly #eventId: string;
+
+  constructor(target: Delivered, bytes: Buffer, shape: Shape) {
+    super(target);
+    this.#bytes = bytes;
+    this.#shape = shape;
+    this.#type = target.type;
+    this.#position = target.position;
+    this.#version = target.version;
+    this.#eventId = target.eventId;
+  }
+
+  static read(target: object): Original | undefined {
+    if (!(#bytes in target)) return undefined;
+    const elements = target.#shape.elementsOf(target.#bytes);
+    return {
+      type: target.#type,
+      position: target.#position,
+      version: target.#version,
+      eventId: target.#eventId,
+      elements,
+    };
+  }
+
+  static size(target: object): number {
+    return #bytes in target ? target.#bytes.length : 0;
+  }
+}
+
+/** Zero for anything but a change that was built here. */
+export function sizeOf(change: unknown): number {
+  return typeof change === 'object' && change !== null ? Stamp.size(change) : 0;
+}
+
+/** `undefined` for anything but a change that was built here. */
+export function originalOf(change: unknown): Original | undefined {
+  return typeof change === 'object' && change !== null ? Stamp.read(change) : undefined;
+}
+
+export function buildChange(
+  bytes: Buffer,
+  fields: ServerEvent,
+  type: ChangeType,
+  position: Position,
+  version: string,
+  eventId: string,
+  shape: Shape,
+): Change {
+  const { documentKey, fullDocument, updateDescription } = fields;
+  const change = new (Plain as unknown as new () => Record<keyof Change, unknown>)();
+  change.type = type;
+  // `null` is a lookup that found the document gone.
+  change.removed = type === 'delete' || type === 'leave' || fullDocument === null;
+  change.id = documentKey._id;
+  change.documentKey = documentKey;
+  change.collection = fields.ns!.coll!;
+  change.document = fullDocument ?? undefined;
+  change.before = fields.fullDocumentBeforeChange ?? undefined;
+  change.update = updateDescription && shape.projectUpdate ? shape.projectUpdate(updateDescription) : updateDescription;
+  change.time = fields.wallTime;
+  change.position = position;
+  change.version = version;
+  change.eventId = eventId;
+  return new Stamp(change as Delivered, bytes, shape) as unknown as Change;
 }

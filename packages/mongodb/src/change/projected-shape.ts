@@ -3,8 +3,7 @@ import { documentOf, elementsOf, subdocument, type Element } from '@tailrace/cor
 import type { CompiledFilter } from '@tailrace/filter';
 import { BSON } from 'mongodb';
 import { embedded } from '../bson/embedded.js';
-import type { Shape } from './build-change.js';
-import { LOSSY } from './event.js';
+import { LOSSY, type Shape } from './event.js';
 
 /** The server cannot project an update description, so its bytes still hold what `project` leaves out. */
 export function projectedShape(filter: CompiledFilter): Shape {

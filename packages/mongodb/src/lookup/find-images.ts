@@ -5,10 +5,10 @@ import type { Document } from '@tailrace/core';
 import { elementsOf, guardCursor, subdocument, type Element } from '@tailrace/core/internal';
 import { exactValue } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
+import type { DecodedEvent } from '../change/event.js';
 import { timeOfKey } from '../position/key.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
-import type { KeyedEvent } from '../stream/sequence.js';
-import type { Survey } from '../stream/survey.js';
+import type { SourceInfo } from '../server/source-info.js';
 import { keyAfterUpdate, meets, valueAt, type FieldValue } from './expected-key.js';
 
 /** As much as one reply of the stream can hold. */
@@ -16,21 +16,21 @@ const MOST_BYTES = 16 * 1024 * 1024;
 
 /** The document of each update that still has one. `undefined` if those of several are too large to hold at once. */
 export async function findImages(
-  found: Survey,
-  updates: readonly KeyedEvent[],
+  info: SourceInfo,
+  updates: readonly DecodedEvent[],
   signal: AbortSignal,
-): Promise<Map<KeyedEvent, Buffer> | undefined> {
-  const images = new Map<KeyedEvent, Buffer>();
+): Promise<Map<DecodedEvent, Buffer> | undefined> {
+  const images = new Map<DecodedEvent, Buffer>();
   let bytes = 0;
   for (const collection of new Set(updates.map(({ fields }) => fields.ns!.coll!))) {
     const byId = groupById(updates.filter(({ fields }) => fields.ns!.coll === collection));
-    for await (const document of readDocuments(found, collection, [...byId.values()], updates.at(-1)!, signal)) {
+    for await (const document of readDocuments(info, collection, [...byId.values()], updates.at(-1)!, signal)) {
       const group = byId.get(textOf(valueAt(document, '_id')!));
       group?.candidates.push(document);
       bytes += document.length * (group?.updates.length ?? 0);
       if (bytes > MOST_BYTES && updates.length > 1) return undefined;
     }
-    const locate = shardLocator(found, collection, signal);
+    const locate = shardLocator(info, collection, signal);
     for (const group of byId.values()) {
       for (const update of group.updates) {
         const image = await choose(elementsOf(update.bytes), group.candidates, locate);
@@ -44,13 +44,13 @@ export async function findImages(
 /** The updates of one `_id`, and the documents that have it now. */
 interface IdGroup {
   readonly id: Element;
-  readonly updates: KeyedEvent[];
+  readonly updates: DecodedEvent[];
   readonly candidates: Buffer[];
 }
 
 const textOf = (field: Element) => field.bytes.toString('latin1');
 
-function groupById(updates: readonly KeyedEvent[]): Map<string, IdGroup> {
+function groupById(updates: readonly DecodedEvent[]): Map<string, IdGroup> {
   const groups = new Map<string, IdGroup>();
   for (const update of updates) {
     const id = valueAt(update.bytes, 'documentKey._id')!;
@@ -62,10 +62,10 @@ function groupById(updates: readonly KeyedEvent[]): Map<string, IdGroup> {
 }
 
 async function* readDocuments(
-  { db, bson }: Survey,
+  { db, bson }: SourceInfo,
   collection: string,
   groups: readonly IdGroup[],
-  last: KeyedEvent,
+  last: DecodedEvent,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer> {
   const anyId = groups.flatMap(({ id }) => sendable(id, bson) ?? []).map((id) => ({ $eq: ['$_id', id] }));
@@ -102,7 +102,7 @@ async function choose(event: readonly Element[], candidates: readonly Buffer[], 
 }
 
 /** The shards that could hold a key. Unlike `config.chunks`, a query's plan needs no more than the right to find. */
-function shardLocator({ db, bson }: Survey, collection: string, signal: AbortSignal): Locate {
+function shardLocator({ db, bson }: SourceInfo, collection: string, signal: AbortSignal): Locate {
   const known = new Map<string, string[]>();
   return async (key) => {
     const text = JSON.stringify(key.map(([path, value]) => [path, value && textOf(value)]));

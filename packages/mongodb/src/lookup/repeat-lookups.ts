@@ -4,18 +4,17 @@ import { documentsStages } from '../bson/documents-stages.js';
 import { embedded } from '../bson/embedded.js';
 import { exactExpression } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
-import { decodeEvent } from '../change/event.js';
+import { DecodedEvent } from '../change/event.js';
+import type { PlannedSource } from '../member/plan.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { READ } from '../server/read-options.js';
-import { KeyedEvent } from '../stream/sequence.js';
-import type { Survey } from '../stream/survey.js';
 import { valueAt } from './expected-key.js';
 import { findImages } from './find-images.js';
 
 const BSON_NULL = 0x0a;
 
 /** Where lookups are deferred, any other null is the work of the user's pipeline. */
-export function hasEmptyLookup({ plan }: Survey, { fields }: KeyedEvent): boolean {
+export function hasEmptyLookup({ plan }: PlannedSource, { fields }: DecodedEvent): boolean {
   return plan.filter.defersLookups
     ? DEFERRED_EVENT in fields
     : fields.fullDocument === null && fields.operationType === 'update';
@@ -26,30 +25,30 @@ export function hasEmptyLookup({ plan }: Survey, { fields }: KeyedEvent): boolea
  * `undefined` if those documents are too large to hold at once, which is never so for one event.
  */
 export async function repeatLookups(
-  found: Survey,
-  events: readonly KeyedEvent[],
+  info: PlannedSource,
+  events: readonly DecodedEvent[],
   signal: AbortSignal,
-): Promise<KeyedEvent[] | undefined> {
-  const { bson, plan } = found;
-  const eventOf = (bytes: Buffer, { key }: KeyedEvent) => new KeyedEvent(decodeEvent(bytes, bson), key);
+): Promise<DecodedEvent[] | undefined> {
+  const { bson, plan } = info;
+  const eventOf = (bytes: Buffer, { key }: DecodedEvent) => new DecodedEvent(bytes, bson, key);
   const updates = new Map(
     events
-      .filter((event) => hasEmptyLookup(found, event))
+      .filter((event) => hasEmptyLookup(info, event))
       .map((event) => {
         const deferred = subdocument(elementsOf(event.bytes), DEFERRED_EVENT);
         return [event, deferred ? eventOf(deferred, event) : event];
       }),
   );
-  const images = await findImages(found, [...updates.values()], signal);
+  const images = await findImages(info, [...updates.values()], signal);
   if (!images) return undefined;
 
-  const unfiltered = new Map<KeyedEvent, Buffer>();
+  const unfiltered = new Map<DecodedEvent, Buffer>();
   for (const [event, update] of updates) {
     const image = images.get(update);
     if (image) unfiltered.set(event, withField(update.bytes, embedded('fullDocument', image)));
     else if (update !== event) unfiltered.set(event, update.bytes);
   }
-  const filtered = plan.filter.lookupStages.length > 0 ? await applyFilter(found, unfiltered, signal) : unfiltered;
+  const filtered = plan.filter.lookupStages.length > 0 ? await applyFilter(info, unfiltered, signal) : unfiltered;
   return events.flatMap((event) => {
     if (!unfiltered.has(event)) return event;
     const bytes = filtered.get(event);
@@ -58,9 +57,13 @@ export async function repeatLookups(
 }
 
 /** Has the server run the filter's stages on these bytes. An event that they hide is left out. */
-async function applyFilter({ db, bson, plan }: Survey, events: ReadonlyMap<KeyedEvent, Buffer>, signal: AbortSignal) {
-  const passed = new Map<KeyedEvent, Buffer>();
-  const sent = new Map<string, { event: KeyedEvent; bytes: Buffer }>();
+async function applyFilter(
+  { db, bson, plan }: PlannedSource,
+  events: ReadonlyMap<DecodedEvent, Buffer>,
+  signal: AbortSignal,
+) {
+  const passed = new Map<DecodedEvent, Buffer>();
+  const sent = new Map<string, { event: DecodedEvent; bytes: Buffer }>();
   for (const [event, whole] of events) {
     // Only a user's pipeline reads the updated values. With the document, they could pass the size of a command.
     const bytes = DEFERRED_EVENT in event.fields ? whole : withoutUpdatedValues(whole);

@@ -6,13 +6,13 @@
 
 import { TailraceError, type Document, type Position } from '@tailrace/core';
 import { quote, readFirst } from '@tailrace/core/internal';
+import { findDrop, repliesFrom } from '../cursor/look-ahead.js';
 import { transientError, troubleOf } from '../server/failure.js';
 import { HistoryGone } from '../server/history-gone.js';
 import { ifAllowed } from '../server/if-allowed.js';
 import { READ } from '../server/read-options.js';
 import { lossOfShard } from '../server/removed-shard.js';
-import { findDrop, repliesFrom } from '../stream/look-ahead.js';
-import type { Survey } from '../stream/survey.js';
+import type { SourceInfo } from '../server/source-info.js';
 import { collectionOfChange, compareTimes, timeOfKey, type Key, type Time } from './key.js';
 import { dateOf, isAtEnd, keyOf } from './position.js';
 
@@ -34,8 +34,8 @@ export interface ContinuityCheck {
 }
 
 /** Throws `POSITION_MISMATCH` after a restore. Returns the loss, if changes after the position have gone with a shard. */
-export async function checkContinuity(found: Survey, check: ContinuityCheck): Promise<HistoryGone | undefined> {
-  const { db, selection, deployment } = found;
+export async function checkContinuity(info: SourceInfo, check: ContinuityCheck): Promise<HistoryGone | undefined> {
+  const { db, selection, deployment } = info;
   const { id, position, signal } = check;
   const key = keyOf(position);
   const loss = deployment.sharded ? await ifAllowed(lossOfShard(db, selection, timeOfKey(key), signal)) : null;
@@ -44,10 +44,10 @@ export async function checkContinuity(found: Survey, check: ContinuityCheck): Pr
 
   const isChange = collectionOfChange(key) !== undefined;
   const isEntry = !deployment.sharded && (isChange || isAtEnd(position));
-  let finding = (isEntry && (await ifAllowed(findOplogEntry(found, timeOfKey(key), signal)))) || 'unknown';
+  let finding = (isEntry && (await ifAllowed(findOplogEntry(info, timeOfKey(key), signal)))) || 'unknown';
   // On a sharded cluster an earlier change may have gone with a shard that the position is well past.
   const change = isChange ? key : deployment.sharded ? undefined : check.lastEvent;
-  if (finding === 'unknown' && change !== undefined) finding = await findChange(found, change, check);
+  if (finding === 'unknown' && change !== undefined) finding = await findChange(info, change, check);
   if (finding !== 'gone') return undefined;
   // This user may not read which shards there were.
   if (loss === undefined)
@@ -61,7 +61,7 @@ export async function checkContinuity(found: Survey, check: ContinuityCheck): Pr
 }
 
 /** A restored set elects a primary before it writes, so the entries that it has lost lie between two terms. */
-async function findOplogEntry({ db, bson, deployment }: Survey, time: Time, signal: AbortSignal): Promise<Finding> {
+async function findOplogEntry({ db, bson, deployment }: SourceInfo, time: Time, signal: AbortSignal): Promise<Finding> {
   const oplog = db.client.db('local').collection<{ ts: Time; t?: number; o?: { msg?: unknown } }>('oplog.rs');
   const options = {
     ...READ,
@@ -85,8 +85,8 @@ async function findOplogEntry({ db, bson, deployment }: Survey, time: Time, sign
 }
 
 /** An unfiltered stream that opens at the time of a change begins with an event of that time. */
-async function findChange(found: Survey, key: Key, { signal, isPassed }: ContinuityCheck): Promise<Finding> {
-  const { db, selection, collections } = found;
+async function findChange(info: SourceInfo, key: Key, { signal, isPassed }: ContinuityCheck): Promise<Finding> {
+  const { db, selection, collections } = info;
   const { only } = selection;
   // A token that was given as the start may be from a stream on another collection.
   if (!collections.some(({ uuid }) => uuid === collectionOfChange(key))) return 'unknown';
@@ -94,13 +94,13 @@ async function findChange(found: Survey, key: Key, { signal, isPassed }: Continu
   const target = only === undefined ? db : db.collection(only);
   try {
     let replies = 0;
-    for await (const { time, hasEvent } of repliesFrom(found, target, { from, stages: [] }, signal)) {
+    for await (const { time, hasEvent } of repliesFrom(info, target, { from, stages: [] }, signal)) {
       if (time && compareTimes(time, from) > 0) break;
       if (hasEvent) return 'present';
       if (!isPassed && ++replies === FEW_REPLIES) return 'unknown';
     }
     // The collection may have had another name at that time.
-    return only !== undefined && (await findDrop(found, only, from, signal)) ? 'unknown' : 'gone';
+    return only !== undefined && (await findDrop(info, only, from, signal)) ? 'unknown' : 'gone';
   } catch (error) {
     // The cursor itself reports that, if it concerns the position.
     if (troubleOf(error) === 'history-lost') return 'unknown';

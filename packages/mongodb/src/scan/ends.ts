@@ -1,8 +1,8 @@
-import type { FeedRequest } from '@tailrace/core';
+import type { Notify, SnapshotSettings } from '@tailrace/core';
 import { AbortScope, backoffDelay, messageOf, sleep } from '@tailrace/core/internal';
 import { troubleOf } from '../server/failure.js';
-import type { Survey } from '../stream/survey.js';
-import { Patience } from '../watchdog/patience.js';
+import type { SourceInfo } from '../server/source-info.js';
+import { ReplyDeadline } from '../watchdog/reply-deadline.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import { describeSecondary, secondaryPreference } from './member-preference.js';
 import type { Direction } from './scan-state.js';
@@ -14,7 +14,7 @@ const BACKOFF = { min: 50, max: 1000 };
 
 /** The one or two readers of a scan. Each keeps its seat from one collection to the next, and finds another if need be. */
 export class Ends {
-  readonly #request: FeedRequest;
+  readonly #notify: Notify;
   readonly #watchdog: Watchdog;
   readonly #directions: readonly Direction[];
   readonly #seating: Seating;
@@ -23,15 +23,15 @@ export class Ends {
   readonly #seats = new Map<Direction, Seat>();
   readonly #waiting = new Set<Direction>();
   readonly #leaving = new Set<Promise<void>>();
-  readonly #patience: Patience;
+  readonly #deadline: ReplyDeadline;
   /** The longest wait for a reply since the last whole page. A page's end is found quickly even if its rows are not. */
   #waitedMs = 0;
 
-  constructor({ db, deployment }: Survey, watchdog: Watchdog, request: FeedRequest) {
+  constructor({ db, deployment }: SourceInfo, watchdog: Watchdog, { readFrom }: SnapshotSettings, notify: Notify) {
     this.#watchdog = watchdog;
-    this.#patience = new Patience(watchdog.timeoutMs);
-    this.#request = request;
-    const twoEnded = request.snapshot.readFrom === 'secondaries';
+    this.#deadline = new ReplyDeadline(watchdog.timeoutMs);
+    this.#notify = notify;
+    const twoEnded = readFrom === 'secondaries';
     this.#directions = twoEnded ? ['ascending', 'descending'] : ['ascending'];
     this.#member = twoEnded ? describeSecondary(db.readPreference) : 'primary';
     this.#seating =
@@ -48,7 +48,7 @@ export class Ends {
         const reason = await this.#attempt(direction, signal, async (seat, reading) => {
           await onSeat(seat, reading);
           if ((await walk.step(direction, seat, reading)) !== 'read') return;
-          this.#patience.progressed(this.#waitedMs);
+          this.#deadline.progressed(this.#waitedMs);
           this.#waitedMs = 0;
         });
         if (reason === undefined) {
@@ -56,7 +56,7 @@ export class Ends {
           continue;
         }
         this.#waiting.add(direction);
-        if (this.#waiting.size === this.#directions.length) this.#request.notify({ type: 'snapshot-waiting', reason });
+        if (this.#waiting.size === this.#directions.length) this.#notify({ type: 'snapshot-waiting', reason });
         await sleep(backoffDelay(++attempt, BACKOFF, Math.random()), signal);
       }
     });
@@ -77,11 +77,11 @@ export class Ends {
     let seat = this.#seats.get(direction);
     try {
       if (!seat) {
-        if (this.#patience.silences > 0 && this.#directions.length === 1) await this.#watchdog.findLiveSocket(signal);
+        if (this.#deadline.silences > 0 && this.#directions.length === 1) await this.#watchdog.findLiveSocket(signal);
         const found = await this.#watchdog.ask(signal, this.#seating);
         if ('reason' in found) return `The snapshot waits for a ${this.#member}: ${found.reason}`;
         this.#seats.set(direction, (seat = this.#watched(found)));
-        if (seat.host) this.#request.notify({ type: 'snapshot-member', end: direction, host: seat.host });
+        if (seat.host) this.#notify({ type: 'snapshot-member', end: direction, host: seat.host });
       }
       if (seat.host) this.#waiting.delete(direction);
       using reading = new AbortScope(signal, seat.lost);
@@ -102,11 +102,11 @@ export class Ends {
     const ask: Seat['ask'] = async (signal, read) => {
       const began = performance.now();
       try {
-        const reply = await watchdog[place.host ? 'within' : 'ask'](signal, read, this.#patience.silences);
+        const reply = await watchdog[place.host ? 'within' : 'ask'](signal, read, this.#deadline.silences);
         this.#waitedMs = Math.max(this.#waitedMs, performance.now() - began);
         return reply;
       } catch (error) {
-        if (isSilence(error)) this.#patience.wentSilent();
+        if (isSilence(error)) this.#deadline.wentSilent();
         throw error;
       }
     };

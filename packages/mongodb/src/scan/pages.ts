@@ -1,15 +1,15 @@
-import type { Collation, Document, FeedRequest } from '@tailrace/core';
-import { AbortScope, readAll, settled } from '@tailrace/core/internal';
+import type { Collation, Definition, Document, Partition } from '@tailrace/core';
+import { AbortScope, readAll, waitAtMost } from '@tailrace/core/internal';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
 import type { ClientSession } from 'mongodb';
 import { documentsStages } from '../bson/documents-stages.js';
 import type { Bson } from '../bson/library.js';
+import { partitionStagesOfScan } from '../member/partition.js';
+import type { PlannedSource } from '../member/plan.js';
 import type { Time } from '../position/key.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
-import { partitionStagesOfScan } from '../stream/partition.js';
-import type { Survey } from '../stream/survey.js';
 import { expressionOfId, idOf, type Id } from './id.js';
 import { repliesByCommand, repliesByCursor, type RawBatch } from './replies.js';
 import type { Direction, Frontiers } from './scan-state.js';
@@ -35,30 +35,36 @@ export interface Page {
 export class Pages {
   readonly query: SnapshotQuery;
   readonly size: number;
-  readonly #found: Survey;
+  readonly #info: PlannedSource;
   readonly #name: string;
   readonly #from: Time;
   readonly #partition: Document[];
   /** Set if `where` needs another collation than the `_id` index has. One query cannot have both. */
   readonly #ownCollation: Collation | undefined;
 
-  constructor(found: Survey, collection: CollectionFacts, shardKey: string[], request: FeedRequest, from: Time) {
-    this.query = compileSnapshotQuery(request.filter, shardKey);
-    this.size = request.snapshot.pageSize;
-    this.#partition = partitionStagesOfScan(request);
-    this.#found = found;
+  constructor(
+    info: PlannedSource,
+    collection: CollectionFacts,
+    shardKey: string[],
+    { definition, partition }: { definition: Definition; partition: Partition },
+    from: Time,
+  ) {
+    this.query = compileSnapshotQuery(definition.filter, shardKey);
+    this.size = definition.snapshot.pageSize;
+    this.#partition = partitionStagesOfScan(definition, partition);
+    this.#info = info;
     this.#name = collection.name;
     this.#from = from;
-    const wanted = found.plan.collation ?? SIMPLE;
+    const wanted = info.plan.collation ?? SIMPLE;
     const differs = JSON.stringify(wanted) !== JSON.stringify(collection.collation ?? SIMPLE);
     this.#ownCollation = this.query.selects && differs ? wanted : undefined;
-    if (this.#ownCollation) checkMaySendDocuments(found.db);
+    if (this.#ownCollation) checkMaySendDocuments(info.db);
   }
 
   /** The last id of a full page. `undefined` if less than a page is left. */
   async boundary(seat: Seat, direction: Direction, between: Frontiers, signal: AbortSignal): Promise<Id | undefined> {
     const pipeline = [
-      ...rangeStages({ direction, between, through: undefined }, this.#found.bson),
+      ...rangeStages({ direction, between, through: undefined }, this.#info.bson),
       { $skip: this.size - 1 },
       { $limit: 1 },
       { $project: { _id: 1 } },
@@ -77,7 +83,7 @@ export class Pages {
   /** One server reply at a time, so that a page of large documents is never held whole. */
   async *read(seat: Seat, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
     const pipeline = [
-      ...rangeStages(page, this.#found.bson),
+      ...rangeStages(page, this.#info.bson),
       ...this.#partition,
       ...(this.#ownCollation ? [] : this.query.stages),
     ];
@@ -91,7 +97,7 @@ export class Pages {
       session,
       signal: reading.signal,
     };
-    const replies = (this.#found.deployment.sharded ? repliesByCursor : repliesByCommand)(seat, query);
+    const replies = (this.#info.deployment.sharded ? repliesByCursor : repliesByCommand)(seat, query);
     try {
       for (let next; !(next = await seat.ask(signal, () => replies.next())).done;) {
         const { rows, last } = next.value;
@@ -103,8 +109,7 @@ export class Pages {
     } finally {
       reading.abort();
       // Killing the cursor must not wait for a node that is gone.
-      using patience = new AbortScope().abortAfter(CLOSE_MS);
-      await settled(replies.return(undefined), patience.signal);
+      await waitAtMost(CLOSE_MS, replies.return(undefined));
     }
   }
 
@@ -119,7 +124,7 @@ export class Pages {
       batchSize: rows.length + 1,
     };
     let selected: Buffer[] = [];
-    for (const documents of documentsStages(rows, this.#found.bson)) {
+    for (const documents of documentsStages(rows, this.#info.bson)) {
       selected = selected.concat(await readAll(db.aggregate<Buffer>([documents, ...this.query.stages], options)));
     }
     return selected;
@@ -128,9 +133,9 @@ export class Pages {
   /** Only a session makes a read wait for T0. As an option, `afterClusterTime` is silently dropped. */
   #sessionOn({ db }: Seat): ClientSession {
     const session = db.client.startSession({ causalConsistency: true });
-    const { clusterTime } = this.#found.deployment;
+    const { clusterTime } = this.#info.deployment;
     if (clusterTime) session.advanceClusterTime(clusterTime);
-    session.advanceOperationTime(new this.#found.bson.Timestamp(this.#from));
+    session.advanceOperationTime(new this.#info.bson.Timestamp(this.#from));
     return session;
   }
 }

@@ -4,9 +4,8 @@ import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
 import { embedded } from '../bson/embedded.js';
 import type { Bson } from '../bson/library.js';
-import { buildChange, type Shape } from '../change/build-change.js';
 import { eventIdsOfRows, rowKeyOf, type RowSource } from '../change/event-id.js';
-import { decodeLossily, type ServerEvent } from '../change/event.js';
+import { buildChange, decodeLossily, type ServerEvent, type Shape } from '../change/event.js';
 import { undecodable } from '../change/undecodable.js';
 import { idOf } from './id.js';
 

@@ -1,6 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ChangesItem, FeedRequest, GapItem, ScanRequest, Snapshots, UndecodableItem } from '@tailrace/core';
-import { AbortScope, settled } from '@tailrace/core/internal';
+import type {
+  ChangesItem,
+  Context,
+  Definition,
+  FeedSource,
+  GapItem,
+  ResumePoint,
+  ScanRequest,
+  Snapshots,
+  UndecodableItem,
+} from '@tailrace/core';
+import { AbortScope, waitAtMost } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { keyAfter, timeOfKey } from '../position/key.js';
 import { dateOf, keyOf } from '../position/position.js';
@@ -9,7 +19,8 @@ import { collectionDropped } from '../server/failure.js';
 import { patiently } from '../server/patiently.js';
 import { lossAt, readNow } from '../server/probe.js';
 import { READ } from '../server/read-options.js';
-import { checkPosition, survey, type Survey } from '../stream/survey.js';
+import { checkPositions, readSourceInfo, type SourceInfo } from '../server/source-info.js';
+import { planOf, type PlannedSource } from '../member/plan.js';
 import type { Watchdog } from '../watchdog/watchdog.js';
 import { Ends } from './ends.js';
 import { Pages } from './pages.js';
@@ -26,76 +37,93 @@ const SLICE = 250;
 const CHECK_HISTORY_MS = 30_000;
 const CLOSE_MS = 1000;
 
-const inOrder = ({ collections }: Survey) => collections.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+const inOrder = ({ collections }: SourceInfo) => collections.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 
 /**
  * T0 is the majority's commit point. Opening a stream and then scanning would lose writes: that stream starts after the
  * last applied write, and a majority read sees only the commit point.
  */
-export async function beginScan(db: Db, request: FeedRequest): ReturnType<Snapshots['begin']> {
-  const found = await survey(db, request);
-  const { deployment, selection } = found;
-  const version = keyAfter(deployment.commitPoint ?? (await readNow(db, selection, deployment, request.signal)));
-  const state = stateAtStartOf(inOrder(found)[0], 0);
+export async function beginScan(db: Db, source: FeedSource, signal: AbortSignal): ReturnType<Snapshots['begin']> {
+  const info = await readSourceInfo(db, source, signal);
+  const { deployment, selection } = info;
+  const version = keyAfter(deployment.commitPoint ?? (await readNow(db, selection, deployment, signal)));
+  const state = stateAtStartOf(inOrder(info)[0], 0);
   return { from: deployment.prefix + version, state: stateWriter(state)(state), version };
+}
+
+export interface ScanOptions {
+  readonly definition: Definition;
+  readonly resumePoint: ResumePoint;
+  readonly context: Context;
 }
 
 /** One run of a scan: the collections in the order of their names, from the stored state on. */
 export class Scan {
   readonly #db: Db;
   readonly #watchdog: Watchdog;
-  readonly #request: FeedRequest;
+  readonly #definition: Definition;
+  readonly #resumePoint: ResumePoint;
+  readonly #context: Context;
   readonly #scan: ScanRequest;
   #state: ScanState;
   #total: number | undefined;
   #checkedAt = -Infinity;
 
-  constructor(db: Db, watchdog: Watchdog, request: FeedRequest, scan: ScanRequest) {
+  constructor(db: Db, watchdog: Watchdog, { definition, resumePoint, context }: ScanOptions, scan: ScanRequest) {
     this.#db = db;
     this.#watchdog = watchdog;
-    this.#request = request;
+    this.#definition = definition;
+    this.#resumePoint = resumePoint;
+    this.#context = context;
     this.#scan = scan;
     this.#state = parseState(scan.state);
   }
 
   /** Throws the signal's reason on abort. */
   async *items(): AsyncGenerator<ScanItem> {
-    let found = await this.#survey();
-    await this.#ask((signal) => checkPosition(found, this.#request.id, this.#scan.from, signal));
-    const ends = new Ends(found, this.#watchdog, this.#request);
+    let info = await this.#readInfo();
+    await this.#ask((signal) =>
+      checkPositions(info, this.#definition.id, [this.#scan.from, ...info.plan.handled.flat()], signal),
+    );
+    const ends = new Ends(info, this.#watchdog, this.#definition.snapshot, this.#context.notify);
     try {
       for (;;) {
         const { collection: name, uuid } = this.#state;
-        const before = found.collections;
+        const before = info.collections;
         const collection = before.find((each) => each.name === name && each.uuid === uuid);
         if (collection) {
-          if (!(yield* this.#collection(found, collection, ends))) return yield this.#gap('history-lost');
-          found = await this.#survey();
+          if (!(yield* this.#collection(info, collection, ends))) return yield this.#gap('history-lost');
+          info = await this.#readInfo();
         }
         // To a query, a collection that has gone only looks empty. The scan must not pass for complete.
         const isGone = (one: { name: string; uuid: string }) =>
-          !found.collections.some((each) => each.name === one.name && each.uuid === one.uuid);
+          !info.collections.some((each) => each.name === one.name && each.uuid === one.uuid);
         const gone = [...(name === '' ? [] : [{ name, uuid }]), ...before].find(isGone);
         if (gone) yield this.#dropped(gone.name);
         // Resharding replaces a collection too, and the stream will not bring its documents.
-        const next = inOrder(found).find((each) => each.name > name || (each.name === name && each.uuid !== uuid));
+        const next = inOrder(info).find((each) => each.name > name || (each.name === name && each.uuid !== uuid));
         if (!next) break;
         this.#state = stateAtStartOf(next, this.#state.rows);
       }
-      if (await this.#isOutrun(found)) yield this.#gap('history-lost');
+      if (await this.#isOutrun(info)) yield this.#gap('history-lost');
     } finally {
-      using patience = new AbortScope().abortAfter(CLOSE_MS);
-      await settled(ends.close(), patience.signal);
+      await waitAtMost(CLOSE_MS, ends.close());
     }
   }
 
   /** Returns `false` if the oplog has outrun the scan. */
-  async *#collection(found: Survey, collection: CollectionFacts, ends: Ends): AsyncGenerator<ScanItem, boolean> {
-    const { signal } = this.#request;
+  async *#collection(info: PlannedSource, collection: CollectionFacts, ends: Ends): AsyncGenerator<ScanItem, boolean> {
+    const { signal } = this.#context;
     const { from, positionOf, onProgress } = this.#scan;
-    const { sharded } = found.deployment;
+    const { sharded } = info.deployment;
     const shardKey = sharded ? await this.#ask((signal) => readShardKey(this.#db, collection.name, signal)) : [];
-    const pages = new Pages(found, collection, shardKey, this.#request, timeOfKey(keyOf(from)));
+    const pages = new Pages(
+      info,
+      collection,
+      shardKey,
+      { definition: this.#definition, partition: this.#resumePoint.partition },
+      timeOfKey(keyOf(from)),
+    );
     const walk = new Walk(pages, this.#state, { sharded, collated: collection.collation !== undefined });
     const ns = { db: this.#db.databaseName, coll: collection.name };
     const context = {
@@ -104,24 +132,24 @@ export class Scan {
       version: keyOf(from),
       time: dateOf(from),
       wraps: pages.query.wraps,
-      bson: found.bson,
+      bson: info.bson,
     };
     const state = this.#state;
     const write = stateWriter(state);
 
     const walking = new AbortScope(signal);
-    const drivers = ends.drive(walk, (seat, reading) => this.#estimate(found, seat, reading), walking.signal);
+    const drivers = ends.drive(walk, (seat, reading) => this.#estimate(info, seat, reading), walking.signal);
     for (const driver of drivers) driver.catch((error: unknown) => walking.abort(error));
     try {
       for (;;) {
         const batch = await walk.take(walking.signal);
         if (!batch) break;
-        if (performance.now() - this.#checkedAt > CHECK_HISTORY_MS && (await this.#isOutrun(found))) return false;
+        if (performance.now() - this.#checkedAt > CHECK_HISTORY_MS && (await this.#isOutrun(info))) return false;
         const { direction, rows, pageEnd } = batch;
         for (let at = 0; at < rows.length; at += SLICE) {
           await nextTurn();
           walking.signal.throwIfAborted();
-          yield* rowItems(context, rows.copy(at, SLICE), (index) => {
+          yield* rowItems(context, rows.slice(at, at + SLICE), (index) => {
             state.rows++;
             state[direction] = walk.markOf(batch, at + index) ?? state[direction];
             return positionOf(write(state));
@@ -139,13 +167,12 @@ export class Scan {
       return true;
     } finally {
       walking.abort();
-      using patience = new AbortScope().abortAfter(CLOSE_MS);
-      await settled(Promise.allSettled(drivers), patience.signal);
+      await waitAtMost(CLOSE_MS, Promise.allSettled(drivers));
     }
   }
 
   /** From the collections' own counts, read where the scan reads. */
-  async #estimate({ collections }: Survey, { db, readPreference, ask }: Seat, signal: AbortSignal): Promise<void> {
+  async #estimate({ collections }: SourceInfo, { db, readPreference, ask }: Seat, signal: AbortSignal): Promise<void> {
     if (this.#total !== undefined) return;
     let total = 0;
     for (const { name } of collections) {
@@ -157,7 +184,7 @@ export class Scan {
     this.#scan.onProgress(this.#state.rows, total);
   }
 
-  async #isOutrun({ db, selection, deployment }: Survey): Promise<boolean> {
+  async #isOutrun({ db, selection, deployment }: SourceInfo): Promise<boolean> {
     const loss = await this.#ask((signal) =>
       lossAt(db, selection, deployment, timeOfKey(keyOf(this.#scan.from)), signal),
     );
@@ -167,8 +194,8 @@ export class Scan {
 
   #dropped(collection: string): GapItem {
     const gap = { ...this.#gap('dropped'), collection };
-    if (this.#request.onDrop === 'fail')
-      throw collectionDropped(this.#request.id, gap, 'or replaced during the snapshot, perhaps by resharding');
+    if (this.#definition.onDrop === 'fail')
+      throw collectionDropped(this.#definition.id, gap, 'or replaced during the snapshot, perhaps by resharding');
     return gap;
   }
 
@@ -176,11 +203,12 @@ export class Scan {
     return { kind: 'gap', reason, position: this.#scan.from };
   }
 
-  #survey(): Promise<Survey> {
-    return this.#ask((signal) => survey(this.#db, { ...this.#request, signal }));
+  async #readInfo(): Promise<PlannedSource> {
+    const info = await this.#ask((signal) => readSourceInfo(this.#db, this.#definition.source, signal));
+    return { ...info, plan: planOf(this.#definition, this.#resumePoint, info) };
   }
 
   #ask<T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return patiently(this.#watchdog, this.#request, read);
+    return patiently(this.#watchdog, this.#context, read);
   }
 }

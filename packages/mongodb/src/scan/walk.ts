@@ -5,9 +5,9 @@
 // page is claimed only when the other end holds none. So no id is left out, and none is read by both.
 
 import { Wakeup } from '@tailrace/core/internal';
+import { DocumentBuffer } from '../bson/document-buffer.js';
 import { idOf, surelyDiffer, type Id } from './id.js';
 import type { Page, Pages } from './pages.js';
-import { RowStore } from './row-store.js';
 import type { Direction, Frontiers } from './scan-state.js';
 import type { Seat } from './seat.js';
 
@@ -17,7 +17,7 @@ const MOST_EMPTY = 4;
 export interface Batch {
   readonly direction: Direction;
   /** Good until the next batch is taken. */
-  readonly rows: RowStore;
+  readonly rows: DocumentBuffer;
   /** Whether it ends its page. */
   readonly last: boolean;
   /** On the last batch of a full page: its end, and how many of its documents did not match. */
@@ -35,7 +35,7 @@ export class Walk {
   readonly #layout: Layout;
   readonly #changed = new Wakeup();
   readonly #queue: Batch[] = [];
-  readonly #spare: RowStore[] = [];
+  readonly #spare: DocumentBuffer[] = [];
   #taken: Batch | undefined;
   /** What has been read, which is ahead of what has been delivered. */
   readonly #read: Frontiers;
@@ -102,7 +102,7 @@ export class Walk {
       matched += rows.length;
       const unmatched = Math.max(0, this.#pages.size - matched);
       const pageEnd = last && through !== undefined ? { id: through, unmatched } : undefined;
-      const batch = { direction, rows: (this.#spare.pop() ?? new RowStore()).fill(rows), last, pageEnd };
+      const batch = { direction, rows: (this.#spare.pop() ?? new DocumentBuffer()).fill(rows), last, pageEnd };
       this.#read[direction] = pageEnd?.id ?? this.#lastMark(batch) ?? this.#read[direction];
       this.#queue.push(batch);
       this.#changed.wake();

@@ -2,7 +2,7 @@
 
 import { TailraceError } from '@tailrace/core';
 import type { Db } from 'mongodb';
-import { QUIET_REPLY_MS } from '../stream/cursor.js';
+import { QUIET_REPLY_MS } from '../cursor/server-cursor.js';
 
 /** A probe through a router waits this long for its shards, and then has to be answered. */
 const LEAST_SOCKET_TIMEOUT_MS = 200;

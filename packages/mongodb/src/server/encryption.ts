@@ -1,7 +1,7 @@
 // A client with `autoEncryption` decrypts every reply before Tailrace sees it, so Tailrace cannot tell which fields
 // were encrypted. Whatever it would store of a document, it would store as plaintext.
 
-import { TailraceError, type Codec, type FeedRequest } from '@tailrace/core';
+import { TailraceError, type Codec, type Definition } from '@tailrace/core';
 import { documentOf, elementsOf, quote, readAll } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { MAJORITY_READ } from './read-options.js';
@@ -13,7 +13,7 @@ export function decrypts(db: Db): boolean {
 }
 
 /** Refuses what cannot work on a client with `autoEncryption`, and what would store plaintext. */
-export function checkEncryption(db: Db, { id, needs }: FeedRequest): void {
+export function checkEncryption(db: Db, { id, needs }: Definition): void {
   if (!decrypts(db)) return;
   if (db.client.options.autoEncryption?.bypassAutoEncryption !== true) {
     throw new TailraceError(

@@ -1,5 +1,5 @@
 import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
-import type { FeedRequest, GapItem, MongoErrorKind, Position } from '@tailrace/core';
+import type { Definition, GapItem, MongoErrorKind, Position } from '@tailrace/core';
 import { fieldOf, messageOf, mongoCodeOf, quote } from '@tailrace/core/internal';
 import { dateOf } from '../position/position.js';
 
@@ -54,7 +54,11 @@ export function troubleOf(error: unknown): Trouble {
   return TROUBLE_OF_KIND[classifyMongoError(error)];
 }
 
-export function fatalError(cause: unknown, database: string, { id, source }: FeedRequest): TailraceError {
+export function fatalError(
+  cause: unknown,
+  database: string,
+  { id, source }: Pick<Definition, 'id' | 'source'>,
+): TailraceError {
   if (isTailraceError(cause)) return cause;
   const foreign = foreignValue(cause);
   if (foreign) return foreign;

@@ -1,5 +1,5 @@
-import type { FeedRequest } from '@tailrace/core';
-import { AbortScope, backoffDelay, settled, sleep } from '@tailrace/core/internal';
+import type { Context } from '@tailrace/core';
+import { backoffDelay, sleep, waitAtMost } from '@tailrace/core/internal';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import { refusalOf, troubleOf } from './failure.js';
 
@@ -16,10 +16,10 @@ export function delayAfter(attempt: number, beganAt: number): number {
   );
 }
 
-/** Repeats a read through elections, network trouble and silence, until the request's signal is aborted. */
+/** Repeats a read through elections, network trouble and silence, until the signal is aborted. */
 export async function patiently<T>(
   watchdog: Watchdog,
-  { signal, notify }: Pick<FeedRequest, 'signal' | 'notify'>,
+  { signal, notify }: Context,
   read: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   for (let attempt = 1, silences = 0; ; attempt++) {
@@ -30,7 +30,8 @@ export async function patiently<T>(
       if (silences > 0) await watchdog.findLiveSocket(signal);
       return await watchdog.ask(signal, (asking) => (reading = read(asking)), silences);
     } catch (error) {
-      if (signal.aborted && reading) await cleanUp(reading);
+      // A read may have a cursor to close, and the caller's next step may be to close the client.
+      if (signal.aborted && reading) await waitAtMost(CLEAN_UP_MS, reading);
       signal.throwIfAborted();
       if (troubleOf(error) !== 'transient') throw error;
       if (reading && isSilence(error)) silences++;
@@ -50,10 +51,4 @@ export function unlessNeverReady<A extends unknown[], T>(read: (...args: A) => P
       if (refusal) giveUpAt = Math.min(giveUpAt, performance.now() + READY_MS);
       throw refusal && performance.now() >= giveUpAt ? refusal : error;
     });
-}
-
-/** A read may have a cursor to close, and the caller's next step may be to close the client. */
-async function cleanUp(reading: Promise<unknown>): Promise<void> {
-  using patience = new AbortScope().abortAfter(CLEAN_UP_MS);
-  await settled(reading, patience.signal);
 }

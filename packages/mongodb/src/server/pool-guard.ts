@@ -1,4 +1,4 @@
-import { TailraceError, type FeedRequest } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
 import { onAbort, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 
@@ -6,16 +6,16 @@ import type { Db } from 'mongodb';
 const reservations = new WeakMap<object, Map<string, number>>();
 
 /**
- * Counts the request's stream against the client's pool until its signal is aborted. A waiting stream holds a
+ * Counts a partition's stream against the client's pool until the signal is aborted. A waiting stream holds a
  * connection, so the last one is kept for everything else.
  */
-export function reserveConnection(db: Db, { id, partition, signal }: FeedRequest): void {
+export function reserveConnection(db: Db, id: string, partition: number, signal: AbortSignal): void {
   const { client, databaseName } = db;
   const size = client.options.maxPoolSize;
   if (!size) return;
   const streams = reservations.get(client) ?? new Map<string, number>();
   reservations.set(client, streams);
-  const stream = JSON.stringify([databaseName, id, partition.index]);
+  const stream = JSON.stringify([databaseName, id, partition]);
   if (!streams.has(stream) && streams.size >= size - 1) {
     throw new TailraceError(
       'POOL_EXHAUSTED',

@@ -3,13 +3,13 @@ import { guardCursor } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
 import type { Time } from '../position/key.js';
-import type { Selection } from '../stream/selection.js';
 import type { Deployment } from './deployment.js';
 import { Code, codeOf, troubleOf } from './failure.js';
 import { ifAllowed } from './if-allowed.js';
 import { hasRouters, isDirty, killOrphans, mayHaveLostKill } from './orphans.js';
 import { MAJORITY_READ } from './read-options.js';
 import { lossOfShard } from './removed-shard.js';
+import type { Selection } from './selection.js';
 
 /** Lost history shows at the first oplog entry. A probe that runs longer is only skipping other collections' writes. */
 const LOSS_MS = 1000;

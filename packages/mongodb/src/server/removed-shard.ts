@@ -5,9 +5,9 @@ import { quote, readAll } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { compareTimes, type Time } from '../position/key.js';
 import { shardsSince } from '../position/placement.js';
-import type { Selection } from '../stream/selection.js';
 import { HistoryGone } from './history-gone.js';
 import { MAJORITY_READ } from './read-options.js';
+import type { Selection } from './selection.js';
 
 interface Shard {
   _id: string;

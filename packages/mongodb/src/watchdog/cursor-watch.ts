@@ -1,43 +1,33 @@
 import { onAbort, setUnblockedTicks, type AbortScope } from '@tailrace/core/internal';
-import type { Key } from '../position/key.js';
+import type { CursorActivity } from '../cursor/server-cursor.js';
 import { readDeployment } from '../server/deployment.js';
 import { transientError } from '../server/failure.js';
-import type { Survey } from '../stream/survey.js';
+import type { SourceInfo } from '../server/source-info.js';
+import type { ReplyDeadline } from './reply-deadline.js';
 import { FRESH, judge, type Evidence } from './verdict.js';
-import type { Patience } from './patience.js';
 import { silence } from './watchdog.js';
-
-/** What a cursor shows of its replies. */
-export interface Pulse {
-  /** Rises with each event and each empty reply. */
-  readonly beats: number;
-  /** That of the last reply, if it was empty. */
-  readonly token: Key | undefined;
-  /** Nothing is being asked of the server, because the reader is behind. */
-  readonly isPaused: boolean;
-}
 
 /**
  * Aborts `cursor` with a transient error if it goes silent, or if its node has stopped replicating. Returns what tells how
  * long the server has lately taken over a reply.
  */
 export function watchCursor(
-  pulse: Pulse,
-  { db, deployment }: Survey,
-  patience: Patience,
+  activity: CursorActivity,
+  { db, deployment }: SourceInfo,
+  deadline: ReplyDeadline,
   cursor: AbortScope,
 ): () => number {
   let watch = FRESH;
-  let beats = 0;
+  let replies = 0;
   let lastReplyMs = 0;
 
   function hear(evidence: Evidence): void {
-    const limits = patience.limits(deployment.sharded);
+    const limits = deadline.limits(deployment.sharded);
     const [next, verdict] = judge(watch, evidence, limits);
     watch = next;
     if (verdict === 'silent') cursor.abort(silence(limits.silentMs));
     if (verdict === 'stuck') {
-      patience.stalled();
+      deadline.stalled();
       cursor.abort(transientError('The cursor stands still, and the deployment has gone on'));
     }
     if (verdict !== 'ask') return;
@@ -50,14 +40,14 @@ export function watchCursor(
     );
   }
 
-  const stop = setUnblockedTicks(patience.timeoutMs, (ms) => {
-    const hasReplied = pulse.beats !== beats;
-    beats = pulse.beats;
+  const stop = setUnblockedTicks(deadline.timeoutMs, (ms) => {
+    const hasReplied = activity.replies !== replies;
+    replies = activity.replies;
     if (hasReplied) {
       lastReplyMs = watch.silentMs;
-      hear({ type: 'reply', token: pulse.token });
+      hear({ type: 'reply', token: activity.token });
     }
-    if (!pulse.isPaused && !cursor.signal.aborted) hear({ type: 'waited', ms });
+    if (!activity.isPaused && !cursor.signal.aborted) hear({ type: 'waited', ms });
   });
   onAbort(cursor.signal, stop);
   // The reader can have a reply before the next tick has seen it.

@@ -7,7 +7,6 @@ import {
   onAbort,
   parseDuration,
   settled,
-  setUnblockedTimeout,
 } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { transientError } from '../server/failure.js';
@@ -71,12 +70,8 @@ export class Watchdog {
 
   /** The same, for a read that does not depend on the primary or a router. */
   async within<T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>, silences = 0): Promise<T> {
-    using scope = new AbortScope(signal);
     const deadlineMs = deadlineAfter(silences, this.timeoutMs);
-    onAbort(
-      scope.signal,
-      setUnblockedTimeout(deadlineMs, () => scope.abort(silence(deadlineMs))),
-    );
+    using scope = new AbortScope(signal).abortAfterUnblocked(deadlineMs, () => silence(deadlineMs));
     return await abortable(read(scope.signal), scope.signal);
   }
 

@@ -1,6 +1,7 @@
 import {
   capabilities,
   Codec,
+  feedOf,
   Head,
   offer,
   Partitioner,
@@ -56,20 +57,29 @@ export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
     offer(Snapshots, snapshotsOf(database)),
   ]);
 
-  return {
+  const feed = feedOf({
     capability,
-    prepare: async (request) => prepare(history, keepsImages, request),
+    prepare: async (definition) => prepare(history, keepsImages, definition),
 
-    async run(request, consume) {
-      const { id, start, partition, fence, draining, signal } = request;
+    async run(definition, resumePoint, { draining, signal, notify }, consume) {
+      const { position: start, partition, fence } = resumePoint;
       if (typeof start !== 'string' || start === 'now') {
         throw new TailraceError('INVALID_OPTIONS', 'run() takes the request that prepare() returned.');
       }
       using reading = new AbortScope(draining, signal);
-      const items = stream(history, { ...request, signal: reading.signal }, ownKey(history, id, start));
+      const items = stream(
+        history,
+        definition,
+        resumePoint,
+        { signal: reading.signal, notify },
+        ownKey(history, definition.id, start),
+      );
       await consume({ capability, partition, fence, start, draining, signal, items, ack() {} });
     },
+  });
 
+  return {
+    ...feed,
     insert: <T extends object>(collection: string, document: T) => database.insert(collection, document) as IdOf<T>,
     update: (collection, id, update) => database.update(collection, id, update),
     replace: (collection, id, document) => database.replace(collection, id, document),

@@ -1,5 +1,5 @@
 import { isRegExp } from 'node:util/types';
-import { TailraceError, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { TailraceError, type Definition, type Images, type Position, type Prepared } from '@tailrace/core';
 import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import { historyLost } from './failures.js';
@@ -11,24 +11,25 @@ import { View } from './view.js';
 const CLOCK_SLACK_MS = 60_000;
 
 /** Refuses what the real source would, and turns the start into a position. */
-export function prepare(history: History, keepsImages: boolean, request: FeedRequest): FeedRequest {
-  checkFilter(request.filter, request.images);
-  if ([request.start, request.onHistoryLost, request.onDrop].includes('snapshot')) {
+export function prepare(history: History, keepsImages: boolean, asked: Definition): Prepared {
+  checkFilter(asked.filter, asked.images);
+  if ([asked.start, asked.onHistoryLost, asked.onDrop].includes('snapshot')) {
     const message = "'snapshot' needs a layer that this feed lacks. Wrap it in catchUp() from @tailrace/catch-up.";
     throw new TailraceError('MISSING_CAPABILITY', message);
   }
-  const start = startOf(history, request);
-  if (request.onHistoryLost === 'fail' && !history.reaches(start)) throw historyLost(request.id, start);
-  const prepared = {
-    ...request,
-    images: imagesOf(keepsImages, request),
-    start: history.positionOf(start),
+  const start = startOf(history, asked);
+  if (asked.onHistoryLost === 'fail' && !history.reaches(start)) throw historyLost(asked.id, start);
+  const definition = { ...asked, images: imagesOf(keepsImages, asked) };
+  const resumePoint = {
+    position: history.positionOf(start),
+    partition: { index: 0, count: asked.partitions },
+    fence: 0,
     preparedAt: history.positionOf(history.now),
   };
-  checkKeyBy(prepared);
-  // Made only for what it refuses.
-  new View(prepared);
-  return prepared;
+  checkKeyBy(definition);
+  // The constructor refuses a filter that needs a server.
+  new View(definition, resumePoint);
+  return { definition, resumePoint };
 }
 
 /** The key of a position, which must be this feed's. */
@@ -39,7 +40,7 @@ export function ownKey(history: History, id: string, position: Position): Key {
   throw new TailraceError('POSITION_MISMATCH', message);
 }
 
-function startOf(history: History, { id, start }: FeedRequest): Key {
+function startOf(history: History, { id, start }: Definition): Key {
   if (start === 'now') return history.now;
   if (typeof start === 'string') return ownKey(history, id, start);
   if (start.getTime() > Date.now() + CLOCK_SLACK_MS) throw invalidOption('A start', 'in the past', start);
@@ -48,7 +49,7 @@ function startOf(history: History, { id, start }: FeedRequest): Key {
   return key < history.now ? key : history.now;
 }
 
-function imagesOf(keepsImages: boolean, { images, source }: FeedRequest): Images {
+function imagesOf(keepsImages: boolean, { images, source }: Definition): Images {
   if (images === 'auto') return keepsImages && !isRegExp(source.collection) ? 'exact' : 'latest';
   if (images !== 'exact' || keepsImages) return images;
   const message = 'Exact images are in use, and this feed keeps none. Make it with memoryFeed({ keepImages: true }).';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { TailraceError, type Document, type FeedRequest, type Partitioner, type Position } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import type { Definition, Document, Partitioner, Position, ResumePoint } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { hasFields } from '../values/copy.js';
 import { sortKey } from '../values/sort-key.js';
@@ -9,7 +10,7 @@ import { comparePositions } from './position.js';
 /** Whether a document, or its change at `position`, is this partition's to deliver. */
 export type Share = (document: Document, position?: Position) => boolean;
 
-export function shareOf({ partition, keyBy = '_id', handled = [] }: FeedRequest): Share {
+export function shareOf({ keyBy = '_id' }: Definition, { partition, handled = [] }: ResumePoint): Share {
   if (partition.count === 1 && handled.length === 0) return () => true;
   return (document, position) => {
     const hash = hashOf(valueAt(document, keyBy));
@@ -28,12 +29,12 @@ export const partitioner: Partitioner = {
 };
 
 /** A drop concerns every partition, so it comes again unless all had passed it before a repartition. */
-export function wasDropHandled({ handled = [] }: FeedRequest, position: Position): boolean {
+export function wasDropHandled({ handled = [] }: ResumePoint, position: Position): boolean {
   return handled.some((reached) => reached.every((each) => covers(each, position)));
 }
 
 /** The feed knows every document's key, but a test should not pass with what the real source refuses. */
-export function checkKeyBy({ keyBy = '_id', filter, images }: FeedRequest): void {
+export function checkKeyBy({ keyBy = '_id', filter, images }: Definition): void {
   const onlyInserts = filter.operations?.every((type) => type === 'insert' || type === 'snapshot');
   if (keyBy.split('.')[0] === '_id' || onlyInserts || images === 'exact') return;
   throw new TailraceError(

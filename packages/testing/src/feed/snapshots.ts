@@ -1,4 +1,5 @@
 import type { Change, ChangesItem, FeedRequest, GapItem, ScanRequest, Snapshots } from '@tailrace/core';
+import { splitRequest } from '@tailrace/core/internal';
 import { hex } from '../values/sort-key.js';
 import type { Database } from './database.js';
 import { collectionDropped } from './failures.js';
@@ -23,7 +24,8 @@ async function* scan(
   request: FeedRequest,
   { from, state, positionOf, onProgress }: ScanRequest,
 ): AsyncGenerator<ChangesItem | GapItem> {
-  const view = new View(request);
+  const { definition, resumePoint, context } = splitRequest(request);
+  const view = new View(definition, resumePoint);
   const version = keyOf(from);
   // A document that is inserted after this comes by the stream.
   const all = [...collections]
@@ -35,17 +37,17 @@ async function* scan(
   let passed = all.filter(({ place }) => place <= state).length;
   let checked = version;
 
-  while (!request.signal.aborted) {
+  while (!context.signal.aborted) {
     if (!history.reaches(version)) return yield { kind: 'gap', reason: 'history-lost', position: from };
     const since = history.after(checked);
     checked = history.now;
     for (const { type, collection } of since) {
       if (type !== 'drop' || !view.watches(collection)) continue;
-      if (request.onDrop === 'fail') throw collectionDropped(request.id, collection);
+      if (definition.onDrop === 'fail') throw collectionDropped(definition.id, collection);
       yield { kind: 'gap', reason: 'dropped', collection, position: from };
     }
 
-    const page = all.slice(passed, passed + request.snapshot.pageSize);
+    const page = all.slice(passed, passed + definition.snapshot.pageSize);
     if (page.length === 0) return;
     const changes: Change[] = [];
     for (const { name, documents, key, place } of page) {

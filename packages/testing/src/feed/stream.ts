@@ -1,4 +1,4 @@
-import type { Change, FeedItem, FeedRequest } from '@tailrace/core';
+import type { Change, Context, Definition, FeedItem, ResumePoint } from '@tailrace/core';
 import { collectionDropped, historyLost } from './failures.js';
 import type { History } from './history.js';
 import { keyOf, type Key } from './position.js';
@@ -8,27 +8,33 @@ import { View } from './view.js';
 export const QUIET_MS = 500;
 const SLICE = 250;
 
-/** All that follows `from`, until the request's `signal` is aborted. */
-export async function* stream(history: History, request: FeedRequest, from: Key): AsyncGenerator<FeedItem> {
-  const { id, signal } = request;
-  const view = new View(request);
+/** All that follows `from`, until the context's `signal` is aborted. */
+export async function* stream(
+  history: History,
+  definition: Definition,
+  resumePoint: ResumePoint,
+  { signal, notify }: Context,
+  from: Key,
+): AsyncGenerator<FeedItem> {
+  const { id, onHistoryLost, onDrop } = definition;
+  const view = new View(definition, resumePoint);
   let at = from;
 
   if (history.reaches(at) && !signal.aborted) {
-    request.notify({ type: 'opened', position: history.positionOf(at) });
+    notify({ type: 'opened', position: history.positionOf(at) });
     yield { kind: 'changes', changes: [], position: history.positionOf(at) };
   }
   while (!signal.aborted) {
     if (!history.reaches(at)) {
-      if (request.onHistoryLost === 'fail') throw historyLost(id, at);
+      if (onHistoryLost === 'fail') throw historyLost(id, at);
       // What was written after `subscribe` resolved is owed to the user, as long as it is there.
-      const promised = request.preparedAt && keyOf(request.preparedAt);
+      const promised = resumePoint.preparedAt && keyOf(resumePoint.preparedAt);
       at = promised && history.reaches(promised) ? promised : history.now;
-      request.notify({ type: 'opened', position: history.positionOf(at) });
+      notify({ type: 'opened', position: history.positionOf(at) });
       yield { kind: 'gap', reason: 'history-lost', position: history.positionOf(at) };
     } else if (at < history.now) {
       const item = nextItem(history, view, at);
-      if (item.kind === 'gap' && request.onDrop === 'fail') throw collectionDropped(id, item.collection!);
+      if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item.collection!);
       at = keyOf(item.position);
       yield item;
     } else {

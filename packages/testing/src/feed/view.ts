@@ -1,5 +1,14 @@
 import { isRegExp } from 'node:util/types';
-import type { Change, ChangeType, Document, FeedRequest, FeedSource, Images, Position } from '@tailrace/core';
+import type {
+  Change,
+  ChangeType,
+  Definition,
+  Document,
+  FeedSource,
+  Images,
+  Position,
+  ResumePoint,
+} from '@tailrace/core';
 import { compileFilter, type CompiledFilter } from '@tailrace/filter';
 import { buildChange, eventIdOf } from '../values/build-change.js';
 import { copy } from '../values/copy.js';
@@ -12,31 +21,33 @@ import { selectionOf, type Selection } from './selection.js';
 import { shareOf, wasDropHandled, type Share } from './share.js';
 import { whereOf, type Where } from './where.js';
 
-/** What one request sees of the writes and the documents. Making it refuses what is known to need a server. */
+/** What one partition sees of the writes and the documents. Making it refuses what is known to need a server. */
 export class View {
-  readonly #request: FeedRequest;
+  readonly #definition: Definition;
+  readonly #resumePoint: ResumePoint;
   readonly #images: Images;
   readonly #filter: CompiledFilter;
   readonly #where: Where | undefined;
   readonly #select: Selection;
   readonly #share: Share;
 
-  constructor(request: FeedRequest) {
-    this.#request = request;
-    this.#images = request.images === 'auto' ? 'latest' : request.images;
-    this.#filter = compileFilter(request.filter, { images: this.#images });
-    if (request.filter.pipeline?.length) throw needsServer('filter.pipeline');
-    this.#where = whereOf(request.filter);
-    this.#select = selectionOf(request.filter, this.#where, this.#images);
-    this.#share = shareOf(request);
+  constructor(definition: Definition, resumePoint: ResumePoint) {
+    this.#definition = definition;
+    this.#resumePoint = resumePoint;
+    this.#images = definition.images === 'auto' ? 'latest' : definition.images;
+    this.#filter = compileFilter(definition.filter, { images: this.#images });
+    if (definition.filter.pipeline?.length) throw needsServer('filter.pipeline');
+    this.#where = whereOf(definition.filter);
+    this.#select = selectionOf(definition.filter, this.#where, this.#images);
+    this.#share = shareOf(definition, resumePoint);
   }
 
   watches(collection: string): boolean {
-    return watches(this.#request.source, collection);
+    return watches(this.#definition.source, collection);
   }
 
   seesDrop(collection: string, position: Position): boolean {
-    return this.watches(collection) && !wasDropHandled(this.#request, position);
+    return this.watches(collection) && !wasDropHandled(this.#resumePoint, position);
   }
 
   change(write: Write, key: Key, position: Position): Change | undefined {
@@ -90,7 +101,7 @@ export class View {
 
   /** A document is projected as an update that sets each of its fields. */
   #project(document: Document): Document {
-    if (this.#request.filter.project && Object.keys(document).some((name) => name.includes('.'))) {
+    if (this.#definition.filter.project && Object.keys(document).some((name) => name.includes('.'))) {
       throw needsServer('filter.project on a field with a dot in its name');
     }
     const update = { updatedFields: copy(document), removedFields: [], truncatedArrays: [] };

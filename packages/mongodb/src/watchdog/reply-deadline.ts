@@ -7,7 +7,7 @@ const LEAST_FROZEN_ON_ROUTER_MS = 30_000;
  * How long one reader waits, across its tries. A server that is working through unmatched data looks silent, and behind a
  * router it looks stuck. So each try that is given up doubles the wait, and only progress brings it back down.
  */
-export class Patience {
+export class ReplyDeadline {
   readonly timeoutMs: number;
   silences = 0;
   #stalls = 0;

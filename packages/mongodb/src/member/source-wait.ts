@@ -1,12 +1,12 @@
-import type { FeedRequest, Position } from '@tailrace/core';
-import { onAbort, setUnblockedTicks } from '@tailrace/core/internal';
+import type { Context, Notify, Position } from '@tailrace/core';
+import { AbortScope, onAbort, setUnblockedTicks } from '@tailrace/core/internal';
 import type { MongoClient } from 'mongodb';
+import type { ResumableCursor } from '../cursor/resumable-cursor.js';
 import { timeOfKey } from '../position/key.js';
 import { dateOf, keyOf } from '../position/position.js';
-import type { Deployment } from '../server/deployment.js';
-import type { Pulse } from './cursor-watch.js';
+import { majorityWatchOf, NO_MAJORITY } from '../watchdog/majority.js';
 import { causeOf, nextDelay, NO_DELAY } from './delay.js';
-import { majorityWatchOf, NO_MAJORITY } from './majority.js';
+import type { Plan } from './plan.js';
 
 type Cause = 'majority' | 'shard' | 'skipping';
 
@@ -17,15 +17,17 @@ const TICKS_OF_MS = 2000;
 export class SourceWait {
   /** The reader keeps this true while the consumer has an item and has not asked for the next. */
   isConsuming = false;
-  readonly #notify: FeedRequest['notify'];
+  readonly #notify: Notify;
+  readonly #signal: AbortSignal;
   readonly #position: () => Position;
   #delay = NO_DELAY;
   #isSharded = false;
   #lacksMajority = false;
   #reported: Cause | undefined;
 
-  constructor(client: MongoClient, { notify, signal }: FeedRequest, position: () => Position) {
+  constructor(client: MongoClient, { notify, signal }: Context, position: () => Position) {
     this.#notify = notify;
+    this.#signal = signal;
     this.#position = position;
     majorityWatchOf(client).listen((isLate) => {
       this.#lacksMajority = isLate;
@@ -33,18 +35,21 @@ export class SourceWait {
     }, signal);
   }
 
-  /** Follows one cursor until the signal is aborted. */
-  watch(pulse: Pulse, { sharded, commitPoint, lastWrite }: Deployment, signal: AbortSignal): void {
-    this.#isSharded = sharded;
-    const head = commitPoint ?? lastWrite;
+  /** Samples the cursor's activity until the result is disposed of, or the signal is aborted. */
+  follow(cursor: Pick<ResumableCursor<Plan>, 'current'>): Disposable {
+    const following = new AbortScope(this.#signal);
     const stop = setUnblockedTicks(TICKS_OF_MS, (ms) => {
-      if (this.isConsuming) return;
-      const lastReply = pulse.beats === 0 ? 'none' : pulse.token === undefined ? 'events' : 'empty';
+      if (this.isConsuming || !cursor.current) return;
+      const { activity, deployment } = cursor.current;
+      const { sharded, commitPoint, lastWrite } = deployment;
+      const lastReply = activity.replies === 0 ? 'none' : activity.token === undefined ? 'events' : 'empty';
       const position = timeOfKey(keyOf(this.#position()));
-      this.#delay = nextDelay(this.#delay, { ms, sharded, head, position, lastReply });
+      this.#isSharded = sharded;
+      this.#delay = nextDelay(this.#delay, { ms, sharded, head: commitPoint ?? lastWrite, position, lastReply });
       this.#report();
     });
-    onAbort(signal, stop);
+    onAbort(following.signal, stop);
+    return following;
   }
 
   /** The notice `opened` has ended the wait in the status, so one that goes on is reported again. */

@@ -6,8 +6,8 @@ import type { Key, Time } from '../position/key.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
 import { killOrphans, mayHaveLostKill } from '../server/orphans.js';
 import { MAJORITY_READ } from '../server/read-options.js';
-import { BATCH_SIZE, type Cursor, type Entry } from './cursor.js';
-import type { Survey } from './survey.js';
+import type { SourceInfo } from '../server/source-info.js';
+import { BATCH_SIZE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
 /** Reading ahead stops at either limit. The driver holds the rest of one reply, at most 16 MB. */
 const MOST_ENTRIES = 2 * BATCH_SIZE;
@@ -21,8 +21,8 @@ const SLOW_CLOSE_MS = 700;
  *
  * `raw` works only through `stream()`, which never resumes by itself and which some errors simply end.
  */
-export class DriverCursor implements Cursor {
-  beats = 0;
+export class DriverCursor implements ServerCursor {
+  replies = 0;
   token: Key | undefined;
   readonly #client: MongoClient;
   readonly #session: ClientSession;
@@ -36,15 +36,15 @@ export class DriverCursor implements Cursor {
   #onAnswer: (() => void) | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor({ db, bson, selection, plan }: Survey, from: Time) {
+  constructor({ db, bson, selection }: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time) {
     const target = selection.only === undefined ? db : db.collection(selection.only);
     this.#client = db.client;
     // A reply that arrives during a close ends an implicit session, and the driver then fails to kill the cursor.
     this.#session = db.client.startSession({ causalConsistency: false });
-    this.#changeStream = target.watch([...plan.pipeline], {
+    this.#changeStream = target.watch([...pipeline], {
       ...MAJORITY_READ,
-      ...plan.stage,
-      ...(plan.collation && { collation: plan.collation }),
+      ...stage,
+      ...(collation && { collation }),
       raw: true,
       session: this.#session,
       batchSize: BATCH_SIZE,
@@ -114,7 +114,7 @@ export class DriverCursor implements Cursor {
 
   #add(entry: Entry): void {
     this.#entries.push(entry);
-    this.beats++;
+    this.replies++;
     this.token = typeof entry === 'string' ? entry : undefined;
     this.#answer();
   }

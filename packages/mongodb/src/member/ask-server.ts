@@ -3,10 +3,14 @@ import { documentsStages } from '../bson/documents-stages.js';
 import type { DecodedEvent } from '../change/event.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { READ } from '../server/read-options.js';
-import type { Survey } from './survey.js';
+import type { PlannedSource } from './plan.js';
 
 /** Whether each event's document matches `where`, for those that the matcher is unsure of. */
-export async function askServer({ db, bson, plan }: Survey, events: readonly DecodedEvent[], signal: AbortSignal) {
+export async function askServer(
+  { db, bson, plan }: PlannedSource,
+  events: readonly DecodedEvent[],
+  signal: AbortSignal,
+) {
   checkMaySendDocuments(db);
   const subjects = events.map(({ bytes }) => subdocument(elementsOf(bytes), plan.filter.subjectField)!);
   const options = {

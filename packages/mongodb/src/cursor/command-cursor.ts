@@ -1,20 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Document } from '@tailrace/core';
-import { AbortScope, settled, Wakeup } from '@tailrace/core/internal';
+import { AbortScope, elementsOf, subdocument, valuesOf, waitAtMost, Wakeup } from '@tailrace/core/internal';
 import type { ClientSession, Long } from 'mongodb';
+import { DocumentBuffer } from '../bson/document-buffer.js';
 import type { Key, Time } from '../position/key.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
 import { killCursor } from '../server/kill-cursor.js';
 import { killOrphans } from '../server/orphans.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
-import { BATCH_SIZE, SLICE, type Cursor, type Entry } from './cursor.js';
-import { Reply } from './reply.js';
-import { SpareBuffers } from './spare-buffers.js';
-import type { Survey } from './survey.js';
+import type { SourceInfo } from '../server/source-info.js';
+import { BATCH_SIZE, SLICE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
 /** A reply below this is live traffic, where delay counts for more than keeping the server busy. */
 const SMALL_BYTES = 16 * 1024;
 const SLICE_BYTES = 256 * 1024;
+/** A smaller reply is soon handled, so it needs no buffer. A buffer for a larger one would be too much to keep. */
+const BUFFERED_BYTES = { least: 256 * 1024, most: 4 * 1024 * 1024 };
 /** The one that is being taken, and the next. Each is at most 16 MB. */
 const MOST_REPLIES = 2;
 /** For a command to end by itself, which keeps its socket for the pool. */
@@ -22,6 +23,18 @@ const SETTLE_MS = 500;
 const PINNED_SLACK_MS = 200;
 const OTHER_CONNECTIONS = 3;
 const OPENING_MS = 5000;
+const EMPTY_ARRAY_BYTES = 5;
+
+/** A reply that waits to be taken. */
+interface Reply {
+  readonly events: Buffer[] | DocumentBuffer;
+  /** Set if it has no event. */
+  readonly token: Key | undefined;
+  readonly size: number;
+  /** The index at which each slice of events ends that has not been taken. */
+  readonly sliceEnds: number[];
+  taken: number;
+}
 
 /**
  * A cursor that is driven by commands. The next `getMore` leaves as soon as a reply has come, where the driver's own
@@ -30,14 +43,14 @@ const OPENING_MS = 5000;
  * All its commands must reach one server: the primary of a replica set, or behind a load balancer the router that its
  * session's pinned connection leads to.
  */
-export class CommandCursor implements Cursor {
-  beats = 0;
+export class CommandCursor implements ServerCursor {
+  replies = 0;
   token: Key | undefined;
   isPaused = false;
-  readonly #found: Survey;
+  readonly #info: SourceInfo;
   readonly #session: ClientSession;
-  readonly #replies: Reply[] = [];
-  readonly #spares = new SpareBuffers();
+  readonly #waiting: Reply[] = [];
+  readonly #spares: DocumentBuffer[] = [];
   readonly #changed = new Wakeup();
   readonly #wanted = new AbortScope();
   readonly #connected = new AbortScope();
@@ -48,16 +61,16 @@ export class CommandCursor implements Cursor {
   #end: { error?: unknown } | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(found: Survey, from: Time, pipeline: readonly Document[]) {
-    const { db, bson, selection, plan } = found;
-    this.#found = found;
+  constructor(info: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time) {
+    const { db, bson, selection } = info;
+    this.#info = info;
     this.#session = db.client.startSession({ causalConsistency: false });
     this.#opening = this.#send({
       aggregate: selection.only ?? 1,
-      pipeline: [{ $changeStream: { ...plan.stage, startAtOperationTime: new bson.Timestamp(from) } }, ...pipeline],
+      pipeline: [{ $changeStream: { ...stage, startAtOperationTime: new bson.Timestamp(from) } }, ...pipeline],
       cursor: { batchSize: BATCH_SIZE },
       readConcern: { ...MAJORITY_READ.readConcern },
-      ...(plan.collation && { collation: plan.collation }),
+      ...(collation && { collation }),
     });
     this.#reading = this.#read().then(
       () => this.#finish({}),
@@ -66,17 +79,20 @@ export class CommandCursor implements Cursor {
   }
 
   async take(signal: AbortSignal): Promise<Entry[] | undefined> {
-    while (this.#replies.length === 0 && !this.#end && !signal.aborted) await this.#changed.wait(signal);
+    while (this.#waiting.length === 0 && !this.#end && !signal.aborted) await this.#changed.wait(signal);
     // Lets a reply in, and the next command out.
     if (this.#bytes > SMALL_BYTES) await nextTurn();
-    const [reply] = this.#replies;
+    const [reply] = this.#waiting;
     if (!reply) {
       if (this.#end && 'error' in this.#end && !signal.aborted) throw this.#end.error;
       return undefined;
     }
-    const entries = reply.take(SLICE, SLICE_BYTES);
-    if (reply.isTaken) {
-      this.#bytes -= this.#replies.shift()!.size;
+    const end = reply.sliceEnds.shift() ?? 0;
+    const entries = reply.token === undefined ? reply.events.slice(reply.taken, end) : [reply.token];
+    reply.taken = end;
+    if (reply.sliceEnds.length === 0) {
+      this.#bytes -= this.#waiting.shift()!.size;
+      if (reply.events instanceof DocumentBuffer) this.#spares.push(reply.events);
       this.#changed.wake();
     }
     return entries;
@@ -87,7 +103,7 @@ export class CommandCursor implements Cursor {
   }
 
   get #collection(): string {
-    return this.#found.selection.only ?? '$cmd.aggregate';
+    return this.#info.selection.only ?? '$cmd.aggregate';
   }
 
   async #read(): Promise<void> {
@@ -96,50 +112,53 @@ export class CommandCursor implements Cursor {
     while (this.#id) {
       // The handler gets a live change before the next command is made ready.
       if (this.#bytes <= SMALL_BYTES) await nextTurn();
-      while ((this.isPaused = this.#replies.length >= MOST_REPLIES) && !signal.aborted)
+      while ((this.isPaused = this.#waiting.length >= MOST_REPLIES) && !signal.aborted)
         await this.#changed.wait(signal);
       if (signal.aborted) return;
       await this.#send({
         getMore: this.#id,
         collection: this.#collection,
         batchSize: BATCH_SIZE,
-        maxTimeMS: quietReplyMsOf(this.#found.db),
+        maxTimeMS: quietReplyMsOf(this.#info.db),
       });
     }
   }
 
   async #send(command: Document): Promise<void> {
-    const { db, bson } = this.#found;
+    const { db, bson } = this.#info;
     const options = { ...READ, ...NO_TIMEOUT, raw: true, session: this.#session, signal: this.#connected.signal };
-    const reply = new Reply((await db.command(command, options)).cursor, this.#spares);
-    const { low, high } = reply.id;
-    this.#id = low === 0 && high === 0 ? undefined : new bson.Long(low, high);
-    this.beats++;
-    this.token = reply.token;
-    if (reply.isTaken && reply.token === undefined) return;
-    // A later token says all that an earlier one does.
-    if (this.#replies.at(-1)?.token !== undefined) this.#bytes -= this.#replies.pop()!.size;
-    this.#replies.push(reply);
-    this.#bytes += reply.size;
+    const { id, batch, token } = parseCursor((await db.command(command, options)).cursor);
+    this.#id = id.low === 0 && id.high === 0 ? undefined : new bson.Long(id.low, id.high);
+    this.replies++;
+    this.token = token;
+    const documents = valuesOf(batch);
+    if (documents.length === 0 && token === undefined) return;
+    const size = batch.length;
+    const isBuffered = size >= BUFFERED_BYTES.least && size <= BUFFERED_BYTES.most;
+    const events = isBuffered ? (this.#spares.pop() ?? new DocumentBuffer()).fill(documents) : documents;
+    // A later reply says all that an earlier empty one does.
+    if (this.#waiting.at(-1)?.token !== undefined) this.#bytes -= this.#waiting.pop()!.size;
+    this.#waiting.push({ events, token, size, sliceEnds: sliceEndsOf(documents), taken: 0 });
+    this.#bytes += size;
     this.#changed.wake();
   }
 
   async #close(): Promise<void> {
     this.#wanted.abort();
     // Only the first reply names the cursor. Until it is sent, closing the socket ends the command on the server.
-    await settled(this.#opening, AbortSignal.timeout(OPENING_MS));
-    await (this.#found.db.client.options.loadBalanced ? this.#killAfterReply() : this.#killAtOnce());
+    await waitAtMost(OPENING_MS, this.#opening);
+    await (this.#info.db.client.options.loadBalanced ? this.#killAfterReply() : this.#killAtOnce());
     await this.#session.endSession().catch(() => {});
   }
 
   /** A pinned connection takes one command at a time, and no other connection is sure to reach the cursor's router. */
   async #killAfterReply(): Promise<void> {
-    if (this.#id) await settled(this.#reading, AbortSignal.timeout(quietReplyMsOf(this.#found.db) + PINNED_SLACK_MS));
+    if (this.#id) await waitAtMost(quietReplyMsOf(this.#info.db) + PINNED_SLACK_MS, this.#reading);
     this.#connected.abort();
     await this.#reading;
     const id = this.#id;
     if (!id) return;
-    const kill = (session?: ClientSession) => killCursor(this.#found.db, undefined, this.#collection, id, session);
+    const kill = (session?: ClientSession) => killCursor(this.#info.db, undefined, this.#collection, id, session);
     if (this.#end && !('error' in this.#end) && (await kill(this.#session))) return;
     // A router kills the cursors of a connection that has closed, but the balancer may not pass the close on. Another
     // connection may be silent too, or lead to another router.
@@ -147,10 +166,10 @@ export class CommandCursor implements Cursor {
   }
 
   async #killAtOnce(): Promise<void> {
-    const { db, deployment } = this.#found;
+    const { db, deployment } = this.#info;
     const id = this.#id;
     const killing = id && killCursor(db, deployment.host, this.#collection, id, this.#session);
-    if (id) await settled(this.#reading, AbortSignal.timeout(SETTLE_MS));
+    if (id) await waitAtMost(SETTLE_MS, this.#reading);
     this.#connected.abort();
     const [isKilled] = await Promise.all([killing, this.#reading]);
     // Without an id, the server has ended the cursor, unless the reply that named it was lost.
@@ -162,4 +181,30 @@ export class CommandCursor implements Cursor {
     this.isPaused = true;
     this.#changed.wake();
   }
+}
+
+/** Reads the `cursor` field of a reply to `aggregate` or `getMore`. The id is zero once the server has closed it. */
+function parseCursor(cursor: Uint8Array) {
+  const elements = elementsOf(cursor);
+  const id = elements.find(({ name }) => name === 'id')!.value;
+  const batch = elements.find(({ name }) => name === 'nextBatch' || name === 'firstBatch')!.value;
+  const token = batch.length === EMPTY_ARRAY_BYTES ? subdocument(elements, 'postBatchResumeToken') : undefined;
+  const data = token && elementsOf(token).find(({ name }) => name === '_data')?.value;
+  return {
+    id: { low: id.readInt32LE(0), high: id.readInt32LE(4) },
+    batch,
+    token: data?.toString('latin1', 4, data.length - 1),
+  };
+}
+
+/** A slice ends at `SLICE` events, or with the event that takes it past `SLICE_BYTES`. */
+function sliceEndsOf(events: readonly Buffer[]): number[] {
+  const ends: number[] = [];
+  for (let index = 0, count = 0, bytes = 0; index < events.length; index++) {
+    bytes += events[index]!.length;
+    if (++count < SLICE && bytes < SLICE_BYTES && index + 1 < events.length) continue;
+    ends.push(index + 1);
+    count = bytes = 0;
+  }
+  return ends;
 }

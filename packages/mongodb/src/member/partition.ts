@@ -1,7 +1,11 @@
-import { TailraceError, type Document, type FeedRequest, type Images, type Position } from '@tailrace/core';
+import { TailraceError } from '@tailrace/core';
+import type { Definition, Document, Images, Partition, Position, ResumePoint } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { SOURCE_NOTE } from '@tailrace/filter';
 import { comparePositions } from '../position/position.js';
+
+/** The changes that are one partition's to deliver: its own, less those that were handled before a repartition. */
+export type PartitionShare = Pick<ResumePoint, 'partition' | 'handled'>;
 
 /** Which of `count` partitions a key is in. The hash takes equal numbers of any type as equal. */
 function partitionOf(key: unknown, count: number): Document {
@@ -28,7 +32,7 @@ export function partitionOfEvent(keyBy: string | undefined, count: number, image
 export const isInId = (path: string) => path === '_id' || path.startsWith('_id.');
 
 /** The `keyBy` field, if updates or deletes are wanted that have it only as long as the shard key does. */
-export function keyFromShardKey({ keyBy, filter }: FeedRequest, images: Images): string | undefined {
+export function keyFromShardKey({ keyBy, filter }: Definition, images: Images): string | undefined {
   const onlyInserts = filter.operations?.every((type) => type === 'insert' || type === 'snapshot');
   return keyBy === undefined || isInId(keyBy) || onlyInserts || images === 'exact' ? undefined : keyBy;
 }
@@ -37,10 +41,14 @@ export function keyFromShardKey({ keyBy, filter }: FeedRequest, images: Images):
  * These go before the filter's stages, which may remove the key. A drop concerns every partition. So does a change
  * that lacks its key: none may pass it while its partition is unknown.
  */
-export function partitionStages(request: FeedRequest, images: Images): Document[] {
-  const { partition, keyBy, handled = [] } = request;
+export function partitionStages(
+  definition: Definition,
+  { partition, handled = [] }: PartitionShare,
+  images: Images,
+): Document[] {
+  const { keyBy } = definition;
   const mine = { $expr: { $eq: [partitionOf(keyOfEvent(keyBy, images), partition.count), partition.index] } };
-  const field = keyFromShardKey(request, images);
+  const field = keyFromShardKey(definition, images);
   const keyless = field === undefined ? [] : [withoutKey(field)];
   // The change's partition before each repartition, and last its present one if another partition may be sent it.
   const counts = [...handled.map(({ length }) => length), ...(field === undefined ? [] : [partition.count])];
@@ -62,7 +70,7 @@ export function partitionOfKeyless(event: Document): number {
 }
 
 /** The same documents, in a scan. */
-export function partitionStagesOfScan({ partition, keyBy = '_id' }: FeedRequest): Document[] {
+export function partitionStagesOfScan({ keyBy = '_id' }: Definition, partition: Partition): Document[] {
   if (partition.count === 1) return [];
   return [{ $match: { $expr: { $eq: [partitionOf(`$${keyBy}`, partition.count), partition.index] } } }];
 }
@@ -76,8 +84,8 @@ export function wasHandled(handled: readonly (readonly Position[])[], event: Doc
 }
 
 /** A change without its key would go to the wrong partition. */
-export function checkKeyBy(request: FeedRequest, images: Images, inEveryShardKey: boolean): void {
-  const keyBy = keyFromShardKey(request, images);
+export function checkKeyBy(definition: Definition, images: Images, inEveryShardKey: boolean): void {
+  const keyBy = keyFromShardKey(definition, images);
   if (keyBy === undefined || inEveryShardKey) return;
   throw new TailraceError(
     'INVALID_OPTIONS',

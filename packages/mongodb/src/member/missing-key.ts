@@ -3,12 +3,12 @@
 
 import { TailraceError, type Change } from '@tailrace/core';
 import { describeChange, quote } from '@tailrace/core/internal';
+import type { DecodedEvent } from '../change/event.js';
 import { compareTimes, timeOfKey } from '../position/key.js';
 import { readSharding, type Sharding } from '../server/catalog.js';
-import type { KeyedEvent } from './sequence.js';
-import type { Survey } from './survey.js';
+import type { SourceInfo } from '../server/source-info.js';
 
-export function lacksKey({ fields }: KeyedEvent, keyBy: string): boolean {
+export function lacksKey({ fields }: DecodedEvent, keyBy: string): boolean {
   const { operationType, documentKey } = fields;
   return (operationType === 'update' || operationType === 'delete') && !Object.hasOwn(documentKey, keyBy);
 }
@@ -18,11 +18,11 @@ export function lacksKey({ fields }: KeyedEvent, keyBy: string): boolean {
  * document does not have, and then the key is known to be null.
  */
 export async function firstWithUnknownKey(
-  { db }: Survey,
-  events: readonly KeyedEvent[],
+  { db }: SourceInfo,
+  events: readonly DecodedEvent[],
   keyBy: string,
   signal: AbortSignal,
-): Promise<KeyedEvent | undefined> {
+): Promise<DecodedEvent | undefined> {
   const shardings = new Map<string, Sharding | undefined>();
   for (const event of events) {
     const name = event.fields.ns!.coll!;

@@ -1,25 +1,13 @@
 import type { Position } from '@tailrace/core';
+import { documentOf, elementsOf } from '@tailrace/core/internal';
 import type { Bson } from '../bson/library.js';
-import { decodeEvent, joinFragments, type DecodedEvent, type ServerEvent } from '../change/event.js';
+import { DecodedEvent } from '../change/event.js';
 import { compareTimes, keyOfWhole, timeOfKey, type Key, type Time } from '../position/key.js';
 import { atEnd, comparePositions, keyOf } from '../position/position.js';
 import type { Deployment } from '../server/deployment.js';
-import type { Entry } from './cursor.js';
+import type { Entry } from './server-cursor.js';
 
-/** A class, since V8 may take to making the objects of a literal in the old generation. */
-export class KeyedEvent implements DecodedEvent {
-  readonly bytes: Buffer;
-  readonly fields: ServerEvent;
-  readonly error: unknown;
-  readonly key: Key;
-
-  constructor({ bytes, fields, error }: DecodedEvent, key: Key) {
-    this.bytes = bytes;
-    this.fields = fields;
-    this.error = error;
-    this.key = key;
-  }
-}
+type Fragment = Pick<DecodedEvent, 'bytes' | 'key'>;
 
 /**
  * Turns one cursor's entries into whole events that are new, and a position that only rises.
@@ -40,7 +28,7 @@ export class Sequence {
   readonly #bson: Bson;
   readonly #openedAt: Time;
   #key: Key;
-  #fragments: Buffer[] = [];
+  #fragments: Fragment[] = [];
 
   constructor(deployment: Deployment, position: Position, openedAt: Time, bson: Bson) {
     this.#bson = bson;
@@ -50,8 +38,8 @@ export class Sequence {
     this.position = position;
   }
 
-  accept(entries: readonly Entry[]): KeyedEvent[] {
-    const events: KeyedEvent[] = [];
+  accept(entries: readonly Entry[]): DecodedEvent[] {
+    const events: DecodedEvent[] = [];
     let quiet = false;
     for (const entry of entries) {
       if (typeof entry === 'string') {
@@ -88,13 +76,23 @@ export class Sequence {
     return !this.#deployment.sharded && wasWritten && compareTimes(time, timeOfKey(this.#key)) === 0;
   }
 
-  #whole(entry: Buffer): KeyedEvent | undefined {
-    const event = decodeEvent(entry, this.#bson);
-    const { fields } = event;
-    if (!fields.splitEvent) return new KeyedEvent(event, fields._id._data);
-    this.#fragments.push(entry);
-    if (fields.splitEvent.fragment < fields.splitEvent.of) return undefined;
-    const joined = decodeEvent(joinFragments(this.#fragments.splice(0)), this.#bson);
-    return new KeyedEvent(joined, keyOfWhole(joined.fields._id._data));
+  /** Gives `undefined` for each fragment of a split event but the last. */
+  #whole(entry: Buffer): DecodedEvent | undefined {
+    const event = new DecodedEvent(entry, this.#bson);
+    const { splitEvent } = event.fields;
+    if (!splitEvent) return event;
+    this.#fragments.push({ bytes: entry, key: event.key });
+    if (splitEvent.fragment < splitEvent.of) return undefined;
+    const fragments = this.#fragments.splice(0);
+    return new DecodedEvent(joinFragments(fragments), this.#bson, keyOfWhole(fragments[0]!.key));
   }
+}
+
+/** Fragments have disjoint fields, except that each has a token and a number. The first one's token is kept. */
+function joinFragments(fragments: readonly Fragment[]): Buffer {
+  return documentOf(
+    fragments.flatMap(({ bytes }, index) =>
+      elementsOf(bytes).filter(({ name }) => name !== 'splitEvent' && (name !== '_id' || index === 0)),
+    ),
+  );
 }

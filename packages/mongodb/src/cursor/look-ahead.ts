@@ -7,7 +7,7 @@ import { compareTimes, timeOfKey, type Key, type Time } from '../position/key.js
 import { killOrphans, mayHaveLostKill } from '../server/orphans.js';
 import { readNow } from '../server/probe.js';
 import { MAJORITY_READ } from '../server/read-options.js';
-import type { Survey } from './survey.js';
+import type { SourceInfo } from '../server/source-info.js';
 
 const REPLY_MS = 100;
 const DROPS = [{ $match: { operationType: { $in: ['drop', 'rename', 'dropDatabase', 'invalidate'] } } }];
@@ -20,7 +20,7 @@ interface Reply {
 
 /** The replies of a stream that opens at `from`, with at most one event each. */
 export async function* repliesFrom(
-  { db, bson }: Survey,
+  { db, bson }: SourceInfo,
   target: Db | Collection,
   stream: { readonly from: Time; readonly stages: readonly Document[] },
   signal: AbortSignal,
@@ -49,10 +49,10 @@ export async function* repliesFrom(
 }
 
 /** Whether the collection of that name has been dropped or renamed since `from`, or another renamed to it. */
-export async function findDrop(found: Survey, name: string, from: Time, signal: AbortSignal): Promise<boolean> {
-  const { db, selection, deployment } = found;
+export async function findDrop(info: SourceInfo, name: string, from: Time, signal: AbortSignal): Promise<boolean> {
+  const { db, selection, deployment } = info;
   const until = await readNow(db, selection, deployment, signal);
-  for await (const { time, hasEvent } of repliesFrom(found, db.collection(name), { from, stages: DROPS }, signal)) {
+  for await (const { time, hasEvent } of repliesFrom(info, db.collection(name), { from, stages: DROPS }, signal)) {
     if (hasEvent) return true;
     if (time && compareTimes(time, until) >= 0) break;
   }

@@ -1,0 +1,265 @@
+// Reads the oplog through as many server cursors as it takes. It knows nothing of filters, partitions or policies:
+// those belong to its member, in member/cursor-member.ts.
+//
+//   read the source's info ──▶ open ──▶ read ──a collection went or came──▶ begin again at once
+//                                         ├──the cursor ended, broke, went silent or lost its node──▶ back off, begin again
+//                                         └──history is lost──▶ tell the member, which fails or has it skipped
+//
+// Each server cursor opens at the position that was last confirmed with `advance`, so reopening neither skips nor repeats.
+
+import type { Context, FeedSource, Position } from '@tailrace/core';
+import { onAbort, sleep } from '@tailrace/core/internal';
+import type { Db } from 'mongodb';
+import type { DecodedEvent } from '../change/event.js';
+import { checkContinuity } from '../position/continuity.js';
+import { compareTimes, timeOfKey, type Key, type Time } from '../position/key.js';
+import { comparePositions, keyOf } from '../position/position.js';
+import { readCatalog } from '../server/catalog.js';
+import type { Deployment } from '../server/deployment.js';
+import { Code, codeOf, fatalError, troubleOf } from '../server/failure.js';
+import { delayAfter } from '../server/patiently.js';
+import { lossAt } from '../server/probe.js';
+import { checkPositions, missingOf, readHead, readSourceInfo, type SourceInfo } from '../server/source-info.js';
+import { watchCursor } from '../watchdog/cursor-watch.js';
+import { ReplyDeadline } from '../watchdog/reply-deadline.js';
+import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
+import { CommandCursor } from './command-cursor.js';
+import { DriverCursor } from './driver-cursor.js';
+import { Sequence } from './sequence.js';
+import {
+  SLICE,
+  withSplitStage,
+  type CursorActivity,
+  type Entry,
+  type ServerCursor,
+  type StreamQuery,
+} from './server-cursor.js';
+
+/** An unknown error is fatal once it has come this often with no progress in between. */
+const UNKNOWN_TRIES = 3;
+
+export interface CursorPlan extends StreamQuery {
+  /** Whether a collection that is made later could change the collation, and so what the pipeline passes. */
+  readonly inheritsCollation: boolean;
+}
+
+export interface CursorOptions<Plan extends CursorPlan> {
+  /** Names the cursor in errors. */
+  readonly id: string;
+  readonly source: FeedSource;
+  readonly start: Position;
+  /** Other positions up to which a member leaves changes out. They must be from the same history as `start`. */
+  readonly trusted: readonly Position[];
+  /** Called before each server cursor opens. */
+  readonly plan: (info: SourceInfo) => Plan;
+}
+
+export type CursorMessage<Plan> =
+  /** The server has answered on a new cursor. */
+  | { readonly kind: 'opened' }
+  /** Whole events that are new, and perhaps none. `end` is at or after the last of them. */
+  | {
+      readonly kind: 'events';
+      readonly info: SourceInfo & { readonly plan: Plan };
+      readonly events: readonly DecodedEvent[];
+      readonly end: Position;
+    }
+  /** The oplog no longer reaches the position. The member must stop reading, or call `skipLostHistory`. */
+  | { readonly kind: 'history-lost'; readonly error: unknown }
+  /** The cursor has skipped the lost history, and goes on from here. */
+  | { readonly kind: 'skipped'; readonly position: Position };
+
+export class ResumableCursor<Plan extends CursorPlan> {
+  /** The server cursor that is open or opening, if there is one. */
+  current: { readonly activity: CursorActivity; readonly deployment: Deployment } | undefined;
+  readonly #db: Db;
+  readonly #watchdog: Watchdog;
+  readonly #options: CursorOptions<Plan>;
+  readonly #context: Context;
+  readonly #deadline: ReplyDeadline;
+  readonly #closing = new Set<Promise<void>>();
+  #position: Position;
+  #lastEvent: Key | undefined;
+  #reopenAt: Time | undefined;
+  #attempt = 0;
+  #attemptBeganAt = 0;
+  #unknownErrors = 0;
+  /** How long the server has lately taken over a reply. */
+  #replyMs = () => 0;
+  #memberFailure: { error: unknown } | undefined;
+  #skip: { notPast: Position | undefined } | undefined;
+  /** Splitting costs the server time for every change, so it begins only once a change has been too large for a reply. */
+  #splitsEvents = false;
+
+  /** Reading ends when the context's `signal` is aborted. */
+  constructor(db: Db, watchdog: Watchdog, options: CursorOptions<Plan>, context: Context) {
+    this.#db = db;
+    this.#watchdog = watchdog;
+    this.#options = options;
+    this.#context = context;
+    this.#deadline = new ReplyDeadline(watchdog.timeoutMs);
+    this.#position = options.start;
+  }
+
+  /** It throws only what is fatal. */
+  async *read(): AsyncGenerator<CursorMessage<Plan>> {
+    const { id, source, trusted, plan } = this.#options;
+    const { signal } = this.#context;
+    while (!signal.aborted) {
+      this.#attemptBeganAt = performance.now();
+      let isInTouch = false;
+      try {
+        if (this.#deadline.silences > 0) await this.#watchdog.findLiveSocket(signal);
+        isInTouch = true;
+        const facts = await this.ask((signal) => readSourceInfo(this.#db, source, signal));
+        const info = { ...facts, plan: plan(facts) };
+        await this.ask((signal) => checkPositions(info, id, [this.#position, ...trusted], signal));
+        if (this.#skip) yield { kind: 'skipped', position: await this.#skipTo(info, this.#skip.notPast) };
+        else if ((yield* this.#readServerCursor(info)) === 'ended') await this.#backOff(undefined);
+      } catch (error) {
+        // An outage must not lengthen the deadline, which is for a server that is there but slow.
+        if (isInTouch && isSilence(error)) this.#deadline.wentSilent();
+        if (signal.aborted) return;
+        if (troubleOf(error) === 'history-lost') yield { kind: 'history-lost', error };
+        else await this.#recover(error);
+      }
+    }
+  }
+
+  /** Confirms that the events up to `position` have been taken. A server cursor that opens later begins there. */
+  advance(position: Position): void {
+    if (position === this.#position) return;
+    this.#position = position;
+    this.#unknownErrors = 0;
+    this.#deadline.progressed(this.#replyMs());
+  }
+
+  /** For a member that could not take the last events. The cursor treats the error as its own: it reopens, or fails. */
+  failed(error: unknown): void {
+    this.#memberFailure = { error };
+  }
+
+  /** Goes on from `notPast` if the oplog still reaches that far back, and otherwise from now. */
+  skipLostHistory(notPast: Position | undefined): void {
+    this.#skip = { notPast };
+  }
+
+  /** Makes another read of the source, under the cursor's deadline. */
+  readonly ask = <T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> =>
+    this.#watchdog.ask(this.#context.signal, read, this.#deadline.silences);
+
+  /** Resolves when every server cursor that was told to close has done so. */
+  closed(): Promise<unknown> {
+    return Promise.all(this.#closing);
+  }
+
+  async *#readServerCursor(
+    info: SourceInfo & { plan: Plan },
+  ): AsyncGenerator<CursorMessage<Plan>, 'ended' | 'outdated'> {
+    const { signal } = this.#context;
+    const time = timeOfKey(keyOf(this.#position));
+    const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
+    const sequence = new Sequence(info.deployment, this.#position, from, info.bson);
+    const cursor = this.#open(info, info.plan, from);
+    using scope = this.#watchdog.scope(signal);
+    this.current = { activity: cursor, deployment: info.deployment };
+    onAbort(scope.signal, () => this.#close(cursor, scope.signal.reason));
+    this.#replyMs = watchCursor(cursor, info, this.#deadline, scope);
+
+    const missing = missingOf(info);
+    let isContinuous = false;
+    for (let replies = 0; !sequence.reopenAt; replies++) {
+      const entries = await cursor.take(scope.signal);
+      if (!entries) scope.signal.throwIfAborted();
+      if (!entries) return 'ended';
+      if (missing.length > 0 && (await this.#hasAppeared(missing, info.plan, entries))) return 'outdated';
+      if (replies === 0) yield { kind: 'opened' };
+      // A cursor that opens and then breaks at once has not recovered.
+      else this.#attempt = 0;
+      if (replies > 0 && typeof entries.at(-1) === 'string') this.#deadline.idled();
+
+      for (let at = 0; at < entries.length; at += SLICE) {
+        const events = sequence.accept(entries.slice(at, at + SLICE));
+        if (!isContinuous && compareTimes(timeOfKey(keyOf(sequence.position)), time) > 0) {
+          await this.#checkContinuity(info, sequence.beganAtOpeningTime);
+          isContinuous = true;
+        }
+        yield { kind: 'events', info, events, end: sequence.position };
+        const failure = this.#memberFailure;
+        this.#memberFailure = undefined;
+        if (failure) throw failure.error;
+        if (signal.aborted) return 'ended';
+        this.#lastEvent = sequence.lastEvent ?? this.#lastEvent;
+      }
+    }
+    this.#reopenAt = sequence.reopenAt;
+    return 'outdated';
+  }
+
+  #open(info: SourceInfo, query: StreamQuery, from: Time): ServerCursor {
+    const { db, deployment } = info;
+    const split = withSplitStage(db, query);
+    if (deployment.sharded && !db.client.options.loadBalanced) return new DriverCursor(info, split, from);
+    return new CommandCursor(info, this.#splitsEvents ? split : query, from);
+  }
+
+  /** It does not wait, because closing a cursor on a dead node takes as long as the driver looks for that node. */
+  #close(cursor: ServerCursor, reason: unknown): void {
+    this.current = undefined;
+    const closing = cursor.close(troubleOf(reason) === 'transient').finally(() => this.#closing.delete(closing));
+    this.#closing.add(closing);
+  }
+
+  /**
+   * Whether one of the `missing` collections has been made. It may be a view, or have another collation, so this is asked
+   * before the position passes changes that the pipeline may have hidden. If the collation cannot change, it is asked
+   * only while the cursor is idle.
+   */
+  async #hasAppeared(missing: readonly string[], plan: CursorPlan, entries: readonly Entry[]): Promise<boolean> {
+    if (!plan.inheritsCollation && typeof entries.at(-1) !== 'string') return false;
+    return (await this.ask((signal) => readCatalog(this.#db, missing, signal))).length > 0;
+  }
+
+  /** Called before the position leaves the time that the cursor opened at. By then the server can tell. */
+  async #checkContinuity(info: SourceInfo, wasRepeated: boolean): Promise<void> {
+    const { id, trusted } = this.#options;
+    const own = { id, position: this.#position, lastEvent: this.#lastEvent, isPassed: true, wasRepeated };
+    const loss = await this.ask((signal) => checkContinuity(info, { ...own, signal }));
+    if (loss) throw loss;
+    const position = trusted.toSorted(comparePositions).at(-1);
+    if (position !== undefined && comparePositions(position, this.#position) > 0)
+      await this.ask((signal) => checkContinuity(info, { id, position, signal }));
+  }
+
+  async #recover(error: unknown): Promise<void> {
+    const trouble = troubleOf(error);
+    if (!this.#splitsEvents && codeOf(error) === Code.tooLarge) {
+      this.#splitsEvents = true;
+    } else if (trouble === 'fatal' || (trouble === 'unknown' && ++this.#unknownErrors >= UNKNOWN_TRIES)) {
+      throw fatalError(error, this.#db.databaseName, this.#options);
+    } else {
+      await this.#backOff(error as Error);
+    }
+  }
+
+  async #backOff(error: Error | undefined): Promise<void> {
+    const { signal, notify } = this.#context;
+    if (signal.aborted) return;
+    const attempt = ++this.#attempt;
+    const delayMs = delayAfter(attempt, this.#attemptBeganAt);
+    notify({ type: 'reopening', attempt, delayMs, error });
+    await sleep(delayMs, signal);
+  }
+
+  async #skipTo({ db, selection, deployment }: SourceInfo, notPast: Position | undefined): Promise<Position> {
+    this.#position = await this.ask(async (signal) => {
+      const isReached =
+        notPast !== undefined &&
+        comparePositions(notPast, this.#position) > 0 &&
+        !(await lossAt(db, selection, deployment, timeOfKey(keyOf(notPast)), signal));
+      return isReached ? notPast : readHead(db, this.#options.source, signal);
+    });
+    this.#skip = undefined;
+    return this.#position;
+  }
+}

@@ -1,0 +1,208 @@
+// One subscription's partition as a member of a cursor. The cursor reads events. The member has the filter, the
+// partition, the position and the policies for gaps, and it turns those events into the reader's items.
+
+import type { Change, ChangeType, Context, Definition, FeedItem, GapItem, Position, ResumePoint } from '@tailrace/core';
+import type { Db } from 'mongodb';
+import { eventIdOfChange } from '../change/event-id.js';
+import { buildChange, type DecodedEvent, type ServerEvent } from '../change/event.js';
+import { undecodable } from '../change/undecodable.js';
+import type { CursorOptions, ResumableCursor } from '../cursor/resumable-cursor.js';
+import { hasEmptyLookup, repeatLookups } from '../lookup/repeat-lookups.js';
+import { dateOf } from '../position/position.js';
+import { collectionDropped } from '../server/failure.js';
+import { historyLostBy } from '../server/history-gone.js';
+import { askServer } from './ask-server.js';
+import { firstWithUnknownKey, keyMissing, lacksKey } from './missing-key.js';
+import { partitionOfKeyless, wasHandled } from './partition.js';
+import { planOf, type Plan, type PlannedSource } from './plan.js';
+import { SourceWait } from './source-wait.js';
+
+/** What an event is to this member: a change of that type, nothing, or a gap. */
+type Verdict = ChangeType | 'drop' | 'gap';
+
+export class CursorMember {
+  readonly #definition: Definition;
+  readonly #resumePoint: ResumePoint;
+  readonly #context: Context;
+  readonly #wait: SourceWait;
+  /** That of the last item. */
+  #position: Position;
+
+  /** Its items end when the context's `signal` is aborted. */
+  constructor(db: Db, definition: Definition, resumePoint: ResumePoint, context: Context) {
+    this.#definition = definition;
+    this.#resumePoint = resumePoint;
+    this.#context = context;
+    this.#position = resumePoint.position;
+    this.#wait = new SourceWait(db.client, context, () => this.#position);
+  }
+
+  /** What a cursor of its own must read. The server then applies the member's filter and partition. */
+  get cursorOptions(): CursorOptions<Plan> {
+    const { id, source } = this.#definition;
+    const { handled = [] } = this.#resumePoint;
+    const plan: CursorOptions<Plan>['plan'] = (info) => planOf(this.#definition, this.#resumePoint, info);
+    return { id, source, start: this.#position, trusted: handled.flat(), plan };
+  }
+
+  async *items(cursor: ResumableCursor<Plan>): AsyncGenerator<FeedItem> {
+    const { id, onHistoryLost } = this.#definition;
+    const { signal, notify } = this.#context;
+    const wait = this.#wait;
+    using _ = wait.follow(cursor);
+    for await (const message of cursor.read()) {
+      switch (message.kind) {
+        case 'opened':
+          notify({ type: 'opened', position: this.#position });
+          wait.opened();
+          break;
+        case 'history-lost':
+          if (onHistoryLost === 'fail') throw historyLostBy(message.error, id, this.#position);
+          // What was written after `subscribe` resolved must still arrive, as long as the oplog has it.
+          cursor.skipLostHistory(this.#resumePoint.preparedAt);
+          break;
+        case 'skipped':
+          yield { kind: 'gap', reason: 'history-lost', position: (this.#position = message.position) };
+          break;
+        case 'events':
+          try {
+            for await (const item of itemsOf(message.info, message.events, message.end, cursor.ask)) {
+              if (signal.aborted) return;
+              if (item.kind === 'gap' && !this.#admits(item)) continue;
+              cursor.advance((this.#position = item.position));
+              if (item.kind !== 'changes' || item.changes.length > 0) wait.gaveChanges();
+              wait.isConsuming = true;
+              yield item;
+              wait.isConsuming = false;
+            }
+          } catch (error) {
+            cursor.failed(error);
+          }
+      }
+    }
+  }
+
+  /** Applies `onDrop`. A rename can be two gaps, and a restart between them reads the first again, which is left out. */
+  #admits(gap: GapItem): boolean {
+    const { id, onDrop } = this.#definition;
+    if (gap.position === this.#position) return false;
+    if (onDrop === 'fail') throw collectionDropped(id, gap, `at ${dateOf(gap.position).toISOString()}`);
+    return true;
+  }
+}
+
+type Ask = ResumableCursor<Plan>['ask'];
+
+/**
+ * The items for some events. The last item has the position `end`, so that the position moves even if nothing matched.
+ * At a change whose key is unknown it throws, once the items before that change have been taken.
+ */
+async function* itemsOf(
+  info: PlannedSource,
+  sent: readonly DecodedEvent[],
+  end: Position,
+  ask: Ask,
+): AsyncGenerator<FeedItem> {
+  const { repeatsLookups, keyFromShardKey: keyBy, partition } = info.plan;
+  const { prefix } = info.deployment;
+  const isIncomplete = repeatsLookups && sent.some((event) => hasEmptyLookup(info, event));
+  const events = isIncomplete ? await ask((signal) => repeatLookups(info, sent, signal)) : sent;
+  if (!events) {
+    // The documents are too large to hold at once.
+    const half = Math.ceil(sent.length / 2);
+    yield* itemsOf(info, sent.slice(0, half), prefix + sent[half - 1]!.key, ask);
+    return yield* itemsOf(info, sent.slice(half), end, ask);
+  }
+
+  const verdicts = await verdictsOf(info, events, ask);
+  if (keyBy === undefined) return yield* buildItems(info, events, verdicts, end);
+
+  // Every partition is sent the changes that lack their key, so that none passes one whose partition is unknown.
+  const keyless = events.filter((event, index) => verdicts[index] !== 'drop' && lacksKey(event, keyBy));
+  const unknown = keyless.length > 0 && (await ask((signal) => firstWithUnknownKey(info, keyless, keyBy, signal)));
+  const foreign = new Set(keyless.filter(({ fields }) => partitionOfKeyless(fields) !== partition));
+  const own = verdicts.map((verdict, index) => (foreign.has(events[index]!) ? 'drop' : verdict));
+  if (!unknown) return yield* buildItems(info, events, own, end);
+  const index = events.indexOf(unknown);
+  if (index > 0) yield* buildItems(info, events.slice(0, index), own, prefix + events[index - 1]!.key);
+  throw keyMissing(changeOf(info, unknown, verdicts[index] as ChangeType), keyBy);
+}
+
+async function verdictsOf(info: PlannedSource, events: readonly DecodedEvent[], ask: Ask): Promise<Verdict[]> {
+  const { filter, handled } = info.plan;
+  const { prefix } = info.deployment;
+  const verdicts = events.map((event) =>
+    handled.length > 0 && wasHandled(handled, event.fields, prefix + event.key) ? 'drop' : verdictOf(info, event),
+  );
+  if (!verdicts.includes('ask')) return verdicts as Verdict[];
+  const unsure = events.filter((_, index) => verdicts[index] === 'ask');
+  const answers = await ask((signal) => askServer(info, unsure, signal));
+  let asked = 0;
+  return verdicts.map((verdict, index) =>
+    verdict === 'ask' ? filter.settle(events[index]!.fields, answers[asked++]!) : verdict,
+  );
+}
+
+function verdictOf(info: PlannedSource, { fields, error }: DecodedEvent): Verdict | 'ask' {
+  switch (fields.operationType) {
+    case 'insert':
+    case 'update':
+    case 'replace':
+    case 'delete': {
+      if (info.selection.only === undefined && !watches(info, fields.ns)) return 'drop';
+      const verdict = info.plan.filter.classify(fields);
+      // An undecodable event must not be dropped on a guess. Nor can the server be asked: the driver cannot send it.
+      return error !== undefined && (verdict === 'drop' || verdict === 'ask') ? fields.operationType : verdict;
+    }
+    // Dropping a database drops each of its collections first, so its own event adds nothing.
+    case 'drop':
+    case 'rename':
+      return watches(info, fields.ns) || watches(info, fields.to) ? 'gap' : 'drop';
+    default:
+      return 'drop';
+  }
+}
+
+function watches({ db, selection }: PlannedSource, namespace: ServerEvent['ns']): boolean {
+  return namespace?.coll !== undefined && namespace.db === db.databaseName && selection.has(namespace.coll);
+}
+
+function buildItems(
+  info: PlannedSource,
+  events: readonly DecodedEvent[],
+  verdicts: readonly Verdict[],
+  end: Position,
+): FeedItem[] {
+  const items: FeedItem[] = [];
+  let changes: Change[] = [];
+  for (let index = 0; index < events.length; index++) {
+    const event = events[index]!;
+    const verdict = verdicts[index]!;
+    if (verdict === 'drop') continue;
+    if (verdict !== 'gap' && event.error === undefined) {
+      changes.push(changeOf(info, event, verdict));
+      continue;
+    }
+    if (changes.length > 0) items.push({ kind: 'changes', changes, position: changes.at(-1)!.position });
+    changes = [];
+    if (verdict === 'gap') items.push(...gapsOf(info, event));
+    else items.push(undecodable(event.fields.operationType, changeOf(info, event, verdict), event.error));
+  }
+  if (changes.length > 0 || items.at(-1)?.position !== end) items.push({ kind: 'changes', changes, position: end });
+  return items;
+}
+
+function changeOf({ deployment, plan }: PlannedSource, { bytes, fields, key }: DecodedEvent, type: ChangeType): Change {
+  return buildChange(bytes, fields, type, deployment.prefix + key, key, eventIdOfChange(key), plan.shape);
+}
+
+/** A rename from one watched name to another is a gap in each. */
+function gapsOf(info: PlannedSource, { fields, key }: DecodedEvent): GapItem[] {
+  const reason = fields.operationType === 'drop' ? 'dropped' : 'renamed';
+  const watched = [fields.ns, fields.to].filter((namespace) => watches(info, namespace));
+  return watched.map((namespace, index) => {
+    // Without its last byte a key sorts just before its event, so a restart after the first gap still meets the second.
+    const position = info.deployment.prefix + (index < watched.length - 1 ? key.slice(0, -2) : key);
+    return { kind: 'gap', reason, collection: namespace!.coll!, position };
+  });
+}

@@ -1,0 +1,75 @@
+import { TailraceError } from '@tailrace/core';
+import type { Collation, Definition, Document, Images, ResumePoint } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
+import { compileFilter, type CompiledFilter } from '@tailrace/filter';
+import { PLAIN_EVENT, type Shape } from '../change/event.js';
+import { projectedShape } from '../change/projected-shape.js';
+import type { CursorPlan } from '../cursor/resumable-cursor.js';
+import type { CollectionFacts } from '../server/catalog.js';
+import type { Selection } from '../server/selection.js';
+import type { SourceInfo } from '../server/source-info.js';
+import { keyFromShardKey, partitionStages, type PartitionShare } from './partition.js';
+
+/** What to ask the server for, and what to make of the events that it sends. */
+export interface Plan extends CursorPlan {
+  readonly images: Images;
+  readonly filter: CompiledFilter;
+  /** These pass an insert just when its document matches `where`, so they serve to ask the server about any document. */
+  readonly insertStages: readonly Document[];
+  /** Whether an update can change the document key, so that the server's lookup misses a document that exists. */
+  readonly repeatsLookups: boolean;
+  /** The `keyBy` field, if an update or a delete has it only in its document key. */
+  readonly keyFromShardKey: string | undefined;
+  readonly partition: number;
+  readonly shape: Shape;
+  readonly handled: NonNullable<ResumePoint['handled']>;
+}
+
+export interface PlannedSource extends SourceInfo {
+  readonly plan: Plan;
+}
+
+export function planOf(definition: Definition, share: PartitionShare, info: SourceInfo): Plan {
+  const { selection, collections, deployment } = info;
+  const { where, project } = definition.filter;
+  const images = definition.images === 'auto' ? bestImages(selection, collections) : definition.images;
+  const collation = definition.filter.collation ?? (where && sharedCollation(collections));
+  const repeatsLookups = deployment.sharded && images === 'latest';
+  const filter = compileFilter({ ...definition.filter, ...(collation && { collation }) }, { images, repeatsLookups });
+  const stage = {
+    ...(filter.needsPostImage &&
+      images !== 'none' && { fullDocument: images === 'exact' ? 'required' : 'updateLookup' }),
+    ...(filter.needsPreImage && images === 'exact' && { fullDocumentBeforeChange: 'required' }),
+  };
+  return {
+    stage,
+    pipeline: [...selection.stages, ...partitionStages(definition, share, images), ...filter.stages],
+    collation,
+    inheritsCollation: where !== undefined && definition.filter.collation === undefined,
+    images,
+    filter,
+    insertStages: compileFilter({ operations: ['insert'], where }, { images }).stages,
+    repeatsLookups,
+    keyFromShardKey: keyFromShardKey(definition, images),
+    partition: share.partition.index,
+    shape: project ? projectedShape(filter) : PLAIN_EVENT,
+    handled: share.handled ?? [],
+  };
+}
+
+/** A collection that is yet to be made may come without images, and a pattern can always match one. */
+function bestImages({ names }: Selection, collections: readonly CollectionFacts[]): Images {
+  return collections.length === names?.length && collections.every(({ hasImages }) => hasImages) ? 'exact' : 'latest';
+}
+
+/** `find` compares by the collection's collation, and a stream must be told to. */
+function sharedCollation(collections: readonly CollectionFacts[]): Collation | undefined {
+  const [first] = collections;
+  const other = collections.find(({ collation }) => JSON.stringify(collation) !== JSON.stringify(first?.collation));
+  if (!other) return first?.collation;
+  throw new TailraceError(
+    'INVALID_OPTIONS',
+    `${quote(first?.name)} and ${quote(other.name)} have different collations, and one stream has only one. Set ` +
+      'filter.collation, or subscribe to each apart.',
+  );
+}
