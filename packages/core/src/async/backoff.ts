@@ -4,7 +4,7 @@ export interface Backoff {
 }
 
 /**
- * The wait after failure number `attempt`. It doubles each time, and `random` (from 0 to 1) spreads it so that
+ * The wait in ms after failure number `attempt`. It doubles each time, and `random` (from 0 to 1) spreads it so that
  * processes which failed together do not come back together.
  */
 export function backoffDelay(attempt: number, { min, max }: Backoff, random: number): number {

@@ -25,7 +25,7 @@ interface ChangeBase<T> {
   readonly before: T | undefined;
   readonly time: Date;
   readonly position: Position;
-  /** The same on every delivery, and sorts as text in commit order. All rows of a snapshot share one. */
+  /** It is the same on every delivery, and it sorts as text in commit order. All rows of a snapshot share one. */
   readonly version: string;
   /** Every change that is `Delivered` has one. A change that a program builds itself may leave it out. */
   readonly eventId?: string;
@@ -39,14 +39,15 @@ interface Variant<Raw, Type extends ChangeType, Removed extends boolean, Image, 
   readonly update: Update;
 }
 
-/** All that a subscription with `operations: ['insert']` gets. */
+/** The only kinds of change that a subscription with `operations: ['insert']` gets. */
 export type InsertChange<T = Document, Raw = T> =
   | Variant<Raw, 'insert', false, T, undefined>
   | Variant<Raw, 'snapshot', false, T, undefined>;
 
 /**
- * Narrows on `type` and on `removed`. `Image` is what an update carries: nothing, with `images: 'none'`. `Raw` is the
- * document as it is stored, which `id` and `before` are of, where a schema has made a `T` of it.
+ * TypeScript narrows it by `type` and by `removed`. `Image` is the document that an update carries, which is `undefined`
+ * with `images: 'none'`. If a schema turns the stored document into a `T`, then `Raw` is the stored one: `id` and
+ * `before` keep that type.
  */
 export type Change<T = Document, Image = T, Raw = T> =
   | InsertChange<T, Raw>

@@ -8,19 +8,19 @@ export interface StoreRecord {
 }
 
 /**
- * A compare-and-set on text, linearizable for each key. `false` means a conflict, and all else is thrown. A call that
- * threw is repeated, unless its error has `permanent: true`.
+ * A compare-and-set on text, linearizable for each key. A write gives `false` for a conflict, and throws for any other
+ * failure. Tailrace repeats a call that threw, unless its error has `permanent: true`.
  */
 export interface CheckpointStore {
   get(key: string): Promise<StoreRecord | undefined>;
   /** Atomic. Writes only if the stored revision is `expected` (`undefined`: only if absent). */
   put(record: StoreRecord, expected: string | undefined): Promise<boolean>;
   delete(key: string, expected: string): Promise<boolean>;
-  /** In any order, and may be a little stale: no safety decision rests on it. */
+  /** It may give the records in any order, and a little stale, since no safety decision rests on it. */
   list(prefix: string): AsyncIterable<StoreRecord>;
   /**
-   * As `list`, but only the keys that also end in `suffix`, and without the values. Tailrace uses `list` if a store
-   * lacks it, which then reads every dead letter in order to list the ids or to forget one.
+   * As `list`, but it gives only the keys that also end in `suffix`, and no values. If a store lacks it, Tailrace uses
+   * `list`, and so reads every dead letter when it lists the ids or forgets one.
    */
   listKeys?(prefix: string, suffix: string): AsyncIterable<Omit<StoreRecord, 'value'>>;
   /**
@@ -32,7 +32,7 @@ export interface CheckpointStore {
   deleteMany?(records: readonly Omit<StoreRecord, 'value'>[]): Promise<void>;
   /** A sentence for each setting under which the store may lose records. Tailrace asks once, and logs them. */
   warnings?(): Promise<readonly string[]>;
-  /** How messages speak of it, such as `'redisStore'`. */
+  /** The name that messages give it, such as `'redisStore'`. */
   readonly name?: string;
   /** For a store that lives in MongoDB: the collection that subscriptions must leave out. */
   readonly namespace?: { readonly database: string; readonly collection: string };
@@ -41,9 +41,9 @@ export interface CheckpointStore {
 /** A store in which a position can commit together with a handler's writes. `Tx` is what the handler gets. */
 export interface TransactionalStore<Tx> extends CheckpointStore {
   /**
-   * One attempt: begins, runs `work` and commits. `put` is the store's, inside the transaction. If `work` rejects, it
-   * rolls back and rejects with the same error. A commit that throws may have been applied, which the caller settles.
-   * Once this has settled, nothing can be written through `transaction` any more.
+   * Makes one attempt: it begins a transaction, runs `work` and commits. The `put` that `work` gets writes inside that
+   * transaction. If `work` rejects, it rolls back and rejects with the same error. A commit that throws may still have
+   * been applied, and Tailrace finds that out. Once this call has settled, `transaction` must refuse further writes.
    */
   transaction(
     work: (transaction: Tx, put: CheckpointStore['put']) => Promise<void>,
@@ -51,14 +51,14 @@ export interface TransactionalStore<Tx> extends CheckpointStore {
   ): Promise<void>;
   /** Whether the same work may succeed in another transaction: after a conflict, an election or a lost connection. */
   isTransient(error: unknown): boolean;
-  /** Rejects, with `permanent: true`, if no transaction could ever begin. Asked before `subscribe` resolves. */
+  /** Rejects, with `permanent: true`, if no transaction could ever begin. `subscribe` calls it before it resolves. */
   checkTransactions?(): Promise<void>;
-  /** Ends what any process has left open under this `key`. For a store that cannot keep to `idleMs`. */
+  /** Ends the transactions that any process has left open for this `key`. A store that keeps to `idleMs` needs none. */
   endTransactions?(key: string): Promise<void>;
 }
 
 export interface TransactionOptions {
-  /** That of the record which the transaction will put. An abandoned run's last transaction can overlap the next's. */
+  /** The key of the record that the transaction will put. An abandoned run's transaction may still be open for it. */
   readonly key: string;
   /** How long the server may keep the transaction open for a process that has gone silent. */
   readonly idleMs: number;

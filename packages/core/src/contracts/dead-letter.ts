@@ -4,14 +4,14 @@ import type { Change, Delivered, Document } from './change.js';
 export interface DeadLetter<T = Document, C = Change<T>> {
   readonly id: string;
   readonly partition: number;
-  /** As the source sent it, before any `schema`. The codec has its exact BSON. */
+  /** The change as the source sent it, before any `schema`. The codec has its exact BSON. */
   readonly change: C;
-  /** The last one. A letter that only waits behind another has none. */
+  /** The last error. A letter that only waits behind another of its key has none. */
   readonly error: StoredError | undefined;
-  /** The calls that have failed, those of `retry()` included. */
+  /** How many calls have failed, those that `retry()` asked for included. */
   readonly attempts: number;
   readonly parkedAt: Date;
-  /** The first letter of its key, unless it is the first. */
+  /** The id of the first letter of its key, unless this one is the first. */
   readonly behind: string | undefined;
   /** What the owner has been asked to do with it, and has not done yet. */
   readonly requested: LetterAction | undefined;
@@ -24,7 +24,7 @@ export interface DeadLetterList<T = Document> extends Array<DeadLetter<T, Delive
 
 export interface ListLettersOptions {
   readonly limit?: number | undefined;
-  /** The id of the letter to begin behind. */
+  /** The list begins after the letter with this id. */
   readonly after?: string | undefined;
   /** Ends the list at a byte limit. Without it, a list that would fill the heap is refused. */
   readonly truncate?: boolean;
@@ -46,6 +46,6 @@ export interface DeadLetters {
   get<T = Document>(id: string): Promise<DeadLetter<T, Delivered<Change<T>>> | undefined>;
   /** Delivers the letters of its key again, in order, until one fails. With no id, those of every key. */
   retry(id?: string): Promise<number>;
-  /** Deletes it, and those that waited behind it are then delivered. With no id, it deletes all. */
+  /** Deletes the letter. The letters that waited behind it are then delivered. With no id, it deletes all. */
   discard(id?: string): Promise<number>;
 }

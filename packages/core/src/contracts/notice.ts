@@ -5,7 +5,7 @@ import type { Position } from './position.js';
 
 /** What a layer reports. Status and logs are derived from these. The union may grow. */
 export type NoticeBody =
-  /** Where a durable subscription begins: at what is `stored`, or else at its `start`. `snapshot`: with a scan. */
+  /** Where a durable subscription begins: at a `stored` position or at its `start`, and whether with a `snapshot`. */
   | { type: 'start-position'; stored: boolean; time: Date; snapshot: boolean }
   | { type: 'subscribed' }
   | { type: 'paused' }
@@ -16,7 +16,7 @@ export type NoticeBody =
   | { type: 'opened'; position: Position }
   /** The cursor is lost. Without an `error`, the server ended it. */
   | { type: 'reopening'; attempt: number; delayMs: number; error?: Error }
-  /** A read apart from the cursor has failed and will be repeated. */
+  /** A read of the source, other than the cursor's, has failed and will be repeated. */
   | { type: 'source-retrying'; attempt: number; delayMs: number; error: unknown }
   /** The cursor is open, but changes are held up for this `reason`. It lasts until `source-waited` or `opened`. */
   | { type: 'source-waiting'; cause: SourceWaitCause; reason: string }
@@ -24,18 +24,18 @@ export type NoticeBody =
   /** Something in the set-up of the client, the server or the store is ignored or unsafe. */
   | { type: 'setup-warning'; message: string }
   | { type: 'collection-missing'; collection: string; nearNames: readonly string[] }
-  /** The position, of that `time`, is less than `marginMs` from the oldest end of the source's history. */
+  /** The position, whose time is `time`, is less than `marginMs` from the oldest end of the oplog. */
   | { type: 'history-low'; time: Date; marginMs: number }
-  /** The collection has no change stream, so its live queries are asked again and again. */
+  /** The collection has no change stream, so its live queries poll. */
   | { type: 'polling'; collection: string; error: TailraceError }
   /** A scan has begun, or goes on after a restart. */
   | { type: 'snapshot-started'; snapshotId: string }
   | { type: 'snapshot-progress'; snapshotId: string; progress: SnapshotProgress }
-  /** No part of the scan can go on. It ends with the next progress. */
+  /** No part of the scan can go on. The wait is over at the next `snapshot-progress`. */
   | { type: 'snapshot-waiting'; reason: string }
   /** One end of a two-ended scan now reads from this member. */
   | { type: 'snapshot-member'; end: 'ascending' | 'descending'; host: string }
-  /** The oplog has outrun a scan, which starts again. */
+  /** A scan has taken longer than the oplog lasts, and starts again. */
   | { type: 'snapshot-outrun'; snapshotId: string }
   | { type: 'snapshot-ended'; snapshotId: string }
   | { type: 'gap'; reason: GapReason; collection?: string; rebuilds: boolean }
@@ -67,11 +67,11 @@ export type NoticeBody =
   | { type: 'transaction-waiting' }
   | { type: 'transaction-waited' }
   | { type: 'skipped'; error: TailraceError; change: ChangeRef }
-  /** The deadline for stopping passed with work in hand. That work comes again. */
+  /** The deadline for stopping has passed with a call in flight. Its changes will be delivered again. */
   | { type: 'abandoned'; change?: ChangeRef }
   /** This process now works on the partition, in that generation. */
   | { type: 'claimed'; generation: number; fence: number }
-  /** What this process owns of the partitions that it shares with others. With none it is a standby. */
+  /** The partitions that this process owns, of those that it shares with others. With none it is a standby. */
   | { type: 'assigned'; generation: number; partitions: number; owns: readonly number[] }
   /** The option `partitions` is not followed, because another number is stored. */
   | { type: 'partitions-differ'; asked: number; stored: number }
@@ -81,11 +81,11 @@ export type NoticeBody =
   /** The others took this process for dead. It has lost its partitions, and joins again. */
   | { type: 'expelled' }
   | { type: 'checkpoint-saved'; position: Position }
-  /** The last position could not be stored in time. What followed the one before it comes again. */
+  /** The last position could not be stored in time. The changes since the stored one will be delivered again. */
   | { type: 'checkpoint-unsaved'; error: unknown }
   | { type: 'store-retrying'; attempt: number; delayMs: number; error: unknown }
   | { type: 'store-recovered' }
-  /** A call waits for its turn at a slow store, as one of `calls`. `repeated`: another has just reported the same. */
+  /** This call and others, `calls` in all, wait for a slow store. It is `repeated` if another has just reported that. */
   | { type: 'store-waiting'; calls: number; repeated: boolean }
   | { type: 'store-waited' }
   /** The store no longer had this subscription's records, and they have been stored again from memory. */
@@ -99,7 +99,7 @@ export type NoticeBody =
   /** This process has had no answer from the source for a whole lease. It leaves its partitions to one that has. */
   | { type: 'source-unreachable'; error: unknown }
   | { type: 'source-reachable' }
-  /** A partition has waited for this since then, which is unusually long. */
+  /** A partition has waited unusually long for `cause`. */
   | { type: 'long-wait'; cause: WaitCause; since: Date; change?: ChangeRef };
 
 /** What a partition can be waiting for. The union may grow. */
@@ -117,7 +117,7 @@ export type WaitCause =
 
 export interface Takeovers {
   readonly count: number;
-  /** The change that ends each owner comes after this position, of that `time`. */
+  /** The change that seems to end each owner's process comes after this position, whose time is `time`. */
   readonly position: Position;
   readonly time: Date;
 }

@@ -3,11 +3,11 @@ import { quote } from '../errors/describe.js';
 
 /** For the probes of an orchestrator. */
 export interface Health {
-  /** No subscription has failed. Trouble that passes by itself, such as an outage, leaves it true: a restart would not help. */
+  /** No subscription has failed. It stays true during an outage or the like, since a restart would not help then. */
   readonly live: boolean;
   /** It is live, has started, is not closing, is in touch with MongoDB, and is not being taken over again and again. */
   readonly ready: boolean;
-  /** Why not, and what else is worth a look. */
+  /** Why it is not live or not ready, and any other reason that a subscription's status gives. */
   readonly reasons: readonly string[];
 }
 
@@ -15,7 +15,7 @@ export interface HealthInput {
   readonly statuses: readonly Status[];
   readonly started: boolean;
   readonly closing: boolean;
-  /** The ids whose start position is not safe yet. */
+  /** The ids whose start position has not been stored yet. */
   readonly preparing: readonly string[];
 }
 

@@ -15,7 +15,7 @@ export interface Model extends Capable, AsyncDisposable {
   /** Every subscription that is open or has failed. */
   status(): Status[];
   health(): Health;
-  /** The ids that the store has for this database, subscribed here or not, sorted. */
+  /** The sorted ids that the store has for this database, whether they are subscribed here or not. */
   storedIds(): Promise<string[]>;
   /** Begins delivery, after `autoStart: false`. */
   start(): Promise<void>;

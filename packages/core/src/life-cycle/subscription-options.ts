@@ -15,11 +15,11 @@ export interface SubscriptionOptions {
   readonly start?: Start | ResumeToken;
   readonly images?: Images | 'auto';
   readonly onHistoryLost?: GapPolicy;
-  /** When a watched collection is dropped or renamed. */
+  /** What to do when a watched collection is dropped or renamed. */
   readonly onDrop?: GapPolicy;
   /** `{ readFrom: 'primary', pageSize: 2000 }` by default. */
   readonly snapshot?: Partial<SnapshotSettings>;
-  /** How many parts the processes with this id share between them. Used only when nothing is stored. */
+  /** How many partitions the processes with this id share between them. Used only when nothing is stored. */
   readonly partitions?: number;
   /** The path of a field that never changes. Changes with one value of it stay in one partition, and so in order. */
   readonly keyBy?: string;

@@ -19,16 +19,16 @@ export interface Admin {
 }
 
 /**
- * The handle of a subscription. Inside its own handler, `pause`, `stop`, `reset`, `repartition` and `forget` do not wait, and take
- * effect when the handler returns.
+ * The handle of a subscription. Inside its own handler, `pause`, `stop`, `reset`, `repartition` and `forget` resolve at
+ * once, and take effect when the handler returns.
  */
 export interface Subscription extends Admin, Capable, AsyncDisposable {
   readonly id: string;
   /** Resolves with the fatal error, or with `undefined` after a stop. It never rejects. */
   readonly closed: Promise<TailraceError | undefined>;
-  /** This process, at once. */
+  /** The status in this process. It asks no server. */
   status(): Status;
-  /** Finishes what is in hand, stores the position and closes the cursor. */
+  /** Finishes the calls in flight, stores the position and closes the cursor. */
   pause(): Promise<void>;
   resume(): Promise<void>;
   /** As `pause`, but for good. */
