@@ -7,10 +7,11 @@ export interface SaveIntervals {
 }
 
 /**
- * Decides when a position is worth a write. An ack only notes the position, so the store never slows delivery.
+ * Decides when to save the acknowledged position. An ack only notes the position, so the store never slows delivery.
  *
- * A save that covers handled work waits for `every`, and one that only moves a quiet position for `quietEvery`. The
- * latter is a matter of time alone, because each save moves the quiet position when the store shares the oplog.
+ * A position that covers handled changes is saved at most once per `every`. A quiet position is saved at most once per
+ * `quietEvery`. Quiet saves must be limited by time: if the store is in the watched deployment, each save moves the
+ * quiet position again.
  */
 export class CheckpointSaver {
   readonly #intervals: SaveIntervals;
@@ -20,9 +21,9 @@ export class CheckpointSaver {
   readonly #acks = new Wakeup();
   #saved: Position;
   #acked: Position;
-  /** The end of the last item that was more than a quiet position. */
+  /** The position of the last item that held changes, a gap or an undecodable change. */
   #work: Position;
-  /** A save is due as early as it may be, so further acks change nothing. */
+  /** The next save is already scheduled with the short interval, so an ack need not wake the loop. */
   #isUrgentSaveDue = false;
 
   constructor(start: Position, intervals: SaveIntervals, positions: Positions, isAwaited: () => boolean) {
@@ -49,7 +50,7 @@ export class CheckpointSaver {
     }
   }
 
-  /** Notes a write, also one that was made elsewhere. Returns whether it has moved the position. */
+  /** Notes that a position has been stored, here or by a transaction. Returns whether it is ahead of the last one. */
   stored(position: Position): boolean {
     if (!this.#isUnsaved(position)) return false;
     this.#saved = position;
@@ -82,7 +83,10 @@ export class CheckpointSaver {
     }
   }
 
-  /** In a snapshot, a position with no changes stands for pages that were scanned, or for the scan's end. */
+  /**
+   * Whether to use `every`. A snapshot always does, because there a position with no changes still stands for scanned
+   * pages, or for the scan's end.
+   */
   #isUrgent(): boolean {
     return this.#isUnsaved(this.#work) || this.#isAwaited() || this.#positions.inSnapshot?.(this.#saved) === true;
   }

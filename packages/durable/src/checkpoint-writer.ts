@@ -7,13 +7,19 @@ export const CONFLICT = Symbol('conflict');
 
 export type CheckpointFields = Partial<Omit<Checkpoint, 'generation' | 'fence'>>;
 
-/** Runs a transaction in which it puts what `stage` gives. */
+/**
+ * Runs a transaction that also writes the checkpoint. It gets the record from `stage`, and puts it if its revision is
+ * still `expected`.
+ */
 export type Transact = (
   stage: (fields: CheckpointFields) => Promise<Staged<Checkpoint>>,
   expected: string,
 ) => Promise<void>;
 
-/** An owner's writes to its checkpoint, one at a time. Each is conditional on the one before, which is the fence. */
+/**
+ * Makes an owner's writes to its checkpoint, one at a time. Each write is conditional on the revision of the one
+ * before, so it fails once another process has written. That is what fences an old owner.
+ */
 export class CheckpointWriter {
   readonly #records: SubscriptionRecords;
   readonly #onWritten: (checkpoint: Checkpoint) => void;
@@ -26,7 +32,7 @@ export class CheckpointWriter {
     this.#onWritten = onWritten;
   }
 
-  /** As it was last written. */
+  /** The checkpoint as it was last written. */
   get checkpoint(): Checkpoint {
     return this.#checkpoint.value;
   }
@@ -39,7 +45,10 @@ export class CheckpointWriter {
     return this.#mutex.run(() => this.#write(fields));
   }
 
-  /** Gives the transaction's error if nothing was committed, and throws only what ends the ownership. */
+  /**
+   * Writes the checkpoint in a transaction. Returns the transaction's error if nothing was committed. It throws only an
+   * error that ends the ownership.
+   */
   writeIn(transact: Transact): Promise<{ error: unknown } | undefined> {
     return this.#mutex.run(async () => {
       const records = this.#records;
@@ -54,7 +63,8 @@ export class CheckpointWriter {
       if (!staged) return failure;
 
       if (failure) {
-        // It may have committed, or may yet. It puts the same record, so either it has won by now or it never will.
+        // A failed transaction may still have committed, or may commit later. Rewriting the old value settles that:
+        // both writes expect the same revision, so only one of them can succeed.
         const rewritten = await records.write(this.key, CHECKPOINT, previous.value, previous);
         if (rewritten) {
           this.#checkpoint = rewritten;
@@ -80,7 +90,10 @@ export class CheckpointWriter {
     this.#onWritten(checkpoint.value);
   }
 
-  /** A save may have waited for a transaction that has stored a later position. */
+  /**
+   * The checkpoint with these fields. The position never moves back, though a save may have waited behind a transaction
+   * that stored a later one.
+   */
   #with({ position, ...fields }: CheckpointFields): Checkpoint {
     const { value } = this.#checkpoint;
     const moves =

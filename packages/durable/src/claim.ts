@@ -18,11 +18,11 @@ export interface Claim {
 }
 
 /**
- * Writes a higher fence into the partition's checkpoint, so that an earlier owner's next save fails.
+ * Takes a partition by writing a higher fence into its checkpoint, which makes the previous owner's next save fail.
  *
- * Under a lease it gives `undefined` if another member still holds the partition, or if the generation is no longer the
- * run's. It reads the checkpoint first, then checks on that member, and makes its write conditional on the read. So a
- * process that was frozen at any point in here cannot take a partition from an owner that is alive.
+ * Under a lease it returns `undefined` if another member still holds the partition, or if a new generation has begun.
+ * It reads the checkpoint, then checks that member's lease, and makes its write conditional on the read. So a process
+ * that freezes at any point in here cannot take a partition from an owner that is alive.
  */
 export async function claim(
   records: SubscriptionRecords,
@@ -46,7 +46,8 @@ export async function claim(
     const holder = previous?.value.member;
     if (lease && holder !== undefined && holder !== lease.member && (await lease.isHeldBy(holder))) return undefined;
 
-    // Rewriting the root makes the operation that sealed it begin again, unless it has already won.
+    // A reset, a repartition or a forget is in progress (see seal.ts). Give it time to finish. Then rewrite the root,
+    // which makes that operation start again if it has not written the root yet.
     if (previous?.value.sealed && previous.value.generation === root.generation) {
       if (sealedSince?.revision !== previous.revision)
         sealedSince = { revision: previous.revision, at: performance.now() };
@@ -76,7 +77,8 @@ export async function claim(
     const checkpoint = await writeClaim(records, partition.index, claimed, previous, notify);
     if (!checkpoint) continue;
 
-    // A reset or a forget between the read and the write may have found no checkpoint to rewrite.
+    // Read the root again. If the checkpoint did not exist yet, a concurrent reset or forget may have left it unsealed,
+    // and so did not make the write fail.
     const after = await records.readRoot();
     if (after.root?.value.generation === root.generation) {
       recovery.known.noteCheckpoint(partition.index, checkpoint.value, true);
@@ -94,7 +96,8 @@ async function writeClaim(
   notify: Notify,
 ) {
   if (!previous?.value.transactional) {
-    // The store must learn that the key changes hands, since what it had noted for the next owner may have been deleted.
+    // Tell the store that the key has a new owner even so. What it tracks about the key's transactions may have been
+    // deleted.
     if (claimed.transactional) await records.store.endTransactions(records.keys.checkpoint(index));
     return records.writeCheckpoint(index, claimed, previous);
   }
@@ -110,7 +113,10 @@ async function writeClaim(
   }
 }
 
-/** The last owner may begin one more transaction before it is fenced, and freeze in that one. */
+/**
+ * The previous owner may begin one more transaction before it is fenced and freeze in it, which would block the claim's
+ * write.
+ */
 async function keepEndingTransactions(
   records: SubscriptionRecords,
   checkpoint: Stored<Checkpoint>,
@@ -123,7 +129,10 @@ async function keepEndingTransactions(
   }
 }
 
-/** Finds out why a save failed. Returns if it was a reset, whose generation the run should adopt. */
+/**
+ * Finds out why a save was refused. Returns if the cause was a reset, so that the run can continue in the new
+ * generation. Throws if another process has taken over.
+ */
 export async function explainConflict(recovery: Recovery, index: number, { checkpoint }: Claim): Promise<void> {
   const { root, checkpoint: stored } = await recovery.partition(index);
   const now = stored?.value;

@@ -1,10 +1,11 @@
-// What the root record keeps of a subscription's definition, and the check that a later definition fits it.
+// The part of a subscription's definition that the root record stores, and the check that a later definition matches
+// it.
 
 import { isRegExp } from 'node:util/types';
 import { TailraceError, type Definition, type FeedSource } from '@tailrace/core';
 import { field, quote } from '@tailrace/core/internal';
 
-/** A subscription's `collection` in one form, whichever way it was written. */
+/** A subscription's `collection` in a canonical form, so that equivalent ways to write it compare equal. */
 export type StoredSource = { readonly names: readonly string[] } | { readonly pattern: string; readonly flags: string };
 
 export function storedSourceOf(collection: FeedSource['collection']): StoredSource {

@@ -33,7 +33,10 @@ export async function describe(records: SubscriptionRecords): Promise<Descriptio
   return { id, generation, ...definition, partitions, ...(lossOf(root) && { storeLost: true }) };
 }
 
-/** A damaged record must not hide the others, nor itself: its id is read from its key, and `describe` says the rest. */
+/**
+ * A damaged root does not fail the listing, and is still listed: its id is taken from its key. `describe` then reports
+ * the damage.
+ */
 export async function listIds(records: Records, scope: string): Promise<string[]> {
   const prefix = `subscriptions/${keySegment(scope)}/`;
   const roots = (await records.store.listKeys(prefix, '/root')).filter(({ key }) => key.split('/').length === 4);

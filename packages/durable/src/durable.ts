@@ -108,7 +108,7 @@ export function durable<Store extends CheckpointStore>(
     return { ...definition, source: { ...source, exclude: [...(source.exclude ?? []), store.namespace.collection] } };
   }
 
-  /** The inner feed turns the start into a position, and refuses one that cannot be read from. */
+  /** Has the inner feed turn a start into a position. The inner feed also refuses a start that it cannot read from. */
   async function positionOfStart({ id, source }: Root, start: Start, { signal, notify }: Context) {
     const definition = parseDefinition({ id, collection: collectionOf(source), images: 'none', start });
     return (await inner.prepare(withoutOwnCollection(definition), { signal, notify })).resumePoint.position;

@@ -6,9 +6,11 @@ import { seal } from './seal.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
 /**
- * Replaces the root with a tombstone and deletes all else. Each owner's next save then fails, and it finds the
- * tombstone. This is also the way out of damaged records, so it does not need to read them. With nothing stored it still
- * leaves a tombstone, or a running process would take the id for one that the store has lost, and store it again.
+ * Replaces the root with a tombstone and deletes the id's other records. Each owner's next save then fails, and the
+ * owner finds the tombstone.
+ *
+ * This is also how a user gets rid of damaged records, so it works even if they cannot be read. It leaves a tombstone
+ * even if nothing is stored, or a running process would conclude that the store has lost the id, and store it again.
  */
 export async function forget(records: SubscriptionRecords): Promise<void> {
   for (let attempt = 0; ; attempt++) {
@@ -31,8 +33,8 @@ export async function forget(records: SubscriptionRecords): Promise<void> {
 }
 
 /**
- * Deletes what lies beside a tombstone, which takes over the highest fence first. Returns the tombstone as it then
- * stands, or `undefined` if the id has been subscribed again.
+ * Deletes all the records of a forgotten id except its tombstone. It first copies the highest fence into the tombstone,
+ * so that no fence is used twice. Returns the updated tombstone, or `undefined` if the id has been subscribed again.
  */
 export async function sweep(
   records: SubscriptionRecords,
@@ -41,13 +43,14 @@ export async function sweep(
 ): Promise<Stored<Tombstone> | undefined> {
   const { store } = records;
   let tombstone: Stored<Tombstone> | undefined = marked;
-  // Each round reads the records, and then makes sure of the tombstone. So it never deletes a new subscription's.
+  // Each round reads the records first, and then checks that the tombstone is still there. So it never deletes the
+  // records of a new subscription.
   for (let clean = false; !clean;) {
     const leftovers = (await store.listKeys(records.keys.prefix)).filter(({ key }) => key !== records.keys.root);
     const checkpoints = [];
     const readable = [];
     let fence = 0;
-    // A repartition to fewer leaves the checkpoints of the others, with their fences.
+    // A repartition to fewer partitions leaves the other checkpoints behind, and their fences count too.
     for (const index of new Set([...Array(partitions).keys(), ...partitionsAmong(leftovers)])) {
       const record = await store.get(records.keys.checkpoint(index));
       if (!record) continue;
@@ -67,14 +70,16 @@ export async function sweep(
     clean = true;
     for (const checkpoint of readable) await records.endOpenTransaction(checkpoint);
     for (const checkpoint of checkpoints) if (!(await store.delete(checkpoint))) clean = false;
-    // Chunks of a root that is about to replace the tombstone are not leftovers.
+    // Keep the root's chunks, which may belong to a new root that is about to replace the tombstone.
     const others = leftovers.filter(({ key }) => !key.startsWith(records.keys.root));
     await mapInBatches(others, (record) => store.delete(record));
   }
   return tombstone;
 }
 
-/** A newer release's record is not damaged: that release may still be working with it. */
+/**
+ * Treats a damaged record as missing. A record in a newer format still throws, since a newer release may be using it.
+ */
 async function unlessDamaged<T>(read: Promise<T>): Promise<T | undefined> {
   try {
     return await read;

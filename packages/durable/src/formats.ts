@@ -2,13 +2,16 @@ import type { Images, Position, Positions } from '@tailrace/core';
 import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core/internal';
 import { isStoredSource, type StoredSource } from './definition.js';
 
-/** One for each id: what it reads, and where its present generation began. */
+/** The root record, one for each id. It says what the subscription reads, and where its current generation began. */
 export interface Root {
   readonly id: string;
   readonly generation: number;
-  /** The generation in which the id was subscribed afresh. A run from before it has been forgotten. */
+  /**
+   * The generation in which the id was created, at first or after a `forget`. A run from an earlier one has been
+   * forgotten.
+   */
   readonly since: number;
-  /** The `name` of the tombstone that it took the place of. */
+  /** The `name` of the tombstone that this root replaced. */
   readonly replaced?: string;
   /** No fence at or below this one is given out again. */
   readonly fence: number;
@@ -17,28 +20,37 @@ export interface Root {
   readonly keyBy: string | null;
   readonly images: Images;
   readonly start: Position;
-  /** The most partitions that it has had before a repartition. */
+  /** The largest number of partitions that the subscription had before any repartition. */
   readonly widest?: number;
   /** Where reading began, if a repartition has moved `start` since. */
   readonly origin?: Position;
-  /** How far each partition had come before a repartition, for each one that `start` is behind. */
+  /**
+   * For each repartition, the positions that the old partitions had reached. An entry is dropped once none of them is
+   * ahead of `start`.
+   */
   readonly handled?: readonly (readonly Position[])[];
   /** The generation of the last reset. */
   readonly restarted?: number;
   /** The generation of the last repartition. */
   readonly divided?: number;
-  /** The dead letters that it gave each partition. */
+  /** The dead letters that the last repartition gave to each partition. */
   readonly parked?: readonly PageList[];
-  /** In that generation the store lost this record, and a process stored it again. `name` is new for each loss. */
+  /**
+   * Set when the store lost this record in that generation, and a process stored it again. `name` is unique to each
+   * loss.
+   */
   readonly restored?: { readonly generation: number; readonly name: string };
-  /** In that generation the store lost something without which going on is not safe. A reset ends that. */
+  /** Set when the store lost something in that generation that makes it unsafe to continue. A reset clears it. */
   readonly lost?: { readonly generation: number; readonly cause: LossCause };
 }
 
-/** The records of a transactional subscription, dead letters, or a root that no process remembered. */
+/**
+ * What was lost: any record of a transactional subscription, dead letters, or a root that no running process
+ * remembered.
+ */
 export type LossCause = 'transactions' | 'letters' | 'root';
 
-/** Leads to a partition's dead letters. */
+/** Names the pages that list a partition's dead letters. */
 export interface PageList {
   /** The names of its pages, in order. */
   readonly pages: readonly string[];
@@ -48,41 +60,57 @@ export interface PageList {
 /** What `forget` leaves in the root's place. */
 export interface Tombstone extends Pick<Root, 'id' | 'generation' | 'fence'> {
   readonly forgotten: true;
-  /** Set if there was no root to read, so that its generation does not tell what it came after. */
+  /**
+   * A unique name, set if `forget` found no readable root. The generation then cannot show which roots the tombstone
+   * came after.
+   */
   readonly name?: string;
 }
 
-/** One for each partition. It counts only in the root's generation. */
+/** A partition's progress and owner. Its position is valid only if its generation is the root's. */
 export interface Checkpoint {
   readonly generation: number;
   readonly fence: number;
   /** Absent until the generation's first save. */
   readonly position?: Position;
   readonly owner?: string;
-  /** The owner, as it is known to the processes that it shares the id with. */
+  /** The owner's member name among the processes that share the subscription. */
   readonly member?: string;
-  /** It outlasts a reset, and counts only if `divided` is the root's. */
+  /**
+   * The partition's dead letters. They survive a reset. They are valid only if `divided` is the root's, that is, until
+   * the next repartition.
+   */
   readonly parked?: PageList & { readonly divided: number };
   /** The owner commits in transactions, and may have left one open. */
   readonly transactional?: true;
   /** A reset, a repartition or a forget has fenced the owner, and is about to write the root. */
   readonly sealed?: true;
-  /** How long that operation asks to be left alone, if it is not the usual time. */
+  /** How long owners must wait for that operation, if it is not `SEAL_MS.usual`. */
   readonly sealedMs?: number;
-  /** After a loss: it is what another process last saw, and the owner may know more. */
+  /**
+   * After the store lost records: another process wrote what it last saw here, and the owner may know a later position.
+   */
   readonly provisional?: true;
-  /** After a loss: no owner has stored its position again, so the partition may have come further. */
+  /**
+   * After the store lost records: no owner was left to store its position again, so the partition may have come
+   * further.
+   */
   readonly estimated?: true;
-  /** How many its generation has, in case the root is lost. */
+  /** The number of partitions in its generation, kept here in case the root is lost. */
   readonly partitions?: number;
-  /** Claims that took it from an owner that had not let go, since the position last moved. */
+  /** How often the partition was claimed from an owner that had not released it, since the position last moved. */
   readonly takeovers?: number;
 }
 
-/** How long a sealed checkpoint is left alone. The operation may have crashed, but a claim at once would undo it. */
+/**
+ * How long a claim waits when it finds a sealed checkpoint. Claiming at once would undo the operation that sealed it,
+ * but that operation may have crashed.
+ */
 export const SEAL_MS = { usual: 2000, longest: 64_000 };
 
-/** A new root's fence is raised by this much, to pass any claim that its writer cannot know of. */
+/**
+ * A repartition or a restored root raises the fence by this much, to get above any claim that its writer has not seen.
+ */
 export const FENCE_MARGIN = 1000;
 
 const PAGE_LIST = { pages: field.list(field.text), count: field.count };
@@ -153,7 +181,10 @@ export function partitionsAmong(records: readonly { key: string }[]): number[] {
   return records.flatMap(({ key }) => /\/checkpoint\/(\d+)$/.exec(key)?.[1] ?? []).map(Number);
 }
 
-/** The generation in which its dead letters' changes were first delivered. */
+/**
+ * The generation in which reading last started over, by a reset or by creating the id. A dead letter stores it as its
+ * `epoch`.
+ */
 export function epochOf({ restarted, since }: Root): number {
   return restarted ?? since;
 }

@@ -7,7 +7,7 @@ import { storeLostError } from './loss/errors.js';
 import { sealAll } from './seal.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
-/** `resolveStart` can call the reset off, by giving no position. */
+/** Begins a new generation at the position that `resolveStart` returns. If that is `undefined`, nothing is reset. */
 export async function reset(
   records: SubscriptionRecords,
   resolveStart: (root: Root) => Promise<Position | undefined>,
@@ -20,14 +20,17 @@ export async function reset(
   });
 }
 
-/** Shares the old partitions' dead letters out among the new ones, on new pages. */
+/** Distributes the old partitions' dead letters among the new partitions, and writes new pages for them. */
 export type RedistributeLetters = (
   root: Stored<Root>,
   pageLists: readonly PageList[],
   partitions: number,
 ) => Promise<PageList[]>;
 
-/** The new partitions all start from the earliest of the old ones, and drop what each of those had handled. */
+/**
+ * The new partitions all start from the earliest position of the old ones, and skip the changes that those had already
+ * handled.
+ */
 export async function repartition(
   records: SubscriptionRecords,
   partitions: number,
@@ -45,25 +48,28 @@ export async function repartition(
 
   const begun = await beginGeneration(records, async (stored, attempt) => {
     const root = stored.value;
-    // The last try may have been stored after all, if its answer was lost and the root has been rewritten since.
+    // Remove the pages of the previous attempt, except those that the root names. That attempt's write may have
+    // succeeded after all, if its reply was lost and the root has been rewritten since.
     const inUse = new Set(root.parked?.flatMap(({ pages }) => pages));
     await letters.removePages(parked?.flatMap(({ pages }) => pages).filter((name) => !inUse.has(name)) ?? []);
     parked = undefined;
     if (root.partitions === partitions) return undefined;
     if (lossOf(root)) throw storeLostError(root, await records.readCheckpoints(root), positions);
     checkNoScan(await records.readPositions(root));
-    // The seal comes before the progress is read, or a transaction could commit that the new partitions would repeat.
+    // Seal before reading the positions. Otherwise a transaction could commit in between, and the new partitions would
+    // repeat it.
     const checkpoints = await sealAll(records, root, attempt);
     const reached = checkpoints.map((checkpoint) => positionOf(root, checkpoint));
     checkNoScan(reached);
     pageLists = checkpoints.map((checkpoint, index) => pageListOf(root, index, checkpoint));
     if (pageLists.some(({ count }) => count > 0)) parked = await redistribute(stored, pageLists, partitions);
 
-    // A key may move to a partition whose own fence is lower than that of its last.
+    // A key may move to a partition with a lower fence than its old one had, so raise the fence above them all.
     const fence = Math.max(root.fence, ...checkpoints.map((checkpoint) => checkpoint.fence)) + FENCE_MARGIN;
     const start = earliest(reached, positions);
     const isAhead = (position: Position) => positions.compare(position, start) > 0;
-    // The partitions before the last repartition may still be ahead of these.
+    // The partitions from before an earlier repartition may still be ahead of the new start, so keep their positions
+    // too.
     const handled = [...(root.handled ?? []), reached].filter((each) => each.some(isAhead));
     const widest = Math.max(root.partitions, root.widest ?? 0);
     const origin = root.origin ?? root.start;
@@ -74,7 +80,7 @@ export async function repartition(
 
 export async function predecessorsOf(records: SubscriptionRecords, root: Root): Promise<string[]> {
   if (root.widest === undefined) return [];
-  // Whoever has stored a position in this generation had seen them all let go.
+  // A position in this generation shows that its writer had already seen all the old owners release their partitions.
   const first = (await records.readCheckpoint(0))?.value;
   if (first?.generation === root.generation && first.position !== undefined) return [];
   const read = async (index: number) => (await records.readCheckpoint(index))?.value.member ?? [];
@@ -82,8 +88,8 @@ export async function predecessorsOf(records: SubscriptionRecords, root: Root): 
 }
 
 /**
- * The root's write begins the generation, and `changesFor` must have sealed the checkpoints by then. Each keeps its
- * `member`, so that its partition is not taken until that member has noticed and let go.
+ * Begins a generation by writing the root. `changesFor` must have sealed the checkpoints by then. Each checkpoint keeps
+ * its `member`, so that nobody takes the partition until that member has noticed and released it.
  */
 async function beginGeneration(
   records: SubscriptionRecords,
@@ -102,7 +108,7 @@ async function beginGeneration(
   }
 }
 
-/** This only tidies up, since a checkpoint of an older generation does not count. */
+/** Clears an old checkpoint. This only tidies up, since a position from an older generation is ignored anyway. */
 async function clear(records: SubscriptionRecords, index: number, generation: number): Promise<void> {
   for (;;) {
     const checkpoint = await records.readCheckpoint(index);

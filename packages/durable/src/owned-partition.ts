@@ -1,4 +1,5 @@
-// A partition from its claim to its release: the inner feed runs, and what the model acknowledges is stored.
+// Runs a partition from its claim to its release: it reads the inner feed, and stores the positions that the model
+// acknowledges.
 
 import { capabilities, isTailraceError, offer, Parking, Transactions } from '@tailrace/core';
 import type {
@@ -27,18 +28,20 @@ import { Recovery } from './loss/recovery.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 import { transactionalOf, transactionsOf } from './transactions.js';
 
-/** The time for the last write after the deadline for stopping, and for a release that has no position to save. */
+/**
+ * The time allowed for the last write once the stop timeout has passed, and for a release that has no position to save.
+ */
 const GRACE_MS = 1000;
-/** The time for storing lost records again, after the partition is lost or the deadline for stopping has passed. */
+/** The time allowed for restoring lost records once the partition is lost or the stop timeout has passed. */
 const RESTORE_MS = 3000;
-/** The time for the last write of a run that has failed, since no drain sets a deadline then. */
+/** The time allowed for the last write of a run that has failed, since no stop timeout applies then. */
 const AFTER_FAILURE_MS = 10_000;
 
 export interface DurableDependencies {
   readonly inner: Layer;
   readonly store: CheckpointStore;
   readonly intervals: SaveIntervals;
-  /** Their calls to the store end when the context's signal is aborted. */
+  /** Calls through the returned records are aborted with the context's signal. */
   readonly recordsOf: (id: string, context: Context) => SubscriptionRecords;
 }
 
@@ -68,10 +71,12 @@ class OwnedPartition implements Disposable {
   readonly #run: PartitionRun;
   readonly #claim: Claim;
   readonly #index: number;
-  /** These two are the inner run's signals. They are also aborted when a write fails. */
+  /** These two are the inner run's `draining` and `signal`. They are also aborted when a write fails. */
   readonly #draining: AbortScope;
   readonly #lost: AbortScope;
-  /** Ends the writes. It outlasts the run's own signal, so that the last position can still be stored. */
+  /**
+   * Aborts the writes. It is aborted later than the run's own signal, so that the last position can still be stored.
+   */
   readonly #writing = new AbortScope();
   readonly #records: SubscriptionRecords;
   readonly #saver: CheckpointSaver;
@@ -158,7 +163,10 @@ class OwnedPartition implements Disposable {
     };
   }
 
-  /** The reader's dead letters and transactions. It gives `undefined` if the partition has been lost meanwhile. */
+  /**
+   * The `Parking` and `Transactions` capabilities of the reader. Returns `undefined` if the partition has been lost
+   * meanwhile.
+   */
   async #offers(context: RunContext): Promise<Offer[] | undefined> {
     const { inner, store, intervals } = this.#dependencies;
     const { root, checkpoint } = this.#claim;
@@ -182,7 +190,7 @@ class OwnedPartition implements Disposable {
   async #release(): Promise<boolean> {
     const { context, known } = this.#run;
     const saver = this.#saver;
-    // Past the deadline a transaction may still be open, and the next owner must know that.
+    // After an abort a transaction may still be open, so the checkpoint stays marked for the next owner.
     const transactions = context.signal.aborted ? {} : { transactional: undefined };
     const release = { owner: undefined, member: undefined, position: saver.unsaved, ...transactions };
     const error = this.#writeFailure ?? (await this.#writer.write(release).catch((error: unknown) => error));
@@ -190,9 +198,10 @@ class OwnedPartition implements Disposable {
 
     const { checkpoint } = this.#writer;
     known.noteUnreleased(this.#index, checkpoint, saver.unsaved ?? positionOf(this.#claim.root, checkpoint));
-    // If the store has lost everything, a missing dead letter may be the first sign, and it reads as a damaged record.
+    // If the store has lost everything, the first sign may be a missing dead letter, which is reported as a damaged
+    // record.
     const wasRestored = (error === CONFLICT || isTailraceError(error, 'CORRUPT_RECORD')) && (await this.#restore());
-    // After a takeover or a reset, another run goes on from what is stored, so the refused save is no news.
+    // After a takeover or a reset, another run continues from what is stored, so the refused save needs no notice.
     const isFollowed = error === CONFLICT && (context.lease !== undefined || !context.draining.aborted);
     if (saver.unsaved !== undefined && !isFollowed && !wasRestored) {
       context.notify({ type: 'checkpoint-unsaved', error: error === CONFLICT ? changedElsewhere() : error });
@@ -200,11 +209,14 @@ class OwnedPartition implements Disposable {
     return wasRestored;
   }
 
-  /** Returns whether the store had lost the checkpoint. It runs even during a stop, which gets no later chance. */
+  /**
+   * Restores the checkpoint if the store has lost it, and returns whether it had. This runs even during a stop, since
+   * there is no later chance.
+   */
   async #restore(): Promise<boolean> {
     using restoring = new AbortScope();
     const unregister = onAbort(this.#run.context.signal, () => restoring.abortAfter(RESTORE_MS));
-    // Whatever fails here fails the next claim too, which reports it.
+    // An error here will also fail the next claim, which reports it.
     return await this.#recoveryUntil(restoring.signal)
       .restoreUnreleased()
       .catch(() => false)
@@ -217,7 +229,8 @@ class OwnedPartition implements Disposable {
     await this.#saver.saved(position, signal);
     try {
       if (restorationOf(root) === undefined) return await this.#recordsUntil(signal).readPositions(root);
-      // After a loss, a partition that has finished its scan looks as if it had not begun, until its owner has saved.
+      // After the store has lost records, a partition that has finished its scan looks as if it had not begun, so wait
+      // for its owner to save.
       const checkpoints = await this.#recoveryUntil(signal).partitions(root);
       return checkpoints.map((checkpoint) => positionOf(root, checkpoint));
     } catch (error) {
@@ -240,7 +253,10 @@ class OwnedPartition implements Disposable {
     this.#lost.abort();
   };
 
-  /** For the store calls that a model makes. If one fails, the model sees only that its reader has been aborted. */
+  /**
+   * Wraps the store calls that a model causes. If one fails, the ownership ends, and the model sees only that its
+   * reader has been aborted.
+   */
   readonly #guard = <T>(call: Promise<T>): Promise<T> =>
     call.catch((error: unknown) => {
       this.#onWriteFailure(error);

@@ -1,4 +1,5 @@
-// `prepare` for a durable subscription. It resumes from what is stored for the id, or stores the root record first.
+// Implements `prepare` for a durable subscription. It resumes from the id's stored records, or creates the root record
+// if there is none.
 
 import { TailraceError, type Context, type Definition, type Images, type Layer, type Prepared } from '@tailrace/core';
 import { quote, type Stored } from '@tailrace/core/internal';
@@ -34,21 +35,22 @@ export async function register(registration: Registration): Promise<Prepared> {
   }
 }
 
-/** This and `create` give `undefined` if the root has changed, and must be read again. */
+/** Returns `undefined` if the root has changed and must be read again. So does `create`. */
 async function resume({ inner, records, known, definition, context }: Registration, stored: Stored<Root>) {
   const { positions } = records;
   const root = stored.value;
   checkDefinition(root, definition);
   const checkpoints = await records.readCheckpoints(root);
   if (lossOf(root)) {
-    // Only the position that the error gives ends a loss. Any other start may have been in the program all along.
+    // Continue after a loss only if `start` is the very position that the error gave. Any other start may have been in
+    // the program all along, and so is no decision of the user's.
     const last = lastPosition(root, checkpoints, positions);
     if (definition.start !== last) throw storeLostError(root, checkpoints, positions);
     await reset(records, async ({ generation }) => (generation === root.generation ? last : undefined));
     return undefined;
   }
   const reached = checkpoints.map((checkpoint) => positionOf(root, checkpoint));
-  // `'auto'` keeps the images that are stored, unless they are `'none'`: its users count on getting a document.
+  // `'auto'` keeps the stored choice of images, unless that is `'none'`, because users of `'auto'` expect a document.
   const wanted = definition.images === 'auto' && root.images !== 'none' ? root.images : definition.images;
   const resumed = { ...definition, start: earliest(reached, positions), partitions: root.partitions, images: wanted };
   const prepared = await inner.prepare(resumed, context);
@@ -67,7 +69,7 @@ async function create(registration: Registration, tombstone: Stored<Tombstone> |
   if (orphans.length > 0) return markRootAsLost(registration, orphans);
   if (definition.start === 'stored') throw noPosition(definition.id, tombstone !== undefined);
   const prepared = await inner.prepare(definition, context);
-  // A `forget` that was cut short leaves checkpoints, whose fences must not be given out again.
+  // An interrupted `forget` leaves checkpoints, whose fences must not be used again.
   const swept = tombstone && (await sweep(records, tombstone));
   if (tombstone && !swept) return undefined;
   const generation = (swept?.value.generation ?? 0) + 1;
@@ -79,8 +81,9 @@ async function create(registration: Registration, tombstone: Stored<Tombstone> |
 }
 
 /**
- * Checkpoints with no root and no tombstone mean that the store has evicted the root. The new root makes every start
- * fail until a user decides. The seals make an owner that is still running notice, and store the true root again.
+ * Checkpoints with no root and no tombstone mean that the store has evicted the root. This writes a root that is marked
+ * as lost, so every start fails until a user decides what to do. It also seals the checkpoints, so that an owner which
+ * is still running notices, and stores the true root again.
  */
 async function markRootAsLost({ inner, records, definition, context }: Registration, orphans: readonly Orphan[]) {
   const prepared = await inner.prepare({ ...definition, start: 'now' }, context);

@@ -37,8 +37,8 @@ export async function runPartition(dependencies: DurableDependencies, run: Parti
 }
 
 /**
- * Begins the generation that the last run asked for. It does not if somebody else has begun one meanwhile, or if the
- * store has lost records, which only a user's reset may settle.
+ * Carries out the reset that the last run asked for. It does nothing if another process has begun a generation
+ * meanwhile, or if the root is marked as lost, which only a user's reset may clear.
  */
 async function storeRestart(records: SubscriptionRecords, recovery: Recovery): Promise<void> {
   const { known } = recovery;

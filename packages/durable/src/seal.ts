@@ -2,13 +2,17 @@
 //
 //   seal each checkpoint ──▶ write the root ──▶ tidy up
 //
-// A seal makes the owner's next save fail, so no owner goes on unaware of a new root. If the operation is cut off before
-// its write of the root, the owner waits a little and then claims its partition back, which first rewrites the root.
-// So an operation that was only slow fails in that write, and begins again.
+// Sealing rewrites a checkpoint, which makes its owner's next save fail. So no owner continues unaware of a new root.
+// If the operation is interrupted before it writes the root, the owner waits a little and then claims its partition
+// back. That claim first rewrites the root, so an operation that was only slow fails its own write of the root, and
+// starts again.
 import { inGeneration, SEAL_MS, type Checkpoint, type Root } from './formats.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
-/** `attempt` counts from 0. Each further one asks for twice the time, so that a slow store does not starve it. */
+/**
+ * `attempt` counts from 0. Each further attempt makes owners wait twice as long, so that the operation can finish on a
+ * slow store.
+ */
 export async function seal(
   records: SubscriptionRecords,
   root: Root,

@@ -13,7 +13,7 @@ import {
   type Tombstone,
 } from './formats.js';
 
-/** The stored records of one id. A write gives `undefined` if somebody else wrote first. */
+/** The stored records of one id. A write returns `undefined` if another process wrote first. */
 export class SubscriptionRecords extends Records {
   readonly id: string;
   readonly keys: Keys;
@@ -49,7 +49,7 @@ export class SubscriptionRecords extends Records {
     return this.eachPartition(layout, async (index) => (await this.readCheckpoint(index))?.value);
   }
 
-  /** All that are stored, for when no root says how many there are. */
+  /** Finds the checkpoints by listing keys, for when there is no root to say how many there are. */
   async findCheckpoints(): Promise<{ index: number; checkpoint: Checkpoint }[]> {
     const listed = partitionsAmong(await this.store.listKeys(`${this.keys.prefix}checkpoint/`));
     const found = await mapInBatches(listed, async (index) => {
@@ -67,7 +67,9 @@ export class SubscriptionRecords extends Records {
     return mapInBatches([...Array(partitions).keys()], visit);
   }
 
-  /** Ends a transaction that the checkpoint's owner may have left open, on which a write to it would wait. */
+  /**
+   * Ends a transaction that the checkpoint's owner may have left open, since it would block a write to the checkpoint.
+   */
   async endOpenTransaction(checkpoint: Stored<Checkpoint> | undefined): Promise<void> {
     if (checkpoint?.value.transactional) await this.store.endTransactions(checkpoint.key);
   }

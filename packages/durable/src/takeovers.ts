@@ -1,5 +1,6 @@
-// A change that ends the process, or blocks it for longer than the lease, is met by each new owner in turn. None of them
-// lives to report it, so the checkpoint counts the takeovers, and each process that has seen a count follows it.
+// Reports a partition that keeps being taken over. A change that crashes the process, or blocks it for longer than the
+// lease, does so to each new owner in turn, and none of them can report it. So the checkpoint counts the takeovers, and
+// every process that has seen a count polls it.
 import type { Context } from '@tailrace/core';
 import { sleep } from '@tailrace/core/internal';
 import { inGeneration, positionOf, type Checkpoint, type Root } from './formats.js';
@@ -9,7 +10,10 @@ import type { SubscriptionRecords } from './subscription-records.js';
 const REPORTED_FROM = 3;
 const POLL_MS = 2000;
 
-/** The count that a claim writes over this checkpoint. An owner that is still named there has not let go. */
+/**
+ * The count that a new claim stores. If the checkpoint still names an owner, that owner did not release it, so the
+ * claim is a takeover.
+ */
 export function takeoversAfter(root: Root, previous: Checkpoint | undefined): number | undefined {
   const { takeovers = 0, owner } = inGeneration(root, previous) ?? {};
   return takeovers + (owner === undefined ? 0 : 1) || undefined;
@@ -55,7 +59,7 @@ export class TakeoverWatch {
     this.#isPolling = true;
     while (this.#followed.size > 0 && !signal.aborted) {
       await sleep(POLL_MS, signal);
-      // Trouble with the store is reported by those who depend on it.
+      // Store failures are reported by the calls that depend on the store, not by this poll.
       await this.#poll().catch(() => {});
     }
     this.#isPolling = false;

@@ -5,9 +5,14 @@ import type { CheckpointFields, CheckpointWriter } from './checkpoint-writer.js'
 import type { PartitionLetters } from './letters/partition-letters.js';
 
 const DEFAULT_TTL_MS = 10_000;
-/** The server must have ended a frozen owner's transaction by the time that its partition is taken over. */
+/**
+ * A transaction's idle timeout is this share of the lease, so the server has ended a frozen owner's transaction before
+ * its partition is taken over.
+ */
 const IDLE_SHARE_OF_TTL = 0.8;
-/** So many transient failures in a row may be the work of a transaction that the last owner began after the claim. */
+/**
+ * This many transient failures in a row may be caused by a transaction that the previous owner began after the claim.
+ */
 const END_TRANSACTIONS_AFTER = 3;
 
 export function transactionalOf(store: CheckpointStore): TransactionalStore<unknown> {
@@ -29,13 +34,16 @@ export interface TransactionDependencies {
   readonly guard: <T>(call: Promise<T>) => Promise<T>;
 }
 
-/** The checkpoint is put last, so that a transaction locks it only for a moment. */
+/**
+ * The `Transactions` capability for one partition. A transaction writes the checkpoint last, so that it locks it only
+ * for a moment.
+ */
 export function transactionsOf(
   { store, writer, letters, guard }: TransactionDependencies,
   { lease, signal }: RunContext,
 ): Transactions {
   const options = { key: writer.key, idleMs: Math.ceil((lease?.ttlMs ?? DEFAULT_TTL_MS) * IDLE_SHARE_OF_TTL) };
-  /** Errors that came before the handler was called. */
+  /** Errors that occurred before the handler was called. They count as transient. */
   const beforeHandler = new WeakSet<object>();
   let transientFailures = 0;
 

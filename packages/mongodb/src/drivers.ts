@@ -3,7 +3,10 @@ import type { Db } from 'mongodb';
 import { bsonOf, type Bson } from './bson/library.js';
 import { codecOf } from './change/codec.js';
 
-/** For the mirror, whose target may be of another copy of the driver than its source. It asks by this name. */
+/**
+ * Gives the mirror a codec for its target, whose client may come from another copy of the driver than the source's. The
+ * mirror looks this capability up by its name.
+ */
 export const Drivers = defineCapability<typeof driverOf>('tailrace.mongodb.drivers');
 
 export function driverOf(db: Db): { codec: Codec; deserialize: Bson['deserialize'] } {

@@ -22,7 +22,7 @@ export function historyOf(db: Db): History {
   };
 }
 
-/** Why the oplog cannot be read, if that will last. */
+/** Explains an error that means that the oplog can never be read with this client. Rethrows any other error. */
 function reasonOf(error: unknown): string {
   if (codeOf(error) === Code.outsideStrictApi) {
     return "The strict Stable API does not tell the oplog's size. Remove serverApi.strict, or give createTailrace a url.";
@@ -35,7 +35,7 @@ function reasonOf(error: unknown): string {
 
 const isRefusal = (error: unknown) => ['unauthorized', 'unsupported'].includes(classifyMongoError(error));
 
-/** Or else why there is none. */
+/** Returns the oplog's window, or a sentence that says why there is none. */
 async function readWindow(db: Db, signal: AbortSignal): Promise<HistoryWindow | string> {
   const { setName, msg, localTime } = await db.command({ hello: 1 }, { ...READ, signal });
   if (msg === 'isdbgrid') {
@@ -55,7 +55,10 @@ async function readWindow(db: Db, signal: AbortSignal): Promise<HistoryWindow | 
   return { oldest: new Date(first.ts.t * 1000), newest: new Date(seconds * 1000), spareMs };
 }
 
-/** `minRetentionHours` keeps entries whatever their size. Zero if it is not set, or this user may not know. */
+/**
+ * The server keeps oplog entries for `minRetentionHours`, whatever their size. Returns zero if that is not set, or if
+ * this user may not read it.
+ */
 async function readRetentionMs(db: Db, signal: AbortSignal): Promise<number> {
   const status = await db
     .command({ serverStatus: 1, metrics: 0, wiredTiger: 0 }, { ...READ, signal })

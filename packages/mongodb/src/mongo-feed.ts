@@ -39,10 +39,12 @@ import { guardAgainstRawErrors } from './server/raw-errors.js';
 import { readHead } from './server/source-info.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 
-/** A server that has not confirmed a close by then is gone, and its cursor with it. */
+/**
+ * How long a run waits for its cursors to close. A server that takes longer is presumed gone, along with its cursors.
+ */
 const CLOSE_MS = 1000;
 
-/** The driver's `Db`, by its shape, so that one from another copy of the driver fits. */
+/** The driver's `Db`. It is typed by shape, so that a `Db` from another copy of the driver is accepted. */
 export interface DbLike {
   readonly databaseName: string;
   watch(...args: never[]): unknown;
@@ -53,7 +55,7 @@ export interface MongoFeedOptions {
   readonly watchdog?: WatchdogOptions | undefined;
 }
 
-/** The changes of one database. The client stays the caller's: it is never closed here. */
+/** A feed of one database's changes. The caller keeps ownership of the client: Tailrace never closes it. */
 export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Feed {
   const given = database as Db;
   if (typeof given?.databaseName !== 'string' || typeof given.client?.startSession !== 'function') {
@@ -81,7 +83,10 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     }
   }
 
-  /** Checks each collection's ids before it gives out the first position that holds one. */
+  /**
+   * A scan for a client that decrypts. It checks that a collection's ids are not encrypted before it yields a position
+   * that holds one.
+   */
   async function* scanPlainIds(options: ScanOptions, scan: ScanRequest): ReturnType<Snapshots['scan']> {
     let latest = scan.state;
     let checked: string | undefined;
@@ -143,7 +148,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
       const message = checkSocketTimeout(db, watchdog.timeoutMs);
       if (message && !hasWarned) context.notify({ type: 'setup-warning', message });
       hasWarned = true;
-      // Any process may come to own every partition.
+      // Reserve a connection for every partition, since this process may come to own them all.
       for (let index = 0; index < partitions; index++) reserveConnection(db, id, index, context.signal);
       const attempt = (signal: AbortSignal) => prepare(db, definition, { signal, notify: context.notify });
       return ask(definition, context, unlessNeverReady(attempt));

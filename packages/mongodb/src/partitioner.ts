@@ -12,7 +12,9 @@ import { patiently } from './server/patiently.js';
 import { READ } from './server/read-options.js';
 import type { Watchdog } from './watchdog/watchdog.js';
 
-/** The hash is the server's, so the server is asked, with the expression that divides the stream. */
+/**
+ * Only the server can compute the partition hash, so this sends it the keys and the expression that the stream uses.
+ */
 export function partitionerOf(db: Db, watchdog: Watchdog): Partitioner {
   const bson = bsonOf(db);
   return {
@@ -41,7 +43,7 @@ export function partitionerOf(db: Db, watchdog: Watchdog): Partitioner {
   };
 }
 
-/** The change's event with nothing but its key. The rest may be too large to send, or not be decodable. */
+/** The change's event, reduced to its partition key. The other fields may be too large to send, or undecodable. */
 function keyEventOf(change: Change, keyBy: string, bson: Bson): Buffer {
   const path = keyBy.split('.');
   const parts = exactElements(change).flatMap((element) => {
@@ -58,7 +60,9 @@ function keyEventOf(change: Change, keyBy: string, bson: Bson): Buffer {
   return event;
 }
 
-/** Keeps what a field path reads of the value. Such a path goes through every item of an array. */
+/**
+ * Reduces a value to the part that a field path reads. As in MongoDB, the path is applied to every item of an array.
+ */
 function narrow(element: Element, path: readonly string[]): Element {
   const { type, name, value } = element;
   if (path.length === 0) return element;

@@ -19,7 +19,7 @@ import { majorityWatchOf, NO_MAJORITY } from './watchdog/majority.js';
 /** `start: new Date()` should work from a host whose clock is a little ahead of the server's. */
 const CLOCK_SLACK_SECONDS = 60;
 
-/** Refuses all that can be known to be wrong, and turns the start into a position. */
+/** Checks the definition against the server, so that mistakes fail `subscribe`, and turns the start into a position. */
 export async function prepare(db: Db, definition: Definition, { signal, notify }: Context): Promise<Prepared> {
   const info = await readSourceInfo(db, definition.source, signal);
   const { selection, deployment } = info;
@@ -82,7 +82,10 @@ async function checkPlan({ db, selection, collections, plan }: PlannedSource, si
   }
 }
 
-/** A primary that has never had a majority since it started lets no stream open, and says only that time ran out. */
+/**
+ * Awaits `opening`, and gives its timeout a better message if writes are not reaching a majority. A primary that has
+ * had no majority since it started lets no stream open, and reports only that time ran out.
+ */
 async function namingLateMajority(db: Db, signal: AbortSignal, opening: Promise<void>): Promise<void> {
   using waiting = new AbortScope(signal);
   let isLate = false;

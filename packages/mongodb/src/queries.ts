@@ -30,7 +30,7 @@ export function queriesOn(db: Db, watchdog: Watchdog): Queries {
   };
 }
 
-/** A user with rights on single collections may not read their options, but may ask how a query would be run. */
+/** A user with rights on single collections may not read their options, but can learn the collation from `explain`. */
 async function settings(db: Db, { collection, signal }: QueryRequest): ReturnType<Queries['settings']> {
   const [facts] = await readCatalog(db, [collection], signal);
   if (!facts || facts.hasImages !== undefined) return facts;
@@ -40,7 +40,10 @@ async function settings(db: Db, { collection, signal }: QueryRequest): ReturnTyp
   return { collation: planner?.collation as Collation | undefined };
 }
 
-/** The session makes a majority read wait for the last write. Without that it could lie before a stream's start. */
+/**
+ * The session makes the majority read wait for the last write. Otherwise the result could be older than a stream's
+ * start, and miss changes in between.
+ */
 async function find(db: Db, request: QueryRequest, query: Find): Promise<Found> {
   const { collection, signal } = request;
   const bson = bsonOf(db);
@@ -64,8 +67,9 @@ async function find(db: Db, request: QueryRequest, query: Find): Promise<Found> 
 }
 
 /**
- * The server refuses to wait for a time that its clock has not reached. A stream that has just opened stands one tick
- * ahead, at a write that is still to come. A router's clock can also lag, and a count brings it up to that of the shards.
+ * Limits `time` to the server's clock, because the server refuses to wait for a time that it has not reached. A stream
+ * that has just opened is one tick ahead of the clock. A router's clock can also lag behind its shards', and a `count`
+ * brings it up to date.
  */
 async function withinClock(db: Db, request: QueryRequest, session: ClientSession, time: Time): Promise<Time> {
   const clock = (): Time => session.clusterTime?.clusterTime ?? time;

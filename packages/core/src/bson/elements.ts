@@ -9,7 +9,10 @@ export interface Element {
   readonly value: Buffer;
 }
 
-/** The top-level fields of a document that the server has sent, and so has validated. Nothing is decoded. */
+/**
+ * The top-level fields of a BSON document, with their values undecoded. It does not validate the document, which must
+ * come from the server.
+ */
 export function elementsOf(document: Uint8Array): Element[] {
   const buffer = Buffer.from(document.buffer, document.byteOffset, document.byteLength);
   const elements: Element[] = [];

@@ -1,12 +1,15 @@
-// Dead letters are stored under keys that are made of this text, so it must never change.
+// Stored dead letters have keys that are made of this text, so it must never change.
 
 import { isDate, isRegExp, isUint8Array } from 'node:util/types';
 import type { Document } from '../contracts/change.js';
 
-/** Dates outside JavaScript's range all decode alike. */
+/** Every date outside JavaScript's range decodes to an invalid Date, so they all share this key. */
 export const FAR_DATE_KEY = 'date:far';
 
-/** Text that is equal for equal decoded values. Numbers of different types are equal, as they are to MongoDB. */
+/**
+ * Returns text that is equal for equal decoded values. Numbers of different BSON types are equal, as they are to
+ * MongoDB.
+ */
 export function valueKey(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'number' || typeof value === 'bigint') return numberText(value);

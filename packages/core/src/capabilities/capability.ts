@@ -2,16 +2,19 @@ import { TailraceError } from '../errors/tailrace-error.js';
 
 declare const offers: unique symbol;
 
-/** The key to something that a layer offers. Keys are equal by name, so two copies of a package agree. */
+/**
+ * A typed key for looking up something that a layer offers. Keys are compared by name, so two copies of a package
+ * agree.
+ */
 export interface Capability<T> {
   readonly name: string;
-  /** What to add to a feed that lacks it. */
+  /** The advice in the error that `requireCapability` throws when no layer offers it. */
   readonly advice: string | undefined;
   readonly [offers]?: T;
 }
 
 export interface Capable {
-  /** The outermost layer that offers it. Looks through every wrapper, from either model. */
+  /** Returns the capability from the outermost layer that offers it, or `undefined` if none does. */
   readonly capability: <T>(key: Capability<T>) => T | undefined;
 }
 
@@ -28,13 +31,15 @@ export function offer<T>(key: Capability<T>, value: NoInfer<T>): Offer {
   return { name: key.name, value };
 }
 
-/** The `capability` member of a layer: its own offers first, then those of the layer that it wraps. */
+/**
+ * Makes a layer's `capability` function. It looks in the layer's own offers first, and then in the layer that it wraps.
+ */
 export function capabilities(own: readonly Offer[], inner?: Capable): Capable['capability'] {
   const byName = new Map(own.map(({ name, value }) => [name, value]));
   return <T>(key: Capability<T>) => (byName.get(key.name) as T | undefined) ?? inner?.capability(key);
 }
 
-/** Finds a capability that `user` cannot work without. */
+/** Returns the capability, or throws `MISSING_CAPABILITY`. `user` names the feature that needs it, for the message. */
 export function requireCapability<T>(layer: Capable, key: Capability<T>, user: string): T {
   if (typeof (layer as Partial<Capable> | undefined)?.capability !== 'function') {
     throw new TailraceError('INVALID_OPTIONS', `${user} takes a feed, such as mongoFeed(db) from @tailrace/mongodb.`);

@@ -13,22 +13,25 @@ export interface Description {
   readonly images: Images;
   readonly keyBy: string | undefined;
   readonly partitions: readonly PartitionDescription[];
-  /** Every start fails with `STORE_LOST`, until a reset or a forget. */
+  /** Set if the store has lost records. Every start then fails with `STORE_LOST`, until a reset or a forget. */
   readonly storeLost?: true;
 }
 
 export interface PartitionDescription {
   readonly index: number;
-  /** The host and process that last claimed it, unless that process has let go. */
+  /** The host and process that last claimed the partition. It is `undefined` once that process has released it. */
   readonly owner: string | undefined;
   readonly fence: number;
   readonly position: Position;
   readonly time: Date;
   /** The age of the stored position. */
   readonly lagMs: number;
-  /** How many it has. */
+  /** The number of dead letters in this partition. */
   readonly deadLetters: number;
-  /** How often it has been taken from an owner that had not let go, since its position last moved. Absent for never. */
+  /**
+   * How often the partition was taken from an owner that had not released it, since its position last moved. Absent if
+   * never.
+   */
   readonly takeovers?: number;
 }
 
@@ -38,27 +41,37 @@ export interface Layout {
 }
 
 export interface StoredLayout extends Layout {
-  /** The members that had a partition before a repartition. Each must have let go before any new one is read. */
+  /**
+   * The members that owned a partition before a repartition. All must release theirs before any new partition is read.
+   */
   readonly predecessors: readonly string[];
 }
 
-/** Who asks, and for how long. */
+/** The subscription's id, the signal that aborts the call, and where its notices go. */
 export type AdminRequest = Pick<FeedRequest, 'id' | 'signal' | 'notify'>;
 
-/** What is stored for each id. These work from any process, subscribed or not. */
+/**
+ * Reads and changes what is stored for each id. These methods work from any process, whether or not it is subscribed.
+ */
 export interface Checkpoints {
   ids(request: Omit<AdminRequest, 'id'>): Promise<string[]>;
-  /** `undefined`: nothing is stored. */
+  /** Returns `undefined` if nothing is stored for the id. */
   describe(request: AdminRequest): Promise<Description | undefined>;
   /** Begins a new generation at `to`. */
   reset(request: AdminRequest, to: Start): Promise<void>;
   repartition(request: AdminRequest, count: number): Promise<void>;
-  /** For a prepared request. Fails with `FORGOTTEN` if its id has been forgotten since. It stores lost records again. */
+  /**
+   * The current generation and partition count for a prepared request. It stores lost records again, and fails with
+   * `FORGOTTEN` if the id has been forgotten since it was prepared.
+   */
   layout(request: FeedRequest): Promise<StoredLayout>;
   forget(request: AdminRequest): Promise<void>;
-  /** With an `id`, that letter or none. */
+  /** Lists dead letters. With an `id`, it returns only that letter, if it exists. */
   letters(request: AdminRequest, which: ListLettersOptions & { id?: string }): Promise<DeadLetter[]>;
-  /** Stores a request for one letter or for all, and gives their number. */
+  /**
+   * Stores a request to retry or discard one letter, or all if `id` is undefined, which the owners then carry out.
+   * Returns the number of letters.
+   */
   askOwner(request: AdminRequest, action: LetterAction, id: string | undefined): Promise<number>;
 }
 

@@ -10,19 +10,22 @@ export interface ExactBson {
 }
 
 /**
- * A change without the losses of decoding: number types, the order of numeric keys, dates outside JavaScript's range.
- * It takes the very object that was delivered, not a copy.
+ * Gives access to a change's exact BSON. Decoding loses number types, the order of numeric keys, and dates outside
+ * JavaScript's range. Pass the very object that was delivered: a copy is refused.
  */
 export interface Codec {
   bson(change: Change<unknown>): ExactBson;
   encode(change: Change<unknown>): string;
-  /** A change that cannot be decoded is an `UNDECODABLE_CHANGE`, unless `lossy` asks for it as nearly as it can be read. */
+  /**
+   * Reads the text that `encode` made. Throws `UNDECODABLE_CHANGE` if the change cannot be decoded, unless `lossy` is
+   * set, which decodes as much as possible.
+   */
   decode(text: string, options?: { lossy?: boolean }): Change;
-  /** Its size in bytes, as it was sent. Zero for anything but a delivered change. */
+  /** The change's size in bytes, as the server sent it. Zero for anything but a delivered change. */
   size(change: Change<unknown>): number;
   /**
-   * An aggregation expression whose value is exactly this BSON document. It is `{ $literal: Map }` whenever the driver
-   * can send the document as it is, which is unless it holds a date outside JavaScript's range.
+   * An aggregation expression whose value is exactly this BSON document. It is `{ $literal: Map }`, unless the document
+   * holds a date outside JavaScript's range, which the driver cannot send as it is.
    */
   expression(document: Uint8Array): Document;
 }

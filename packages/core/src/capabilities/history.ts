@@ -13,8 +13,8 @@ export interface History {
   /** Whether a stream can still begin at that time. */
   reaches(request: Pick<FeedRequest, 'source' | 'signal'>, time: Date): Promise<boolean>;
   /**
-   * `undefined` if this user or this client may not know, or the source has no single history. `onUnknown` is then told
-   * why, in sentences that give the next step.
+   * Returns `undefined` if this user or this client may not read the window, or if the source has no single history, as
+   * a sharded cluster has none. It then calls `onUnknown` with the reason and what to do about it.
    */
   window(
     request: Pick<FeedRequest, 'signal'> & { onUnknown?: (reason: string) => void },
@@ -23,7 +23,7 @@ export interface History {
 
 export const History = defineCapability<History>('tailrace.history', ADD_A_SOURCE);
 
-/** How long a position of that time can stay where it is before its history is lost. */
+/** How much longer a position at `time` can stand still before the history no longer reaches it. */
 export function timeLeftMs({ oldest, spareMs }: HistoryWindow, time: Date): number {
   return Math.max(0, time.getTime() - oldest.getTime() + spareMs);
 }

@@ -13,15 +13,20 @@ export interface HandlerCall {
   readonly isBatch: boolean;
 }
 
-/** Must call `proceed` once, at once, and return or throw what that does. A result that is a promise may be wrapped. */
+/**
+ * Wraps a handler call. It must call `proceed` exactly once, synchronously, and return or throw what that does. If the
+ * result is a promise, it may return one that wraps it.
+ */
 export type Interceptor = (call: HandlerCall, proceed: () => unknown) => unknown;
 
-/** For telemetry. `listen` and `intercept` return the function that undoes them. */
+/** Hooks for telemetry. `listen` and `intercept` each return a function that removes the hook. */
 export interface Observation {
   status(): Status[];
   listen(listener: (notice: Notice) => void): () => void;
   intercept(interceptor: Interceptor): () => void;
-  /** Gives a notice to the log and to every listener. It is for a package that stands on a model, such as the mirror. */
+  /**
+   * Sends a notice to the log and to every listener. It is for a package that is built on a model, such as the mirror.
+   */
   publish?(notice: Notice): void;
   /** Aborted once everything is closed. */
   readonly lifetime: AbortSignal;

@@ -2,7 +2,10 @@ import { defineCapability } from './capability.js';
 
 /** A feed that shares partitions with other processes. */
 export interface Peers {
-  /** Until it is disposed, the owners elsewhere store their quiet positions promptly. */
+  /**
+   * Until the result is disposed of, owners in other processes save quiet positions every `checkpoint.every` instead of
+   * every `quietEvery`.
+   */
   awaitProgress(id: string): Disposable;
 }
 

@@ -11,27 +11,32 @@ export interface QueryRequest extends Pick<FeedRequest, 'signal' | 'notify'> {
 export interface Find {
   readonly where: Document;
   readonly projection: Document | undefined;
-  /** Empty for the server's own order, as that of `$near`. */
+  /** Empty to keep the server's own order, such as that of `$near`. */
   readonly sort: readonly (readonly [path: string, direction: 1 | -1])[];
   readonly limit: number;
-  /** The result must hold every change up to here, as well as all that is committed now. */
+  /** The result must reflect every change up to this position, as well as everything that is committed now. */
   readonly after: Position | undefined;
 }
 
 export interface Found {
   readonly documents: Document[];
-  /** Each of them as BSON, from a source that has `exactKey`. */
+  /** The same documents as BSON. A source that has `exactKey` sets this. */
   readonly bson?: readonly Uint8Array[];
-  /** They hold every change with a `version` up to this one, and perhaps later ones. */
+  /** The documents reflect every change with a `version` up to this one, and perhaps later ones. */
   readonly version: string;
 }
 
-/** A source that answers queries. `settings` and `find` ride out elections and network trouble, and work without a stream. */
+/**
+ * A source that answers queries. `settings` and `find` retry through elections and network errors, and need no open
+ * stream.
+ */
 export interface Queries {
-  /** `undefined`: there is no such collection. */
+  /** Returns `undefined` if there is no such collection. */
   settings(request: QueryRequest): Promise<{ readonly collation: Collation | undefined } | undefined>;
   find(request: QueryRequest, find: Find): Promise<Found>;
-  /** A change's `documentKey` as BSON. Without it, ids that decode alike can be taken for one. */
+  /**
+   * A change's `documentKey` as BSON. Without it, two different ids that decode to the same value are treated as one.
+   */
   exactKey?(change: Change): Uint8Array;
 }
 

@@ -3,31 +3,37 @@ import type { Position } from '../contracts/position.js';
 import type { ChangesItem, GapItem, UndecodableItem } from '../contracts/reader.js';
 import { ADD_A_SOURCE, defineCapability } from './capability.js';
 
-/** Where a scan stands. */
+/** The point from which a scan continues. */
 export interface ScanPlace {
-  /** T0. Every read of the scan sees all up to here, so a stream from here leaves no gap. */
+  /**
+   * The position at which the snapshot began. Every read of the scan sees all changes up to here, so a stream from here
+   * leaves no gap.
+   */
   readonly from: Position;
-  /** The source's own text, in ASCII. */
+  /** The scan's progress, as ASCII text that only the source interprets. */
   readonly state: string;
 }
 
 export interface ScanRequest extends ScanPlace {
-  /** Makes the position that resumes from a state. It is called in the order of delivery. */
+  /** Turns a state into the position that resumes from it. The scan calls it in the order of delivery. */
   readonly positionOf: (state: string) => Position;
-  /** Called once the items so far have been taken. */
+  /** Called after the consumer has taken the items so far. */
   readonly onProgress: (rows: number, total: number) => void;
 }
 
 /** A source that can also list the documents that it has. */
 export interface Snapshots {
-  /** Fixes T0. `version` is that of the rows, and sorts before those of later changes. */
+  /**
+   * Fixes the position at which the snapshot begins. Every row has the returned `version`, which sorts before those of
+   * later changes.
+   */
   begin(request: FeedRequest): Promise<ScanPlace & { version: string }>;
   /**
-   * The rest of the rows, until the request's `signal` is aborted. Having ended by itself, the scan is complete. A gap
-   * says that the oplog has lost T0, or that a collection has gone under the scan.
+   * Yields the remaining rows. If it ends without the request's `signal` being aborted, the scan is complete. A gap
+   * means that the oplog no longer reaches `from`, or that a collection was dropped during the scan.
    */
   scan(request: FeedRequest, scan: ScanRequest): AsyncIterable<ChangesItem | GapItem | UndecodableItem>;
-  /** Throws `INVALID_OPTIONS` for a state that no scan could go on from. */
+  /** Throws `INVALID_OPTIONS` for a state that a scan cannot continue from. */
   checkState?(state: string): void;
 }
 

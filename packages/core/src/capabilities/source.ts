@@ -18,9 +18,9 @@ export interface Positions {
 
 export const Positions = defineCapability<Positions>('tailrace.positions', ADD_A_SOURCE);
 
-/** The newest end of a feed. */
+/** Tells how far the source has come, so that a caller can wait until a reader has caught up. */
 export interface Head {
-  /** The position just after all that is committed now. */
+  /** The position just after everything that is committed now. */
   read(request: FeedRequest): Promise<Position>;
   /** Whether a reader that has handled `position` has handled all that came before `head`. */
   reached(position: Position, head: Position): boolean;
@@ -28,7 +28,10 @@ export interface Head {
 
 export const Head = defineCapability<Head>('tailrace.head', ADD_A_SOURCE);
 
-/** The source goes on giving positions while no change matches. Otherwise a stored position could fall off the oplog. */
+/**
+ * Offered by a source that keeps yielding positions while no change matches. Without that, a stored position could fall
+ * off the oplog.
+ */
 export interface QuietPositions {
   /** How often an idle source is asked for its position. */
   readonly intervalMs: number;
@@ -38,7 +41,10 @@ export const QuietPositions = defineCapability<QuietPositions>('tailrace.quiet-p
 
 /** Applies the source's partitioning to changes that are no longer in the stream, such as dead letters. */
 export interface Partitioner {
-  /** The partition that would deliver each change, if there were `count`. The changes come from the codec. */
+  /**
+   * The partition that would deliver each change if there were `count` partitions. The changes must come from
+   * `Codec.decode`.
+   */
   partitionsOf(
     request: Pick<FeedRequest, 'id' | 'keyBy' | 'signal' | 'notify'>,
     changes: readonly Change[],

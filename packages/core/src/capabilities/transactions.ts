@@ -2,14 +2,17 @@ import type { Position } from '../contracts/position.js';
 import { defineCapability } from './capability.js';
 import type { Parked } from './parking.js';
 
-/** Commits a handler's writes together with the progress that they stand for. */
+/** Commits a handler's writes in one transaction with the checkpoint that records them as handled. */
 export interface Transactions {
   /**
-   * `work` gives the position that it has reached, or else has handled `letter`. It resolves if all was committed and
-   * rejects if nothing was, unless the reader's `signal` has been aborted.
+   * Runs `work` in a transaction. For live changes, `work` returns the position that it has reached. For a dead letter,
+   * pass it as `letter`, and the transaction removes it.
+   *
+   * It resolves if everything was committed, and rejects if nothing was. If the reader's `signal` has been aborted, a
+   * rejection leaves the outcome unknown.
    */
   commit(work: (transaction: unknown) => Promise<Position | undefined>, letter?: Parked): Promise<void>;
-  /** Whether the error of a `commit` is the store's trouble, and says nothing about the changes. */
+  /** Whether an error from `commit` is a temporary failure of the store, and so says nothing about the changes. */
   isTransient(error: unknown): boolean;
 }
 

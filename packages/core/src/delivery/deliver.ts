@@ -4,7 +4,10 @@ import type { Notify } from '../contracts/notice.js';
 import type { ChangeReader } from '../contracts/reader.js';
 import type { Work } from './work.js';
 
-/** All that a model adds: it gives one reader's items to the user's code, acknowledges them, and updates `work`. */
+/**
+ * The part that each model implements. It passes one reader's items to the user's code, acknowledges them, and updates
+ * `work`.
+ */
 export interface Deliver {
   (reader: ChangeReader, tools: DeliveryTools): Promise<void>;
   readonly needs?: Needs;
@@ -13,10 +16,10 @@ export interface Deliver {
 export interface DeliveryTools {
   readonly work: Work;
   readonly notify: Notify;
-  /** They go around each call of a handler. The list changes in place. */
+  /** The model wraps each handler call in these. The array is changed in place, so read it for each call. */
   readonly interceptors: readonly Interceptor[];
   /** Aborted when the subscription stops for good, but not for a pause or a reset. */
   readonly stopping: AbortSignal;
-  /** How long the work in flight may take after the reader has failed, since no drain sets a deadline then. */
+  /** How long the work in flight may take after the reader has failed. No drain sets a deadline in that case. */
   readonly stopTimeoutMs: number;
 }

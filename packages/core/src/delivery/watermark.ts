@@ -2,7 +2,7 @@ import type { Position } from '../contracts/position.js';
 
 export interface Ticket<T> {
   readonly value: T;
-  /** Its own position, or that of finished work right behind it. */
+  /** The position that is safe once this work and all before it is done. It advances as later work finishes. */
   position: Position;
   done: boolean;
   previous: Ticket<T> | undefined;
@@ -10,10 +10,10 @@ export interface Ticket<T> {
 }
 
 /**
- * Turns work that finishes in any order into positions that never pass unfinished work.
+ * Tracks work that finishes in any order, and returns positions that never pass unfinished work.
  *
- * Only unfinished work is kept. Finished work hands its position to the ticket before it, so memory follows what is
- * outstanding, however long the oldest ticket takes.
+ * It keeps only unfinished work, in a linked list. A ticket that finishes hands its position to the ticket before it.
+ * So memory depends on how much is unfinished, and not on how long the oldest ticket takes.
  */
 export class Watermark<T> {
   #first: Ticket<T> | undefined;
@@ -54,7 +54,7 @@ export class Watermark<T> {
     return undefined;
   }
 
-  /** A position with no work of its own. Returns it if nothing is outstanding before it. */
+  /** Notes a position that has no work of its own. Returns it if no earlier work is unfinished. */
   pass(position: Position): Position | undefined {
     if (!this.#last) return position;
     this.#last.position = position;

@@ -1,12 +1,14 @@
 // Behind a load balancer, MongoDB's driver pins a cursor or a transaction to one connection. Closing the cursor or
-// aborting the transaction sends a command on that connection and returns it to the pool, even while another command
-// is in flight on it. Each later query on that connection then gets the reply to the one before.
+// aborting the transaction sends a command on that connection and returns it to the pool, even while another command is
+// in flight on it. Each later query on that connection then gets the reply to the one before.
 //
-// All here goes by shape, since the client may be of another copy of the driver.
+// The driver has no public way to avoid that, so this file relies on these internals:
+// `session.pinnedConnection.onError`, a cursor's `session` and `signal`, and that an abort calls the cursor's `close`.
+// They are typed by shape, since the client may come from another copy of the driver.
 
 import { setUnblockedTimeout } from '../async/timers.js';
 
-/** For `killCursors`, which on a silent socket would keep the connection out of the pool. */
+/** The time limit for `killCursors`, which on a silent socket would keep the connection out of the pool for ever. */
 const KILL_MS = 2000;
 
 interface DriverCursor {
@@ -27,8 +29,9 @@ export function closePinnedConnection(session: object | null | undefined, reason
 }
 
 /**
- * Makes it safe to abort the `signal` of a driver's cursor, on which the driver closes the cursor at once. Behind a
- * load balancer the abort closes the connection instead, and the cursor is closed when the result is disposed of.
+ * Makes it safe to abort the `signal` of a driver's cursor. The driver closes the cursor at once on an abort. Behind a
+ * load balancer this makes the abort close the connection instead, and closes the cursor when the result is disposed
+ * of.
  */
 export function guardCursor(cursor: DriverCursor): AsyncDisposable {
   const own = cursor as { readonly session?: object | null; readonly signal?: AbortSignal };
@@ -46,13 +49,13 @@ export function guardCursor(cursor: DriverCursor): AsyncDisposable {
   };
 }
 
-/** `cursor.toArray()`, for a cursor that has a `signal`. */
+/** Like `cursor.toArray()`, but safe for a cursor that has a `signal`. */
 export async function readAll<T>(cursor: DriverCursor & { toArray(): Promise<T[]> }): Promise<T[]> {
   await using _ = guardCursor(cursor);
   return await cursor.toArray();
 }
 
-/** What `findOne` gives, for a cursor that has a `signal`. */
+/** Like `findOne`, but safe for a cursor that has a `signal`. */
 export async function readFirst<T>(
   cursor: DriverCursor & { limit(most: number): unknown; toArray(): Promise<T[]> },
 ): Promise<T | undefined> {

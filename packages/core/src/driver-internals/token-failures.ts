@@ -1,5 +1,8 @@
-// With MONGODB-OIDC, the driver passes on whatever the application's token callback throws, as the error of the command
-// that needed the token. Nothing tells that error from a handler's own, and no event reports it when a token is renewed.
+// With MONGODB-OIDC, whatever the application's token callback throws becomes the error of the command that needed the
+// token. Nothing distinguishes that error from a handler's own, and no event reports it when a token is renewed.
+//
+// So this file relies on these internals: it finds the client's auth provider through `client.s.authProviders`, and
+// wraps its `auth` method to mark the errors.
 
 const MARK = Symbol.for('tailrace.mongodb.token-failure');
 
@@ -13,8 +16,8 @@ interface Client {
 }
 
 /**
- * Has `classifyMongoError` take the failures of this MongoClient's token callback for transient. The application still
- * gets the same errors. This uses the driver's internals, and does nothing if a later driver lacks them.
+ * Makes `classifyMongoError` treat the failures of this MongoClient's token callback as transient. The application
+ * still gets the same errors. It does nothing if a later driver lacks the internals.
  */
 export function markTokenFailures(client: object): void {
   const { options, s } = client as Client;
@@ -31,7 +34,8 @@ export function isTokenFailure(error: object): boolean {
 }
 
 function markAndRethrow(error: unknown): never {
-  // An error of the driver, such as the server's refusal of the token, says itself what it is.
+  // The driver's own errors, such as the server's refusal of the token, are classified by their code, so leave them
+  // unmarked.
   const isDrivers = typeof error !== 'object' || error === null || 'errorLabels' in error;
   if (!isDrivers) Reflect.defineProperty(error, MARK, { value: true });
   throw error;

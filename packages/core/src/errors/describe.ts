@@ -8,7 +8,10 @@ const LONGEST_MESSAGE = 8000;
 // oxlint-disable-next-line no-control-regex -- these are what it escapes
 const CONTROL = /[\u0000-\u001f\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
-/** Escapes whatever could move a terminal's cursor, start a line in a log or reorder text. JSON stays JSON. */
+/**
+ * Escapes characters that could move a terminal's cursor, start a line in a log or reorder text. Valid JSON stays
+ * valid.
+ */
 export function escapeControls(text: string): string {
   return text.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
@@ -59,7 +62,7 @@ function safeText(text: string, longest: number): string {
   return shorten(escapeControls(redact(shorten(text, longest - 4))), longest - 4);
 }
 
-/** A stack begins with the message. If that is long, its middle goes, so that the frames are kept. */
+/** A stack begins with the message. If the stack is too long, its middle is cut out, so that the frames are kept. */
 function safeStack(stack: string): string {
   const half = LONGEST_MESSAGE / 2 - 5;
   const escaped = (text: string) => redact(text).split('\n').map(escapeControls).join('\n');

@@ -1,5 +1,5 @@
-// The one table of MongoDB's errors. It goes by shape, since an error may come from another copy of the driver.
-// Its sources and its order are explained in adr/classifying-errors.md.
+// The one table that classifies MongoDB's errors. It checks shapes and not classes, since an error may come from
+// another copy of the driver. adr/classifying-errors.md explains its sources and its order.
 
 import { isTokenFailure } from '../driver-internals/token-failures.js';
 
@@ -148,7 +148,9 @@ const KIND_OF_NAME = new Map<unknown, MongoErrorKind>([
   ['MongoClientClosedError', 'client-closed'],
 ]);
 
-/** Atlas's shared tiers give one code to all of their errors, so only the text tells them apart. The first match counts. */
+/**
+ * Atlas's shared tiers give one code to all their errors, so only the text tells them apart. The first match decides.
+ */
 const ATLAS_ERROR = 8000;
 const ATLAS_TEXTS: readonly (readonly [RegExp, MongoErrorKind])[] = [
   [
@@ -160,7 +162,7 @@ const ATLAS_TEXTS: readonly (readonly [RegExp, MongoErrorKind])[] = [
 ];
 const LONGEST_TEXT = 1000;
 
-/** What kind of error the server or the driver has given. It takes any value, never throws, and ignores `cause`. */
+/** Classifies an error from the server or the driver. It takes any value, never throws, and ignores `cause`. */
 export function classifyMongoError(error: unknown): MongoErrorKind {
   try {
     return classify(error as DriverError);
@@ -191,12 +193,13 @@ interface DriverError {
 function classify(error: DriverError): MongoErrorKind {
   if (isTokenFailure(error)) return 'transient';
   const { name, errorLabels } = error;
-  // Every error of the driver has this list. Other libraries have numeric codes too: gRPC's 7 is a refusal.
+  // Trust a code only on the driver's errors, which all have `errorLabels`. Other libraries use numeric codes too: to
+  // gRPC, 7 means "permission denied".
   if (!Array.isArray(errorLabels)) return KIND_OF_NAME.get(name) ?? 'unknown';
   const code = mongoCodeOf(error);
   const kind =
     code === ATLAS_ERROR ? atlasKindOf(error, errorLabels) : (KIND_OF_CODE.get(code) ?? KIND_OF_NAME.get(name));
-  // No label makes these pass.
+  // These are permanent, whatever labels they have.
   if (kind === 'client-closed' || kind === 'history-lost') return kind;
   return errorLabels.some((label) => TRANSIENT_LABELS.has(label)) ? 'transient' : (kind ?? 'unknown');
 }

@@ -1,4 +1,4 @@
-// Error text can quote users' documents, so each pattern here takes time in proportion to its input.
+// Error text can quote users' documents, so each pattern here must run in time linear in its input.
 
 const WORD = /\S+/g;
 const USER_OR_HOST = /:\/\/[^\s:/@]*:/;
@@ -9,7 +9,7 @@ export function redact(text: string): string {
   return (text.includes('@') ? text.replace(WORD, hidePassword) : text).replace(SECRET_PARAMETER, '$1***');
 }
 
-/** Up to the last "@", because people paste passwords with "@", "/" and ":" unescaped. */
+/** Hides everything up to the last "@", because people paste passwords with "@", "/" and ":" unescaped. */
 function hidePassword(word: string): string {
   const end = word.lastIndexOf('@');
   return end < 0 ? word : hideRest(word.slice(0, end)) + word.slice(end);
@@ -20,7 +20,10 @@ function hideRest(word: string): string {
   return found ? `${word.slice(0, found.index + found[0].length)}***` : word;
 }
 
-/** The beginning of a long text. A cut can part a password from the "@" that shows it to be one, so it hides that too. */
+/**
+ * Truncates a long text. The cut may separate a password from the "@" that identifies it, so a password in the last
+ * word is hidden too.
+ */
 export function shorten(text: string, longest: number): string {
   if (text.length <= longest) return text;
   const head = text.slice(0, longest);

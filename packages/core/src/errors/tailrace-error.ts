@@ -39,7 +39,7 @@ const MARK = Symbol.for('tailrace.error');
 
 export class TailraceError extends Error {
   readonly code: ErrorCode;
-  /** With `STORE_LOST`: a position from which no change is missed. */
+  /** Set for `STORE_LOST`, if known: a position to reset to, from which no change is missed. */
   declare readonly position?: string;
 
   /** `message` gives the cause and the next step. */
@@ -48,7 +48,7 @@ export class TailraceError extends Error {
     this.code = code;
   }
 
-  /** A program may hold two copies of this package, and `instanceof` should know the errors of both. */
+  /** A program may load two copies of this package, and `instanceof` should recognise the errors of both. */
   static override [Symbol.hasInstance](value: unknown): boolean {
     return isTailraceError(value);
   }

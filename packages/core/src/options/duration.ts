@@ -3,7 +3,7 @@ import { invalidOption } from './check.js';
 /** Milliseconds, or text such as `'30s'`, `'1.5 min'` or `'1h 30m'`. */
 export type Duration = number | string;
 
-/** A longer timer would fire at once. */
+/** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LONGEST_TEXT = 64;
 const PART = /(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*/gy;

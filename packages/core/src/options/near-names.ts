@@ -1,6 +1,6 @@
 const MOST = 3;
 
-/** The candidates that `name` could be a slip for, nearest first. */
+/** The candidates that `name` could be a typo of, nearest first. */
 export function nearNames(name: string, candidates: Iterable<string>): string[] {
   const typed = name.toLowerCase();
   const allowed = Math.min(3, Math.max(1, Math.floor(typed.length / 3)));

@@ -4,23 +4,29 @@ import { setUnblockedTimeout } from '../async/timers.js';
 import type { Notify } from '../contracts/notice.js';
 import type { CallQueue, SentCall } from './call-queue.js';
 
-/** Short for as long as an election takes, since a call to a frozen primary hangs. Then longer, so that calls do not pile up. */
+/**
+ * An attempt's deadline. It stays short for about as long as an election takes, since a call to a frozen primary hangs.
+ * After `QUICK_ATTEMPTS` it doubles, so that calls do not pile up.
+ */
 const DEADLINE_MS = { first: 2000, longest: 30_000 };
 const QUICK_ATTEMPTS = 10;
-/** A call that has been in the queue for this long says so. */
+/** A call that has been queued for this long is reported with `store-waiting`. */
 const QUEUED_MS = 2000;
 
 export interface Caller {
   readonly signal: AbortSignal;
   readonly notify: Notify;
-  /** Its calls never wait for the others. For the heartbeat. */
+  /** This caller's calls skip the queue. The heartbeat uses it. */
   readonly urgent?: boolean;
 }
 
-/** A call that answers in parts calls `goOn` for each. That renews its deadline, and gives `false` once nobody waits. */
+/**
+ * A call that answers in parts calls `goOn` for each part. That renews its deadline, and returns `false` once nobody is
+ * waiting for the result.
+ */
 export type StoreCall<T> = (goOn: () => boolean) => Promise<T>;
 
-/** The attempts at one call. The first answer to any of them is the call's. */
+/** The attempts at one store call. The first answer to any attempt, even an overdue one, is the call's result. */
 export class Attempts<T> {
   readonly #call: StoreCall<T>;
   readonly #queue: CallQueue;
@@ -36,7 +42,10 @@ export class Attempts<T> {
     this.#caller = caller;
   }
 
-  /** Rejects if this attempt does, if none has answered by its deadline, and on abort. */
+  /**
+   * Makes one more attempt. Rejects if this attempt does, if no attempt has answered by this one's deadline, and on
+   * abort.
+   */
   async next(): Promise<T> {
     if (this.#answer) return this.#answer.value;
     const { signal, urgent = false } = this.#caller;
@@ -49,7 +58,7 @@ export class Attempts<T> {
         const dequeue = this.#queue.enqueue((sent) => {
           isSent = true;
           stopReporting?.();
-          // The caller may have given up within this very turn of the event loop.
+          // The caller may have been aborted, or answered, earlier in this turn of the event loop.
           if (this.#isOver) sent.settled(false);
           else undo.push(this.#send(sent, reject));
         }, urgent);
@@ -65,7 +74,7 @@ export class Attempts<T> {
     return this.#answer !== undefined || this.#caller.signal.aborted;
   }
 
-  /** Returns what ends the wait for it. */
+  /** Sends an attempt. Returns a function to call when the caller stops waiting for it. */
   #send(sent: SentCall, reject: (error: unknown) => void): () => void {
     const deadlineMs = deadlineMsOf(Math.max(++this.#made, this.#queue.probes), this.#queue.answerMs);
     let overdueAt = performance.now() + deadlineMs;
@@ -101,7 +110,7 @@ export class Attempts<T> {
     };
   }
 
-  /** Returns what ends the reports. */
+  /** Reports a long wait in the queue. Returns a function that stops the reports. */
   #reportWaiting(): () => void {
     const { signal, notify } = this.#caller;
     const queue = this.#queue;
@@ -125,7 +134,10 @@ export class Attempts<T> {
   }
 }
 
-/** A store that has just been slow gets twice as long as it took, so that its calls are not sent again for nothing. */
+/**
+ * The deadline is at least twice what the store's last answer took, so that calls to a slow store are not repeated
+ * needlessly.
+ */
 function deadlineMsOf(attempt: number, lastAnswerMs: number): number {
   const byAttempt = DEADLINE_MS.first * 2 ** Math.max(0, attempt - QUICK_ATTEMPTS);
   return Math.min(Math.max(byAttempt, Math.round(2 * lastAnswerMs)), DEADLINE_MS.longest);

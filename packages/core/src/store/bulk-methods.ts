@@ -1,5 +1,5 @@
-// A wrapper such as `{ ...store, get, put }` may encode values or add a prefix to keys. It inherits the store's bulk
-// methods too, and a call of one of those would go round it.
+// A wrapper such as `{ ...store, get, put }` may encode values or add a prefix to keys. It also inherits the store's
+// bulk methods, and calling one of those would bypass the wrapper.
 import type { CheckpointStore } from '../contracts/checkpoint-store.js';
 
 const BASIC_METHODS = { listKeys: 'list', getMany: 'get', deleteMany: 'delete' } as const;
@@ -7,7 +7,10 @@ const BASIC = Symbol.for('tailrace.store.basic-method');
 
 type BulkMethod = keyof typeof BASIC_METHODS;
 
-/** Has Tailrace leave out each bulk method of this store in any wrapper that replaces the method it stands for. */
+/**
+ * Marks a store's bulk methods, so that Tailrace does not use one through a wrapper that has replaced the matching
+ * basic method.
+ */
 export function wrappable<Store extends CheckpointStore>(store: Store): Store {
   for (const [bulk, basic] of Object.entries(BASIC_METHODS)) {
     const method = store[bulk as BulkMethod];
@@ -21,7 +24,10 @@ export function hasBulkMethod(store: CheckpointStore, name: BulkMethod): boolean
   return method !== undefined && (!(BASIC in method) || method[BASIC] === store[BASIC_METHODS[name]]);
 }
 
-/** Whether a wrapper's `list` gives a key as the inherited `listKeys` does. One that only logs or encodes values does. */
+/**
+ * Whether a wrapper's `list` returns the same key as the inherited `listKeys`. If so, the wrapper does not rewrite
+ * keys, and `listKeys` is safe to use.
+ */
 export async function keepsKeys(store: CheckpointStore, prefix: string): Promise<boolean> {
   const listed = await firstOf(store.list(prefix));
   if (!listed) return false;

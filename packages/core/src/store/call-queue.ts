@@ -1,22 +1,27 @@
-// Bounds the calls that one process has at a store, so that an overloaded store is not sent more work.
+// Limits the calls that one process has in flight to a store, so that an overloaded store is not sent more work.
 //
 //   queued ──a slot is free──▶ sent ──it settles──▶ gone
 //                                └──no answer in time──▶ overdue ──it settles, or a later call is answered──▶ gone
 //
-// An overdue call keeps its slot, since a slow store is still working on it. If every call is overdue, one more is let
-// through, because the others may be on a dead connection. An answer to that one shows that they are. A call whose
-// caller has stopped is not overdue before its deadline either, or many callers that stop would each let one through.
+// An overdue call keeps its slot, since a slow store is still working on it. If every call is overdue, one more is
+// sent, because the others may be on a dead connection. If that one is answered, the earlier ones are presumed lost.
+//
+// A call whose caller has stopped waiting still becomes overdue only at its deadline. Otherwise every caller that stops
+// would let one more call through.
 import type { CheckpointStore } from '../contracts/checkpoint-store.js';
 
 const SLOTS = { least: 4, most: 16 };
-/** A slower answer takes one slot away, which shortens the store's own queue for a heartbeat. A quicker one adds one. */
+/**
+ * Each answer that is slower than this removes a slot, so that a heartbeat waits less in the store's own queue. Each
+ * quicker one adds a slot.
+ */
 const SLOW_MS = 1000;
 const WARN_EVERY_MS = 10_000;
 
 const queues = new WeakMap<CheckpointStore, CallQueue>();
 
 export interface SentCall {
-  /** Its caller waits no longer. It is overdue from that time on, as `performance.now()` tells it. */
+  /** The caller has stopped waiting. The call counts as overdue from `time` on, by the clock of `performance.now()`. */
   overdueAt(time: number): void;
   settled(answered: boolean): void;
 }
@@ -26,10 +31,10 @@ type Send = (call: SentCall) => void;
 export class CallQueue {
   /** How many calls the store has answered. */
   answers = 0;
-  /** How long the last of them took. */
+  /** How long the last answered call took. */
   answerMs = 0;
   readonly #queued = new Set<Send>();
-  /** Calls by their number, which is the order of sending, with the time from which each is overdue. */
+  /** The calls that are not yet overdue, by sequence number, with the time at which each will be. */
   readonly #inTime = new Map<number, number>();
   readonly #overdue = new Set<number>();
   #sent = 0;
@@ -45,12 +50,14 @@ export class CallQueue {
     return this.#queued.size;
   }
 
-  /** The overdue calls beyond the slots. Each was let through to see whether the store answers again. */
+  /** The number of overdue calls beyond the slots. Each was sent to see whether the store answers again. */
   get probes(): number {
     return Math.max(0, this.#overdue.size - this.#slots);
   }
 
-  /** Calls `send` when it is its turn, or at once if it is urgent. Returns what takes it out of the queue. */
+  /**
+   * Calls `send` when a slot is free, or at once if it is urgent. Returns a function that removes it from the queue.
+   */
   enqueue(send: Send, urgent: boolean): () => void {
     if (urgent) {
       this.#send(send, false);
@@ -61,14 +68,17 @@ export class CallQueue {
     return () => void this.#queued.delete(send);
   }
 
-  /** Of many callers that wait, only one now and then need warn of it. */
+  /** Returns `true` at most once per `WARN_EVERY_MS`, so that many waiting callers do not all log a warning. */
   takeWarning(): boolean {
     if (performance.now() - this.#warnedAt < WARN_EVERY_MS) return false;
     this.#warnedAt = performance.now();
     return true;
   }
 
-  /** Sends what there is room for. The queue has no timer, so those who wait call this now and then. */
+  /**
+   * Sends queued calls while slots are free. The queue has no timer of its own, so waiting callers call this
+   * periodically.
+   */
   admit(): void {
     for (const [number, time] of this.#inTime) {
       if (time > performance.now()) continue;

@@ -4,8 +4,8 @@ const LONGEST = 160;
 const HASH_LENGTH = 64;
 
 /**
- * Any text as one segment of a store key: ASCII, with no "/", and at most 160 characters. Different texts give
- * different segments. It escapes UTF-16 units, because `encodeURIComponent` throws on half a surrogate pair.
+ * Encodes any text as one segment of a store key: ASCII, with no "/", and at most 160 characters. Different texts give
+ * different segments. It escapes UTF-16 code units itself, because `encodeURIComponent` throws on a lone surrogate.
  */
 export function keySegment(text: string): string {
   const escaped = text.replace(/[^\w.-]/g, (unit) => `%${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

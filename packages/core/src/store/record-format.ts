@@ -10,7 +10,9 @@ export interface RecordFormat<T> {
 export const field = {
   text: (value: unknown) => typeof value === 'string' && value !== '',
   count: (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 0,
-  /** For a number that sizes a loop, an array or a wait. */
+  /**
+   * Use this for a number that sizes a loop, an array or a wait, so that a damaged record cannot exhaust the process.
+   */
   between: (least: number, most: number) => (value: unknown) =>
     Number.isInteger(value) && (value as number) >= least && (value as number) <= most,
   list: (test: (value: unknown) => boolean) => (value: unknown) => Array.isArray(value) && value.every(test),
@@ -21,7 +23,7 @@ export const field = {
   optional: (test: (value: unknown) => boolean) => (value: unknown) => value === undefined || test(value),
 };
 
-/** JSON in ASCII only: every store keeps it as it is, and its length is its size in bytes. */
+/** Writes JSON in ASCII only, so that every store keeps it unchanged, and its length is its size in bytes. */
 export function serializeRecord<T extends object>(format: RecordFormat<T>, value: T): string {
   return JSON.stringify({ format: format.version, ...value }).replace(
     /[\u007f-\uffff]/g,
@@ -29,7 +31,7 @@ export function serializeRecord<T extends object>(format: RecordFormat<T>, value
   );
 }
 
-/** For a key that holds one of several kinds: picks the format by the look of the value. */
+/** For a key that can hold several kinds of value: picks the format by inspecting the value. */
 export type FormatChoice<T> = (value: object) => RecordFormat<Pick<T, keyof T>>;
 
 export function parseRecord<T>(key: string, choice: RecordFormat<T> | FormatChoice<T>, text: string): T {

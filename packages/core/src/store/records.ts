@@ -12,18 +12,21 @@ import {
 import { RetryingStore } from './retrying-store.js';
 
 const LARGEST_VALUE = 256 * 1024;
-/** Quoting a chunk as JSON can double it. */
+/** A chunk is stored as a JSON string, and escaping can double its length. */
 const CHUNK_LENGTH = 120 * 1024;
 const CHUNKS_AT_ONCE = 16;
 /** More would not fit in a string. */
 const MOST_CHUNKS = 10_000;
 
-/** Stands in for a value that is too large. Chunks are named by its revision, so they are never rewritten. */
+/**
+ * Stored in place of a value that is too large. The chunks' keys include this record's revision, so a chunk is never
+ * rewritten.
+ */
 const CHUNKED: RecordFormat<{ chunks: number }> = { version: 1, fields: { chunks: field.between(1, MOST_CHUNKS) } };
 const CHUNKED_TEXT = /^\{"format":\d+,"chunks":/;
 const CHUNK: RecordFormat<{ text: string }> = { version: 1, fields: { text: field.text } };
 
-/** What a later write or removal must name. */
+/** Identifies the version of a record that a later write or removal expects to find. */
 export interface Revision {
   readonly key: string;
   readonly revision: string;
@@ -39,7 +42,7 @@ export interface Staged<T> {
   readonly stored: Stored<T>;
 }
 
-/** Typed, versioned values of any size on a store's compare-and-set. */
+/** Stores typed, versioned values of any size, using a store's compare-and-set. */
 export class Records {
   readonly store: RetryingStore;
 
@@ -52,7 +55,7 @@ export class Records {
     return record && this.open(record, format);
   }
 
-  /** Reads a record that is at hand, such as one from a list. */
+  /** Parses a record that has already been fetched, such as one from a list, and reads its chunks if it has any. */
   async open<T>(found: StoreRecord, format: RecordFormat<T> | FormatChoice<T>): Promise<Stored<T> | undefined> {
     const { key } = found;
     let record: StoreRecord | undefined = found;
@@ -61,14 +64,14 @@ export class Records {
       const chunks = chunksOf(record);
       const text = chunks === 0 ? record.value : await this.#join({ key, revision, chunks });
       if (text !== undefined) return { key, revision, chunks, value: parseRecord(key, format, text) };
-      // A writer removes the old chunks once it has replaced the record.
+      // A chunk is missing. That is normal if a writer has replaced the record meanwhile, so read the record again.
       record = await this.store.get(key);
       if (record?.revision === revision) throw corruptRecord(key, 'one of its chunks is missing');
     }
     return undefined;
   }
 
-  /** Replaces `previous`, or creates the record. `undefined` means that somebody else wrote first. */
+  /** Replaces `previous`, or creates the record. Returns `undefined` if another process wrote first. */
   async write<T extends object>(
     key: string,
     format: RecordFormat<T>,
@@ -81,7 +84,10 @@ export class Records {
     return written ? stored : undefined;
   }
 
-  /** The first half of `write`, for a caller that puts the record itself and then removes the loser's chunks. */
+  /**
+   * The first half of `write`: it stores any chunks, and returns the record to put. The caller puts it, and then
+   * removes the chunks of whichever version is no longer stored.
+   */
   async stage<T extends object>(key: string, format: RecordFormat<T>, value: T): Promise<Staged<T>> {
     const text = serializeRecord(format, value);
     const chunks = text.length > LARGEST_VALUE ? Math.ceil(text.length / CHUNK_LENGTH) : 0;
@@ -94,13 +100,13 @@ export class Records {
     return { record: { key, revision: stored.revision, value: head }, stored };
   }
 
-  /** What a write or removal must name, without reading the value. */
+  /** Reads a record's revision, without reading its chunks or parsing its value. */
   async revisionOf(key: string): Promise<Revision | undefined> {
     const record = await this.store.get(key);
     return record && { key, revision: record.revision, chunks: chunksOf(record) };
   }
 
-  /** As `revisionOf` for up to 64 keys, and perhaps a little stale. */
+  /** Like `revisionOf`, for up to 64 keys. The result may be a little stale. */
   async revisionsOf(keys: readonly string[]): Promise<Revision[]> {
     const records = (await this.store.getMany(keys)).flatMap((record) => record ?? []);
     return records.map((record) => ({ key: record.key, revision: record.revision, chunks: chunksOf(record) }));

@@ -10,7 +10,7 @@ import { CallQueue } from './call-queue.js';
 
 const BACKOFF = { min: 50, max: 2000 };
 
-/** A store whose calls are repeated until they answer, fail for good, or `signal` is aborted. */
+/** Wraps a store so that each call is retried until it answers, fails permanently, or `signal` is aborted. */
 export class RetryingStore {
   readonly #store: CheckpointStore;
   readonly #caller: Caller;
@@ -24,7 +24,7 @@ export class RetryingStore {
     return (await this.#repeat(() => this.#store.get(key))) ?? undefined;
   }
 
-  /** For up to 64 keys, in their order. A record may be a little stale, but one that is missing is truly so. */
+  /** Reads up to 64 keys, in their order. A record may be a little stale, but a missing one is confirmed with `get`. */
   async getMany(keys: readonly string[]): Promise<(StoreRecord | undefined)[]> {
     const found = hasBulkMethod(this.#store, 'getMany') ? await this.#repeat(() => this.#store.getMany!(keys)) : [];
     const byKey = new Map(found.map((record) => [record.key, record]));
@@ -33,7 +33,8 @@ export class RetryingStore {
 
   async put(record: StoreRecord, expected: string | undefined): Promise<boolean> {
     if (await this.#repeat(async () => verdict('put', await this.#store.put(record, expected)))) return true;
-    // An attempt that threw may have been applied, and then the next one conflicts with it.
+    // An earlier attempt that threw may have been applied, and the retry then conflicted with it. So check whose write
+    // is stored.
     return (await this.get(record.key))?.revision === record.revision;
   }
 
@@ -42,7 +43,7 @@ export class RetryingStore {
     return (await this.get(key)) === undefined;
   }
 
-  /** For up to 64 records. One that has been rewritten since stays. */
+  /** Deletes up to 64 records. A record whose revision has changed is kept. */
   async deleteMany(records: readonly Omit<StoreRecord, 'value'>[]): Promise<void> {
     if (!hasBulkMethod(this.#store, 'deleteMany')) await mapInBatches(records, (record) => this.delete(record));
     else if (records.length > 0) await this.#repeat(() => this.#store.deleteMany!(records));
@@ -57,7 +58,7 @@ export class RetryingStore {
     );
   }
 
-  /** It holds no value, and a store that has `listKeys` reads none. */
+  /** Lists keys and revisions without keeping the values. A store that has `listKeys` does not read them either. */
   async listKeys(prefix: string, suffix = ''): Promise<Omit<StoreRecord, 'value'>[]> {
     const store = this.#store;
     const hasKeys =
@@ -90,7 +91,10 @@ export class RetryingStore {
     });
   }
 
-  /** A call that is late is repeated, but its answer still counts. So a store that is only slow gets through. */
+  /**
+   * An overdue call is sent again, but its late answer still counts. So calls to a store that is only slow still
+   * succeed.
+   */
   async #repeat<T>(call: StoreCall<T>): Promise<T> {
     const { signal, notify } = this.#caller;
     const attempts = new Attempts(call, CallQueue.of(this.#store), this.#caller);
@@ -119,7 +123,7 @@ export class RetryingStore {
   }
 }
 
-/** A store that forgets to return its answer would otherwise look like an endless conflict. */
+/** Without this check, a store method that forgets to return its result would look like an endless conflict. */
 function verdict(method: string, answer: unknown): boolean {
   if (typeof answer === 'boolean') return answer;
   throw new TailraceError('STORE_FAILED', `The store's ${method}() must resolve to true or false.`);

@@ -1,4 +1,4 @@
-// What any process can do with an id's dead letters, whoever owns them.
+// The operations on an id's dead letters that any process can run, whether or not it owns their partitions.
 
 import { randomUUID } from 'node:crypto';
 import { Codec, isTailraceError, requireCapability, TailraceError } from '@tailrace/core';
@@ -67,13 +67,17 @@ export async function askOwner(
     const all = new Set((await readTags(records)).map((tag) => tag.id));
     if (id !== undefined && !all.has(id)) throw unknownLetter(records, id);
     letters = id === undefined ? [...all] : [id];
-    // A letter can go just before a request for it is stored, and then no owner clears that request.
+    // Also drop stale ids from earlier requests. If a letter is removed just before a request for it is stored, no
+    // owner ever clears that request.
     return [...keeping(requests, (letter) => all.has(letter)), { name, action, letters }];
   });
   return letters.length;
 }
 
-/** Takes out of the requests the letters that are `done`, by the request's name, and those that are gone. */
+/**
+ * Removes finished work from the stored requests: the letters that `done` lists under a request's name, and letters
+ * that no longer exist.
+ */
 export async function clearRequests(
   records: SubscriptionRecords,
   done: ReadonlyMap<string, ReadonlySet<string>>,
@@ -111,7 +115,10 @@ async function readTags(records: SubscriptionRecords): Promise<Listed[]> {
   if (!root) throw unknownId(records.id);
 
   const known = new Map<string, NamedPage>();
-  /** `undefined` if its pages are gone and it names no others. */
+  /**
+   * Reads again if the owner replaces the pages meanwhile. Returns `undefined` if the checkpoint still names pages that
+   * are missing.
+   */
   async function ofPartition(partition: number, tried?: string): Promise<Listed[] | undefined> {
     const pageList = pageListOf(root!, partition, (await records.readCheckpoint(partition))?.value);
     if (pageList.pages.join() === tried) return undefined;

@@ -2,38 +2,53 @@ import { createHash } from 'node:crypto';
 import type { Change, LetterAction, StoredError } from '@tailrace/core';
 import { field, type RecordFormat } from '@tailrace/core/internal';
 
-/** What an owner must know of a dead letter without reading it. */
+/** A dead letter's entry in a page. It holds what the owner must know without reading the letter itself. */
 export interface Tag {
   readonly id: string;
-  /** On a sharded collection it includes the shard key, unless the subscription has `keyBy`. */
+  /**
+   * The key that an earlier release orders by. On a sharded collection it includes the shard key, unless the
+   * subscription has `keyBy`.
+   */
   readonly key: string;
-  /** The key whose order it keeps, which has no shard key. An earlier release stored none. */
+  /**
+   * The key whose changes stay in order behind this letter. It has no shard key. An earlier release did not store it.
+   */
   readonly orderKey?: string;
-  /** It got its `orderKey` after it was parked. */
+  /** Set if an earlier release parked the letter, and `orderKey` was added later. */
   readonly regrouped?: true;
-  /** The beginning of the change's, which holds its time. */
+  /** The beginning of the change's `version`, which includes its cluster time. */
   readonly version: string;
-  /** The generation in which reading last began anew. Versions compare only within one. */
+  /** The `resetGenerationOf` the root when the letter was parked. Versions are comparable only within one epoch. */
   readonly epoch: number;
-  /** It waits for a request. Without this, it only waits for the letters before it. */
+  /**
+   * Set if the handler has failed on it, so that it waits for a retry or a discard. Otherwise it only waits for its
+   * key's earlier letters.
+   */
   readonly failed?: true;
-  /** The names of the retries that it has failed, so that a restart does not carry them out again. */
+  /**
+   * The names of the retry requests for which it was delivered and failed again. A restart must not carry those out a
+   * second time.
+   */
   readonly answered?: readonly string[];
 }
 
-/** Never rewritten, so that whoever has read a checkpoint sees the letters as they were then. */
+/**
+ * A list of entries, stored as `tags`. A page is never rewritten, so whoever has read a checkpoint sees the letters as
+ * they were then.
+ */
 export interface Page {
   readonly tags: readonly Tag[];
 }
 
 export interface Letter {
-  /** The codec's text. */
+  /** The change, as `Codec.encode` wrote it. */
   readonly change: string;
   readonly error?: StoredError;
   readonly attempts: number;
   readonly parkedAt: number;
 }
 
+/** A user's request to retry or discard some letters. It is stored until their owners have carried it out. */
 export interface Request {
   readonly name: string;
   readonly action: LetterAction;
@@ -82,14 +97,17 @@ export const REQUESTS: RecordFormat<{ requests: readonly Request[] }> = {
 };
 
 const VERSION_LENGTH = 64;
-/** The text of a key that names a field beside the `_id`, or a hash, which may stand for one. */
+/** Matches a key that has a field besides `_id`, or a hashed key, which may hide such a field. */
 const MAY_HAVE_SHARD_KEY = /^#|\$".*":/s;
 
 export function orderKeyOf({ orderKey, key }: Tag): string {
   return orderKey ?? key;
 }
 
-/** Whether only the letter itself can tell which key it holds back. */
+/**
+ * Whether the entry has no `orderKey` and its `key` may include a shard key, so that the letter must be read to find
+ * its order key.
+ */
 export function needsRegrouping({ orderKey, key }: Tag): boolean {
   return orderKey === undefined && MAY_HAVE_SHARD_KEY.test(key);
 }
@@ -98,7 +116,10 @@ export function versionOf(change: Change): string {
   return change.version.slice(0, VERSION_LENGTH);
 }
 
-/** The same on every delivery, so that a replay finds its letter. Only the rows of a snapshot share a version. */
+/**
+ * A change gets the same id on every delivery, so that a replay finds its letter. `documentKey` is needed only for a
+ * snapshot's rows, which all share one version.
+ */
 export function letterIdOf(change: Change, epoch: number, documentKey: Uint8Array | string): string {
   const hash = createHash('sha256').update(JSON.stringify([epoch, change.version, change.collection]));
   return hash.update(documentKey).digest('hex').slice(0, 20);

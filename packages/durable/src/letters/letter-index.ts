@@ -1,19 +1,21 @@
 import { orderKeyOf, type Tag } from './formats.js';
 import { PAGE_SIZE, pagesOf, type NamedPage } from './letter-records.js';
 
-/** What is to be done to a partition's pages. */
+/** A change to a partition's list of dead letters. */
 export interface Edit {
   readonly add?: readonly Tag[];
   readonly remove?: ReadonlySet<string>;
-  /** New fields for some tags, by id. */
+  /** New fields for some entries, by id. */
   readonly amend?: ReadonlyMap<string, Partial<Tag>>;
 }
 
-/** The pages after an edit. One that it leaves alone is the same object. */
+/** Returns the pages after an edit. A page that the edit does not touch is returned as the same object. */
 export function edited(pages: readonly NamedPage[], { add = [], remove, amend }: Edit): NamedPage[] {
   const touches = ({ id }: Tag) => amend?.has(id) || remove?.has(id);
   const result: NamedPage[] = [];
-  /** Joins neighbours that fit in one page, so that removals leave no trail of small ones. */
+  /**
+   * Merges the entries into the previous page if it has `room` left, so that removals do not leave many small pages.
+   */
   const append = (tags: readonly Tag[], room: number) => {
     const last = result.at(-1);
     const joins = last !== undefined && last.tags.length + room <= PAGE_SIZE;
@@ -34,7 +36,7 @@ export function edited(pages: readonly NamedPage[], { add = [], remove, amend }:
   return result;
 }
 
-/** A partition's letters by key and by id, for the delivery path. */
+/** An in-memory index of a partition's letters by key and by id, so that delivery needs no store call. */
 export class LetterIndex {
   readonly #byKey = new Map<string, Tag[]>();
   readonly #byId = new Map<string, Tag>();
@@ -55,7 +57,10 @@ export class LetterIndex {
     return this.#byKey.get(key);
   }
 
-  /** The keys whose first letter has never failed, because the one that it waited behind is gone. */
+  /**
+   * The keys whose first letter has never failed. It was parked behind a letter that is now gone, so it can be
+   * delivered.
+   */
   unblocked(): string[] {
     return [...this.#byKey].filter(([, tags]) => !tags[0]!.failed).map(([key]) => key);
   }
@@ -71,7 +76,10 @@ export class LetterIndex {
     for (const tag of [...tags, ...add]) this.#insert(tag);
   }
 
-  /** By age. That is the order of parking, except among letters that were parked under different shard keys. */
+  /**
+   * Keeps a key's letters sorted by age. That is the order of parking, except among letters that were parked under
+   * different shard keys.
+   */
   #insert(tag: Tag): void {
     const key = orderKeyOf(tag);
     const tags = this.#byKey.get(key) ?? [];

@@ -5,10 +5,12 @@ import type { SubscriptionRecords } from '../subscription-records.js';
 import type { LetterIndex } from './letter-index.js';
 import { LetterRecords } from './letter-records.js';
 
-/** How long the other partitions' count is trusted. */
+/** How long the count of the other partitions' letters is cached. */
 const RECOUNT_MS = 1000;
 
-/** How many more letters a partition may store, since `deadLetters.max` covers all partitions. */
+/**
+ * Works out how many more letters a partition may store, since `deadLetters.max` applies to all partitions together.
+ */
 export class LetterLimit {
   readonly #dependencies: { readonly records: SubscriptionRecords; readonly root: Root; readonly index: number };
   readonly #letterIndex: LetterIndex;
@@ -22,7 +24,7 @@ export class LetterLimit {
     this.#letterIndex = letterIndex;
   }
 
-  /** An old count of the other partitions' letters serves only if it leaves room for all that are `wanted`. */
+  /** The cached count of the other partitions' letters is used only if it leaves room for the `wanted` number. */
   async left(max: number, wanted: number): Promise<number> {
     const left = () => max - this.#letterIndex.size - this.#elsewhere.count;
     const isStale = left() < wanted || performance.now() - this.#elsewhere.at >= RECOUNT_MS;
@@ -41,7 +43,10 @@ export class LetterLimit {
     );
   }
 
-  /** Leaves out the letters that have a request, or one partition could fail before another had made room. */
+  /**
+   * Does not count letters that have a retry or discard request. Otherwise this partition could fail just before
+   * another has made room.
+   */
   async #countElsewhere(): Promise<number> {
     const { records, root, index } = this.#dependencies;
     const requested = (await new LetterRecords(records).readRequests()).flatMap(({ letters }) => letters);

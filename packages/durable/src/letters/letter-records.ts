@@ -4,10 +4,13 @@ import type { PageList } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
 import { LETTER, PAGE, REQUESTS, type Letter, type Request, type Tag } from './formats.js';
 
-/** Each parking rewrites the last page, and each save the list of pages. */
+/**
+ * The entries in one page. Parking a letter writes the last page anew, and every checkpoint holds the list of pages, so
+ * neither should be large.
+ */
 export const PAGE_SIZE = 128;
 
-/** For one call to the store. The first record of a letter is at most 256 KiB, whatever the letter's size. */
+/** The keys in one call to the store. A letter's first record is at most 256 KiB, however large the letter is. */
 const KEYS_AT_ONCE = 64;
 
 export interface NamedPage {
@@ -30,7 +33,10 @@ export function pageListFor(pages: readonly NamedPage[]): PageList {
   return { pages: pages.map(({ name }) => name), count: pages.reduce((sum, { tags }) => sum + tags.length, 0) };
 }
 
-/** The records that make up one id's dead letters. None of these writes is fenced: a checkpoint says which count. */
+/**
+ * Reads and writes the records of one id's dead letters. These writes are not fenced. That is safe because a page or a
+ * letter counts only once a checkpoint refers to it.
+ */
 export class LetterRecords {
   readonly #records: SubscriptionRecords;
 
@@ -39,8 +45,9 @@ export class LetterRecords {
   }
 
   /**
-   * `undefined` if a page is gone, as it is once the list of pages has been replaced. A caller that then tries again keeps the
-   * pages that it has read in `known`, so that it can catch up with an owner who edits without a pause.
+   * Returns `undefined` if a page is missing, which happens when the owner has replaced it. A caller that tries again
+   * should pass the same `known` map. It then reads only the new pages, and so catches up with an owner that keeps
+   * editing.
    */
   async readPages({ pages }: PageList, known = new Map<string, NamedPage>()): Promise<NamedPage[] | undefined> {
     await mapInBatches(
@@ -71,7 +78,10 @@ export class LetterRecords {
     return this.#records.read(this.#key(`letter/${id}`), LETTER);
   }
 
-  /** In order, with `undefined` for one that is gone. The chunks of a large letter are read only when it is asked for. */
+  /**
+   * Yields the letters in order, with `undefined` for one that is gone. A large letter's chunks are read only when the
+   * caller reaches it.
+   */
   async *readLetters<T extends Tag>(tags: readonly T[]): AsyncGenerator<[T, Stored<Letter> | undefined]> {
     const records = this.#records;
     for (const some of slicesOf(tags)) {
@@ -88,7 +98,10 @@ export class LetterRecords {
     return this.#revisionsOf(ids.map((id) => `letter/${id}`));
   }
 
-  /** Replaces what a crash has left there. The new revision keeps an earlier owner's late removal from taking it. */
+  /**
+   * Overwrites any record that a crash has left under that id. The new revision keeps an earlier owner's late removal
+   * from deleting this one.
+   */
   async writeLetter(id: string, letter: Letter, previous?: Revision): Promise<void> {
     while (!(await this.#records.write(this.#key(`letter/${id}`), LETTER, letter, previous))) {
       previous = await this.#records.revisionOf(this.#key(`letter/${id}`));

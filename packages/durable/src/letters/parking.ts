@@ -11,14 +11,14 @@ const MOST_POLL_MS = 1000;
 
 export interface ParkingDependencies {
   readonly letters: PartitionLetters;
-  /** Its calls end when the reader drains. */
+  /** Calls through these records are aborted when the reader drains. */
   readonly records: SubscriptionRecords;
   /** Ends the ownership if a call to the store fails. */
   readonly guard: <T>(call: Promise<T>) => Promise<T>;
   readonly everyMs: number;
 }
 
-/** What a model gets of a partition's letters. Only a partition that has some looks for requests. */
+/** The `Parking` capability for one partition's letters. A partition polls for requests only while it has letters. */
 export function parkingOf(
   { letters, records, guard, everyMs }: ParkingDependencies,
   { notify, draining }: RunContext,
@@ -27,14 +27,16 @@ export function parkingOf(
   const letterRecords = new LetterRecords(records);
   const parked = new Wakeup();
   const pollMs = Math.min(Math.max(everyMs, LEAST_POLL_MS), MOST_POLL_MS);
-  /** The retries for whose sake each letter in the model's hands was read. */
+  /** For each letter that the model has read, the names of the retry requests that it was read for. */
   const askedBy = new WeakMap<Parked, readonly string[]>();
   let pending: PendingRequests | undefined;
   let cleared = new Set<string>();
-  /** The last letter may have gone while its request is still stored. */
+  /**
+   * Keeps the polling going for one more round, since the last letter may be gone while its request is still stored.
+   */
   let mayHaveRequests = false;
 
-  /** Gives the keys that are to be retried. */
+  /** Carries out the discards, and returns the keys that are to be retried. */
   async function carryOutRequests(isActive: (key: string) => boolean): Promise<Iterable<string>> {
     const hadLetters = letterIndex.size > 0;
     const requests = await letterRecords.readRequests();
@@ -46,11 +48,12 @@ export function parkingOf(
     }
     pending = now;
 
-    // What is left of a request that has been cleared is other partitions' work.
+    // A finished request needs clearing once. If it is still stored after that, the rest of it belongs to other
+    // partitions.
     if ([...now.done].some(([name, own]) => own.size > 0 || !cleared.has(name))) await clearRequests(records, now.done);
     cleared = new Set(now.done.keys());
     mayHaveRequests = hadLetters;
-    // A key may have failed again meanwhile.
+    // Decide again, since a key may have failed again meanwhile.
     return pendingRequestsOf(requests, letterIndex, isActive).retries;
   }
 

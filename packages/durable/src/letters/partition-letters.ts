@@ -1,7 +1,8 @@
 // The dead letters of a partition that this process owns.
 //
-// A letter counts once the checkpoint leads to it: checkpoint ──▶ pages ──▶ letters. So each edit writes what is new,
-// then the checkpoint, which is fenced, and only then removes what is old. A crash leaves all of an edit or none.
+// A letter counts only once the checkpoint leads to it: checkpoint ──▶ pages ──▶ letters. So each edit first writes the
+// new records, then the checkpoint, which is fenced, and only then removes the old records. After a crash, an edit has
+// either happened completely or not at all.
 
 import { inspect } from 'node:util';
 import { Codec, isTailraceError, requireCapability } from '@tailrace/core';
@@ -34,7 +35,7 @@ export interface LetterDependencies {
 }
 
 export class PartitionLetters {
-  /** What is stored. */
+  /** The letters that are stored. Those that are still being parked are in `#pending`. */
   readonly letterIndex = new LetterIndex();
   readonly #dependencies: LetterDependencies;
   readonly #letterRecords: LetterRecords;
@@ -42,13 +43,16 @@ export class PartitionLetters {
   readonly #mutex = new Mutex();
   readonly #pending = new PendingLetters();
   readonly #room: LetterLimit;
-  /** The records of the letters that are in a model's hands, so that settling one need not read it again. */
+  /** The records of the letters that the model has read, so that keeping or removing one need not read it again. */
   readonly #recordOf = new WeakMap<Parked, Stored<Letter>>();
   #discarding: ReadonlySet<string> = new Set();
   #settling: { readonly outcomes: Outcome[]; readonly stored: Promise<unknown> } | undefined;
   #pages: readonly NamedPage[];
   #isStoring = false;
-  /** Once one is refused, a later change of its key must not be stored ahead of it. */
+  /**
+   * Set once a letter has been refused. All later ones are refused too, so that none is stored ahead of an earlier
+   * change of its key.
+   */
   #full: TailraceError | undefined;
 
   constructor(dependencies: LetterDependencies, pages: readonly NamedPage[]) {
@@ -65,8 +69,9 @@ export class PartitionLetters {
   }
 
   /**
-   * A key's changes are dealt with in order, so one that is older than its last letter has been. An earlier release kept
-   * that order only under one shard key, so its letters say nothing about other changes.
+   * A key's changes are processed in order, so a change that is older than the key's last letter has been processed
+   * before. An earlier release kept that order only within one shard key value, so a letter that it parked proves
+   * nothing about other changes.
    */
   isReplay(key: string, change: Change): boolean {
     const last = this.letterIndex.of(key)?.at(-1);
@@ -75,7 +80,7 @@ export class PartitionLetters {
     return (isInOrder && versionOf(change) < last.version) || this.letterIndex.get(this.#idOf(change)) !== undefined;
   }
 
-  /** Gives the error that says that there is no room, or else nothing. */
+  /** Resolves when the letter is stored, or with `DEAD_LETTERS_FULL` if there is no room for it. */
   async park(
     key: string,
     change: Change,
@@ -83,7 +88,7 @@ export class PartitionLetters {
     options: ParkOptions,
   ): Promise<TailraceError | undefined> {
     const codec = this.#codec;
-    // The handler that has failed may have altered its fields.
+    // The handler may have altered the change before it failed, so get the original back through the codec.
     const original = failure ? codec.decode(codec.encode(change), { lossy: true }) : change;
     const tag: Tag = {
       id: this.#idOf(original),
@@ -122,7 +127,7 @@ export class PartitionLetters {
     return found;
   }
 
-  /** See `Parking.regroup`. What it has not reached when `signal` is aborted is left for the next run. */
+  /** See `Parking.regroup`. If `signal` is aborted, it stores nothing and leaves the work to the next run. */
   async regroup(keyOf: (change: Change) => string, signal: AbortSignal): Promise<void> {
     const amend = new Map<string, Partial<Tag>>();
     for await (const [tag, stored] of this.#letterRecords.readLetters(this.letterIndex.all().filter(needsRegrouping))) {
@@ -133,7 +138,7 @@ export class PartitionLetters {
     if (amend.size > 0) await this.#mutex.run(() => this.#edit({ amend }, this.#write));
   }
 
-  /** `answered` names the retries that asked for this delivery. */
+  /** `answered` holds the names of the retry requests that caused this delivery. */
   async keep(letter: Parked, failure: HandlerFailure, answered: readonly string[]): Promise<void> {
     await this.#settle({
       letter,
@@ -156,13 +161,16 @@ export class PartitionLetters {
     this.#discarding = new Set();
   }
 
-  /** `write` gives the error of a transaction that did not commit, and so does this. */
+  /**
+   * Removes letters in the handler's transaction, which `write` runs. Returns the transaction's error if it did not
+   * commit.
+   */
   removeIn(first: Parked, write: Write): Promise<{ error: unknown } | undefined> {
     const outcomes = [first, ...(first.others ?? [])].map((letter) => ({ letter }));
     return this.#mutex.run(() => this.#storeOutcomes(outcomes, write));
   }
 
-  /** The outcomes that come during one write share the next. */
+  /** Stores an outcome. Outcomes that arrive during one write are stored together in the next. */
   #settle(outcome: Outcome): Promise<unknown> {
     this.#settling ??= {
       outcomes: [],
@@ -181,7 +189,8 @@ export class PartitionLetters {
     if (own.length === 0) return undefined;
     const removed = own.filter(({ failure }) => !failure).map(({ letter }) => letter);
     const kept = own.flatMap(({ letter, failure }) => (failure ? { letter, ...failure } : []));
-    // Read while this is still the owner. A later one may park the same change again.
+    // Read the revisions now, while this process is still the owner. A later owner may park the same change again, and
+    // its record must not be removed.
     const unread = removed.filter((letter) => !this.#recordOf.has(letter)).map(({ id }) => id);
     const revisions = [
       ...removed.flatMap((letter) => this.#recordOf.get(letter) ?? []),
@@ -203,11 +212,11 @@ export class PartitionLetters {
     return undefined;
   }
 
-  /** Those that come during one write share the next. */
+  /** Stores the pending letters. Those that arrive during one write are stored together in the next. */
   async #storePending(): Promise<void> {
     this.#isStoring = true;
     try {
-      // The wait for room is no part of the turn, since the letters that leave need mutex too.
+      // Wait for room outside the mutex, since removing letters to make room needs the mutex too.
       while (this.#pending.size > 0) await (await this.#mutex.run(() => this.#storeGroup()))?.room;
     } catch (error) {
       this.#pending.failAll(error);
@@ -242,7 +251,10 @@ export class PartitionLetters {
 
   readonly #write: Write = (fields) => this.#dependencies.writer.write(fields);
 
-  /** A later owner may have removed it, and then this one's write is refused. */
+  /**
+   * Throws for a missing letter. It first writes the checkpoint, which fails with `CONFLICT` if the real cause is that
+   * a later owner removed the letter.
+   */
   async #missing({ id }: Tag): Promise<never> {
     await this.#write({});
     throw this.#letterRecords.missingLetter(id);
@@ -266,7 +278,7 @@ export class PartitionLetters {
     return failure ?? undefined;
   }
 
-  /** What was written after a `forget` holds a user's document, and nobody else would delete it. */
+  /** A letter that was written after a `forget` holds a user's document, and nobody else would delete it. */
   async #sweepIfForgotten(): Promise<void> {
     const { records } = this.#dependencies;
     const { tombstone } = await records.readRoot();

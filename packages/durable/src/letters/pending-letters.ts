@@ -2,7 +2,10 @@ import type { Change, ParkOptions, TailraceError } from '@tailrace/core';
 import { BYTE_LIMITS } from '@tailrace/core/internal';
 import { orderKeyOf, type Letter, type Tag } from './formats.js';
 
-/** A change on its way into the store. It is encoded only when it is written, since its text is larger still. */
+/**
+ * A change that is waiting to be stored. It is encoded only when it is written, since the encoded text is larger than
+ * the change.
+ */
 export interface PendingLetter {
   readonly tag: Tag;
   readonly change: Change;
@@ -34,13 +37,13 @@ export class PendingLetters {
     return this.#countOfKey.has(key);
   }
 
-  /** Resolves once it is stored, or with the error that says that there is no room. */
+  /** Resolves when the letter is stored, or with `DEAD_LETTERS_FULL` if there is no room for it. */
   add(pending: PendingLetter): Promise<TailraceError | undefined> {
     this.#count(pending, 1);
     return new Promise((resolve, reject) => this.#waiting.push({ ...pending, resolve, reject }));
   }
 
-  /** The first ones, up to `most` and to the byte limit of a batch. */
+  /** The oldest letters, up to `most` and up to the byte limit of a batch. */
   group(most: number): PendingLetter[] {
     let bytes = 0;
     const end = this.#waiting.findIndex(

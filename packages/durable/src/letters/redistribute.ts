@@ -7,20 +7,23 @@ import { LetterRecords, pageListFor, pagesOf } from './letter-records.js';
 
 const ASKED_AT_ONCE = 64;
 
-/** Only the source knows which partition a key is in, so it is asked about one letter of each. */
+/** Only the source can compute a key's partition, so it is asked about one letter of each key. */
 export function redistributeLetters(
   records: SubscriptionRecords,
   source: Capable,
   request: AdminRequest,
 ): RedistributeLetters {
   const letterRecords = new LetterRecords(records);
-  /** Kept between tries, so that a later one is quick enough to finish before an owner claims its partition back. */
+  /** Kept between attempts, so that a later one is quick enough to finish before an owner claims its partition back. */
   const partitionOfKey = new Map<string, number>();
 
   return async ({ value: root, revision }, pageLists, count) => {
     const codec = requireCapability(source, Codec, 'A dead letter');
     const partitioner = requireCapability(source, Partitioner, 'A repartition with dead letters');
-    /** An owner that claims its partition back rewrites the root, and may then remove what was to be read here. */
+    /**
+     * Throws `error` unless the root has changed. An owner that claims its partition back rewrites the root, and may
+     * then remove the records that are read here.
+     */
     async function missing(error: Error): Promise<undefined> {
       if ((await records.readRoot()).root?.revision === revision) throw error;
       return undefined;

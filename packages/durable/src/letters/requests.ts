@@ -1,4 +1,4 @@
-// Decides what the stored requests still ask of one partition.
+// Decides what one partition must still do for the stored retry and discard requests.
 
 import { orderKeyOf, type Request } from './formats.js';
 import type { LetterIndex } from './letter-index.js';
@@ -8,13 +8,20 @@ export interface PendingRequests {
   readonly discards: ReadonlySet<string>;
   /** The keys whose letters are to be delivered. */
   readonly retries: ReadonlySet<string>;
-  /** For each key, the names of all retries that concern it. A letter that fails again has answered those. */
+  /**
+   * For each key, the names of the retry requests that cover it. A letter that fails again stores them as `answered`.
+   */
   readonly names: ReadonlyMap<string, readonly string[]>;
-  /** The requests that ask nothing more of this partition, each with the partition's letters that it still names. */
+  /**
+   * The requests that this partition has finished, by name. Each maps to the partition's letters that it still lists.
+   */
   readonly done: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
-/** Requests keep their order for each key: a discard waits for an earlier retry, and for letters that are in hand. */
+/**
+ * Requests keep their order for each key: a discard waits for an earlier retry, and for letters that are being
+ * delivered.
+ */
 export function pendingRequestsOf(
   requests: readonly Request[],
   letterIndex: LetterIndex,

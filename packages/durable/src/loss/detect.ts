@@ -1,5 +1,5 @@
-// Tells a store that has lost records from one that has only moved on. In a sound store a root never goes missing, since
-// `forget` leaves a tombstone, and no generation, fence or position ever goes back.
+// Decides whether the store has lost records, or other processes have merely changed them. In an intact store a root
+// never goes missing, since `forget` leaves a tombstone, and no generation, fence or position ever decreases.
 import type { Position, Positions } from '@tailrace/core';
 import {
   epochOf,
@@ -15,14 +15,17 @@ import {
 /** A partition's checkpoint as this process last saw it. */
 export interface KnownCheckpoint {
   readonly checkpoint: Checkpoint;
-  /** Set if this process owned the partition and could not store its release: how far it had come by then. */
+  /** Set if this process owned the partition and could not store its release. It is the position reached by then. */
   readonly unreleasedAt?: Position;
 }
 
-/** `await-owner`: another process may know more of that partition, and has yet to store it. */
+/**
+ * `restore`: the checkpoint is lost, and this process should store it again. `await-owner`: it is lost, but another
+ * process may know a later position and should store it first.
+ */
 export type Verdict = 'sound' | 'restore' | 'await-owner';
 
-/** The name of the last loss, if the root was stored again in its present generation. */
+/** The unique name of the last loss, if the root was lost and stored again in its current generation. */
 export function restorationOf({ restored, generation }: Root): string | undefined {
   return restored?.generation === generation ? restored.name : undefined;
 }
@@ -31,7 +34,7 @@ export function lossOf({ lost, generation }: Root): LossCause | undefined {
   return lost?.generation === generation ? lost.cause : undefined;
 }
 
-/** Whether a position that counts under one of them means the same under the other. */
+/** Whether a checkpoint's position means the same under both roots. */
 export function haveSameStart(a: Root, b: Root): boolean {
   return a.start === b.start && a.partitions === b.partitions && epochOf(a) === epochOf(b) && a.divided === b.divided;
 }
@@ -41,20 +44,23 @@ export function isOldTombstone({ name, generation }: Tombstone, known: Root): bo
   return name === undefined ? generation < known.since : name === known.replaced;
 }
 
-/** The store may be empty, may be back at an older state, or may have a root that a new process made after the loss. */
+/** The root is lost if the store has none, has an older one, or has one that a new process created after the loss. */
 export function isRootLost(stored: Root | undefined, known: Root): boolean {
   if (!stored || stored.generation < known.generation) return true;
   return stored.generation === known.generation && !haveSameStart(stored, known);
 }
 
-/** Its generation is above that of any root that it replaces, so that the processes which know that one follow it. */
+/**
+ * The root to store after a loss. Its generation is above that of any root that it replaces, so that processes which
+ * know that root switch to this one.
+ */
 export function restoredRoot(known: Root, fences: readonly number[], stored: Root | undefined, name: string): Root {
   const generation = Math.max(known.generation, (stored?.generation ?? 0) + 1);
   const cause = lossOf(known);
   return {
     ...known,
     generation,
-    // A later `since` would tell those processes that the id had been forgotten.
+    // Keep the earlier `since`. A later one would tell those processes that the id had been forgotten.
     ...(stored && stored.since < known.since && { since: stored.since, restarted: epochOf(known) }),
     fence: Math.max(known.fence, ...fences) + FENCE_MARGIN,
     restored: { generation, name },
@@ -68,11 +74,11 @@ export interface Orphan {
   readonly checkpoint: Checkpoint;
 }
 
-/** What a lost root said of its partitions, as far as their checkpoints show it. */
+/** Reconstructs a lost root's generation and partitions from the checkpoints that are left. */
 export function layoutOf(orphans: readonly Orphan[]): Pick<Root, 'generation' | 'partitions' | 'divided'> {
   const generation = Math.max(...orphans.map(({ checkpoint }) => checkpoint.generation));
   const divided = Math.max(...orphans.map(({ checkpoint }) => checkpoint.parked?.divided ?? 0)) || undefined;
-  // A repartition to fewer leaves the others' checkpoints, without a position.
+  // Ignore checkpoints without a position, which a repartition to fewer partitions leaves behind.
   const inUse = orphans.filter(({ checkpoint }) => checkpoint.generation === generation && checkpoint.position);
   const counts = (inUse.length > 0 ? inUse : orphans).map(({ index, checkpoint }) =>
     Math.max(index + 1, checkpoint.partitions ?? 1),
@@ -92,7 +98,7 @@ export function verdictOn(
   return known && isBehind(stored, known.checkpoint, positions) ? 'restore' : 'sound';
 }
 
-/** Whether the checkpoint went with the root, and no process has yet vouched for its position. */
+/** Whether the checkpoint was lost together with the root, and no process has stored a final position in it since. */
 export function awaitsOwner(root: Root, stored: Checkpoint | undefined): boolean {
   return restorationOf(root) !== undefined && (!hasPosition(root, stored) || stored?.provisional === true);
 }
@@ -108,8 +114,9 @@ function isBehind(stored: Checkpoint | undefined, known: Checkpoint, positions: 
 }
 
 /**
- * The furthest that the partition is known to have come, with the checkpoint that lists its dead letters as they were
- * then. Letters that came later are parked again when their changes are repeated. `isExact`: an owner has said so.
+ * The furthest position that the partition is known to have reached, with the checkpoint that lists its dead letters at
+ * that time. Letters that were parked later are parked again when their changes are repeated. `isExact` is true if the
+ * position comes from the partition's owner.
  */
 export function furthest(
   root: Root,
@@ -125,7 +132,7 @@ export function furthest(
     : { position, checkpoint: known.checkpoint, isExact: own !== undefined };
 }
 
-/** Whether the stored position is how far the partition had come, and not only what another process had seen. */
+/** Whether the stored position was written by the partition's owner, and is not just what another process last saw. */
 export function isFromOwner(root: Root, stored: Checkpoint | undefined): boolean {
   return stored !== undefined && !awaitsOwner(root, stored) && !stored.estimated;
 }

@@ -13,7 +13,7 @@ const WHY_NOT: Record<LossCause, string> = {
   root: 'Its checkpoints are there, but not the root record that says what they stand for',
 };
 
-/** For the notice of a loss that this process has made good. */
+/** The error in the `store-lost` notice, for a loss that the running processes repair themselves. */
 export function restoredError(id: string): TailraceError {
   const message = `The store has lost the records of ${quote(id)}. The running processes store what they know again. ${CHECK_THE_STORE}`;
   return new TailraceError('STORE_LOST', message);
@@ -21,18 +21,23 @@ export function restoredError(id: string): TailraceError {
 
 type Checkpoints = readonly (Checkpoint | undefined)[];
 
-/** A position from which it is safe to go on. It is unknown if a transactional partition may have come further. */
+/**
+ * A position from which it is safe to continue. Returns `undefined` if a transactional partition may have come further.
+ */
 export function lastPosition(root: Root, checkpoints: Checkpoints, positions: Positions): Position | undefined {
   const isExact = lossOf(root) !== 'transactions' || checkpoints.every((each) => isFromOwner(root, each));
   return isExact ? earliestPosition(root, checkpoints, positions) : undefined;
 }
 
-/** It is unknown if a root is lost, unless the checkpoints show that they are all there. */
+/**
+ * The earliest position of all partitions. If the root is lost, it is known only when the checkpoints show that none of
+ * them is missing.
+ */
 function earliestPosition(root: Root, checkpoints: Checkpoints, positions: Positions): Position | undefined {
   const isWhole = (each: Checkpoint | undefined) => hasPosition(root, each) && each?.partitions === root.partitions;
   if (lossOf(root) === 'root' && !checkpoints.every(isWhole)) return undefined;
   const reached = checkpoints.map((checkpoint) => positionOf(root, checkpoint));
-  // One partition's place in a scan means nothing to another.
+  // One partition's position in a scan means nothing to another partition.
   if (reached.length > 1 && reached.some((position) => positions.inSnapshot?.(position))) return undefined;
   return earliest(reached, positions);
 }

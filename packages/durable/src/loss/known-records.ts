@@ -8,7 +8,9 @@ export class KnownRecords {
   root: Root | undefined;
   /** When this process learned of the root's last restoration, on its monotonic clock. */
   restoredAt = -Infinity;
-  /** A new generation that a run has asked for. It is kept until it is stored, so that its gap is not met twice. */
+  /**
+   * A reset that a run has asked for. It is kept until it is stored, so that the run does not meet the same gap again.
+   */
   restart: { readonly generation: number; readonly to: Position } | undefined;
   readonly #checkpoints = new Map<number, KnownCheckpoint>();
   readonly #takeovers: TakeoverWatch | undefined;
@@ -30,7 +32,7 @@ export class KnownRecords {
     return this.#checkpoints.get(index);
   }
 
-  /** Returns whether it is the first that this process hears of a restoration. */
+  /** Returns whether the root shows a restoration that this process did not know of. */
   noteRoot(root: Root): boolean {
     const last = this.root;
     this.root = root;
@@ -41,19 +43,22 @@ export class KnownRecords {
     return last !== undefined;
   }
 
-  /** `owned`: this process writes it, and so hears of each change to it. */
+  /** `owned` says that this process writes the checkpoint, and so need not poll it for changes. */
   noteCheckpoint(index: number, checkpoint: Checkpoint | undefined, owned = false): void {
     if (checkpoint) this.#checkpoints.set(index, { checkpoint });
     this.#takeovers?.note(index, this.root, checkpoint, owned);
   }
 
-  /** A run has ended, and could not store that it has let go at `position`. */
+  /** Notes that a run ended at `position` and could not store its release. */
   noteUnreleased(index: number, checkpoint: Checkpoint, position: Position): void {
     this.#checkpoints.set(index, { checkpoint, unreleasedAt: position });
     this.#takeovers?.note(index, this.root, checkpoint, false);
   }
 
-  /** A restoration may raise the generation without changing what the positions mean. */
+  /**
+   * Moves what is known to the restored root's generation. A restoration can raise the generation without changing what
+   * the positions mean.
+   */
   #carryOver(from: number, generation: number): void {
     for (const [index, known] of this.#checkpoints) {
       if (known.checkpoint.generation !== from) continue;

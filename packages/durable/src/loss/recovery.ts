@@ -1,10 +1,13 @@
-// Reads a subscription's records for a process that is running it, and stores again what the store has lost.
+// Reads a subscription's records for a process that is running it, and stores again what the store has lost:
 //
-//   any process ──the root is lost──▶ stores the root again, and provisionally the positions that it has seen
-//   each owner ──▶ stores its partitions' positions again
-//   a claim that finds none from the owner ──one lease later──▶ takes the furthest position that is known
+// 1. Any process that finds the root lost stores it again, with the positions that it has seen marked as provisional.
 //
-// An older position only repeats changes. Where a repeat or a lost dead letter would do harm, the root is also marked as
+// 2. Each owner stores the positions of its own partitions again.
+//
+// 3. A claim that finds no position from an owner waits for one lease period, and then takes the furthest known
+// position.
+//
+// An older position only repeats changes. If a repeat or a lost dead letter would do harm, the root is also marked as
 // lost, and every process fails until somebody resets the subscription.
 import { randomUUID } from 'node:crypto';
 import type { Definition, RunContext, TailraceError } from '@tailrace/core';
@@ -31,7 +34,7 @@ const POLL_MS = 250;
 
 export interface Reading {
   readonly root: Root;
-  /** Read before the root. */
+  /** It was read before the root. */
   readonly checkpoint: Stored<Checkpoint> | undefined;
   /** Whether the checkpoint had to be stored again. */
   readonly wasLost: boolean;
@@ -39,7 +42,10 @@ export interface Reading {
 
 export interface RunningSubscription {
   readonly definition: Definition;
-  /** The generation that it was prepared in. If the id has been subscribed afresh since, it has been forgotten. */
+  /**
+   * The generation in which the subscription was prepared. If the root's `since` is later, the id has been forgotten
+   * and created again.
+   */
   readonly generation: number | undefined;
   readonly known: KnownRecords;
 }
@@ -58,7 +64,10 @@ export class Recovery {
     this.known = subscription.known;
   }
 
-  /** Fails with `FORGOTTEN` only for a tombstone that came after the root, or for a root that was made after one. */
+  /**
+   * Reads the root, and restores it if it is lost. Throws `FORGOTTEN` if it finds a tombstone that is newer than the
+   * known root, or a root that was created after one.
+   */
   async root(): Promise<Root> {
     const { known } = this;
     const { definition, generation = Infinity } = this.#subscription;
@@ -80,13 +89,16 @@ export class Recovery {
     }
   }
 
-  /** Sees to the partitions whose release this process could not store. Gives whether any of them had been lost. */
+  /**
+   * Checks the partitions whose release this process could not store, and restores those that are lost. Returns whether
+   * any was.
+   */
   async restoreUnreleased(): Promise<boolean> {
     const readings = await mapInBatches(this.known.unreleased, (index) => this.#read(index, false));
     return readings.some(({ wasLost }) => wasLost);
   }
 
-  /** The partition's checkpoint, once it can be relied on. */
+  /** Reads a partition's checkpoint. If it is lost, this waits for its owner to restore it, or restores it itself. */
   partition(index: number): Promise<Reading> {
     return this.#read(index, true);
   }
@@ -95,7 +107,10 @@ export class Recovery {
     return this.#records.eachPartition(root, async (index) => (await this.partition(index)).checkpoint?.value);
   }
 
-  /** For a root that is marked as lost. It first stores every position again, so that `describe` and a reset find them. */
+  /**
+   * Makes the error for a root that is marked as lost. It first stores every position again, so that `describe` and a
+   * reset find them.
+   */
   async failure(root: Root): Promise<TailraceError> {
     return storeLostError(root, await this.partitions(root), this.#records.positions);
   }
@@ -110,7 +125,8 @@ export class Recovery {
         const last = known.checkpoint(index);
         const checkpoint = await this.#records.readCheckpoint(index);
         const root = await this.root();
-        // What this process has learned since the read would make a sound store look as if it had gone back.
+        // This process has seen a newer checkpoint since the read. Comparing with that would make an intact store look
+        // as if it had gone back.
         if (known.checkpoint(index) !== last) continue;
         const verdict = verdictOn(root, checkpoint?.value, last, this.#records.positions);
         if (verdict === 'sound') known.noteCheckpoint(index, checkpoint?.value);
@@ -128,7 +144,10 @@ export class Recovery {
     }
   }
 
-  /** Without these, a process that remembers nothing would go back to where the generation began. */
+  /**
+   * Stores the positions that this process has seen. Without them, a newly started process would go back to the
+   * generation's start.
+   */
   async #storeProvisionally(root: Root, lost: Root): Promise<void> {
     const { generation } = root;
     const seen = Array.from({ length: root.partitions }, (_, index) => this.known.checkpoint(index)?.checkpoint);
@@ -142,7 +161,7 @@ export class Recovery {
     });
   }
 
-  /** Gives `false` if somebody else wrote first. */
+  /** Stores the checkpoint again. Returns `false` if another process wrote first. */
   async #restore(root: Root, index: number, stored: Stored<Checkpoint> | undefined): Promise<boolean> {
     const last = this.known.checkpoint(index);
     const { position, checkpoint, isExact } = furthest(root, stored?.value, last, this.#records.positions);
@@ -165,7 +184,7 @@ export class Recovery {
     };
     await this.#records.endOpenTransaction(stored);
     if (!(await this.#records.writeCheckpoint(index, fields, stored))) return false;
-    // A checkpoint that went with its root has been reported with it.
+    // A checkpoint that was lost together with its root was reported when the root was restored.
     if (!awaitsOwner(root, stored?.value)) this.#report();
     return true;
   }
@@ -180,7 +199,7 @@ export class Recovery {
   #adopt(root: Root): void {
     if (!this.known.noteRoot(root)) return;
     this.#report();
-    // This process may have made a root of its own after the loss, for another definition.
+    // The restored root may be for another definition, if this process created its own root after the loss.
     checkDefinition(root, this.#subscription.definition);
   }
 

@@ -1,6 +1,6 @@
-// Decoding is most of what a backlog costs this process. The driver's decoder builds a new string for every field name,
-// and V8 must then look each one up. This one remembers the names, and reads the common types itself. All else,
-// errors included, is left to the driver, and a property test holds the two equal.
+// Decoding takes most of this process's time during a backlog. The driver's decoder builds a new string for every field
+// name, and V8 must then look each one up. This decoder caches the names and reads the common types itself. It leaves
+// all other types, and all errors, to the driver. A property test checks that both give the same result.
 
 import type { Document } from '@tailrace/core';
 import { documentOf, endOfElement } from '@tailrace/core/internal';
@@ -9,7 +9,7 @@ import type { Bson } from './library.js';
 const NAME_SLOTS = 4096;
 const LONGEST_REMEMBERED = 64;
 const names: string[] = Array.from({ length: NAME_SLOTS }, () => '');
-/** Below this length a slice of a string is a copy, so it does not keep the whole alive. */
+/** V8 copies a slice of a string that is shorter than this, so the slice does not keep the whole string in memory. */
 const SHORT_TEXT = 13;
 const SMALL_DOCUMENT = 4096;
 const DOLLAR = 0x24;
@@ -25,7 +25,7 @@ class Decoder {
   readonly #bson: Bson;
   /** The same bytes as text. Slicing it is cheaper than a call into the runtime for each short string. */
   readonly #latin1: string | undefined;
-  /** Just past the value that was read last. */
+  /** The offset just past the value that was read last. */
   #at = 0;
 
   constructor(bytes: Buffer, bson: Bson) {
@@ -45,7 +45,8 @@ class Decoder {
       const name = this.#name(at + 1, nameEnd, hash);
       if (name === undefined) {
         this.#at = end;
-        // A copy, since the driver's binary values are views, through which a handler could alter the codec's bytes.
+        // The driver's binary values are views of its input. It gets a copy, so that a handler cannot alter the bytes
+        // that the codec reads later.
         return this.#bson.deserialize(Buffer.from(bytes.subarray(start, end)));
       }
       document[name] = this.#value(at, nameEnd + 1);
@@ -67,7 +68,9 @@ class Decoder {
     return array;
   }
 
-  /** `undefined` for a name that needs the driver's care: `__proto__`, or one that may be part of a DBRef. */
+  /**
+   * Returns `undefined` for a name that the driver treats specially: `__proto__`, or one that may be part of a DBRef.
+   */
   #name(start: number, end: number, hash: number): string | undefined {
     const bytes = this.#bytes;
     const slot = hash & (NAME_SLOTS - 1);
@@ -78,7 +81,7 @@ class Decoder {
 
     const name = bytes.toString('utf8', start, end);
     if (bytes[start] === DOLLAR || name === '__proto__') return undefined;
-    // Only ASCII is its own bytes, as the comparison above assumes.
+    // The comparison above matches character codes against bytes, which is right only for ASCII.
     if (name.length <= LONGEST_REMEMBERED && isAscii(bytes, start, end)) names[slot] = name;
     return name;
   }
@@ -131,7 +134,7 @@ class Decoder {
     if (this.#latin1 && end - start < SHORT_TEXT && isAscii(this.#bytes, start, end))
       return this.#latin1.slice(start, end);
     const text = this.#bytes.toString('utf8', start, end);
-    // Invalid UTF-8 becomes this character, which valid text may hold too.
+    // Node decodes invalid UTF-8 to this character. Valid text may hold it too, so the driver decides.
     return text.includes('\ufffd') ? this.#byDriver(element) : text;
   }
 
@@ -145,7 +148,7 @@ function int32(bytes: Buffer, at: number): number {
   return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
 }
 
-/** Rounded past 2^53. */
+/** The result is rounded if it is larger than 2^53. */
 function int64(bytes: Buffer, at: number): number {
   return int32(bytes, at + 4) * TWO_TO_32 + (int32(bytes, at) >>> 0);
 }

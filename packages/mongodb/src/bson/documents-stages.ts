@@ -2,10 +2,13 @@ import type { Document } from '@tailrace/core';
 import { exactExpression } from './exact-expression.js';
 import type { Bson } from './library.js';
 
-/** Keeps a command well under its 16 MB. A larger document goes alone. */
+/** Keeps a command well under the server's limit of 16 MB. A larger document gets a stage of its own. */
 const MOST_BYTES = 4 * 1024 * 1024;
 
-/** `$documents` stages that together give these documents, exactly and in order. `wrap` can put each in another. */
+/**
+ * Yields `$documents` stages that together produce these documents, exactly and in order. `wrap` can embed each
+ * document in another.
+ */
 export function* documentsStages(
   documents: readonly Uint8Array[],
   bson: Bson,

@@ -15,7 +15,7 @@ export function exactExpression(document: Uint8Array, bson: Bson): Document {
   return expressionOf(rebuildContainer(document, false, bson));
 }
 
-/** The same for one field's value. */
+/** An aggregation expression whose value is exactly this field's value. */
 export function exactValue(element: Element, bson: Bson): Document {
   return expressionOf(rebuild(element, bson));
 }
@@ -44,7 +44,7 @@ function rebuildContainer(bytes: Uint8Array, isArray: boolean, bson: Bson): Rebu
     return { literal: isArray ? literals.map(([, literal]) => literal) : new Map(literals) };
   }
   if (isArray) return { expression: { $concatArrays: [fields.map(([, rebuilt]) => expressionOf(rebuilt))] } };
-  // Unlike an object expression, this takes names with dots and dollars.
+  // Unlike an object expression, `$arrayToObject` accepts names with dots and dollars.
   const pairs = fields.map(([name, rebuilt]) => ({ k: { $literal: name }, v: expressionOf(rebuilt) }));
   return { expression: { $arrayToObject: [pairs] } };
 }

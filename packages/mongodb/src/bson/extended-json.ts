@@ -5,8 +5,9 @@ import { wrapperOf } from './wrapper.js';
 const END_OF_YEAR_9999 = 253_402_300_799_999n;
 
 /**
- * A BSON document as relaxed Extended JSON, with no value rounded: an integer past 2^53 and a far date keep their
- * canonical form, and keys their order. The driver's `EJSON.stringify` loses all three.
+ * Writes a BSON document as relaxed Extended JSON without changing any value. An integer past 2^53 and a date outside
+ * the years 1970 to 9999 keep their canonical form, and keys keep their order. The driver's `EJSON.stringify` can lose
+ * all three.
  */
 export function toExtendedJson(document: Uint8Array): string {
   const fields = elementsOf(document).map((element) => `${JSON.stringify(element.name)}:${valueOf(element)}`);

@@ -1,5 +1,6 @@
-// A driver refuses BSON values of another major, and a borrowed client often comes from another copy than the one
-// imported here: Mongoose has its own. So every value that is sent or delivered is made by the client's own library.
+// A driver refuses BSON values from another major version, and the user's client often comes from another copy of the
+// driver than the one imported here: Mongoose has its own. So every value that Tailrace sends or delivers is made by
+// the client's own BSON library.
 
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -15,7 +16,10 @@ const MAJOR = Symbol.for('@@mdb.bson.version');
 const OWN_BSON = partsOf(BSON);
 const known = new WeakMap<object, Bson>();
 
-/** The BSON library of the driver that made `db`. Refuses a driver that cannot work. */
+/**
+ * Returns the BSON library of the driver that made `db`. Throws `UNSUPPORTED_SOURCE` if Tailrace cannot use that
+ * driver.
+ */
 export function bsonOf(db: Db): Bson {
   let bson = known.get(db.constructor);
   if (!bson) known.set(db.constructor, (bson = loadedBsonOf(db) ?? compatibleBsonOf(db)));
@@ -59,7 +63,7 @@ function tooOld(version: string): TailraceError {
   );
 }
 
-/** A plain object of one shape, whose members the decoder reads at no cost. */
+/** Copies the members to a plain object, so that the decoder reads them without going through the library's getters. */
 function partsOf({ deserialize, Long, ObjectId, Timestamp }: Bson): Bson {
   return { deserialize, Long, ObjectId, Timestamp };
 }

@@ -30,7 +30,7 @@ interface Encoded {
   readonly type: ChangeType;
   readonly position: string;
   readonly version: string;
-  /** The first release did not store it. */
+  /** Missing in a change that the first release encoded. */
   readonly eventId?: string;
   readonly event: string;
 }

@@ -1,15 +1,15 @@
-// Sinks store event ids, so the text that these functions give must never change.
+// Users' sinks store event ids, so the text that these functions return must never change.
 
 import { createHash } from 'node:crypto';
 import { elementsOf, subdocument } from '@tailrace/core/internal';
 import { keyBefore, type Key } from '../position/key.js';
 
-/** What tells the rows of one collection in one snapshot from all others. */
+/** Identifies one collection in one snapshot. The event ids of its rows are derived from this. */
 export interface RowSource {
   readonly ns: { readonly db: string; readonly coll: string };
-  /** A collection can be replaced under a scan, which then reads its successor too. */
+  /** If a collection is replaced during a scan, the scan reads both under one name. The UUID tells them apart. */
   readonly uuid: string;
-  /** T0's. */
+  /** The token of the snapshot's start time. */
   readonly version: string;
 }
 
@@ -25,15 +25,15 @@ const words = new DataView(scratch.buffer, scratch.byteOffset, scratch.length);
 const digest = (text: string) => createHash('sha256').update(text).digest('base64url');
 
 /**
- * The cluster time, and a hash of the resume token. The token names the collection's UUID, the place in a transaction
- * and the document key, so no other change has it.
+ * The id is the change's cluster time and a hash of its resume token. The token holds the collection's UUID, the
+ * change's index in its transaction and the document key, so no other change has the same one.
  */
 export function eventIdOfChange(token: Key): string {
   const hash = token.length <= LONGEST_QUICK_TOKEN ? quickHash(token) : digest(token).slice(0, HASH_LENGTH);
   return token.slice(0, TIME_LENGTH) + hash;
 }
 
-/** Returns the function that gives a row's id. It takes the elements of the document key, in base64url. */
+/** Returns a function that makes a row's event id from the BSON elements of its document key, in base64url. */
 export function eventIdsOfRows({ ns, uuid, version }: RowSource): (key: string) => string {
   const prefix = `r${digest(JSON.stringify([ns.db, ns.coll, uuid, version])).slice(0, HASH_LENGTH)}`;
   return (key) => prefix + (key.length <= LONGEST_ROW_KEY ? key : digest(key));
@@ -45,7 +45,7 @@ export function rowKeyOf(event: Buffer): string {
   return key.toString('base64url', 4, key.length - 1);
 }
 
-/** 96 bits, at a fraction of the cost of SHA-256. They only have to tell apart the changes of one cluster time. */
+/** A 96-bit hash that costs a fraction of SHA-256. It only has to tell apart the changes of one cluster time. */
 function quickHash(token: Key): string {
   const length = scratch.write(token, 'latin1');
   words.setInt32(length, 0);

@@ -1,4 +1,5 @@
-// From the bytes of the server's change event to the change that a handler gets: first `DecodedEvent`, then `buildChange`.
+// Turns the bytes of the server's change event into the change that a handler gets. `DecodedEvent` decodes them, and
+// `buildChange` makes the change.
 
 import type { Change, ChangeType, Delivered, Document, Position, UpdateDescription } from '@tailrace/core';
 import { documentOf, elementsOf, type Element } from '@tailrace/core/internal';
@@ -24,14 +25,19 @@ export interface ServerEvent {
 const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'documentKey', 'splitEvent', SOURCE_NOTE]);
 export const LOSSY = { validation: { utf8: false }, bsonRegExp: true } as const;
 
-/** It is a class because V8 may start to allocate the objects of a literal in the old generation, as with `Plain`. */
+/**
+ * An event's bytes with their decoded fields. It is a class and not an object literal for the reason given at `Plain`.
+ */
 export class DecodedEvent {
   readonly bytes: Buffer;
-  /** If there is an `error`, they are as near to the bytes as they can be read. */
+  /** If `error` is set, these come from `decodeLossily`. */
   readonly fields: ServerEvent;
-  /** Set for invalid UTF-8, or a regular expression that JavaScript cannot compile. It affects no other event. */
+  /**
+   * Set if the event holds invalid UTF-8, or a regular expression that JavaScript cannot compile. Other events of the
+   * same reply are not affected.
+   */
   readonly error: unknown;
-  /** The event's own resume token, unless another is given. */
+  /** The event's own resume token, unless the constructor was given another. */
   readonly key: Key;
 
   constructor(bytes: Buffer, bson: Bson, key?: Key) {
@@ -46,7 +52,7 @@ export class DecodedEvent {
   }
 }
 
-/** As nearly as it can be read: invalid UTF-8 becomes U+FFFD, and a regular expression stays a `BSONRegExp`. */
+/** Decodes as much as possible: invalid UTF-8 becomes U+FFFD, and a regular expression stays a `BSONRegExp`. */
 export function decodeLossily(elements: readonly Element[], bson: Bson): ServerEvent {
   try {
     return bson.deserialize(documentOf(elements), LOSSY) as ServerEvent;
@@ -56,9 +62,11 @@ export function decodeLossily(elements: readonly Element[], bson: Bson): ServerE
   }
 }
 
-/** How the bytes from the server stand to the change that is made of them. */
+/**
+ * Describes how to read the bytes behind a change. They differ for an event, a projected event and a snapshot's row.
+ */
 export interface Shape {
-  /** The bytes as the fields of a change event. Only the codec needs them. */
+  /** Converts the bytes to the fields of a change event. Only the codec calls this. */
   readonly elementsOf: (bytes: Buffer) => Element[];
   readonly projectUpdate?: (update: UpdateDescription) => UpdateDescription;
 }
@@ -74,13 +82,15 @@ export interface Original {
 
 export const PLAIN_EVENT: Shape = { elementsOf };
 
-// Makes what `{}` makes. When V8 finds the objects of a literal all alive, as those of a slice are, it may make all later
-// ones in the old generation. That happened in one run of four, and nearly doubled the work.
+// `new Plain()` makes the same object as `{}`, but avoids V8's pretenuring. When V8 finds that the objects from one
+// literal are all still alive, as the changes of a slice are, it may allocate all later ones in the old generation.
+// With a literal that affects about one run in four, and nearly doubles the work.
 function Plain() {}
 Plain.prototype = Object.prototype;
 
-// A constructor that returns its argument lets a subclass put private fields on a plain object. So a change carries
-// its bytes at no cost, and still logs, spreads, clones and compares as the plain object that it is.
+// When a base constructor returns its argument, a subclass puts its private fields on that argument. `OriginalFields`
+// uses this to attach the bytes to a change cheaply, while the change still logs, spreads, clones and compares as a
+// plain object.
 class Adopter {
   constructor(target: object) {
     return target;
@@ -122,12 +132,12 @@ class Stamp extends Adopter {
   }
 }
 
-/** Zero for anything but a change that was built here. */
+/** The size of a change's bytes. Returns zero for anything that `buildChange` did not make. */
 export function sizeOf(change: unknown): number {
   return typeof change === 'object' && change !== null ? Stamp.size(change) : 0;
 }
 
-/** `undefined` for anything but a change that was built here. */
+/** Returns `undefined` for anything that `buildChange` did not make. */
 export function originalOf(change: unknown): Original | undefined {
   return typeof change === 'object' && change !== null ? Stamp.read(change) : undefined;
 }
@@ -144,7 +154,7 @@ export function buildChange(
   const { documentKey, fullDocument, updateDescription } = fields;
   const change = new (Plain as unknown as new () => Record<keyof Change, unknown>)();
   change.type = type;
-  // `null` is a lookup that found the document gone.
+  // A `fullDocument` of `null` means that the server looked the document up, and it had been deleted.
   change.removed = type === 'delete' || type === 'leave' || fullDocument === null;
   change.id = documentKey._id;
   change.documentKey = documentKey;

@@ -5,7 +5,10 @@ import { BSON } from 'mongodb';
 import { embedded } from '../bson/embedded.js';
 import { LOSSY, type Shape } from './event.js';
 
-/** The server cannot project an update description, so its bytes still hold what `project` leaves out. */
+/**
+ * The shape for a filter with `project`. The server cannot project an update description, so the event's bytes still
+ * hold the fields that `project` leaves out, and they are removed here.
+ */
 export function projectedShape(filter: CompiledFilter): Shape {
   return {
     projectUpdate: (update) => filter.projectUpdate(update),
@@ -14,7 +17,7 @@ export function projectedShape(filter: CompiledFilter): Shape {
   };
 }
 
-/** A field that is kept whole keeps its bytes, which decoding and encoding again could change. */
+/** A field that the projection keeps whole keeps its original bytes, since decoding and encoding it could change it. */
 function project(filter: CompiledFilter, { name, value }: Element): Element {
   const typed = BSON.deserialize(value, { ...LOSSY, promoteValues: false }) as UpdateDescription;
   const { updatedFields, ...rest } = filter.projectUpdate(typed);

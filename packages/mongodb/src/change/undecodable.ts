@@ -5,7 +5,7 @@ const ADVICE =
   "Leave the field out with filter.project, or pass over the change with onFailure: 'skip', or keep it with " +
   "onFailure: 'dead-letter'.";
 
-/** `kind` is what it was: an insert, say, or a row. */
+/** `kind` names the change in the error's message, for example "insert" or "row". */
 export function undecodable(kind: string, lossy: Change, cause: unknown): UndecodableItem {
   const error = undecodableError(kind, lossy, cause, ADVICE);
   return { kind: 'undecodable', change: refOf(lossy), error, lossy, position: lossy.position };

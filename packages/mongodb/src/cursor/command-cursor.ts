@@ -11,14 +11,17 @@ import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { BATCH_SIZE, SLICE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
-/** A reply below this is live traffic, where delay counts for more than keeping the server busy. */
+/** Up to this many buffered bytes count as live traffic, where latency matters more than keeping the server busy. */
 const SMALL_BYTES = 16 * 1024;
 const SLICE_BYTES = 256 * 1024;
-/** A smaller reply is soon handled, so it needs no buffer. A buffer for a larger one would be too much to keep. */
+/**
+ * Replies in this range are copied to a reusable `DocumentBuffer`. A smaller reply is handled too quickly to need one,
+ * and a buffer for a larger one would keep too much memory.
+ */
 const BUFFERED_BYTES = { least: 256 * 1024, most: 4 * 1024 * 1024 };
-/** The one that is being taken, and the next. Each is at most 16 MB. */
+/** The cursor holds the reply that is being consumed and the next one. Each is at most 16 MB. */
 const MOST_REPLIES = 2;
-/** For a command to end by itself, which keeps its socket for the pool. */
+/** How long a close waits for the `getMore` in flight to end. Aborting it would cost the pool a socket. */
 const SETTLE_MS = 500;
 const PINNED_SLACK_MS = 200;
 const OTHER_CONNECTIONS = 3;
@@ -28,20 +31,20 @@ const EMPTY_ARRAY_BYTES = 5;
 /** A reply that waits to be taken. */
 interface Reply {
   readonly events: Buffer[] | DocumentBuffer;
-  /** Set if it has no event. */
+  /** The reply's resume token. It is set only if the reply has no events. */
   readonly token: Key | undefined;
   readonly size: number;
-  /** The index at which each slice of events ends that has not been taken. */
+  /** The end index of each slice of events that has not been taken yet. */
   readonly sliceEnds: number[];
   taken: number;
 }
 
 /**
- * A cursor that is driven by commands. The next `getMore` leaves as soon as a reply has come, where the driver's own
- * cursor first passes on each event. And a command can be aborted, which closes a silent socket.
+ * A cursor that sends `aggregate` and `getMore` itself. It sends the next `getMore` as soon as a reply arrives, whereas
+ * the driver's cursor first passes on every event. It can also abort a command, which closes a silent socket.
  *
- * All its commands must reach one server: the primary of a replica set, or behind a load balancer the router that its
- * session's pinned connection leads to.
+ * All its commands must reach the same server. That holds for the primary of a replica set, and behind a load balancer,
+ * where the session's pinned connection always leads to one router.
  */
 export class CommandCursor implements ServerCursor {
   replies = 0;
@@ -80,7 +83,7 @@ export class CommandCursor implements ServerCursor {
 
   async take(signal: AbortSignal): Promise<Entry[] | undefined> {
     while (this.#waiting.length === 0 && !this.#end && !signal.aborted) await this.#changed.wait(signal);
-    // Lets a reply in, and the next command out.
+    // During a backlog, yield to the event loop, so that a reply can be received and the next command sent.
     if (this.#bytes > SMALL_BYTES) await nextTurn();
     const [reply] = this.#waiting;
     if (!reply) {
@@ -110,7 +113,7 @@ export class CommandCursor implements ServerCursor {
     const { signal } = this.#wanted;
     await this.#opening;
     while (this.#id) {
-      // The handler gets a live change before the next command is made ready.
+      // With live traffic, let the handler have the change before spending time on the next command.
       if (this.#bytes <= SMALL_BYTES) await nextTurn();
       while ((this.isPaused = this.#waiting.length >= MOST_REPLIES) && !signal.aborted)
         await this.#changed.wait(signal);
@@ -136,7 +139,7 @@ export class CommandCursor implements ServerCursor {
     const size = batch.length;
     const isBuffered = size >= BUFFERED_BYTES.least && size <= BUFFERED_BYTES.most;
     const events = isBuffered ? (this.#spares.pop() ?? new DocumentBuffer()).fill(documents) : documents;
-    // A later reply says all that an earlier empty one does.
+    // An empty reply that is still waiting is dropped, because this reply has a later position.
     if (this.#waiting.at(-1)?.token !== undefined) this.#bytes -= this.#waiting.pop()!.size;
     this.#waiting.push({ events, token, size, sliceEnds: sliceEndsOf(documents), taken: 0 });
     this.#bytes += size;
@@ -145,13 +148,17 @@ export class CommandCursor implements ServerCursor {
 
   async #close(): Promise<void> {
     this.#wanted.abort();
-    // Only the first reply names the cursor. Until it is sent, closing the socket ends the command on the server.
+    // Killing the cursor takes its id, which comes with the first reply. If the server has not sent that reply yet,
+    // closing the socket ends the command there.
     await waitAtMost(OPENING_MS, this.#opening);
     await (this.#info.db.client.options.loadBalanced ? this.#killAfterReply() : this.#killAtOnce());
     await this.#session.endSession().catch(() => {});
   }
 
-  /** A pinned connection takes one command at a time, and no other connection is sure to reach the cursor's router. */
+  /**
+   * For a load balancer. Only the pinned connection is sure to reach the cursor's router, and it takes one command at a
+   * time, so the kill waits for the `getMore` in flight.
+   */
   async #killAfterReply(): Promise<void> {
     if (this.#id) await waitAtMost(quietReplyMsOf(this.#info.db) + PINNED_SLACK_MS, this.#reading);
     this.#connected.abort();
@@ -160,8 +167,8 @@ export class CommandCursor implements ServerCursor {
     if (!id) return;
     const kill = (session?: ClientSession) => killCursor(this.#info.db, undefined, this.#collection, id, session);
     if (this.#end && !('error' in this.#end) && (await kill(this.#session))) return;
-    // A router kills the cursors of a connection that has closed, but the balancer may not pass the close on. Another
-    // connection may be silent too, or lead to another router.
+    // A router kills the cursors of a connection that has closed, but the balancer may not pass the close on. So try
+    // other connections, and several, since each may be silent too or lead to another router.
     for (let tries = 0; tries < OTHER_CONNECTIONS; tries++) if (await kill()) return;
   }
 
@@ -172,7 +179,7 @@ export class CommandCursor implements ServerCursor {
     if (id) await waitAtMost(SETTLE_MS, this.#reading);
     this.#connected.abort();
     const [isKilled] = await Promise.all([killing, this.#reading]);
-    // Without an id, the server has ended the cursor, unless the reply that named it was lost.
+    // With no id there is normally no cursor left. But after an error, the reply that held the id may have been lost.
     if (id ? !isKilled : this.#end && 'error' in this.#end) killOrphans(db.client, this.#session);
   }
 

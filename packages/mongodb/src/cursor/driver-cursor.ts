@@ -9,17 +9,17 @@ import { MAJORITY_READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { BATCH_SIZE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
-/** Reading ahead stops at either limit. The driver holds the rest of one reply, at most 16 MB. */
+/** The cursor stops reading ahead at either limit. The driver then still holds the rest of one reply, at most 16 MB. */
 const MOST_ENTRIES = 2 * BATCH_SIZE;
 const MOST_BYTES = 16 * 1024 * 1024;
 /** A close that takes longer may be waiting for a dead router, or on a silent socket. */
 const SLOW_CLOSE_MS = 700;
 
 /**
- * The driver's own cursor, for a client that knows the routers of a sharded cluster: only that stays with one router.
- * It is closed while a `getMore` is in flight, so it must never be used behind a load balancer.
+ * Reads through the driver's `watch()`. This is for a client that connects to the routers of a sharded cluster, because
+ * only the driver's own cursor keeps every `getMore` on one router.
  *
- * `raw` works only through `stream()`, which never resumes by itself and which some errors simply end.
+ * It closes the cursor while a `getMore` is in flight, so it must never be used behind a load balancer.
  */
 export class DriverCursor implements ServerCursor {
   replies = 0;
@@ -53,7 +53,7 @@ export class DriverCursor implements ServerCursor {
     } as ChangeStreamOptions);
     this.#readable = this.#changeStream.stream();
 
-    // In raw mode this fires for empty replies only. It must not overtake an event that the stream still holds.
+    // An empty reply's token must not overtake an event that the stream still holds.
     this.#changeStream.on('resumeTokenChanged', (token) => {
       if (this.#readable.readableLength > 0) return;
       if (typeof this.#entries.at(-1) === 'string') this.#entries.pop();
@@ -75,7 +75,7 @@ export class DriverCursor implements ServerCursor {
 
   async take(signal: AbortSignal): Promise<Entry[] | undefined> {
     while (this.#entries.length === 0 && !this.#end && !signal.aborted) await this.#arrivals.wait(signal);
-    // The driver passes on a whole reply within one turn, and then asks for the next.
+    // The driver passes on a whole reply within one turn of the event loop, so waiting a turn collects all of it.
     await nextTurn();
     const entries = this.#entries;
     if (entries.length === 0) {
@@ -97,12 +97,12 @@ export class DriverCursor implements ServerCursor {
 
   async #close(isGivenUp: boolean): Promise<void> {
     const killElsewhere = () => killOrphans(this.#client, this.#session);
-    // A router that was waiting for a shard confirms the kill, although it may never reach that shard.
+    // A router that was waiting for a shard confirms the kill, although the kill may never reach that shard.
     const hasFailed = isGivenUp || (this.#end !== undefined && 'error' in this.#end);
     const cancel = setUnblockedTimeout(SLOW_CLOSE_MS, killElsewhere);
     // Closing while the cursor opens would leave it on the server, because the driver does not know its id yet.
     if (!this.#answered) await new Promise<void>((resolve) => (this.#onAnswer = resolve));
-    // It reports the first reply's token before it has taken the id from that reply.
+    // The driver reports the first reply's token before it has read the cursor's id from that reply.
     await nextTurn();
     this.#readable.pause();
     await this.#changeStream.close().catch(() => {});

@@ -1,4 +1,4 @@
-// Short reads of the source's history, beside a subscription's own cursor.
+// Short-lived change streams that inspect the source's history, separately from a subscription's own cursor.
 
 import type { Document } from '@tailrace/core';
 import { closePinnedConnection, onAbort } from '@tailrace/core/internal';
@@ -13,12 +13,12 @@ const REPLY_MS = 100;
 const DROPS = [{ $match: { operationType: { $in: ['drop', 'rename', 'dropDatabase', 'invalidate'] } } }];
 
 interface Reply {
-  /** How far the stream has come, once the server has said so. */
+  /** The cluster time that the stream has reached, once the server has reported one. */
   readonly time: Time | undefined;
   readonly hasEvent: boolean;
 }
 
-/** The replies of a stream that opens at `from`, with at most one event each. */
+/** Opens a stream at `from` and yields its replies. Each reply has at most one event. */
 export async function* repliesFrom(
   { db, bson }: SourceInfo,
   target: Db | Collection,
@@ -48,7 +48,9 @@ export async function* repliesFrom(
   }
 }
 
-/** Whether the collection of that name has been dropped or renamed since `from`, or another renamed to it. */
+/**
+ * Whether, since `from`, the collection of that name has been dropped or renamed, or another has been renamed to it.
+ */
 export async function findDrop(info: SourceInfo, name: string, from: Time, signal: AbortSignal): Promise<boolean> {
   const { db, selection, deployment } = info;
   const until = await readNow(db, selection, deployment, signal);

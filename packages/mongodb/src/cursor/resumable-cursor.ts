@@ -1,5 +1,5 @@
-// Reads the oplog through as many server cursors as it takes. It knows nothing of filters, partitions or policies:
-// those belong to its member, in member/cursor-member.ts.
+// Reads the oplog through a series of server cursors, and opens a new one whenever the last has failed. It knows
+// nothing of filters, partitions or policies: those belong to its member, in member/cursor-member.ts.
 //
 //   read the source's info ──▶ open ──▶ read ──a collection went or came──▶ begin again at once
 //                                         ├──the cursor ended, broke, went silent or lost its node──▶ back off, begin again
@@ -35,11 +35,14 @@ import {
   type StreamQuery,
 } from './server-cursor.js';
 
-/** An unknown error is fatal once it has come this often with no progress in between. */
+/** An unclassified error becomes fatal when it has occurred this many times with no progress in between. */
 const UNKNOWN_TRIES = 3;
 
 export interface CursorPlan extends StreamQuery {
-  /** Whether a collection that is made later could change the collation, and so what the pipeline passes. */
+  /**
+   * Whether the pipeline uses the collections' collation, so that a collection created later could change what it
+   * matches.
+   */
   readonly inheritsCollation: boolean;
 }
 
@@ -48,7 +51,10 @@ export interface CursorOptions<Plan extends CursorPlan> {
   readonly id: string;
   readonly source: FeedSource;
   readonly start: Position;
-  /** Other positions up to which a member leaves changes out. They must be from the same history as `start`. */
+  /**
+   * Other positions up to which the member skips changes. The cursor checks that they are from the source's history
+   * too.
+   */
   readonly trusted: readonly Position[];
   /** Called before each server cursor opens. */
   readonly plan: (info: SourceInfo) => Plan;
@@ -57,14 +63,14 @@ export interface CursorOptions<Plan extends CursorPlan> {
 export type CursorMessage<Plan> =
   /** The server has answered on a new cursor. */
   | { readonly kind: 'opened' }
-  /** Whole events that are new, and perhaps none. `end` is at or after the last of them. */
+  /** The new events, which may be none. Split events have been joined. `end` is at or after the last event. */
   | {
       readonly kind: 'events';
       readonly info: SourceInfo & { readonly plan: Plan };
       readonly events: readonly DecodedEvent[];
       readonly end: Position;
     }
-  /** The oplog no longer reaches the position. The member must stop reading, or call `skipLostHistory`. */
+  /** The oplog no longer reaches back to the position. The member must stop reading, or call `skipLostHistory`. */
   | { readonly kind: 'history-lost'; readonly error: unknown }
   /** The cursor has skipped the lost history, and goes on from here. */
   | { readonly kind: 'skipped'; readonly position: Position };
@@ -84,11 +90,14 @@ export class ResumableCursor<Plan extends CursorPlan> {
   #attempt = 0;
   #attemptBeganAt = 0;
   #unknownErrors = 0;
-  /** How long the server has lately taken over a reply. */
+  /** Returns how long the server took over a recent reply. */
   #replyMs = () => 0;
   #memberFailure: { error: unknown } | undefined;
   #skip: { notPast: Position | undefined } | undefined;
-  /** Splitting costs the server time for every change, so it begins only once a change has been too large for a reply. */
+  /**
+   * Splitting large events costs the server time for every change, so it is turned on only after a change has been too
+   * large for a reply.
+   */
   #splitsEvents = false;
 
   /** Reading ends when the context's `signal` is aborted. */
@@ -101,7 +110,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
     this.#position = options.start;
   }
 
-  /** It throws only what is fatal. */
+  /** Retries transient errors itself, and throws only fatal ones. */
   async *read(): AsyncGenerator<CursorMessage<Plan>> {
     const { id, source, trusted, plan } = this.#options;
     const { signal } = this.#context;
@@ -117,7 +126,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
         if (this.#skip) yield { kind: 'skipped', position: await this.#skipTo(info, this.#skip.notPast) };
         else if ((yield* this.#readServerCursor(info)) === 'ended') await this.#backOff(undefined);
       } catch (error) {
-        // An outage must not lengthen the deadline, which is for a server that is there but slow.
+        // Only a server that is reachable but slow earns a longer deadline. An outage must not lengthen it.
         if (isInTouch && isSilence(error)) this.#deadline.wentSilent();
         if (signal.aborted) return;
         if (troubleOf(error) === 'history-lost') yield { kind: 'history-lost', error };
@@ -134,17 +143,20 @@ export class ResumableCursor<Plan extends CursorPlan> {
     this.#deadline.progressed(this.#replyMs());
   }
 
-  /** For a member that could not take the last events. The cursor treats the error as its own: it reopens, or fails. */
+  /**
+   * A member calls this if it could not process the last events. The cursor handles the error like one of its own: it
+   * reopens or fails.
+   */
   failed(error: unknown): void {
     this.#memberFailure = { error };
   }
 
-  /** Goes on from `notPast` if the oplog still reaches that far back, and otherwise from now. */
+  /** Makes the cursor continue from `notPast` if the oplog still reaches back that far, and otherwise from now. */
   skipLostHistory(notPast: Position | undefined): void {
     this.#skip = { notPast };
   }
 
-  /** Makes another read of the source, under the cursor's deadline. */
+  /** Runs another read of the source under the watchdog, with the cursor's current deadline. */
   readonly ask = <T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> =>
     this.#watchdog.ask(this.#context.signal, read, this.#deadline.silences);
 
@@ -174,7 +186,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
       if (!entries) return 'ended';
       if (missing.length > 0 && (await this.#hasAppeared(missing, info.plan, entries))) return 'outdated';
       if (replies === 0) yield { kind: 'opened' };
-      // A cursor that opens and then breaks at once has not recovered.
+      // Only a second reply resets the backoff. A cursor that opens and then breaks at once has not recovered.
       else this.#attempt = 0;
       if (replies > 0 && typeof entries.at(-1) === 'string') this.#deadline.idled();
 
@@ -203,7 +215,9 @@ export class ResumableCursor<Plan extends CursorPlan> {
     return new CommandCursor(info, this.#splitsEvents ? split : query, from);
   }
 
-  /** It does not wait, because closing a cursor on a dead node takes as long as the driver looks for that node. */
+  /**
+   * Does not wait for the close, because on a dead node that lasts as long as the driver keeps looking for the node.
+   */
   #close(cursor: ServerCursor, reason: unknown): void {
     this.current = undefined;
     const closing = cursor.close(troubleOf(reason) === 'transient').finally(() => this.#closing.delete(closing));
@@ -211,16 +225,19 @@ export class ResumableCursor<Plan extends CursorPlan> {
   }
 
   /**
-   * Whether one of the `missing` collections has been made. It may be a view, or have another collation, so this is asked
-   * before the position passes changes that the pipeline may have hidden. If the collation cannot change, it is asked
-   * only while the cursor is idle.
+   * Whether one of the `missing` collections has been created. The new collection may be a view, or have another
+   * collation, under which the pipeline would match other changes. So if the plan inherits the collation, this checks
+   * on every reply, before the position moves on. Otherwise it checks only while the cursor is idle.
    */
   async #hasAppeared(missing: readonly string[], plan: CursorPlan, entries: readonly Entry[]): Promise<boolean> {
     if (!plan.inheritsCollation && typeof entries.at(-1) !== 'string') return false;
     return (await this.ask((signal) => readCatalog(this.#db, missing, signal))).length > 0;
   }
 
-  /** Called before the position leaves the time that the cursor opened at. By then the server can tell. */
+  /**
+   * Checks for a restored source or a removed shard. It runs just before the position first moves past the cursor's
+   * opening time, because only then is the server sure to be able to answer.
+   */
   async #checkContinuity(info: SourceInfo, wasRepeated: boolean): Promise<void> {
     const { id, trusted } = this.#options;
     const own = { id, position: this.#position, lastEvent: this.#lastEvent, isPassed: true, wasRepeated };

@@ -10,17 +10,17 @@ import type { Entry } from './server-cursor.js';
 type Fragment = Pick<DecodedEvent, 'bytes' | 'key'>;
 
 /**
- * Turns one cursor's entries into whole events that are new, and a position that only rises.
+ * Turns one server cursor's entries into events and a position that only rises. It joins split events and drops repeats.
  *
- * A cursor is opened by time, never by token: the server refuses to resume from a change that the pipeline now hides.
- * It therefore repeats the changes of that time, which are dropped here.
+ * A cursor is opened at a cluster time, never at a resume token, because the server refuses to resume from a change that
+ * the pipeline now hides. The server therefore repeats the changes of that time, and they are dropped here.
  */
 export class Sequence {
-  /** Covers all that `accept` has returned. It never lies between two fragments. */
+  /** Covers every event that `accept` has returned. It never lies between two fragments of a split event. */
   position: Position;
-  /** Set when a drop has closed the cursor. Opening at the drop's own time would only close the next one too. */
+  /** Set when a drop has invalidated the cursor. It is just after the drop, which would close the next cursor too. */
   reopenAt: Time | undefined;
-  /** The key of the last event that `accept` has returned or dropped. */
+  /** The token of the last event that `accept` has returned or dropped. */
   lastEvent: Key | undefined;
   /** Whether the cursor began with an event of the time that it was opened at. */
   beganAtOpeningTime = false;
@@ -66,17 +66,20 @@ export class Sequence {
     return events;
   }
 
-  /** Returns whether the reply shows that nothing more will come for the key's cluster time. */
+  /**
+   * Takes an empty reply's token. Returns whether it proves that no more events will come for the current cluster time.
+   */
   #acceptQuiet(token: Key): boolean {
     if (this.#fragments.length > 0) return false;
     if (token > this.#key) this.#key = token;
-    // A router may still be waiting for a shard. And a token at the opening time may only echo the request.
+    // It proves nothing through a router, which may still be waiting for a shard. And a token at the opening time may
+    // only echo the request, unless an event has come.
     const time = timeOfKey(token);
     const wasWritten = compareTimes(time, this.#openedAt) > 0 || this.lastEvent !== undefined;
     return !this.#deployment.sharded && wasWritten && compareTimes(time, timeOfKey(this.#key)) === 0;
   }
 
-  /** Gives `undefined` for each fragment of a split event but the last. */
+  /** Decodes an entry. For a split event it returns `undefined` until the last fragment, and then the whole event. */
   #whole(entry: Buffer): DecodedEvent | undefined {
     const event = new DecodedEvent(entry, this.#bson);
     const { splitEvent } = event.fields;
@@ -88,7 +91,7 @@ export class Sequence {
   }
 }
 
-/** Fragments have disjoint fields, except that each has a token and a number. The first one's token is kept. */
+/** Only `_id` and `splitEvent` occur in more than one fragment. The whole event keeps the first fragment's `_id`. */
 function joinFragments(fragments: readonly Fragment[]): Buffer {
   return documentOf(
     fragments.flatMap(({ bytes }, index) =>

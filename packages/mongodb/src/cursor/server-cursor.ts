@@ -2,10 +2,14 @@ import type { Collation, Document } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import type { Key } from '../position/key.js';
 
-/** How long the server holds an empty reply back. `caughtUp` on an idle source waits for one. */
+/**
+ * How long the server waits for a change before it sends an empty reply. `caughtUp` on an idle source waits for one.
+ */
 export const QUIET_REPLY_MS = 500;
 export const BATCH_SIZE = 2000;
-/** Events are decoded this many at a time, so that they are garbage before the collector would have to move them. */
+/**
+ * Events are decoded this many at a time, so that they are freed before the garbage collector would have to move them.
+ */
 export const SLICE = 250;
 
 /** What a cursor asks the server for. */
@@ -17,7 +21,10 @@ export interface StreamQuery {
   readonly collation: Collation | undefined;
 }
 
-/** Adds the stage that splits a change over 16 MB. The strict Stable API refuses it, and all but such a change works then. */
+/**
+ * Adds the stage that splits a change over 16 MB. The strict Stable API refuses that stage, so such a client goes
+ * without it, and fails only on a change of that size.
+ */
 export function withSplitStage(db: Db, query: StreamQuery): StreamQuery {
   if (db.client.options.serverApi?.strict) return query;
   return { ...query, pipeline: [...query.pipeline, { $changeStreamSplitLargeEvent: {} }] };
@@ -26,20 +33,29 @@ export function withSplitStage(db: Db, query: StreamQuery): StreamQuery {
 /** An event's undecoded bytes, or the resume token of an empty reply. */
 export type Entry = Buffer | Key;
 
-/** What a cursor shows of the server's replies, to the code that watches for silence. */
+/** What the watchdog and `SourceWait` can see of a cursor's replies. */
 export interface CursorActivity {
-  /** It rises with each event or reply, empty ones included. */
+  /** A counter that rises with each event or reply, including empty replies. */
   readonly replies: number;
   /** The token of the last reply, if that was empty. */
   readonly token: Key | undefined;
-  /** The cursor is asking the server for nothing, because its reader is behind. */
+  /** The cursor has stopped asking the server for more, because its consumer is behind. */
   readonly isPaused: boolean;
 }
 
-/** One cursor on the server. It reads ahead without decoding, so the server fills a batch while the last is handled. */
+/**
+ * One cursor on the server. It reads ahead without decoding, so the server fills the next batch while the last is
+ * handled.
+ */
 export interface ServerCursor extends CursorActivity {
-  /** The next entries. After the last it throws the cursor's error. It gives `undefined` if there was none, or on abort. */
+  /**
+   * Returns the next entries. When none are left, it throws the cursor's error, or returns `undefined` if the cursor
+   * ended without one. It also returns `undefined` on abort.
+   */
   take(signal: AbortSignal): Promise<Entry[] | undefined>;
-  /** It never rejects, but may wait long for a dead server. `isGivenUp`: the watchdog has found it silent or stuck. */
+  /**
+   * Never rejects, but may wait a long time for a dead server. `isGivenUp` says that the watchdog found the cursor
+   * silent or stuck.
+   */
   close(isGivenUp: boolean): Promise<void>;
 }

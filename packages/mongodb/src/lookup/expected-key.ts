@@ -1,11 +1,11 @@
 import { BsonType, elementsOf, subdocument, type Element } from '@tailrace/core/internal';
 
-/** What a document holds at a path. `undefined` if it has no such field. */
+/** A path and the value that a document has there. The value is `undefined` if the document has no such field. */
 export type FieldValue = readonly [path: string, value: Element | undefined];
 
 const isWithin = (path: string, parent: string) => path === parent || path.startsWith(`${parent}.`);
 
-/** The fields of an update's document key, as that update left them. The event itself has them from before it. */
+/** The fields of the document key after this update. The event's `documentKey` has their values from before it. */
 export function keyAfterUpdate(event: readonly Element[]): FieldValue[] {
   const description = elementsOf(subdocument(event, 'updateDescription')!);
   const membersOf = (field: string) =>
@@ -35,7 +35,7 @@ export function meets(document: Buffer, values: readonly FieldValue[]): boolean 
   });
 }
 
-/** A shard key's path never goes through an array. */
+/** Does not descend into arrays, since a shard key's path never goes through one. */
 export function valueAt(document: Buffer, path: string): Element | undefined {
   const [first, ...rest] = path.split('.');
   const field = elementsOf(document).find(({ name }) => name === first);

@@ -1,5 +1,6 @@
-// The server looks an update's document up by the event's document key. That finds nothing if this update, or a later
-// one, has changed a field of the key. So the document is looked up again, by `_id`, which two shards can both hold.
+// The server looks up an update's document by the event's document key. On a sharded collection that finds nothing if
+// this update, or a later one, has changed the shard key. So this file looks the document up again by `_id`. Two shards
+// can hold the same `_id`, so it may then have to choose between documents.
 
 import type { Document } from '@tailrace/core';
 import { elementsOf, guardCursor, subdocument, type Element } from '@tailrace/core/internal';
@@ -11,10 +12,13 @@ import { MAJORITY_READ, READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { keyAfterUpdate, meets, valueAt, type FieldValue } from './expected-key.js';
 
-/** As much as one reply of the stream can hold. */
+/** The size limit of one reply of the stream. */
 const MOST_BYTES = 16 * 1024 * 1024;
 
-/** The document of each update that still has one. `undefined` if those of several are too large to hold at once. */
+/**
+ * Returns the current document of each update that still has one. Returns `undefined` if there are several updates and
+ * their documents are too large to hold at once.
+ */
 export async function findImages(
   info: SourceInfo,
   updates: readonly DecodedEvent[],
@@ -70,7 +74,7 @@ async function* readDocuments(
 ): AsyncGenerator<Buffer> {
   const anyId = groups.flatMap(({ id }) => sendable(id, bson) ?? []).map((id) => ({ $eq: ['$_id', id] }));
   if (anyId.length === 0) return;
-  // The session makes the read wait for the last update, so that no image is older than its change.
+  // The session makes the read wait for the last update, so that no document is older than its change.
   await using session = db.client.startSession({ causalConsistency: true });
   session.advanceOperationTime(new bson.Timestamp(timeOfKey(last.key)));
   const options = { ...MAJORITY_READ, session, signal, raw: true, batchSize: 2 * anyId.length + 1 };
@@ -82,8 +86,9 @@ async function* readDocuments(
 type Locate = (key: readonly FieldValue[]) => Promise<string[]>;
 
 /**
- * The candidate whose key is as the update left it. If later writes have changed the key again, it is the one on the
- * update's shard: a write that takes a document to another shard is a delete and an insert.
+ * Picks the candidate whose shard key is what the update left. If later writes have changed the key again, it picks the
+ * one on the update's shard. That is right because a write that moves a document to another shard is reported as a
+ * delete and an insert.
  */
 async function choose(event: readonly Element[], candidates: readonly Buffer[], locate: Locate) {
   if (candidates.length === 0) return undefined;
@@ -101,7 +106,10 @@ async function choose(event: readonly Element[], candidates: readonly Buffer[], 
   return onSameShard.length === 1 ? onSameShard[0] : undefined;
 }
 
-/** The shards that could hold a key. Unlike `config.chunks`, a query's plan needs no more than the right to find. */
+/**
+ * Returns a function that finds the shards that could hold a key. It reads a query's plan, which needs only the right
+ * to find, whereas `config.chunks` needs more.
+ */
 function shardLocator({ db, bson }: SourceInfo, collection: string, signal: AbortSignal): Locate {
   const known = new Map<string, string[]>();
   return async (key) => {
@@ -123,7 +131,7 @@ function shardLocator({ db, bson }: SourceInfo, collection: string, signal: Abor
   };
 }
 
-/** The driver cannot send what it cannot decode, such as invalid UTF-8. */
+/** Returns `undefined` for a value that the driver cannot decode, and so cannot send, such as invalid UTF-8. */
 function sendable(value: Element, bson: Bson): Document | undefined {
   try {
     return exactValue(value, bson);

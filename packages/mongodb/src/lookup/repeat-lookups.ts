@@ -13,7 +13,10 @@ import { findImages } from './find-images.js';
 
 const BSON_NULL = 0x0a;
 
-/** Where lookups are deferred, any other null is the work of the user's pipeline. */
+/**
+ * Whether the server's lookup found no document. If the filter defers lookups, the pipeline marks such events, and a
+ * null in any other event comes from the user's own stages.
+ */
 export function hasEmptyLookup({ plan }: PlannedSource, { fields }: DecodedEvent): boolean {
   return plan.filter.defersLookups
     ? DEFERRED_EVENT in fields
@@ -21,8 +24,8 @@ export function hasEmptyLookup({ plan }: PlannedSource, { fields }: DecodedEvent
 }
 
 /**
- * The events as the stream would have sent them if the server's lookups had found every document that still exists.
- * `undefined` if those documents are too large to hold at once, which is never so for one event.
+ * Returns the events as the stream would have sent them if the server's lookups had found every document that still
+ * exists. Returns `undefined` if those documents are too large to hold at once, which never happens for a single event.
  */
 export async function repeatLookups(
   info: PlannedSource,
@@ -56,7 +59,7 @@ export async function repeatLookups(
   });
 }
 
-/** Has the server run the filter's stages on these bytes. An event that they hide is left out. */
+/** Has the server run the filter's stages on these events. The result leaves out the events that the stages hide. */
 async function applyFilter(
   { db, bson, plan }: PlannedSource,
   events: ReadonlyMap<DecodedEvent, Buffer>,
@@ -65,9 +68,10 @@ async function applyFilter(
   const passed = new Map<DecodedEvent, Buffer>();
   const sent = new Map<string, { event: DecodedEvent; bytes: Buffer }>();
   for (const [event, whole] of events) {
-    // Only a user's pipeline reads the updated values. With the document, they could pass the size of a command.
+    // Only a user's pipeline reads the updated values. Otherwise they are left out, because together with the document
+    // they could exceed a command's size limit.
     const bytes = DEFERRED_EVENT in event.fields ? whole : withoutUpdatedValues(whole);
-    // What the driver cannot send, it cannot decode either, so this becomes an undecodable change.
+    // An event that the driver cannot send cannot be decoded either. It passes, and is reported as undecodable later.
     if (isSendable(bytes, bson)) sent.set(tokenOf(bytes), { event, bytes });
     else passed.set(event, whole);
   }

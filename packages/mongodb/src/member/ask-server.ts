@@ -5,7 +5,10 @@ import { checkMaySendDocuments } from '../server/encryption.js';
 import { READ } from '../server/read-options.js';
 import type { PlannedSource } from './plan.js';
 
-/** Whether each event's document matches `where`, for those that the matcher is unsure of. */
+/**
+ * Asks the server whether each event's document matches `where`. This is for events that the local matcher cannot
+ * decide.
+ */
 export async function askServer(
   { db, bson, plan }: PlannedSource,
   events: readonly DecodedEvent[],

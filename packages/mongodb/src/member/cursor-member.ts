@@ -1,5 +1,5 @@
-// One subscription's partition as a member of a cursor. The cursor reads events. The member has the filter, the
-// partition, the position and the policies for gaps, and it turns those events into the reader's items.
+// A member is one partition of one subscription, reading from a cursor. The cursor supplies events. The member holds
+// the filter, the partition, the position and the policies for gaps, and turns the events into the reader's items.
 
 import type { Change, ChangeType, Context, Definition, FeedItem, GapItem, Position, ResumePoint } from '@tailrace/core';
 import type { Db } from 'mongodb';
@@ -17,7 +17,7 @@ import { partitionOfKeyless, wasHandled } from './partition.js';
 import { planOf, type Plan, type PlannedSource } from './plan.js';
 import { SourceWait } from './source-wait.js';
 
-/** What an event is to this member: a change of that type, nothing, or a gap. */
+/** What the member makes of an event: a change of that type, nothing (`'drop'`), or a gap. */
 type Verdict = ChangeType | 'drop' | 'gap';
 
 export class CursorMember {
@@ -25,7 +25,7 @@ export class CursorMember {
   readonly #resumePoint: ResumePoint;
   readonly #context: Context;
   readonly #wait: SourceWait;
-  /** That of the last item. */
+  /** The position of the last item that was yielded. */
   #position: Position;
 
   /** Its items end when the context's `signal` is aborted. */
@@ -37,7 +37,9 @@ export class CursorMember {
     this.#wait = new SourceWait(db.client, context, () => this.#position);
   }
 
-  /** What a cursor of its own must read. The server then applies the member's filter and partition. */
+  /**
+   * The options for a cursor that serves this member alone. The server then applies the member's filter and partition.
+   */
   get cursorOptions(): CursorOptions<Plan> {
     const { id, source } = this.#definition;
     const { handled = [] } = this.#resumePoint;
@@ -58,7 +60,7 @@ export class CursorMember {
           break;
         case 'history-lost':
           if (onHistoryLost === 'fail') throw historyLostBy(message.error, id, this.#position);
-          // What was written after `subscribe` resolved must still arrive, as long as the oplog has it.
+          // Changes that were written after `subscribe` resolved must still arrive, as long as the oplog has them.
           cursor.skipLostHistory(this.#resumePoint.preparedAt);
           break;
         case 'skipped':
@@ -82,7 +84,10 @@ export class CursorMember {
     }
   }
 
-  /** Applies `onDrop`. A rename can be two gaps, and a restart between them reads the first again, which is left out. */
+  /**
+   * Applies `onDrop`, and returns whether to yield the gap. A rename can be two gaps. After a restart between them the
+   * first is read again, and is left out here.
+   */
   #admits(gap: GapItem): boolean {
     const { id, onDrop } = this.#definition;
     if (gap.position === this.#position) return false;
@@ -94,8 +99,8 @@ export class CursorMember {
 type Ask = ResumableCursor<Plan>['ask'];
 
 /**
- * The items for some events. The last item has the position `end`, so that the position moves even if nothing matched.
- * At a change whose key is unknown it throws, once the items before that change have been taken.
+ * Yields the items for some events. The last item has the position `end`, so that the position moves even if nothing
+ * matched. If a change's `keyBy` value is unknown, it yields the items before that change and then throws.
  */
 async function* itemsOf(
   info: PlannedSource,
@@ -108,7 +113,7 @@ async function* itemsOf(
   const isIncomplete = repeatsLookups && sent.some((event) => hasEmptyLookup(info, event));
   const events = isIncomplete ? await ask((signal) => repeatLookups(info, sent, signal)) : sent;
   if (!events) {
-    // The documents are too large to hold at once.
+    // The documents are too large to hold at once, so take the events in two halves.
     const half = Math.ceil(sent.length / 2);
     yield* itemsOf(info, sent.slice(0, half), prefix + sent[half - 1]!.key, ask);
     return yield* itemsOf(info, sent.slice(half), end, ask);
@@ -117,7 +122,8 @@ async function* itemsOf(
   const verdicts = await verdictsOf(info, events, ask);
   if (keyBy === undefined) return yield* buildItems(info, events, verdicts, end);
 
-  // Every partition is sent the changes that lack their key, so that none passes one whose partition is unknown.
+  // The server sends a change that lacks its `keyBy` field to every partition, so that no partition moves past a change
+  // that might be its own.
   const keyless = events.filter((event, index) => verdicts[index] !== 'drop' && lacksKey(event, keyBy));
   const unknown = keyless.length > 0 && (await ask((signal) => firstWithUnknownKey(info, keyless, keyBy, signal)));
   const foreign = new Set(keyless.filter(({ fields }) => partitionOfKeyless(fields) !== partition));
@@ -151,10 +157,11 @@ function verdictOf(info: PlannedSource, { fields, error }: DecodedEvent): Verdic
     case 'delete': {
       if (info.selection.only === undefined && !watches(info, fields.ns)) return 'drop';
       const verdict = info.plan.filter.classify(fields);
-      // An undecodable event must not be dropped on a guess. Nor can the server be asked: the driver cannot send it.
+      // The matcher saw only a lossy copy of an undecodable event, and the driver cannot send the event to the server.
+      // So it is kept, and not dropped on a guess.
       return error !== undefined && (verdict === 'drop' || verdict === 'ask') ? fields.operationType : verdict;
     }
-    // Dropping a database drops each of its collections first, so its own event adds nothing.
+    // Dropping a database drops each of its collections first, so `dropDatabase` needs no case of its own.
     case 'drop':
     case 'rename':
       return watches(info, fields.ns) || watches(info, fields.to) ? 'gap' : 'drop';
@@ -196,12 +203,13 @@ function changeOf({ deployment, plan }: PlannedSource, { bytes, fields, key }: D
   return buildChange(bytes, fields, type, deployment.prefix + key, key, eventIdOfChange(key), plan.shape);
 }
 
-/** A rename from one watched name to another is a gap in each. */
+/** A rename from one watched name to another gives a gap for each name. */
 function gapsOf(info: PlannedSource, { fields, key }: DecodedEvent): GapItem[] {
   const reason = fields.operationType === 'drop' ? 'dropped' : 'renamed';
   const watched = [fields.ns, fields.to].filter((namespace) => watches(info, namespace));
   return watched.map((namespace, index) => {
-    // Without its last byte a key sorts just before its event, so a restart after the first gap still meets the second.
+    // The first of two gaps gets the token without its last byte, which sorts just before the event. A restart after
+    // the first gap then still meets the second.
     const position = info.deployment.prefix + (index < watched.length - 1 ? key.slice(0, -2) : key);
     return { kind: 'gap', reason, collection: namespace!.coll!, position };
   });

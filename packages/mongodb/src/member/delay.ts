@@ -1,28 +1,29 @@
-// Judges why a cursor gives no changes, by what it shows from one tick to the next. Time counts only while the consumer
-// is waiting for an item, so a slow handler is never taken for a slow source.
 
 import { compareTimes, type Time } from '../position/key.js';
 
-/** A shorter skip is not worth a notice. */
+/** Skipping a backlog for less than this is not worth a notice. */
 const SKIPPING_MS = 2000;
-/** A router sends an empty reply between two of a slow shard's, so one does not end a skip. */
+/**
+ * A skip counts as over only after this much idle time, because a router sends empty replies while it waits for a slow
+ * shard.
+ */
 const IDLE_MS = 1000;
-/** A router's position moves only when every shard has written, which an idle one does every 10 to 20 s. */
+/** A router's position moves only when every shard has written, and an idle shard writes every 10 to 20 s. */
 const IDLE_SHARD_SECONDS = 25;
 
 export interface Delay {
   readonly position: Time | undefined;
-  /** Spent on the backlog since the last change. */
+  /** The time spent in the backlog since the last change was delivered. */
   readonly skippingMs: number;
   readonly idleMs: number;
-  /** Since the position last moved or events came. */
+  /** The time since the position last moved or events arrived. */
   readonly stillMs: number;
 }
 
 export interface DelaySample {
   readonly ms: number;
   readonly sharded: boolean;
-  /** Where the source stood when the cursor was opened. */
+  /** The source's newest cluster time when the cursor was opened. */
   readonly head: Time;
   readonly position: Time;
   readonly lastReply: 'none' | 'empty' | 'events';
@@ -45,7 +46,7 @@ export function causeOf({ skippingMs, stillMs }: Delay, sharded: boolean): 'shar
 }
 
 function isInBacklog({ sharded, head, position, lastReply }: DelaySample): boolean {
-  // All the changes of a transaction have one time, which may be the head's.
+  // All the changes of a transaction have one cluster time, so events at the head's own time may still be backlog.
   if (lastReply === 'events') return compareTimes(position, head) <= 0;
   if (sharded) return position.t < head.t - IDLE_SHARD_SECONDS;
   return lastReply === 'none' && compareTimes(position, head) < 0;

@@ -1,5 +1,5 @@
-// Without exact images, only the document key can give an update's or a delete's `keyBy` field. It has that field for
-// as long as the shard key does, and a resharding, or a drop and a new collection, can end that.
+// Without exact images, an update or a delete has its `keyBy` field only in the document key. That works only while the
+// field is part of the shard key. Resharding the collection, or dropping and recreating it, can change the shard key.
 
 import { TailraceError, type Change } from '@tailrace/core';
 import { describeChange, quote } from '@tailrace/core/internal';
@@ -14,8 +14,9 @@ export function lacksKey({ fields }: DecodedEvent, keyBy: string): boolean {
 }
 
 /**
- * The first of these events whose key is unknown. A document key also leaves out a field of the shard key that the
- * document does not have, and then the key is known to be null.
+ * Returns the first of these events whose `keyBy` value is unknown. If the field was in the shard key at the time of
+ * the event, the value is known: a document key leaves the field out only if the document lacks it, which counts as
+ * null.
  */
 export async function firstWithUnknownKey(
   { db }: SourceInfo,

@@ -14,7 +14,10 @@ import { keyFromShardKey, partitionStages, type PartitionShare } from './partiti
 export interface Plan extends CursorPlan {
   readonly images: Images;
   readonly filter: CompiledFilter;
-  /** These pass an insert just when its document matches `where`, so they serve to ask the server about any document. */
+  /**
+   * Stages that pass an insert exactly when its document matches `where`. `askServer` wraps documents as inserts to
+   * test them.
+   */
   readonly insertStages: readonly Document[];
   /** Whether an update can change the document key, so that the server's lookup misses a document that exists. */
   readonly repeatsLookups: boolean;
@@ -57,12 +60,18 @@ export function planOf(definition: Definition, share: PartitionShare, info: Sour
   };
 }
 
-/** A collection that is yet to be made may come without images, and a pattern can always match one. */
+/**
+ * Chooses exact images only if every watched collection exists and keeps them. A collection that is created later may
+ * not, and a pattern can always match a new one.
+ */
 function bestImages({ names }: Selection, collections: readonly CollectionFacts[]): Images {
   return collections.length === names?.length && collections.every(({ hasImages }) => hasImages) ? 'exact' : 'latest';
 }
 
-/** `find` compares by the collection's collation, and a stream must be told to. */
+/**
+ * The collation that all the collections have. `find` uses a collection's collation by itself, but a stream must be
+ * given it.
+ */
 function sharedCollation(collections: readonly CollectionFacts[]): Collation | undefined {
   const [first] = collections;
   const other = collections.find(({ collation }) => JSON.stringify(collation) !== JSON.stringify(first?.collation));

@@ -10,12 +10,15 @@ import type { Plan } from './plan.js';
 
 type Cause = 'majority' | 'shard' | 'skipping';
 
-/** Gives ticks of a quarter of a second. */
+/** `setUnblockedTicks` divides this into ticks of a quarter of a second. */
 const TICKS_OF_MS = 2000;
 
-/** Reports with `source-waiting` and `source-waited` what holds one reader up, across its cursors and during a snapshot. */
+/**
+ * Reports why one reader gets no changes, with the notices `source-waiting` and `source-waited`. It lasts across the
+ * reader's server cursors, and also works during a snapshot.
+ */
 export class SourceWait {
-  /** The reader keeps this true while the consumer has an item and has not asked for the next. */
+  /** The member keeps this true while the consumer has an item and has not asked for the next. */
   isConsuming = false;
   readonly #notify: Notify;
   readonly #signal: AbortSignal;
@@ -52,7 +55,7 @@ export class SourceWait {
     return following;
   }
 
-  /** The notice `opened` has ended the wait in the status, so one that goes on is reported again. */
+  /** The notice `opened` clears the wait in the status, so a wait that continues must be reported again. */
   opened(): void {
     if (this.#cause !== undefined) this.#reported = undefined;
     this.#report();

@@ -1,8 +1,9 @@
-// Whether the source's history still leads on from a position. A cursor that opens by time does not notice if the source
-// has been restored to a backup, or on MongoDB 7.0 if a shard has been removed.
+// Checks that the source's history still continues from a position. A cursor that opens at a cluster time does not
+// notice that the source has been restored from a backup, or, on MongoDB 7.0, that a shard has been removed.
 //
-// Only what a majority had is looked for, so an election or a rollback cannot have removed it. A position from a Date or
-// from 'now' names nothing of the kind.
+// The check looks for the write that the position names. That write was majority-committed, so an election or a
+// rollback cannot have removed it. A position made from a Date or from 'now' names no write, so a restore cannot be
+// detected from it.
 
 import { TailraceError, type Document, type Position } from '@tailrace/core';
 import { quote, readFirst } from '@tailrace/core/internal';
@@ -16,7 +17,9 @@ import type { SourceInfo } from '../server/source-info.js';
 import { collectionOfChange, compareTimes, timeOfKey, type Key, type Time } from './key.js';
 import { dateOf, isAtEnd, keyOf } from './position.js';
 
-/** For a stream to pass the position, where no cursor has shown yet that it can. */
+/**
+ * How many empty replies `findChange` waits for, if no cursor has shown yet that a stream can move past the position.
+ */
 const FEW_REPLIES = 3;
 
 type Finding = 'present' | 'gone' | 'unknown';
@@ -25,15 +28,18 @@ export interface ContinuityCheck {
   readonly id: string;
   readonly position: Position;
   readonly signal: AbortSignal;
-  /** A cursor has read past the position, so waiting for the answer cannot block. */
+  /** A cursor has already read past the position, so the check can wait for a definite answer without hanging. */
   readonly isPassed?: boolean;
-  /** That cursor has repeated an event of the position's own time. */
+  /** That cursor began with an event of the position's own cluster time, which proves that the write is still there. */
   readonly wasRepeated?: boolean;
-  /** The last event that this process has read, which a quiet position no longer names. */
+  /** The last event that this process has read. It is looked for instead if the position is a quiet one. */
   readonly lastEvent?: Key | undefined;
 }
 
-/** Throws `POSITION_MISMATCH` after a restore. Returns the loss, if changes after the position have gone with a shard. */
+/**
+ * Throws `POSITION_MISMATCH` after a restore. Returns an error if changes after the position were lost with a removed
+ * shard.
+ */
 export async function checkContinuity(info: SourceInfo, check: ContinuityCheck): Promise<HistoryGone | undefined> {
   const { db, selection, deployment } = info;
   const { id, position, signal } = check;
@@ -45,11 +51,11 @@ export async function checkContinuity(info: SourceInfo, check: ContinuityCheck):
   const isChange = collectionOfChange(key) !== undefined;
   const isEntry = !deployment.sharded && (isChange || isAtEnd(position));
   let finding = (isEntry && (await ifAllowed(findOplogEntry(info, timeOfKey(key), signal)))) || 'unknown';
-  // On a sharded cluster an earlier change may have gone with a shard that the position is well past.
+  // On a sharded cluster `lastEvent` is no use: it may have gone with a shard that was removed without any loss.
   const change = isChange ? key : deployment.sharded ? undefined : check.lastEvent;
   if (finding === 'unknown' && change !== undefined) finding = await findChange(info, change, check);
   if (finding !== 'gone') return undefined;
-  // This user may not read which shards there were.
+  // This user may not read the cluster's shards, so a removed shard cannot be told from a restore.
   if (loss === undefined)
     return new HistoryGone('the change at that position has gone: a shard was removed, or the cluster was restored');
   throw new TailraceError(
@@ -60,7 +66,10 @@ export async function checkContinuity(info: SourceInfo, check: ContinuityCheck):
   );
 }
 
-/** A restored set elects a primary before it writes, so the entries that it has lost lie between two terms. */
+/**
+ * Looks for the oplog entry at `time`. A restored replica set elects a primary before it writes, so a missing entry
+ * counts as lost only if the entries around it have different election terms.
+ */
 async function findOplogEntry({ db, bson, deployment }: SourceInfo, time: Time, signal: AbortSignal): Promise<Finding> {
   const oplog = db.client.db('local').collection<{ ts: Time; t?: number; o?: { msg?: unknown } }>('oplog.rs');
   const options = {
@@ -76,7 +85,7 @@ async function findOplogEntry({ db, bson, deployment }: SourceInfo, time: Time, 
   if (!next) return 'unknown';
   if (compareTimes(next.ts, time) === 0) return 'present';
 
-  // The server lets a stream open before the first entry of a new set, which is how a backup is often restored.
+  // A backup is often restored into a new replica set, and the server lets a stream open before that set's first entry.
   const oldest = await first({}, 1);
   const before = oldest && compareTimes(oldest.ts, time) < 0 && (await first({ ts: { $lt: ts } }, -1));
   if (before ? before.t === next.t : oldest?.o?.msg !== 'initiating set') return 'unknown';
@@ -84,7 +93,9 @@ async function findOplogEntry({ db, bson, deployment }: SourceInfo, time: Time, 
   throw transientError('The primary has not yet shown that a majority shares its history');
 }
 
-/** An unfiltered stream that opens at the time of a change begins with an event of that time. */
+/**
+ * Looks for a change by opening an unfiltered stream at its time. If the change exists, the first event has that time.
+ */
 async function findChange(info: SourceInfo, key: Key, { signal, isPassed }: ContinuityCheck): Promise<Finding> {
   const { db, selection, collections } = info;
   const { only } = selection;
@@ -102,7 +113,7 @@ async function findChange(info: SourceInfo, key: Key, { signal, isPassed }: Cont
     // The collection may have had another name at that time.
     return only !== undefined && (await findDrop(info, only, from, signal)) ? 'unknown' : 'gone';
   } catch (error) {
-    // The cursor itself reports that, if it concerns the position.
+    // If the lost history affects the position, the subscription's own cursor reports it.
     if (troubleOf(error) === 'history-lost') return 'unknown';
     throw error;
   }

@@ -1,5 +1,6 @@
-// A key is a place in the oplog, as text that sorts in commit order: a resume token's `_data`, or a stand-in for one.
-// The server does not document the token's layout, so all that relies on it is here, and pinned by tests.
+// A token is a place in the oplog, as text that sorts in commit order. It is a resume token's `_data`, or a stand-in
+// that `tokenBefore` or `tokenAfter` makes. The server does not document the layout of `_data`, so all code that relies
+// on it is in this file, and tests check it against real servers.
 //
 //   82 <seconds: 8 hex digits> <increment: 8 hex digits> <version, kind, place in the transaction, document key> 04
 
@@ -15,7 +16,10 @@ const TIME_END = 18;
 const AFTER_ALL = 'FF';
 const FIRST_FRAGMENT_END = '2904';
 const hexOf = (text: string) => Buffer.from(text).toString('hex').toUpperCase();
-/** The collection's UUID, and then a document whose first field is `operationType`. */
+/**
+ * Matches a change's token. It captures the collection's UUID, which is followed by a document that begins with
+ * `operationType`.
+ */
 const CHANGE = new RegExp(
   `^.{${TIME_END},48}?5A1004(.{32})463C${hexOf('operationType')}003C` +
     `(?:${['insert', 'update', 'replace', 'delete'].map(hexOf).join('|')})00`,
@@ -23,12 +27,12 @@ const CHANGE = new RegExp(
 
 const hex = (number: number) => number.toString(16).toUpperCase().padStart(8, '0');
 
-/** Sorts before every change of that time. */
+/** A token that sorts before every change of that cluster time. */
 export function keyBefore({ t, i }: Time): Key {
   return `82${hex(t)}${hex(i)}`;
 }
 
-/** Sorts after every change of that time. */
+/** A token that sorts after every change of that cluster time. */
 export function keyAfter(time: Time): Key {
   return keyBefore(time) + AFTER_ALL;
 }
@@ -45,12 +49,12 @@ export function compareTimes(a: Time, b: Time): number {
   return a.t - b.t || a.i - b.i;
 }
 
-/** The token that a split change would have had whole, from that of its first fragment. */
+/** Derives, from a split change's first fragment, the token that the change would have had if it had not been split. */
 export function keyOfWhole(firstFragment: Key): Key {
   return firstFragment.endsWith(FIRST_FRAGMENT_END) ? `${firstFragment.slice(0, -4)}04` : firstFragment;
 }
 
-/** The collection's UUID in hex, if the key is the token of an insert, an update, a replacement or a delete. */
+/** The collection's UUID in hex, if the token is that of an insert, an update, a replacement or a delete. */
 export function collectionOfChange(key: Key): string | undefined {
   return CHANGE.exec(key)?.[1]?.toLowerCase();
 }

@@ -1,6 +1,9 @@
 import { compareTimes, type Time } from './key.js';
 
-/** From `time` on, these shards hold the collection. Without `collection`, they are the database's primary shard. */
+/**
+ * From `time` on, these shards hold the collection. If `collection` is undefined, `shards` is the database's primary
+ * shard.
+ */
 export interface Placement {
   readonly collection: string | undefined;
   readonly time: Time;

@@ -1,4 +1,6 @@
-// m1.<database: 8 hex digits><set name: 8><cluster id: 8, or zeros if it may not be read>.<key>[.end]
+// A position has this form:
+//
+// m1.<database: 8 hex digits><set name: 8><cluster id: 8, or zeros if it may not be read>.<token>[.end]
 //
 // The prefix is made once for each cursor, so a change's position costs one concatenation.
 
@@ -10,7 +12,10 @@ import { compareTimes, isKey, timeOfKey, type Key } from './key.js';
 const PREFIX = /^m1\.[0-9a-f]{24}\./;
 const PREFIX_LENGTH = 28;
 const UNKNOWN = '00000000';
-/** The server had nothing more to send for the key's cluster time. `caughtUp` trusts this; resuming never does. */
+/**
+ * Marks a position at which the server had nothing more to send for that cluster time. `caughtUp` relies on the mark,
+ * and resuming ignores it.
+ */
 const END = '.end';
 
 export interface Origin {
@@ -33,7 +38,7 @@ export function isAtEnd(position: Position): boolean {
   return position.endsWith(END);
 }
 
-/** Checks the position's form too. */
+/** Throws `INVALID_OPTIONS` if the position is malformed. */
 export function keyOf(position: Position): Key {
   const key = position.slice(PREFIX_LENGTH, isAtEnd(position) ? -END.length : undefined);
   if (PREFIX.test(position) && isKey(key)) return key;
@@ -58,7 +63,7 @@ export function hasReached(position: Position, head: Position): boolean {
   return isAtEnd(position) && compareTimes(timeOfKey(keyOf(position)), timeOfKey(keyOf(head))) === 0;
 }
 
-/** What the position and the source with this prefix do not share. */
+/** Says whether the position is from another database or another cluster than the source that has this prefix. */
 export function foreignPart(position: Position, prefix: string): 'database' | 'cluster' | undefined {
   const [theirs, ours] = [partsOf(position), partsOf(prefix)];
   if (theirs.database !== ours.database) return 'database';

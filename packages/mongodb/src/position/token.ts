@@ -1,9 +1,9 @@
 import { isKey, type Key } from './key.js';
 
-/** A time, a version, a kind and the end mark. Anything shorter has been cut. */
+/** The length of a token with only a time, a version, a kind and the end mark. A shorter one has been truncated. */
 const SHORTEST = 26;
 
-/** The key of a driver's resume token, as a `watch()` loop may have stored it: its `_data`, or the token as JSON. */
+/** Reads a resume token that a user's own `watch()` loop has stored: either its `_data`, or the whole token as JSON. */
 export function keyOfToken(text: string): Key | undefined {
   const key = dataOf(text)?.toUpperCase();
   return key !== undefined && key.length >= SHORTEST && key.length % 2 === 0 && key.endsWith('04') && isKey(key)

@@ -12,19 +12,25 @@ import type { Walk } from './walk.js';
 
 const BACKOFF = { min: 50, max: 1000 };
 
-/** The one or two readers of a scan. Each keeps its seat from one collection to the next, and finds another if need be. */
+/**
+ * The readers of a scan: one that ascends on the primary, or an ascending and a descending one on secondaries. Each
+ * keeps its server from one collection to the next, and selects another if that one fails.
+ */
 export class Ends {
   readonly #notify: Notify;
   readonly #watchdog: Watchdog;
   readonly #directions: readonly Direction[];
   readonly #seating: Seating;
-  /** The kind of member that is read, for a message. */
+  /** Names the kind of server that is read, for messages. */
   readonly #member: string;
   readonly #seats = new Map<Direction, Seat>();
   readonly #waiting = new Set<Direction>();
   readonly #leaving = new Set<Promise<void>>();
   readonly #deadline: ReplyDeadline;
-  /** The longest wait for a reply since the last whole page. A page's end is found quickly even if its rows are not. */
+  /**
+   * The longest wait for a reply since the last complete page. The last wait alone would mislead, because a page's end
+   * is found quickly even if its rows are slow.
+   */
   #waitedMs = 0;
 
   constructor({ db, deployment }: SourceInfo, watchdog: Watchdog, { readFrom }: SnapshotSettings, notify: Notify) {
@@ -40,7 +46,10 @@ export class Ends {
         : anySeat(db, twoEnded ? secondaryPreference(db) : 'primary');
   }
 
-  /** Reads until the walk is complete or `signal` is aborted. `onSeat` is awaited before each page. */
+  /**
+   * Starts the readers, which run until the collection is read or `signal` is aborted. `beforePage` is awaited before
+   * each page.
+   */
   drive(walk: Walk, onSeat: (seat: Seat, signal: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void>[] {
     return this.#directions.map(async (direction) => {
       let attempt = 0;
@@ -62,13 +71,16 @@ export class Ends {
     });
   }
 
-  /** Never rejects, but may take as long as a dead server does. */
+  /** Never rejects, but may wait a long time for a dead server. */
   async close(): Promise<void> {
     for (const direction of this.#directions) this.#leave(direction);
     await Promise.all(this.#leaving);
   }
 
-  /** Returns why that end cannot go on just now, if it cannot. */
+  /**
+   * Runs one read, and first selects a server if the reader has none. Returns the reason if the reader must wait and
+   * retry.
+   */
   async #attempt(
     direction: Direction,
     signal: AbortSignal,
@@ -96,7 +108,10 @@ export class Ends {
     }
   }
 
-  /** A seat on one member learns of that member's loss by itself, and has no use for the primary. */
+  /**
+   * Puts the connection's reads under the watchdog. A direct connection notices the loss of its own member, so its
+   * reads are not aborted when the primary changes.
+   */
   #watched(place: Place): Seat {
     const watchdog = this.#watchdog;
     const ask: Seat['ask'] = async (signal, read) => {

@@ -1,6 +1,6 @@
 import type { Db, ReadPreference, TagSet } from 'mongodb';
 
-/** What a member's `hello` says of it. */
+/** What a replica set member's reply to `hello` says about it. */
 export interface Member {
   readonly host: string;
   readonly tags: TagSet | undefined;
@@ -26,14 +26,15 @@ export function describeSecondary(preference: MemberPreference): string {
 /** The mode `secondary`, with the client's own tags and `maxStalenessSeconds`. */
 export function secondaryPreference({ readPreference }: Db): ReadPreference {
   const { tags, maxStalenessSeconds } = readPreference;
-  // The class of the client's own copy of the driver.
+  // Use the class from the client's own copy of the driver.
   const Own = readPreference.constructor as typeof ReadPreference;
   return new Own('secondary', tags, maxStalenessSeconds ? { maxStalenessSeconds } : {});
 }
 
 /**
- * As the Server Selection specification has it: stale secondaries are left out first, and then the first tag set that
- * matches any of the rest decides. `newestWriteMs` is the primary's last write, or else the latest secondary's.
+ * Follows the Server Selection specification: it leaves out stale secondaries, and then applies the first tag set that
+ * matches any of the rest. `newestWriteMs` is the primary's last write, or without a primary the latest of any
+ * secondary.
  */
 export function eligibleMembers(
   secondaries: readonly Member[],

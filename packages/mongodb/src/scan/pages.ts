@@ -15,13 +15,19 @@ import { repliesByCommand, repliesByCursor, type RawBatch } from './replies.js';
 import type { Direction, Frontiers } from './scan-state.js';
 import type { Seat } from './seat.js';
 
-/** A member that lags behind T0 makes a query wait. Past this, that is reported and another is tried. */
+/**
+ * A query waits on a member that has not yet replicated the snapshot's start time. After this long, the scan reports
+ * that and tries another member.
+ */
 const LONGEST_WAIT_MS = 5000;
 const CLOSE_MS = 500;
 const SIMPLE: Collation = { locale: 'simple' };
 const BY_ID = { _id: 1 };
 
-/** The ids after one frontier, up to and including `through`, or else up to the other frontier. */
+/**
+ * The ids from the bound of this direction (exclusive) to `through` (inclusive). Without `through`, the page runs up to
+ * the opposite bound.
+ */
 export interface Page {
   readonly direction: Direction;
   readonly between: Frontiers;
@@ -29,8 +35,9 @@ export interface Page {
 }
 
 /**
- * The queries on one collection. A page's end is found first, by counting ids. So a page looks at a bounded number of
- * documents however few match, and never ends among equal ids, which two shards can hold.
+ * Runs a scan's queries on one collection. It first finds a page's last id by counting ids, and then reads up to that
+ * id. So a page examines a bounded number of documents however few match. And it never ends between two equal ids,
+ * which two shards can hold.
  */
 export class Pages {
   readonly query: SnapshotQuery;
@@ -61,7 +68,7 @@ export class Pages {
     if (this.#ownCollation) checkMaySendDocuments(info.db);
   }
 
-  /** The last id of a full page. `undefined` if less than a page is left. */
+  /** Returns the last id of the next full page, or `undefined` if less than a page is left. */
   async boundary(seat: Seat, direction: Direction, between: Frontiers, signal: AbortSignal): Promise<Id | undefined> {
     const pipeline = [
       ...rangeStages({ direction, between, through: undefined }, this.#info.bson),
@@ -80,7 +87,7 @@ export class Pages {
     return row && idOf(row);
   }
 
-  /** One server reply at a time, so that a page of large documents is never held whole. */
+  /** Yields one server reply at a time, so that a page of large documents is never in memory at once. */
   async *read(seat: Seat, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
     const pipeline = [
       ...rangeStages(page, this.#info.bson),
@@ -113,7 +120,7 @@ export class Pages {
     }
   }
 
-  /** Sends the documents back, to be filtered under the filter's own collation. */
+  /** Sends the documents back to the server, which filters them under the filter's own collation. */
   async #select({ db, readPreference }: Seat, rows: Buffer[], signal: AbortSignal): Promise<Buffer[]> {
     const options = {
       ...READ,
@@ -130,7 +137,10 @@ export class Pages {
     return selected;
   }
 
-  /** Only a session makes a read wait for T0. As an option, `afterClusterTime` is silently dropped. */
+  /**
+   * Starts a session whose reads wait for the snapshot's start time. The driver silently drops `afterClusterTime` when
+   * it is given as an option.
+   */
   #sessionOn({ db }: Seat): ClientSession {
     const session = db.client.startSession({ causalConsistency: true });
     const { clusterTime } = this.#info.deployment;
@@ -140,7 +150,7 @@ export class Pages {
   }
 }
 
-/** `$expr` compares across types, as the index does. A plain `$gt` finds ids of one type only. */
+/** Uses `$expr`, which compares across BSON types as the index does. A plain `$gt` finds ids of one type only. */
 function rangeStages({ direction, between, through }: Page, bson: Bson): Document[] {
   const up = direction === 'ascending';
   const [near, far] = up ? [between.ascending, between.descending] : [between.descending, between.ascending];

@@ -1,8 +1,9 @@
 // Two ways to read an aggregation, one undecoded reply at a time.
 //
-// The driver's cursor indexes every field of every row, also in raw mode. Once V8 has optimised that code, it makes a
-// string of each offset, for an error that is never thrown, and V8's cache of such strings carries them into the old
-// generation. A long scan then fills that up to its limit. The reply to a command does not pass through that code.
+// Commands are preferred because the driver's cursor uses more memory. It indexes every field of every row, even in raw
+// mode. Once V8 has optimised that code, it converts each offset to a string, for an error that is never thrown. V8's
+// cache of such strings moves them to the old generation, which a long scan then fills to its limit. The reply to a
+// command does not pass through that code.
 
 import { guardCursor } from '@tailrace/core/internal';
 import type { ClientSession, Document } from 'mongodb';
@@ -26,11 +27,11 @@ export interface RawBatch {
 
 const RAW_ROWS = { fieldsAsRaw: { firstBatch: true, nextBatch: true }, promoteLongs: false };
 
-/** Only for a seat whose commands all reach one server. */
+/** Use this only if all the member's commands reach the same server. */
 export async function* repliesByCommand({ db, readPreference }: Seat, query: Aggregation): AsyncGenerator<RawBatch> {
   const { collection, pipeline, hint, batchSize, session, signal } = query;
   const options = { ...READ, ...RAW_ROWS, readPreference, session };
-  // A copy, since the driver adds the session's time to it.
+  // A copy, since the driver adds the session's time to this object.
   const readConcern = { ...MAJORITY_READ.readConcern };
   const aggregate = { aggregate: collection, pipeline, hint, cursor: { batchSize }, readConcern };
   let id = bsonOf(db).Long.ZERO;
@@ -47,7 +48,7 @@ export async function* repliesByCommand({ db, readPreference }: Seat, query: Agg
   }
 }
 
-/** Only the driver's own cursor stays with one router. */
+/** For a sharded cluster, where only the driver's own cursor keeps every `getMore` on one router. */
 export async function* repliesByCursor({ db, readPreference }: Seat, query: Aggregation): AsyncGenerator<RawBatch> {
   const { collection, pipeline, ...rest } = query;
   const options = { ...MAJORITY_READ, ...rest, readPreference, raw: true };

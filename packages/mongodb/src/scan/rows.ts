@@ -46,7 +46,7 @@ export function rowItems(
       continue;
     }
     const documentKey = wraps ? row.documentKey : { _id: row._id };
-    // A date of its own, since a handler can alter it.
+    // Each row gets its own Date, since a handler can alter it.
     const wallTime = new Date(context.time.getTime());
     const fields = { ns, wallTime, documentKey, fullDocument: wraps ? row.fullDocument : row } as ServerEvent;
     changes.push(buildChange(bytes, fields, 'snapshot', position, version, eventId, shape));

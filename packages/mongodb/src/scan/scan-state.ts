@@ -3,27 +3,30 @@ import { isId, type Id } from './id.js';
 
 export type Direction = 'ascending' | 'descending';
 
-/** How far each end of a scan has come. What is left lies strictly between them. */
+/** The last id that the scan has passed in each direction. The ids still to be read lie strictly between the two. */
 export type Frontiers = Record<Direction, Id | undefined>;
 
 /** Collections are scanned one after another, in the order of their names. */
 export interface ScanState extends Frontiers {
   rows: number;
-  /** The collection in hand. Empty before the first. */
+  /** The collection that is being scanned. It is empty if the scan began with none. */
   collection: string;
-  /** Tells it from a later one of the same name. */
+  /** Tells the collection from a later one of the same name. */
   uuid: string;
 }
 
 const FORM = /^(\d{1,15})\.([\w-]*)\.([0-9a-f]*)\.([\w-]*)\.([\w-]*)\.$/;
 
-/** Returns the function that writes the states of one collection. The last dot shows that a state is whole. */
+/**
+ * Returns a function that serializes the states of one collection. The final dot shows that the text is not truncated.
+ */
 export function stateWriter({
   collection,
   uuid,
 }: Pick<ScanState, 'collection' | 'uuid'>): (state: ScanState) => string {
   const middle = `.${Buffer.from(collection).toString('base64url')}.${uuid}.`;
-  // Unlike a template, `toFixed` bypasses V8's cache of numbers' strings, which would keep each row's until it is old.
+  // A template would put each count in V8's number-to-string cache, which keeps the string alive until it reaches the
+  // old generation. `toFixed` bypasses that cache.
   return ({ rows, ascending = '', descending = '' }) => `${rows.toFixed(0)}${middle}${ascending}.${descending}.`;
 }
 
@@ -42,7 +45,7 @@ export function parseState(text: string): ScanState {
   };
 }
 
-/** The collection's UUID, from a position that ends in a state. */
+/** Reads the collection's UUID from a position that ends in a scan's state. */
 export function uuidAtEndOf(position: string): string {
   return position.split('.').at(-4) ?? '';
 }

@@ -31,17 +31,22 @@ import { Walk } from './walk.js';
 
 type ScanItem = ChangesItem | GapItem | UndecodableItem;
 
-/** Between slices the event loop turns, so that the next page is asked for while this one is decoded. */
+/**
+ * Rows are decoded this many at a time. The event loop turns between slices, so the next page is requested meanwhile.
+ */
 const SLICE = 250;
-/** A scan that the oplog has outrun should not go on for hours. */
+/**
+ * How often a scan checks that the oplog still reaches its start time. Otherwise a useless scan could run for hours.
+ */
 const CHECK_HISTORY_MS = 30_000;
 const CLOSE_MS = 1000;
 
 const inOrder = ({ collections }: SourceInfo) => collections.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 
 /**
- * T0 is the majority's commit point. Opening a stream and then scanning would lose writes: that stream starts after the
- * last applied write, and a majority read sees only the commit point.
+ * Fixes the snapshot's start time, from which the stream will continue. It is the majority commit point. Opening a
+ * stream first and then scanning would lose writes: that stream starts after the last applied write, while a majority
+ * read sees only up to the commit point.
  */
 export async function beginScan(db: Db, source: FeedSource, signal: AbortSignal): ReturnType<Snapshots['begin']> {
   const info = await readSourceInfo(db, source, signal);
@@ -95,12 +100,12 @@ export class Scan {
           if (!(yield* this.#collection(info, collection, ends))) return yield this.#gap('history-lost');
           info = await this.#readInfo();
         }
-        // To a query, a collection that has gone only looks empty. The scan must not pass for complete.
+        // A query on a dropped collection just finds nothing, so check the catalog before treating it as complete.
         const isGone = (one: { name: string; uuid: string }) =>
           !info.collections.some((each) => each.name === one.name && each.uuid === one.uuid);
         const gone = [...(name === '' ? [] : [{ name, uuid }]), ...before].find(isGone);
         if (gone) yield this.#dropped(gone.name);
-        // Resharding replaces a collection too, and the stream will not bring its documents.
+        // A replaced collection is scanned again, because after a resharding the stream does not deliver its documents.
         const next = inOrder(info).find((each) => each.name > name || (each.name === name && each.uuid !== uuid));
         if (!next) break;
         this.#state = stateAtStartOf(next, this.#state.rows);
@@ -111,7 +116,7 @@ export class Scan {
     }
   }
 
-  /** Returns `false` if the oplog has outrun the scan. */
+  /** Scans one collection. Returns `false` if the oplog no longer reaches the snapshot's start time. */
   async *#collection(info: PlannedSource, collection: CollectionFacts, ends: Ends): AsyncGenerator<ScanItem, boolean> {
     const { signal } = this.#context;
     const { from, positionOf, onProgress } = this.#scan;
@@ -171,7 +176,7 @@ export class Scan {
     }
   }
 
-  /** From the collections' own counts, read where the scan reads. */
+  /** Estimates the total number of rows, once, from the collections' counts on the server that the scan reads. */
   async #estimate({ collections }: SourceInfo, { db, readPreference, ask }: Seat, signal: AbortSignal): Promise<void> {
     if (this.#total !== undefined) return;
     let total = 0;

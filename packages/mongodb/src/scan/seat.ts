@@ -1,12 +1,12 @@
 import type { Db, ReadPreference } from 'mongodb';
 
-/** Where one end of a scan reads. */
+/** Where one reader of a scan sends its queries. */
 export interface Place {
   readonly db: Db;
   readonly readPreference: 'primary' | 'secondary' | ReadPreference;
-  /** Set when the seat is one member of the set. */
+  /** Set for a direct connection to one member of a replica set. */
   readonly host?: string;
-  /** Aborted when it must not be read from any more. */
+  /** Aborted when that member must no longer be read. */
   readonly lost?: AbortSignal;
   leave(): Promise<void>;
 }
@@ -16,10 +16,10 @@ export interface Seat extends Place {
   readonly ask: <T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 }
 
-/** Finds a seat, or says why there is none just now. */
+/** Selects a server for a reader, or says why none is available now. */
 export type Seating = (signal: AbortSignal) => Promise<Place | { readonly reason: string }>;
 
-/** The driver or the router chooses the server for each query. */
+/** Leaves the choice of a server to the driver or the router, for each query. */
 export function anySeat(db: Db, readPreference: Seat['readPreference']): Seating {
   return async () => ({ db, readPreference, leave: async () => {} });
 }

@@ -8,12 +8,12 @@ import { eligibleMembers, restrictsMembers, type Member } from './member-prefere
 import type { Place, Seating } from './seat.js';
 
 /**
- * Seats on the secondaries of a replica set, one for each member. A read preference cannot name a member, so each seat
- * is a direct connection of its own.
+ * Selects a different secondary of the replica set for each reader. A read preference cannot name a member, so each
+ * reader gets a direct connection of its own.
  */
 export function secondarySeats(db: Db): Seating {
   const taken = new Set<string>();
-  /** A member that has let a seat down is tried last. */
+  /** When each member was last released. A member that has failed recently is tried last. */
   const leftAt = new Map<string, number>();
 
   return async (signal) => {
@@ -41,7 +41,10 @@ export function secondarySeats(db: Db): Seating {
   };
 }
 
-/** Only a member itself tells an ordinary user its tags and its last write. */
+/**
+ * Returns the hosts that fit the client's read preference. It connects to each, because an ordinary user can learn a
+ * member's tags and last write only from that member.
+ */
 async function preferredOf(db: Db, hosts: readonly string[], seed: Document, signal: AbortSignal): Promise<string[]> {
   const memberOf = (host: string, { tags, lastWrite }: Document): Member => ({
     host,
@@ -75,7 +78,7 @@ async function seatOn(db: Db, host: string, signal: AbortSignal, onLeft: () => v
     onLeft();
     await client.close().catch(() => {});
   };
-  // A direct connection goes on reading from a member that has become primary, and so does an open cursor.
+  // A direct connection, and an open cursor, would silently go on reading from a member that has become primary.
   client.on('serverDescriptionChanged', ({ previousDescription, newDescription }) => {
     if (previousDescription.type === 'RSSecondary' && newDescription.type !== 'RSSecondary') {
       lost.abort(new Error(`${quote(host)} is no longer a secondary`));

@@ -1,8 +1,9 @@
-// One pass over a collection, by one end or by two that walk towards each other.
+// Scans one collection, with one reader or with two that move towards each other in `_id` order.
 //
-// An end claims a page, reads it, and claims the next. A page lies between its own frontier and the other end's claim,
-// because under a collation only the server can compare ids. An end that fails gives its claim up, and the last, short
-// page is claimed only when the other end holds none. So no id is left out, and none is read by both.
+// A reader claims a page, reads it, and claims the next. Its query is bounded by its own progress and by the other
+// reader's claim, because under a collation only the server can compare ids. A reader that fails releases its claim.
+// The last, short page is claimed only when the other reader holds no claim. So no id is left out, and none is read
+// twice.
 
 import { Wakeup } from '@tailrace/core/internal';
 import { DocumentBuffer } from '../bson/document-buffer.js';
@@ -11,21 +12,21 @@ import type { Page, Pages } from './pages.js';
 import type { Direction, Frontiers } from './scan-state.js';
 import type { Seat } from './seat.js';
 
-/** How far an end reads ahead of the consumer: one reply with rows, or a few pages where nothing matched. */
+/** A reader may be ahead of the consumer by one batch with rows, or by this many batches in which nothing matched. */
 const MOST_EMPTY = 4;
 
 export interface Batch {
   readonly direction: Direction;
-  /** Good until the next batch is taken. */
+  /** Valid until the next batch is taken. */
   readonly rows: DocumentBuffer;
-  /** Whether it ends its page. */
+  /** Whether this is the last batch of its page. */
   readonly last: boolean;
-  /** On the last batch of a full page: its end, and how many of its documents did not match. */
+  /** Set on the last batch of a full page: the page's last id, and how many of its documents did not match. */
   readonly pageEnd: { readonly id: Id; readonly unmatched: number } | undefined;
 }
 
 export interface Layout {
-  /** Two shards can hold one `_id`. */
+  /** On a sharded collection, two shards can hold the same `_id`. */
   readonly sharded: boolean;
   readonly collated: boolean;
 }
@@ -37,7 +38,7 @@ export class Walk {
   readonly #queue: Batch[] = [];
   readonly #spare: DocumentBuffer[] = [];
   #taken: Batch | undefined;
-  /** What has been read, which is ahead of what has been delivered. */
+  /** How far the readers have read, which is ahead of what has been delivered. */
   readonly #read: Frontiers;
   readonly #claims: Partial<Record<Direction, Id | typeof REST>> = {};
   #complete = false;
@@ -48,12 +49,12 @@ export class Walk {
     this.#read = { ascending, descending };
   }
 
-  /** Every row has been read, though some may not yet be taken. */
+  /** Whether every row has been read. Some may still be waiting for `take`. */
   get complete(): boolean {
     return this.#complete;
   }
 
-  /** The next batch. `undefined` after the last one, and on abort. */
+  /** Returns the next batch, or `undefined` after the last one and on abort. */
   async take(signal: AbortSignal): Promise<Batch | undefined> {
     if (this.#taken) this.#spare.push(this.#taken.rows);
     while (this.#queue.length === 0 && !this.#complete && !signal.aborted) await this.#changed.wait(signal);
@@ -61,7 +62,10 @@ export class Walk {
     return (this.#taken = signal.aborted ? undefined : this.#queue.shift());
   }
 
-  /** The frontier after a row. None where the next row may have an equal id. */
+  /**
+   * The id from which a scan can resume after this row. It is `undefined` if the next row may have an equal id, which
+   * resuming would skip.
+   */
   markOf({ rows, last }: Batch, index: number): Id | undefined {
     const id = idOf(rows.at(index));
     if (!this.#layout.sharded) return id;
@@ -69,7 +73,7 @@ export class Walk {
     return isSafe ? id : undefined;
   }
 
-  /** Reads one page from that end, or waits for the other end to move. */
+  /** Reads one page in that direction, or waits for the other reader to move. */
   async step(direction: Direction, seat: Seat, signal: AbortSignal): Promise<'read' | void> {
     const other = direction === 'ascending' ? 'descending' : 'ascending';
     signal.throwIfAborted();
@@ -78,13 +82,13 @@ export class Walk {
     if (far === REST) return this.#changed.wait(signal);
     const between = { ...this.#read, [other]: far };
     const through = await this.#pages.boundary(seat, direction, between, signal);
-    // The other end has moved meanwhile, perhaps into this page.
+    // The other reader has moved meanwhile, perhaps into this page.
     if (this.#complete || far !== (this.#claims[other] ?? this.#read[other])) return;
     if (through === undefined && this.#claims[other] !== undefined) return this.#changed.wait(signal);
 
     this.#claims[direction] = through ?? REST;
     try {
-      // Only now, so that the page's end is found while the consumer is busy.
+      // Wait for the consumer only after the page's end has been found, so that the two overlap.
       await this.#room(direction, signal);
       await this.#readPage(seat, { direction, between, through }, signal);
       if (through === undefined) this.#complete = true;

@@ -8,14 +8,17 @@ import { READ } from './read-options.js';
 export interface CollectionFacts {
   readonly name: string;
   readonly type: string;
-  /** Empty if this user may not know. */
+  /** Empty if this user may not read it. */
   readonly uuid: string;
-  /** `undefined`: this user may not know. */
+  /** `undefined` if this user may not read the collection's options. */
   readonly hasImages: boolean | undefined;
   readonly collation: Collation | undefined;
 }
 
-/** The collections with these names, or all. A user with rights on single collections learns their names only. */
+/**
+ * Lists the collections with these names, or all of them. A user with rights on single collections gets only their
+ * names.
+ */
 export async function readCatalog(
   db: Db,
   names: readonly string[] | undefined,
@@ -43,9 +46,9 @@ export async function readCatalog(
 }
 
 export interface Sharding {
-  /** Those of the shard key. */
+  /** The field paths of the shard key. */
   readonly paths: string[];
-  /** When the collection got that key. */
+  /** When the collection got that shard key. */
   readonly since: Time;
 }
 
@@ -63,7 +66,7 @@ export async function readSharding(db: Db, name: string, signal: AbortSignal): P
   }
 }
 
-/** The paths of a collection's shard key. None if it is not sharded, or if this user may not read `config`. */
+/** The paths of a collection's shard key. Empty if it is not sharded, or if this user may not read `config`. */
 export async function readShardKey(db: Db, name: string, signal: AbortSignal): Promise<string[]> {
   return (await readSharding(db, name, signal))?.paths ?? [];
 }

@@ -13,11 +13,11 @@ export interface Deployment {
   readonly host: string | undefined;
   /** What the positions of this database begin with. */
   readonly prefix: string;
-  /** On a replica set, the last write. A router may know less than its shards. */
+  /** The cluster time of the last write. A router's may be behind that of its shards. */
   readonly lastWrite: Time;
   /** On a replica set, the last write that a majority has. */
   readonly commitPoint: Time | undefined;
-  /** Signed, so that a session can show it to a member that has not heard of it. */
+  /** The signed cluster time, which a session can present to a member that has not yet heard of that time. */
   readonly clusterTime: ClusterTime | undefined;
   /** The later of the server's clock and its cluster time. */
   readonly seconds: number;
@@ -52,7 +52,10 @@ export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deplo
   };
 }
 
-/** Two deployments often share a set name, but not this id. Reading it takes `clusterMonitor`, so it is optional. */
+/**
+ * Two deployments often share a set name, but never this id. Reading it needs the role `clusterMonitor`, so it is
+ * optional.
+ */
 async function readClusterId(db: Db, sharded: boolean, signal: AbortSignal): Promise<string | undefined> {
   const options = { ...READ, signal };
   try {

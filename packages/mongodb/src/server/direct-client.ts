@@ -2,7 +2,7 @@ import { markTokenFailures } from '@tailrace/core/internal';
 import type { MongoClient, MongoClientOptions } from 'mongodb';
 
 const CONNECT_MS = 2000;
-/** What it takes to reach a member as the user's client does. */
+/** The options that are copied, so that the direct client connects the way the user's client does. */
 const INHERITED = [
   ['tls', 'tlsCAFile', 'tlsCRLFile', 'tlsCertificateKeyFile', 'ca', 'cert', 'key', 'crl', 'pfx', 'passphrase'],
   ['secureContext', 'rejectUnauthorized', 'checkServerIdentity', 'servername', 'ciphers', 'ecdhCurve'],
@@ -10,7 +10,7 @@ const INHERITED = [
   ['appName', 'compressors', 'serverApi'],
 ].flat();
 
-/** A client of one member, which a read preference cannot name. The caller closes it. */
+/** Makes a client that connects to one host, which a read preference cannot do. The caller must close it. */
 export function directClient(client: MongoClient, host: string): MongoClient {
   const { credentials } = client.options;
   const inherited = INHERITED.map((name) => [name, client.options[name as keyof typeof client.options]]);
@@ -26,10 +26,10 @@ export function directClient(client: MongoClient, host: string): MongoClient {
     serverSelectionTimeoutMS: CONNECT_MS,
     // Closing a client does not end a handshake with a frozen member, which would keep the process alive.
     connectTimeoutMS: CONNECT_MS,
-    // A query that fails is taken up again on whichever member is a secondary by then.
+    // The caller retries a failed query itself, on whichever member is a secondary by then.
     retryReads: false,
   };
-  // The user's own copy of the driver, which understands the user's own options.
+  // Use the user's copy of the driver, since the options hold its classes.
   const direct = new (client.constructor as typeof MongoClient)(`mongodb://${host}`, options);
   markTokenFailures(direct);
   return direct;

@@ -1,5 +1,6 @@
 // A client with `autoEncryption` decrypts every reply before Tailrace sees it, so Tailrace cannot tell which fields
-// were encrypted. Whatever it would store of a document, it would store as plaintext.
+// were encrypted. Any part of a document that Tailrace stored would be stored as plaintext. The checks here prevent
+// that.
 
 import { TailraceError, type Codec, type Definition } from '@tailrace/core';
 import { documentOf, elementsOf, quote, readAll } from '@tailrace/core/internal';
@@ -31,7 +32,10 @@ export function checkEncryption(db: Db, { id, needs }: Definition): void {
   }
 }
 
-/** A change is also stored when it only waits behind an earlier dead letter of its key, whatever `onFailure` is. */
+/**
+ * Returns a codec that refuses to encode. `checkEncryption` is not enough: whatever `onFailure` is, a change is also
+ * parked when its key already has a dead letter.
+ */
 export function withoutPlaintext(db: Db, codec: Codec): Codec {
   if (!decrypts(db)) return codec;
   return {
@@ -46,7 +50,10 @@ export function withoutPlaintext(db: Db, codec: Codec): Codec {
   };
 }
 
-/** For a filter that only the server can apply. It would see the documents' plaintext, and might log it. */
+/**
+ * Call this before sending documents back to the server for filtering. The server would see their plaintext, and might
+ * log it.
+ */
 export function checkMaySendDocuments(db: Db): void {
   if (!decrypts(db)) return;
   throw new TailraceError(
@@ -57,11 +64,12 @@ export function checkMaySendDocuments(db: Db): void {
 }
 
 /**
- * Refuses to scan a collection whose ids are encrypted. A position would hold an id as plaintext, and the next page
- * would be looked for by a value that the server has never seen.
+ * Refuses to scan a collection whose ids are encrypted. A position would hold an id as plaintext, and the query for the
+ * next page would use a value that the server has never seen.
  *
- * Ciphertext is longer than its plaintext, so an id that arrives shorter than the server measures it was decrypted.
- * Binary values sort by their length, so the last of them is encrypted if any is, short of a longer plain one.
+ * Ciphertext is longer than its plaintext, so an id that arrives shorter than the server measured it has been
+ * decrypted. Three ids are sampled: the first, the last, and the last binary one. Binary values sort by length, so that
+ * one is encrypted if any id is, unless a plain binary id is longer.
  */
 export async function checkIdsArePlain(db: Db, collection: string, signal: AbortSignal): Promise<void> {
   const measure = [{ $limit: 1 }, { $project: { _id: 1, size: { $bsonSize: { _id: '$_id' } } } }];

@@ -3,7 +3,7 @@ import type { Definition, GapItem, MongoErrorKind, Position } from '@tailrace/co
 import { fieldOf, messageOf, mongoCodeOf, quote } from '@tailrace/core/internal';
 import { dateOf } from '../position/position.js';
 
-/** `unknown`: it may pass, or it may be a filter that the server cannot run on one change. */
+/** An `unknown` failure may be temporary, or it may be a filter that the server cannot run on one change. */
 export type Trouble = 'transient' | 'history-lost' | 'fatal' | 'unknown';
 
 export const Code = {
@@ -33,14 +33,16 @@ export function transientError(message: string): Error {
   return Object.assign(new Error(message), { errorLabels: ['ResumableChangeStreamError'] });
 }
 
-/** The server is in a state that passes if it has only just started, and that is otherwise the `refusal`. */
+/**
+ * A transient error for a state that is normal while a server starts. If the state lasts, the caller throws `refusal`.
+ */
 export function notReadyError(message: string, refusal: TailraceError): Error {
   const error = transientError(message);
   REFUSALS.set(error, refusal);
   return error;
 }
 
-/** What to fail with if that error lasts. Only a `notReadyError` has one. */
+/** The `refusal` of a `notReadyError`, or `undefined` for any other error. */
 export function refusalOf(error: unknown): TailraceError | undefined {
   return REFUSALS.get(error as Error);
 }
@@ -49,7 +51,7 @@ export function refusalOf(error: unknown): TailraceError | undefined {
 export function troubleOf(error: unknown): Trouble {
   if (isTailraceError(error) || foreignValue(error)) return 'fatal';
   const code = codeOf(error);
-  // The same change would come again.
+  // A missing image or an oversized change would fail again on every retry.
   if (code === Code.noMatchingDocument || code === Code.tooLarge) return 'fatal';
   return TROUBLE_OF_KIND[classifyMongoError(error)];
 }
@@ -93,7 +95,10 @@ export function fatalError(
   return new TailraceError('SOURCE_FAILED', message, { cause });
 }
 
-/** Set if the driver has refused a user's value, which came from another major of it. */
+/**
+ * Returns an error if the driver has refused a value in the user's filter because it is from another major version of
+ * BSON.
+ */
 export function foreignValue(cause: unknown): TailraceError | undefined {
   if (fieldOf(cause, 'name') !== FOREIGN_VALUE_NAME) return undefined;
   const message =

@@ -1,6 +1,6 @@
 import { codeOf, troubleOf } from './failure.js';
 
-/** The result of a read that takes more than the role `read`, or `undefined` if the server refuses it. */
+/** Awaits a read that needs more than the role `read`. Returns `undefined` if the server refuses it. */
 export async function ifAllowed<T>(reading: Promise<T>): Promise<T | undefined> {
   try {
     return await reading;

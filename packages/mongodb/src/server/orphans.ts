@@ -1,6 +1,6 @@
-// A cursor is an orphan when its `killCursors` was lost, or when the reply that named it was. The server keeps it until
-// its session expires, after half an hour. `killSessions` needs no cursor id, and through any router it also reaches the
-// shards' cursors of a router that has died.
+// A cursor is orphaned when its `killCursors` is lost, or when the reply that held its id is. The server then keeps it
+// until its session expires, after half an hour. This file kills the whole session instead. `killSessions` needs no
+// cursor id, and through any router it also reaches the cursors that a dead router has left on the shards.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable, AbortScope } from '@tailrace/core/internal';
@@ -13,7 +13,7 @@ const TICK_MS = 250;
 const LONGEST_REST_MS = 10_000;
 const GIVE_UP_MS = 10 * 60_000;
 
-/** For each client and host, the sessions that the host has yet to kill. */
+/** For each client and host, the sessions that are still to be killed there. */
 const pending = new WeakMap<MongoClient, Map<string, Set<ServerSessionId>>>();
 
 /** None once the client is closed. */
@@ -27,16 +27,19 @@ export const hasRouters = (client: MongoClient) => serversOf(client).some(({ typ
 /** Whether a command of the session has met a network error. */
 export const isDirty = (session: ClientSession) => !session.hasEnded && session.serverSession.isDirty;
 
-/** The driver hides a failure of its own `killCursors`. These are the traces that one leaves. */
+/**
+ * Whether the session's `killCursors` may have been lost. The driver swallows that failure, so this looks for signs of
+ * a network error.
+ */
 export function mayHaveLostKill(client: MongoClient, session: ClientSession): boolean {
   return isDirty(session) || serversOf(client).some(({ type }) => type === 'Unknown');
 }
 
 /** Kills the session's cursors on every member or router, in the background. The caller still ends the session. */
 export function killOrphans(client: MongoClient, session: ClientSession): void {
-  // Behind a load balancer no router can be named, and each kills the cursors of a connection that closes.
+  // Behind a load balancer no router can be addressed, and each router kills the cursors of a connection that closes.
   if (client.options.loadBalanced || session.hasEnded) return;
-  // The driver gives a dirty session to nobody else, whose work would be killed with it.
+  // Keep the driver from reusing the session, or `killSessions` would also kill the next user's work.
   session.serverSession.isDirty = true;
   const hosts = pending.get(client) ?? new Map<string, Set<ServerSessionId>>();
   pending.set(client, hosts);
@@ -48,14 +51,17 @@ export function killOrphans(client: MongoClient, session: ClientSession): void {
   }
 }
 
-/** One try follows the client's close, so that a process which stops just after an outage leaves nothing either. */
+/**
+ * Retries until the host confirms. It makes one last attempt after the client is closed, so that a process which stops
+ * just after an outage leaves no cursors either.
+ */
 async function keepKilling(client: MongoClient, host: string, ids: Set<ServerSessionId>, onEnd: () => void) {
   const isOpen = () => serversOf(client).length > 0;
   const began = performance.now();
   for (let isLast = false; ids.size > 0 && !isLast;) {
     const ageMs = performance.now() - began;
     const nextAt = performance.now() + Math.min(ageMs / 10, LONGEST_REST_MS);
-    // The first tick gathers the cursors that one fault has orphaned.
+    // Always wait one tick, so that one command covers all the cursors that the same fault has orphaned.
     do await sleep(TICK_MS);
     while (performance.now() < nextAt && isOpen());
     isLast = !isOpen() || ageMs > GIVE_UP_MS;
@@ -75,7 +81,7 @@ async function killSessions(client: MongoClient, host: string, ids: ServerSessio
     await abortable(direct.db('admin').command({ killSessions: ids }, { signal }), signal);
     return 'done';
   } catch (error) {
-    // A strict Stable API client is refused the command for good.
+    // Do not retry a refusal, such as the one that a client with the strict Stable API always gets.
     return !signal.aborted && ['fatal', 'unknown'].includes(troubleOf(error)) ? 'done' : 'again';
   } finally {
     void direct?.close().catch(() => {});

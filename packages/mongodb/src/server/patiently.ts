@@ -5,10 +5,13 @@ import { refusalOf, troubleOf } from './failure.js';
 
 const BACKOFF = { min: 50, max: 5000 };
 const CLEAN_UP_MS = 1000;
-/** For a server that has only just started. */
+/** How long `unlessNeverReady` waits for a server that has only just started. */
 const READY_MS = 5000;
 
-/** An attempt that has waited for a primary has backed off already, and the next should be there when one is elected. */
+/**
+ * The backoff before the next attempt. The time that the failed attempt took counts towards it, so that an attempt is
+ * already waiting when a new primary is elected.
+ */
 export function delayAfter(attempt: number, beganAt: number): number {
   return Math.max(
     BACKOFF.min,
@@ -16,7 +19,7 @@ export function delayAfter(attempt: number, beganAt: number): number {
   );
 }
 
-/** Repeats a read through elections, network trouble and silence, until the signal is aborted. */
+/** Retries a read through elections, network errors and silence, until the signal is aborted. */
 export async function patiently<T>(
   watchdog: Watchdog,
   { signal, notify }: Context,
@@ -30,7 +33,7 @@ export async function patiently<T>(
       if (silences > 0) await watchdog.findLiveSocket(signal);
       return await watchdog.ask(signal, (asking) => (reading = read(asking)), silences);
     } catch (error) {
-      // A read may have a cursor to close, and the caller's next step may be to close the client.
+      // Let an aborted read close its cursor first, since the caller's next step may be to close the client.
       if (signal.aborted && reading) await waitAtMost(CLEAN_UP_MS, reading);
       signal.throwIfAborted();
       if (troubleOf(error) !== 'transient') throw error;
@@ -42,7 +45,10 @@ export async function patiently<T>(
   }
 }
 
-/** For a call that a user awaits: fails it by name once the server has not been ready for a while. */
+/**
+ * Wraps a read that a user is waiting for. Once the server has not been ready for `READY_MS`, the read fails with the
+ * reason instead of a transient error.
+ */
 export function unlessNeverReady<A extends unknown[], T>(read: (...args: A) => Promise<T>): typeof read {
   let giveUpAt = Infinity;
   return (...args) =>

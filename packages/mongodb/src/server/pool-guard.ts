@@ -2,12 +2,12 @@ import { TailraceError } from '@tailrace/core';
 import { onAbort, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 
-/** For each client, its streams and how many requests speak for each. */
+/** For each client, the streams that have a connection reserved, and the number of reservations for each. */
 const reservations = new WeakMap<object, Map<string, number>>();
 
 /**
  * Counts a partition's stream against the client's pool until the signal is aborted. A waiting stream holds a
- * connection, so the last one is kept for everything else.
+ * connection, so this throws if the streams would leave none for other commands.
  */
 export function reserveConnection(db: Db, id: string, partition: number, signal: AbortSignal): void {
   const { client, databaseName } = db;

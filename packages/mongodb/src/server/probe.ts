@@ -11,9 +11,15 @@ import { MAJORITY_READ } from './read-options.js';
 import { lossOfShard } from './removed-shard.js';
 import type { Selection } from './selection.js';
 
-/** Lost history shows at the first oplog entry. A probe that runs longer is only skipping other collections' writes. */
+/**
+ * The time limit for the probe of `lossAt`. The server reports lost history at once, so a probe that runs longer is
+ * only skipping other collections' writes.
+ */
 const LOSS_MS = 1000;
-/** Any other probe has nothing to skip. This leaves a busy server time, and frees the connection of one that is stuck. */
+/**
+ * The time limit for other probes, which have nothing to skip. It is enough for a busy server, and frees the connection
+ * of a stuck one.
+ */
 const LONGEST_MS = 8000;
 /** How a router may report that a shard has run out of `maxTimeMS`. */
 const SHARD_OUT_OF_TIME = 202;
@@ -30,7 +36,7 @@ interface Probe {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Opens a stream and closes it again, to see what the server has against it. */
+/** Opens a change stream and closes it again, to see whether the server refuses it. */
 export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<void> {
   const { stage = {}, pipeline = [], collation, waitMs = 1, maxTimeMS = LONGEST_MS, session, signal } = options;
   const target = selection.only === undefined ? db : db.collection(selection.only);
@@ -44,7 +50,8 @@ export async function probe(db: Db, selection: Selection, options: Probe = {}): 
     batchSize: 1,
     maxTimeMS,
     maxAwaitTimeMS: waitMs,
-    // A router kills a cursor whose pinned connection closes. Elsewhere an abort while it opens would leave it behind.
+    // Pass the signal only behind a load balancer, where a router kills a cursor whose pinned connection closes.
+    // Elsewhere an abort during the opening would leave the cursor on the server.
     ...(db.client.options.loadBalanced && { signal }),
   });
   let hasAnswered = false;
@@ -59,7 +66,7 @@ export async function probe(db: Db, selection: Selection, options: Probe = {}): 
   }
 }
 
-/** The time of the last write: all that is committed lies at or before it, and every later write after it. */
+/** The cluster time of the last write. Every committed write is at or before it, and every later write is after it. */
 export async function readNow(
   db: Db,
   selection: Selection,
@@ -67,8 +74,8 @@ export async function readNow(
   signal?: AbortSignal,
 ): Promise<Time> {
   if (!deployment.sharded) return deployment.lastWrite;
-  // Each shard has its own clock. A stream reaches them all: the first learns the latest, the second spreads it.
-  // Only a session is sure to carry that time from one router to another.
+  // Each shard has its own clock, and opening a stream contacts them all. The first probe learns the latest time, and
+  // the second passes it to every shard. Only a session is sure to carry that time from one router to another.
   await using session = db.client.startSession();
   await probe(db, selection, { session, signal });
   const now = session.clusterTime?.clusterTime ?? deployment.lastWrite;
@@ -76,7 +83,10 @@ export async function readNow(
   return now;
 }
 
-/** The error, if the oplog no longer reaches back to `time`, or if a shard has since been removed with its part. */
+/**
+ * Returns an error if the oplog no longer reaches back to `time`, or if a shard with watched data has been removed
+ * since.
+ */
 export async function lossAt(
   db: Db,
   selection: Selection,

@@ -1,4 +1,4 @@
-/** For every read, so that nothing depends on how a borrowed client was set up. */
+/** Passed to every read, so that the result does not depend on the options of the user's client. */
 export const READ = {
   readPreference: 'primary',
   raw: false,
@@ -9,5 +9,5 @@ export const READ = {
 
 export const MAJORITY_READ = { ...READ, readConcern: { level: 'majority' } } as const;
 
-/** A borrowed client's `timeoutMS` would become a `maxTimeMS`, which the server refuses on `getMore`. */
+/** The client's `timeoutMS` would become a `maxTimeMS`, which the server refuses on `getMore`. */
 export const NO_TIMEOUT = { timeoutMS: 0 };

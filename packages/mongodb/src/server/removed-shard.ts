@@ -1,5 +1,5 @@
-// A removed shard takes its oplog with it. MongoDB 8.0 then refuses a stream from before the removal, but 7.0 opens it on
-// the other shards and says nothing.
+// A removed shard takes its oplog with it. MongoDB 8.0 then refuses a stream from before the removal, but 7.0 silently
+// opens it on the remaining shards.
 
 import { quote, readAll } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
@@ -11,7 +11,7 @@ import type { Selection } from './selection.js';
 
 interface Shard {
   _id: string;
-  /** Adding or removing any shard raises the latest of these. */
+  /** Adding or removing any shard raises the highest `topologyTime` among the shards. */
   topologyTime?: Time;
 }
 
@@ -21,7 +21,10 @@ interface PlacementRow {
   shards: string[];
 }
 
-/** The loss, if a shard that held watched data at or after `time` has been removed. It reads the database `config`. */
+/**
+ * Returns an error if a shard that held watched data at or after `time` has been removed. It reads the database
+ * `config`.
+ */
 export async function lossOfShard(
   db: Db,
   selection: Selection,
@@ -46,7 +49,7 @@ export async function lossOfShard(
       shards,
     }))
     .filter(({ collection }) => collection === undefined || selection.has(collection));
-  // Read again, or a shard that was added meanwhile would look removed.
+  // Read the shards again, or one that was added meanwhile would look removed.
   const present = new Set((await readShards()).map(({ _id }) => _id));
   const removed = shardsSince(history, selection.names, time).find((shard) => !present.has(shard));
   return removed === undefined

@@ -8,18 +8,24 @@ export interface Selection {
   readonly names: readonly string[] | undefined;
   /** The one collection, if the stream can be opened on it and not on the database. */
   readonly only: string | undefined;
-  /** Spares the server from sending the rest. It may pass too much, under a collation for one, so `has` decides. */
+  /**
+   * Stages that keep the server from sending other collections' events. They may pass too many, for example under a
+   * collation, so `has` decides.
+   */
   readonly stages: readonly Document[];
   has(collection: string): boolean;
 }
 
-/** Patterns that JavaScript and the server's PCRE are certain to read alike. Others are matched here alone. */
+/**
+ * Patterns that mean the same to JavaScript and to the server's PCRE. Any other pattern is matched only in this
+ * process.
+ */
 const PORTABLE = /^(?:[\w^$.*+?|()[\]{},:-]|\\[dw.])*$/;
 const NOT_PORTABLE = /\[\^?\]|\[[:.]|\(\?[^:]|\{,/;
 
 /**
- * The server fills these and then renames them: for `$out` and `mapReduce`, for a rename from another database, and for
- * `convertToCapped`. A resharding does it under `system.`.
+ * Temporary collections that the server fills and then renames: for `$out` and `mapReduce`, for a rename from another
+ * database, and for `convertToCapped`. Those of a resharding begin with `system.`.
  */
 const TEMPORARY = /^tmp(?:\.agg_out\.[0-9a-f-]{36}$|[0-9A-Za-z]{5}\.(?:renameCollection$|convertToCapped\.))/;
 

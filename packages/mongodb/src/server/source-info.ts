@@ -9,7 +9,10 @@ import { readDeployment, type Deployment } from './deployment.js';
 import { readNow } from './probe.js';
 import { selectionOf, type Selection } from './selection.js';
 
-/** What is true of the source now. It is read before each cursor opens, since collections and clusters get replaced. */
+/**
+ * The current facts about the source. They are read before each cursor opens, since a collection or a cluster can be
+ * replaced.
+ */
 export interface SourceInfo {
   readonly db: Db;
   readonly bson: Bson;
@@ -46,7 +49,10 @@ export async function readHead(db: Db, source: FeedSource, signal: AbortSignal):
   return deployment.prefix + keyAfter(await readNow(db, selectionOf(source), deployment, signal));
 }
 
-/** The server accepts a position from the future or from another cluster, and skips changes without a word. So check. */
+/**
+ * The server accepts a position from the future or from another cluster, and then silently skips changes, so check
+ * before opening.
+ */
 export async function checkPositions(
   { db, selection, deployment }: SourceInfo,
   id: string,

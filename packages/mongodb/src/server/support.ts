@@ -19,18 +19,18 @@ export interface Obstacle {
   readonly kind: 'other-product' | 'not-initiated' | 'standalone' | 'too-old' | 'no-cluster-time';
   readonly problem: string;
   readonly fix: string;
-  /** Whether a server that is starting shows it too. */
+  /** Whether a server that is still starting can have this problem, so that it may go away. */
   readonly mayPass: boolean;
 }
 
-/** The hosts by which the driver knows these products too. */
+/** The host names by which the driver recognises these products too. */
 const HOSTED_PRODUCTS = [
   [/\.docdb(-elastic)?\.amazonaws\.com(:\d+)?$/i, 'Amazon DocumentDB'],
   [/\.(cosmos|documents)\.azure\.com(:\d+)?$/i, 'Azure Cosmos DB'],
 ] as const;
 const USE_MONGODB = 'Use MongoDB 7.0 or later, on your own servers or on Atlas.';
 
-/** What a server's reply to `hello` shows against watching it, if anything. */
+/** Returns why a server cannot be watched, judging by its reply to `hello`, or `undefined` if it can. */
 export function obstacleToWatching(hello: ServerKind): Obstacle | undefined {
   const product = otherProductOf(hello);
   if (product) {
@@ -51,7 +51,7 @@ export function obstacleToWatching(hello: ServerKind): Obstacle | undefined {
   if (hello.maxWireVersion < OLDEST_WIRE_VERSION) {
     return { kind: 'too-old', problem: 'This server is older than MongoDB 7.0.', fix: 'Upgrade it.', mayPass: false };
   }
-  // A new deployment tells it to ordinary users only once it has made its signing keys.
+  // A new deployment reports its cluster time to ordinary users only once it has made its signing keys.
   if (!hello.operationTime || !hello.$clusterTime) {
     const problem = 'This server reports no cluster time, of which positions are made.';
     const fix = `If the deployment is brand new, try again. Otherwise it may be another product with MongoDB's API. ${USE_MONGODB}`;

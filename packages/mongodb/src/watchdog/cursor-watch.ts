@@ -8,8 +8,8 @@ import { FRESH, judge, type Evidence } from './verdict.js';
 import { silence } from './watchdog.js';
 
 /**
- * Aborts `cursor` with a transient error if it goes silent, or if its node has stopped replicating. Returns what tells how
- * long the server has lately taken over a reply.
+ * Aborts `cursor` with a transient error if it goes silent, or if its node has stopped replicating. Returns a function
+ * that tells how long the server took over a recent reply.
  */
 export function watchCursor(
   activity: CursorActivity,
@@ -35,7 +35,7 @@ export function watchCursor(
     readDeployment(db, cursor.signal).then(
       ({ commitPoint, lastWrite }) =>
         watch.token === token && hear({ type: 'committed', time: commitPoint ?? lastWrite }),
-      // It is asked again. If the cursor shares the trouble, it says so itself.
+      // A later tick reads it again. If the failure affects the cursor too, the cursor reports it.
       () => {},
     );
   }
@@ -50,6 +50,6 @@ export function watchCursor(
     if (!activity.isPaused && !cursor.signal.aborted) hear({ type: 'waited', ms });
   });
   onAbort(cursor.signal, stop);
-  // The reader can have a reply before the next tick has seen it.
+  // The consumer can have a reply before the next tick has seen it, so the wait in progress counts too.
   return () => Math.max(lastReplyMs, watch.silentMs);
 }

@@ -1,4 +1,5 @@
-// A stream sends only what a majority has. While writes do not get that far, its cursor looks like that of an idle set.
+// A change stream sends only majority-committed writes. While writes do not reach a majority, its cursor looks like
+// that of an idle replica set. This file tells the two apart.
 
 import { AbortScope, onAbort, sleep } from '@tailrace/core/internal';
 import type { MongoClient } from 'mongodb';
@@ -17,7 +18,7 @@ interface Hello {
   lastWrite?: { opTime: { ts: Time }; majorityOpTime?: { ts: Time } };
 }
 
-/** Asks the primary with one `hello` for all the streams of a client, which takes no privilege. */
+/** Polls the primary with `hello`, which needs no privilege. All the streams of a client share one poll. */
 class MajorityWatch {
   readonly #client: MongoClient;
   readonly #listeners = new Set<(isLate: boolean) => void>();
@@ -36,7 +37,10 @@ class MajorityWatch {
     });
   }
 
-  /** Asks once. `undefined` through a router, which does not tell. It never rejects: the streams report an outage. */
+  /**
+   * Polls once. Returns `undefined` through a router, which does not report replication. It never rejects, since the
+   * streams report an outage themselves.
+   */
   async #isLate(signal: AbortSignal): Promise<boolean | undefined> {
     using asking = new AbortScope(signal).abortAfter(ANSWER_MS);
     const askedAt = performance.now();
@@ -47,7 +51,7 @@ class MajorityWatch {
       const times = { lastWrite: lastWrite.opTime.ts, commitPoint: lastWrite.majorityOpTime.ts };
       this.#replication = nextReplication(this.#replication, { ...times, askedAt, answeredAt: performance.now() });
     } catch {
-      // The last answer stands.
+      // Keep the last result.
     }
     return this.#replication.isLate;
   }

@@ -1,11 +1,11 @@
 import { compareTimes, type Time } from '../position/key.js';
 
-/** A write that takes longer than this to reach a majority holds streams up. */
+/** Replication counts as late when a write takes longer than this to reach a majority. */
 const LATE_MS = 3000;
 
 export interface Replication {
   readonly isLate: boolean;
-  /** A write that was not committed when it was seen. */
+  /** A write that had not reached a majority when a poll saw it. */
   readonly pending?: { readonly time: Time; readonly seenAt: number };
 }
 
@@ -17,7 +17,7 @@ interface ReplicationSample {
   readonly answeredAt: number;
 }
 
-/** Once late, it stays so until a write is committed in time. So a steady lag does not come and go. */
+/** Once late, replication stays late until a write is committed in time, so that a steady lag does not flap. */
 export function nextReplication({ isLate, pending }: Replication, sample: ReplicationSample): Replication {
   const { lastWrite, commitPoint, askedAt, answeredAt } = sample;
   if (compareTimes(commitPoint, lastWrite) >= 0) return { isLate: false };

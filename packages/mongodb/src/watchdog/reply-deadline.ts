@@ -1,11 +1,12 @@
 import { deadlineAfter, type Limits } from './verdict.js';
 
-/** A router's token moves only when every shard has written, which an idle one does every 10 to 20 s. */
+/** A router's token moves only when every shard has written, and an idle shard writes every 10 to 20 s. */
 const LEAST_FROZEN_ON_ROUTER_MS = 30_000;
 
 /**
- * How long one reader waits, across its tries. A server that is working through unmatched data looks silent, and behind a
- * router it looks stuck. So each try that is given up doubles the wait, and only progress brings it back down.
+ * How long one reader waits for a reply, across its attempts. A server that is working through unmatched data looks
+ * silent, and behind a router it looks stuck. So each attempt that times out doubles the deadline, and only progress
+ * resets it.
  */
 export class ReplyDeadline {
   readonly timeoutMs: number;
@@ -34,7 +35,7 @@ export class ReplyDeadline {
     this.silences = 0;
   }
 
-  /** After a reply that was slow, the next may be as slow. */
+  /** The position has moved. A slow reply keeps the longer deadline, since the next may be as slow. */
   progressed(waitedMs: number): void {
     this.#stalls = 0;
     if (waitedMs < this.timeoutMs) this.silences = 0;

@@ -7,8 +7,9 @@ type Listener = (reason: string) => void;
 const watches = new WeakMap<MongoClient, { listeners: Set<Listener>; stop: () => void }>();
 
 /**
- * Calls `listener` when a primary or a router is no longer one, or is out of reach. The driver would leave a cursor on
- * such a node, and would report its error only after half a minute of trying to kill it. Returns what stops that.
+ * Calls `listener` when a primary or a router steps down or becomes unreachable. The driver would leave a cursor on
+ * such a node, and would report its error only after half a minute of trying to kill it. Returns a function that
+ * removes the listener.
  */
 export function onNodeLost(client: MongoClient, listener: Listener): () => void {
   const watch = watches.get(client) ?? startWatch(client);
@@ -23,13 +24,14 @@ function startWatch(client: MongoClient) {
   const onChange = ({ previousDescription, newDescription }: TopologyDescriptionChangedEvent) => {
     const now = servingIn(newDescription);
     const lost = servingIn(previousDescription).find((address) => !now.includes(address));
-    // With no servers at all, the client is being closed, which its calls will say.
+    // A topology with no servers means that the client is being closed, which its calls will report.
     if (lost === undefined || newDescription.servers.size === 0) return;
     for (const listener of Array.from(listeners)) listener(`${quote(lost)} has stepped down or is out of reach`);
   };
   client.on('topologyDescriptionChanged', onChange);
   const stop = () => {
-    // Such a client copies each new listener to an inner client, from which it is never removed.
+    // A client with `autoEncryption` copies each new listener to an inner client and never removes it there. So keep
+    // this listener for reuse, instead of leaking one for each stream.
     if (client.options.autoEncryption) return;
     client.off('topologyDescriptionChanged', onChange);
     watches.delete(client);

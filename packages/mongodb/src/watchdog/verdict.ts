@@ -1,4 +1,4 @@
-// Judges one cursor by the server's replies. It is told of time, and compares no clocks.
+// Decides from the server's replies whether a cursor is healthy. It is pure: the caller passes in the elapsed time.
 //
 //   answering ──no reply for a whole deadline──▶ silent
 //       └──empty replies, but one token, for long──▶ ask where the set is ──beyond it──▶ suspect
@@ -9,7 +9,10 @@
 
 import { compareTimes, timeOfKey, type Key, type Time } from '../position/key.js';
 
-/** The first may have left the server before the set moved on, and the second may have been asked for by then. */
+/**
+ * A cursor is stuck after this many more replies with the same token. The first may have left the server before the
+ * replica set moved on, and the second may have been requested by then.
+ */
 const REPLIES_TO_CONVICT = 3;
 
 export interface Limits {
@@ -20,9 +23,9 @@ export interface Limits {
 export interface Watch {
   readonly silentMs: number;
   readonly frozenMs: number;
-  /** That of the last reply, if it was empty. */
+  /** The token of the last reply, if that reply was empty. */
   readonly token: Key | undefined;
-  /** Replies since the set was known to be beyond the token. */
+  /** The number of replies since the replica set was found to be past the token. */
   readonly suspectFor: number | undefined;
 }
 
@@ -57,7 +60,7 @@ export function judge(watch: Watch, evidence: Evidence, limits: Limits): [Watch,
   }
 }
 
-/** Each try that got nowhere allows twice as long. */
+/** Doubles the timeout for each attempt that made no progress. */
 export function deadlineAfter(fruitlessTries: number, timeoutMs: number): number {
   return timeoutMs * 2 ** Math.min(fruitlessTries, 20);
 }

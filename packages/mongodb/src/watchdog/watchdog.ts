@@ -14,7 +14,7 @@ import { READ } from '../server/read-options.js';
 import { onNodeLost } from './topology.js';
 import { deadlineAfter } from './verdict.js';
 
-/** Twice the time for which the server holds an empty reply back. */
+/** Twice the time for which the server waits before it sends an empty reply. */
 const LEAST_TIMEOUT_MS = 1000;
 /** The size of the driver's default pool. */
 const SWEEP_PINGS = 100;
@@ -41,7 +41,7 @@ export function isSilence(error: unknown): boolean {
   return typeof error === 'object' && error !== null && SILENCE in error;
 }
 
-/** Ends waits for a server that will not answer. The driver alone would wait for half a minute, or for ever. */
+/** Aborts waits for a server that will not answer. The driver alone would wait for half a minute, or for ever. */
 export class Watchdog {
   readonly timeoutMs: number;
   readonly #db: Db;
@@ -62,26 +62,34 @@ export class Watchdog {
     return scope;
   }
 
-  /** One read. `silences` is how many tries of it have had no answer. */
+  /**
+   * Runs one read, and aborts it if the server is silent or lost. `silences` counts its earlier attempts that got no
+   * answer.
+   */
   async ask<T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>, silences = 0): Promise<T> {
     using scope = this.scope(signal);
     return await this.within(scope.signal, read, silences);
   }
 
-  /** The same, for a read that does not depend on the primary or a router. */
+  /** Like `ask`, but the read is not aborted when the primary or a router is lost. */
   async within<T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>, silences = 0): Promise<T> {
     const deadlineMs = deadlineAfter(silences, this.timeoutMs);
     using scope = new AbortScope(signal).abortAfterUnblocked(deadlineMs, () => silence(deadlineMs));
     return await abortable(read(scope.signal), scope.signal);
   }
 
-  /** Where one socket has gone silent, the pool's others may have too. Rejects if the server cannot be reached at all. */
+  /**
+   * Closes the pool's silent sockets, since after one has gone silent others may have too. Rejects if the server cannot
+   * be reached at all.
+   */
   async findLiveSocket(signal: AbortSignal): Promise<void> {
     await (this.#sweeping ??= this.#sweep(signal).finally(() => (this.#sweeping = undefined)));
     await this.ask(signal, (asking) => this.ping(asking));
   }
 
-  /** Pings that are sent together take every idle socket. Aborting those with no answer closes theirs. */
+  /**
+   * Concurrent pings occupy every idle socket. Aborting a ping that has no answer makes the driver close its socket.
+   */
   async #sweep(signal: AbortSignal): Promise<void> {
     using sweep = new AbortScope(signal).abortAfter(SWEEP_MS);
     const pings = Array.from({ length: SWEEP_PINGS }, () => this.ping(sweep.signal));

@@ -18,7 +18,10 @@ interface Edit {
 
 const INDEX = /^(?:0|[1-9]\d{0,5})$/;
 
-/** The new document, and the description that a server gives. Nothing for an update that changes nothing. */
+/**
+ * Returns the new document and the update description that a server would give, or `undefined` if the update changes
+ * nothing.
+ */
 export function applyUpdate(
   before: Document,
   operators: Update,
@@ -47,7 +50,7 @@ export function applyUpdate(
     const made = parts.slice(depth + 1).reduceRight<unknown>((inner, part) => ({ [part]: inner }), value);
     while (Array.isArray(holder) && holder.length < Number(name)) holder.push(null);
     Object.defineProperty(holder, name, { value: made, enumerable: true, writable: true, configurable: true });
-    // A server describes a new subdocument whole, with all that this update puts into it.
+    // A server describes a new subdocument as one field, including everything that this update puts into it.
     const described = parts.slice(0, depth + 1).join('.');
     if (![...updated.keys()].some((parent) => described.startsWith(`${parent}.`))) updated.set(described, made);
   }
@@ -57,7 +60,7 @@ export function applyUpdate(
   return { after, update: { updatedFields: Object.fromEntries(updated), removedFields, truncatedArrays: [] } };
 }
 
-/** In the order of their paths, which is the order in which a server adds fields. */
+/** The operations, sorted by path, which is the order in which a server adds fields. */
 function editsOf(operators: Update): Edit[] {
   checkKeys("A memory feed's update", operators, ['$set', '$unset', '$inc']);
   const edits = Object.entries(operators).flatMap(([operator, fields = {}]: [string, unknown]) => {
@@ -74,7 +77,10 @@ function editsOf(operators: Update): Edit[] {
   return edits.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** Follows a path as far as it leads. `old` is what `holder` has under the part at `depth`. */
+/**
+ * Follows a path as far as it exists. `holder` is the last container reached, and `old` is its value for
+ * `parts[depth]`.
+ */
 function descend(
   holder: Document,
   parts: readonly string[],

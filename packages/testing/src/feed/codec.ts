@@ -3,10 +3,13 @@ import { sizeOf } from '../values/size.js';
 import { Tagger, type Tagged } from '../values/tagger.js';
 import { needsServer } from './failures.js';
 
-/** How to make each delivered change again, whatever has been done to it since. */
+/** For each delivered change, a function that builds it again, unaffected by what a handler has done to it. */
 const makers = new WeakMap<object, () => Change>();
 
-/** `make` must give an equal change each time, which shares nothing with the last. */
+/**
+ * Builds a change, and keeps `make` for `originalOf`. Each call of `make` must return an equal change that shares no
+ * objects with the others.
+ */
 export function remember(make: () => Change): Change {
   const change = make();
   makers.set(change, make);
@@ -19,7 +22,7 @@ export function originalOf(change: Change<unknown>): Change {
   throw new TailraceError('INVALID_OPTIONS', 'The codec takes the very change that was delivered, and not a copy.');
 }
 
-/** Like a position, its text means something only to the feed that made it. */
+/** The encoded text, like a position, means something only to the feed that made it. */
 export function codecOf(feed: string): Codec {
   const tagger = new Tagger();
   const noBson = () => {

@@ -7,10 +7,13 @@ import { sortKey } from '../values/sort-key.js';
 import { applyUpdate, type Update } from './apply-update.js';
 import { History, type Write } from './history.js';
 
-/** The documents, and the writes that change them. A stored document is never altered, so history can share it. */
+/**
+ * The documents, and the writes that change them. A stored document is never mutated, so the history can refer to it
+ * without a copy.
+ */
 export class Database {
   readonly history = new History();
-  /** Each by the sort key of its `_id`. */
+  /** Each collection maps the sort key of an `_id` to its document. */
   readonly collections = new Map<string, Map<string, Document>>();
 
   insert(collection: string, document: object): unknown {
@@ -48,7 +51,7 @@ export class Database {
   }
 
   drop(collection: string): void {
-    // A lookup must not find what a later collection of that name holds.
+    // Earlier writes keep this map for their lookups, so empty it. A later collection of that name gets a new map.
     this.collections.get(checkName(collection))?.clear();
     this.collections.delete(collection);
     this.history.append({ type: 'drop', collection });

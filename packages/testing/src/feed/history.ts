@@ -10,14 +10,14 @@ export interface Write {
   readonly before?: Document;
   readonly after?: Document;
   readonly update?: UpdateDescription;
-  /** The document as it is now. */
+  /** Returns the document as it is now. */
   readonly lookUp: () => Document | undefined;
 }
 
 export type Event = Write | { readonly type: 'drop'; readonly collection: string };
 export type Entry = Event & { readonly key: Key };
 
-/** What the oplog is to a server: every event in commit order, and a clock that only rises. */
+/** The memory feed's oplog: every event in commit order, and a clock that never goes back. */
 export class History {
   readonly prefix = prefixOf(randomBytes(4).toString('hex'));
   /** Woken whenever `now` moves. */
@@ -35,7 +35,7 @@ export class History {
     return this.prefix + key;
   }
 
-  /** Moves on without an event, as an idle server does. */
+  /** Advances the clock without an event, as an idle server does. */
   tick(): Key {
     // A test may set the clock back.
     this.#ms = Math.max(this.#ms, Date.now());
@@ -53,7 +53,7 @@ export class History {
     this.#horizon = this.tick();
   }
 
-  /** Whether all that came after the key is still here. */
+  /** Whether every event after the token is still here. */
   reaches(key: Key): boolean {
     return key >= this.#horizon;
   }

@@ -34,7 +34,10 @@ export interface MemoryFeed extends Feed {
   readonly replace: (collection: string, id: unknown, document: object) => void;
   readonly delete: (collection: string, id: unknown) => void;
   readonly drop: (collection: string) => void;
-  /** As if the oplog had moved past every position so far, also those of running subscriptions. Documents stay. */
+  /**
+   * Acts as if the oplog had been overwritten past every position so far, even those of running subscriptions. The
+   * documents stay.
+   */
   readonly loseHistory: () => void;
 }
 

@@ -1,6 +1,6 @@
-// t1.<the feed: 8 hex digits>.<key>
+// A position has the form t1.<the feed: 8 hex digits>.<token>
 //
-// A key is a time in milliseconds and a count, 12 hex digits each, so it sorts as text in commit order.
+// A token is a time in milliseconds and a count, 12 hex digits each, so it sorts as text in commit order.
 
 import type { Position } from '@tailrace/core';
 import { invalidOption } from '@tailrace/core/internal';
@@ -23,7 +23,7 @@ export function timeOfKey(key: Key): Date {
   return new Date(parseInt(key.slice(0, 12), 16));
 }
 
-/** Checks the position's form too. */
+/** Throws `INVALID_OPTIONS` if the position is malformed. */
 export function keyOf(position: Position): Key {
   const key = FORM.exec(position)?.[1];
   if (key !== undefined) return key;

@@ -32,7 +32,7 @@ export function prepare(history: History, keepsImages: boolean, asked: Definitio
   return { definition, resumePoint };
 }
 
-/** The key of a position, which must be this feed's. */
+/** The token of a position. Throws `POSITION_MISMATCH` if the position is from another feed. */
 export function ownKey(history: History, id: string, position: Position): Key {
   const key = keyOf(position);
   if (position.startsWith(history.prefix) && key <= history.now) return key;

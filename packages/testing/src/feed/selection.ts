@@ -3,10 +3,16 @@ import type { Write } from './history.js';
 import { touches } from './touches.js';
 import type { Where } from './where.js';
 
-/** The type of change that a write arrives as, if it does. `image` is the document that it would carry. */
+/**
+ * Returns the type of change that a write is delivered as, or `undefined` if the filter hides it. `image` is the
+ * document that the change would carry.
+ */
 export type Selection = (write: Write, image: Document | undefined) => ChangeType | undefined;
 
-/** What a server decides by the stages of a filter. The feed suite holds the two to the same answers. */
+/**
+ * Decides in memory what a server decides with a filter's stages. The feed suite checks that both give the same
+ * answers.
+ */
 export function selectionOf({ operations, changed }: Filter, where: Where | undefined, images: Images): Selection {
   const wanted = new Set<ChangeType>(operations ?? CHANGE_TYPES);
 

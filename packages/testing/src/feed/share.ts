@@ -7,7 +7,7 @@ import { sortKey } from '../values/sort-key.js';
 import { originalOf } from './codec.js';
 import { comparePositions } from './position.js';
 
-/** Whether a document, or its change at `position`, is this partition's to deliver. */
+/** Whether this partition must deliver a document, or its change at `position`. */
 export type Share = (document: Document, position?: Position) => boolean;
 
 export function shareOf({ keyBy = '_id' }: Definition, { partition, handled = [] }: ResumePoint): Share {
@@ -28,12 +28,14 @@ export const partitioner: Partitioner = {
   },
 };
 
-/** A drop concerns every partition, so it comes again unless all had passed it before a repartition. */
+/** A drop concerns every partition, so it is delivered again unless all had passed it before a repartition. */
 export function wasDropHandled({ handled = [] }: ResumePoint, position: Position): boolean {
   return handled.some((reached) => reached.every((each) => covers(each, position)));
 }
 
-/** The feed knows every document's key, but a test should not pass with what the real source refuses. */
+/**
+ * The memory feed could partition by any field, but a test should not pass with a `keyBy` that the real source refuses.
+ */
 export function checkKeyBy({ keyBy = '_id', filter, images }: Definition): void {
   const onlyInserts = filter.operations?.every((type) => type === 'insert' || type === 'snapshot');
   if (keyBy.split('.')[0] === '_id' || onlyInserts || images === 'exact') return;

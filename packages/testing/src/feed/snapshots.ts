@@ -6,7 +6,7 @@ import { collectionDropped } from './failures.js';
 import { keyOf } from './position.js';
 import { View } from './view.js';
 
-/** A scan's state is the place of the last document that it passed. This one sorts before them all. */
+/** A scan's state identifies the last document that it passed. This state sorts before every document. */
 const START = '-';
 
 export function snapshotsOf(database: Database): Snapshots {
@@ -27,7 +27,7 @@ async function* scan(
   const { definition, resumePoint, context } = splitRequest(request);
   const view = new View(definition, resumePoint);
   const version = keyOf(from);
-  // A document that is inserted after this comes by the stream.
+  // A document that is inserted after this is delivered by the stream.
   const all = [...collections]
     .filter(([name]) => view.watches(name))
     .flatMap(([name, documents]) =>

@@ -8,7 +8,7 @@ import { View } from './view.js';
 export const QUIET_MS = 500;
 const SLICE = 250;
 
-/** All that follows `from`, until the context's `signal` is aborted. */
+/** Yields everything after `from`, until the context's `signal` is aborted. */
 export async function* stream(
   history: History,
   definition: Definition,
@@ -27,7 +27,7 @@ export async function* stream(
   while (!signal.aborted) {
     if (!history.reaches(at)) {
       if (onHistoryLost === 'fail') throw historyLost(id, at);
-      // What was written after `subscribe` resolved is owed to the user, as long as it is there.
+      // Changes that were written after `subscribe` resolved must still arrive, as long as the history has them.
       const promised = resumePoint.preparedAt && keyOf(resumePoint.preparedAt);
       at = promised && history.reaches(promised) ? promised : history.now;
       notify({ type: 'opened', position: history.positionOf(at) });

@@ -21,7 +21,10 @@ import { selectionOf, type Selection } from './selection.js';
 import { shareOf, wasDropHandled, type Share } from './share.js';
 import { whereOf, type Where } from './where.js';
 
-/** What one partition sees of the writes and the documents. Making it refuses what is known to need a server. */
+/**
+ * What one partition sees of the writes and the documents. The constructor throws for a filter that is known to need a
+ * server.
+ */
 export class View {
   readonly #definition: Definition;
   readonly #resumePoint: ResumePoint;
@@ -61,7 +64,7 @@ export class View {
     return this.#share(document) && (this.#where?.matches(document) ?? true);
   }
 
-  /** `from` is the snapshot's T0. */
+  /** `from` is the position at which the snapshot began. */
   row(collection: string, document: Document, from: Position, position: Position): Change {
     const eventId = eventIdOf(from, collection, sortKey(document._id));
     return this.#build('snapshot', { collection, id: document._id }, document, {
@@ -99,7 +102,10 @@ export class View {
     );
   }
 
-  /** A document is projected as an update that sets each of its fields. */
+  /**
+   * Projects a document by treating it as an update that sets each of its fields, since the filter can project only
+   * updates locally.
+   */
   #project(document: Document): Document {
     if (this.#definition.filter.project && Object.keys(document).some((name) => name.includes('.'))) {
       throw needsServer('filter.project on a field with a dot in its name');

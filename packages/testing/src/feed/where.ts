@@ -6,15 +6,15 @@ import { needsServer } from './failures.js';
 import { touches } from './touches.js';
 
 export interface Where {
-  /** Throws where only a server knows. */
+  /** Throws if only a server could decide. */
   matches(document: Document): boolean;
-  /** Whether the update can have changed the answer. */
+  /** Whether the update may have changed whether the document matches. */
   isTouchedBy(update: UpdateDescription): boolean;
 }
 
 const SERVER_OPERATOR = /^\$(?:expr|jsonSchema|mod|bits.*|geo.*|within)$/;
 
-/** Nothing for a filter that selects every document. */
+/** Returns `undefined` for a filter that selects every document. */
 export function whereOf({ where, collation }: Filter): Where | undefined {
   if (!where || Object.keys(where).length === 0) return undefined;
   const operator = namesIn(where).find((name) => SERVER_OPERATOR.test(name));
