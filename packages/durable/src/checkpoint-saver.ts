@@ -22,13 +22,13 @@ export class CheckpointSaver {
   #saved: Position;
   #acked: Position;
   /** The position of the last item that held changes, a gap or an undecodable change. */
-  #work: Position;
+  #lastNonQuiet: Position;
   /** The next save is already scheduled with the short interval, so an ack need not wake the loop. */
-  #isUrgentSaveDue = false;
+  #usesShortInterval = false;
 
   constructor(start: Position, intervals: SaveIntervals, positions: Positions, isAwaited: () => boolean) {
     this.#isAwaited = isAwaited;
-    this.#saved = this.#acked = this.#work = start;
+    this.#saved = this.#acked = this.#lastNonQuiet = start;
     this.#intervals = intervals;
     this.#positions = positions;
   }
@@ -40,12 +40,12 @@ export class CheckpointSaver {
 
   readonly ack = (position: Position): void => {
     this.#acked = position;
-    if (!this.#isUrgentSaveDue) this.#acks.wake();
+    if (!this.#usesShortInterval) this.#acks.wake();
   };
 
   async *observe(items: AsyncIterable<FeedItem>): AsyncGenerator<FeedItem> {
     for await (const item of items) {
-      if (item.kind !== 'changes' || item.changes.length > 0) this.#work = item.position;
+      if (item.kind !== 'changes' || item.changes.length > 0) this.#lastNonQuiet = item.position;
       yield item;
     }
   }
@@ -60,7 +60,7 @@ export class CheckpointSaver {
 
   /** Resolves when `position` has been acknowledged and saved, or on abort. */
   async saved(position: Position, signal: AbortSignal): Promise<void> {
-    this.#work = position;
+    this.#lastNonQuiet = position;
     this.#acks.wake();
     while (this.#isUnsaved(position) && !signal.aborted) await this.#saves.wait(signal);
   }
@@ -70,8 +70,8 @@ export class CheckpointSaver {
     let savedAt = performance.now();
     while (!done.aborted) {
       const position = this.unsaved;
-      this.#isUrgentSaveDue = position !== undefined && this.#isUrgent();
-      const interval = this.#isUrgentSaveDue ? this.#intervals.everyMs : this.#intervals.quietEveryMs;
+      this.#usesShortInterval = position !== undefined && this.#needsShortInterval();
+      const interval = this.#usesShortInterval ? this.#intervals.everyMs : this.#intervals.quietEveryMs;
       const waitMs = savedAt + interval - performance.now();
       if (position === undefined || waitMs > 0) {
         await this.#acks.wait(done, position === undefined ? Infinity : waitMs);
@@ -87,8 +87,10 @@ export class CheckpointSaver {
    * Whether to use `every`. A snapshot always does, because there a position with no changes still stands for scanned
    * pages, or for the scan's end.
    */
-  #isUrgent(): boolean {
-    return this.#isUnsaved(this.#work) || this.#isAwaited() || this.#positions.inSnapshot?.(this.#saved) === true;
+  #needsShortInterval(): boolean {
+    return (
+      this.#isUnsaved(this.#lastNonQuiet) || this.#isAwaited() || this.#positions.inSnapshot?.(this.#saved) === true
+    );
   }
 
   #isUnsaved(position: Position): boolean {

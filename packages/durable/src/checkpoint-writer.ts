@@ -73,7 +73,7 @@ export class CheckpointWriter {
         }
         if ((await records.revisionOf(this.key))?.revision !== staged.stored.revision) throw CONFLICT;
       }
-      this.#adopt(staged.stored);
+      this.#noteWritten(staged.stored);
       await records.removeChunks(previous);
       return undefined;
     });
@@ -82,10 +82,10 @@ export class CheckpointWriter {
   async #write(fields: CheckpointFields): Promise<void> {
     const written = await this.#records.write(this.key, CHECKPOINT, this.#with(fields), this.#checkpoint);
     if (!written) throw CONFLICT;
-    this.#adopt(written);
+    this.#noteWritten(written);
   }
 
-  #adopt(checkpoint: Stored<Checkpoint>): void {
+  #noteWritten(checkpoint: Stored<Checkpoint>): void {
     this.#checkpoint = checkpoint;
     this.#onWritten(checkpoint.value);
   }

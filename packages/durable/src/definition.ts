@@ -40,15 +40,15 @@ export function checkDefinition(
   root: { readonly source: StoredSource; readonly keyBy: string | null },
   { id, source, keyBy }: Definition,
 ): void {
-  const wayOut = 'Use another id, or give up the stored position with admin(id).forget().';
+  const advice = 'Use another id, or give up the stored position with admin(id).forget().';
   if (!isSameSource(root.source, source.collection)) {
     const [stored, asked] = [collectionOf(root.source), source.collection].map(quote);
-    const message = `${quote(id)} is stored for the collection ${stored}, and cannot go on with ${asked}. ${wayOut}`;
+    const message = `${quote(id)} is stored for the collection ${stored}, and cannot go on with ${asked}. ${advice}`;
     throw new TailraceError('DEFINITION_MISMATCH', message);
   }
   if ((root.keyBy ?? '_id') !== (keyBy ?? '_id')) {
     const [stored, asked] = [root.keyBy, keyBy].map((path) => quote(path ?? '_id'));
-    const message = `${quote(id)} is stored with the key ${stored}, and cannot go on with keyBy ${asked}. ${wayOut}`;
+    const message = `${quote(id)} is stored with the key ${stored}, and cannot go on with keyBy ${asked}. ${advice}`;
     throw new TailraceError('DEFINITION_MISMATCH', message);
   }
 }

@@ -1,7 +1,7 @@
 // Reads what is stored, for `describe()` and `storedIds()`.
 
 import { isTailraceError, type Description } from '@tailrace/core';
-import { keySegment, mapInBatches, type Records } from '@tailrace/core/internal';
+import { keySegment, mapInBatches, textOfSegment, type Records } from '@tailrace/core/internal';
 import { collectionOf } from './definition.js';
 import { inGeneration, pageListOf, positionOf, ROOT, TOMBSTONE, type Root, type Tombstone } from './formats.js';
 import { lossOf } from './loss/detect.js';
@@ -46,9 +46,7 @@ export async function listIds(records: Records, scope: string): Promise<string[]
       return root && !('forgotten' in root.value) ? root.value.id : [];
     } catch (error) {
       if (!isTailraceError(error, 'CORRUPT_RECORD')) throw error;
-      return key
-        .split('/')[2]!
-        .replace(/%([0-9a-f]{4})/g, (_, unit: string) => String.fromCharCode(parseInt(unit, 16)));
+      return textOfSegment(key.split('/')[2]!);
     }
   });
   return ids.flat().sort();

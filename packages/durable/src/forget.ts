@@ -27,7 +27,7 @@ export async function forget(records: SubscriptionRecords): Promise<void> {
         root ?? (record && { ...record, chunks: 0 }),
       ));
     if (!marked) continue;
-    await sweep(records, marked, root?.value.partitions);
+    await deleteLeftovers(records, marked, root?.value.partitions);
     return;
   }
 }
@@ -36,7 +36,7 @@ export async function forget(records: SubscriptionRecords): Promise<void> {
  * Deletes all the records of a forgotten id except its tombstone. It first copies the highest fence into the tombstone,
  * so that no fence is used twice. Returns the updated tombstone, or `undefined` if the id has been subscribed again.
  */
-export async function sweep(
+export async function deleteLeftovers(
   records: SubscriptionRecords,
   marked: Stored<Tombstone>,
   partitions = 1,

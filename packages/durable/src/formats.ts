@@ -185,7 +185,7 @@ export function partitionsAmong(records: readonly { key: string }[]): number[] {
  * The generation in which reading last started over, by a reset or by creating the id. A dead letter stores it as its
  * `epoch`.
  */
-export function epochOf({ restarted, since }: Root): number {
+export function resetGenerationOf({ restarted, since }: Root): number {
   return restarted ?? since;
 }
 

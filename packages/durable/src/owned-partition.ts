@@ -171,16 +171,20 @@ class OwnedPartition implements Disposable {
     const { inner, store, intervals } = this.#dependencies;
     const { root, checkpoint } = this.#claim;
     const [index, writer, guard] = [this.#index, this.#writer, this.#guard];
-    const reads = this.#recordsUntil(context.draining);
-    const letterRecords = new LetterRecords(reads);
+    const recordsUntilDrain = this.#recordsUntil(context.draining);
+    const letterRecords = new LetterRecords(recordsUntilDrain);
     const pages = await letterRecords.readPages(pageListOf(root, index, checkpoint.value));
     if (!pages) {
-      if ((await reads.readCheckpoint(index))?.revision === checkpoint.revision) throw letterRecords.missingPage(index);
+      if ((await recordsUntilDrain.readCheckpoint(index))?.revision === checkpoint.revision)
+        throw letterRecords.missingPage(index);
       this.#onWriteFailure(CONFLICT);
       return undefined;
     }
     const letters = new PartitionLetters({ records: this.#records, writer, source: inner, root, index }, pages);
-    const parking = offer(Parking, parkingOf({ letters, records: reads, guard, everyMs: intervals.everyMs }, context));
+    const parking = offer(
+      Parking,
+      parkingOf({ letters, records: recordsUntilDrain, guard, everyMs: intervals.everyMs }, context),
+    );
     if (!this.#run.definition.needs?.transactions) return [parking];
     const transactions = transactionsOf({ store: transactionalOf(store), writer, letters, guard }, context);
     return [parking, offer(Transactions, transactions)];
@@ -202,8 +206,8 @@ class OwnedPartition implements Disposable {
     // record.
     const wasRestored = (error === CONFLICT || isTailraceError(error, 'CORRUPT_RECORD')) && (await this.#restore());
     // After a takeover or a reset, another run continues from what is stored, so the refused save needs no notice.
-    const isFollowed = error === CONFLICT && (context.lease !== undefined || !context.draining.aborted);
-    if (saver.unsaved !== undefined && !isFollowed && !wasRestored) {
+    const isSuperseded = error === CONFLICT && (context.lease !== undefined || !context.draining.aborted);
+    if (saver.unsaved !== undefined && !isSuperseded && !wasRestored) {
       context.notify({ type: 'checkpoint-unsaved', error: error === CONFLICT ? changedElsewhere() : error });
     }
     return wasRestored;

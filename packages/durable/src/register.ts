@@ -4,7 +4,7 @@
 import { TailraceError, type Context, type Definition, type Images, type Layer, type Prepared } from '@tailrace/core';
 import { quote, type Stored } from '@tailrace/core/internal';
 import { checkDefinition, storedSourceOf } from './definition.js';
-import { sweep } from './forget.js';
+import { deleteLeftovers } from './forget.js';
 import { earliest, positionOf, type Root, type Tombstone } from './formats.js';
 import { reset } from './generations.js';
 import { layoutOf, lossOf, type Orphan } from './loss/detect.js';
@@ -70,12 +70,12 @@ async function create(registration: Registration, tombstone: Stored<Tombstone> |
   if (definition.start === 'stored') throw noPosition(definition.id, tombstone !== undefined);
   const prepared = await inner.prepare(definition, context);
   // An interrupted `forget` leaves checkpoints, whose fences must not be used again.
-  const swept = tombstone && (await sweep(records, tombstone));
-  if (tombstone && !swept) return undefined;
-  const generation = (swept?.value.generation ?? 0) + 1;
-  const { fence = 0, name: replaced } = swept?.value ?? {};
+  const cleared = tombstone && (await deleteLeftovers(records, tombstone));
+  if (tombstone && !cleared) return undefined;
+  const generation = (cleared?.value.generation ?? 0) + 1;
+  const { fence = 0, name: replaced } = cleared?.value ?? {};
   const root = { ...rootFor(prepared), generation, since: generation, fence, replaced };
-  if (!(await records.writeRoot(root, swept))) return undefined;
+  if (!(await records.writeRoot(root, cleared))) return undefined;
   known.noteRoot(root);
   return withGeneration(prepared, generation);
 }

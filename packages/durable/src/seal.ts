@@ -22,7 +22,7 @@ export async function seal(
   const sealedMs = attempt === 0 ? undefined : Math.min(SEAL_MS.usual * 2 ** attempt, SEAL_MS.longest);
   for (;;) {
     const previous = await records.readCheckpoint(index);
-    // The root has been replaced, so the write that follows will fail.
+    // The root has been replaced, so the caller's write of the root will fail anyway.
     if (previous && previous.value.generation > root.generation) return previous.value;
     const { position, takeovers } = inGeneration(root, previous?.value) ?? {};
     const fields = { generation: root.generation, fence: previous?.value.fence ?? 0, position, takeovers };

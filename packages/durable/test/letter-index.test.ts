@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LetterIndex, edited } from '../dist/letters/letter-index.js';
+import { LetterIndex, applyEdit } from '../dist/letters/letter-index.js';
 import { PAGE_SIZE } from '../dist/letters/letter-records.js';
 
 test.for([1, 2, 3, 4])('pages and the catalogue agree with a plain list after any edits (seed %i)', (seed) => {
@@ -16,18 +16,18 @@ test.for([1, 2, 3, 4])('pages and the catalogue agree with a plain list after an
     ][below(3)]();
     list = [...list, ...(edit.add ?? [])]
       .filter(({ id }) => !edit.remove?.has(id))
-      .map((tag) => ({ ...tag, ...edit.amend?.get(tag.id) }));
-    pages = edited(pages, edit);
+      .map((entry) => ({ ...entry, ...edit.amend?.get(entry.id) }));
+    pages = applyEdit(pages, edit);
     letterIndex.apply(edit);
 
-    expect(pages.flatMap(({ tags }) => tags)).toEqual(list);
+    expect(pages.flatMap(({ entries }) => entries)).toEqual(list);
     for (const page of pages) {
-      expect(page.tags.length > 0 && page.tags.length <= PAGE_SIZE).toBe(true);
+      expect(page.entries.length > 0 && page.entries.length <= PAGE_SIZE).toBe(true);
       expect(written.get(page.name) ?? page).toBe(page);
       written.set(page.name, page);
     }
     const keys = Array.from({ length: 9 }, (_, key) => `${key}`);
-    const of = (key) => list.filter((tag) => tag.key === key);
+    const of = (key) => list.filter((entry) => entry.key === key);
     expect(keys.map((key) => letterIndex.of(key) ?? [])).toEqual(keys.map(of));
     expect(letterIndex.unblocked().toSorted()).toEqual(keys.filter((key) => of(key)[0] && !of(key)[0].failed));
     expect(letterIndex.size).toBe(list.length);

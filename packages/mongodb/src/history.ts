@@ -1,6 +1,7 @@
 import { classifyMongoError, type History, type HistoryWindow } from '@tailrace/core';
 import { messageOf } from '@tailrace/core/internal';
 import type { Db, Timestamp } from 'mongodb';
+import { timeOfDate } from './position/token.js';
 import { readDeployment } from './server/deployment.js';
 import { Code, codeOf } from './server/failure.js';
 import { lossAt } from './server/probe.js';
@@ -10,7 +11,7 @@ import { selectionOf } from './server/selection.js';
 export function historyOf(db: Db): History {
   return {
     async reaches({ source, signal }, time) {
-      const from = { t: Math.max(1, Math.floor(time.getTime() / 1000)), i: 0 };
+      const from = timeOfDate(time);
       return (await lossAt(db, selectionOf(source), await readDeployment(db, signal), from, signal)) === undefined;
     },
     async window({ signal, onUnknown }) {

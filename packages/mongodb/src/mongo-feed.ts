@@ -18,14 +18,14 @@ import type { Context, Definition, Feed, ScanRequest } from '@tailrace/core';
 import { AbortScope, checkKeys, markTokenFailures, splitRequest, waitAtMost } from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
+import { driverOf, Drivers } from './change/codec.js';
 import { ResumableCursor } from './cursor/resumable-cursor.js';
 import { QUIET_REPLY_MS } from './cursor/server-cursor.js';
-import { driverOf, Drivers } from './drivers.js';
 import { historyOf } from './history.js';
 import { CursorMember } from './member/cursor-member.js';
 import { partitionerOf } from './partitioner.js';
-import { comparePositions, dateOf, hasReached, keyOf } from './position/position.js';
-import { keyOfToken } from './position/token.js';
+import { comparePositions, dateOf, hasReached, tokenOf } from './position/position.js';
+import { parseResumeToken } from './position/token.js';
 import { prepare } from './prepare.js';
 import { queriesOn } from './queries.js';
 import { parseState } from './scan/scan-state.js';
@@ -33,9 +33,9 @@ import { beginScan, Scan, type ScanOptions } from './scan/scan.js';
 import { checkSocketTimeout, withoutTimeout } from './server/client-timeouts.js';
 import { checkEncryption, checkIdsArePlain, decrypts, withoutPlaintext } from './server/encryption.js';
 import { fatalError } from './server/failure.js';
-import { patiently, unlessNeverReady } from './server/patiently.js';
 import { reserveConnection } from './server/pool-guard.js';
 import { guardAgainstRawErrors } from './server/raw-errors.js';
+import { readOrFail, readWithRetry, unlessNeverReady } from './server/retry.js';
 import { readHead } from './server/source-info.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 
@@ -70,17 +70,12 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
   let hasWarned = false;
 
   /** Retries a read until it succeeds, and turns a lasting failure into an error that names the subscription. */
-  async function ask<T>(
+  function ask<T>(
     definition: Pick<Definition, 'id' | 'source'>,
     context: Context,
     read: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    try {
-      return await patiently(watchdog, context, read);
-    } catch (error) {
-      context.signal.throwIfAborted();
-      throw fatalError(error, db.databaseName, definition);
-    }
+    return readOrFail(watchdog, context, read, (error) => fatalError(error, db.databaseName, definition));
   }
 
   /**
@@ -94,7 +89,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     for await (const item of new Scan(db, watchdog, options, { ...scan, positionOf }).items()) {
       const { collection } = parseState(latest);
       if (collection !== checked && collection !== '')
-        await patiently(watchdog, options.context, (signal) => checkIdsArePlain(db, collection, signal));
+        await readWithRetry(watchdog, options.context, (signal) => checkIdsArePlain(db, collection, signal));
       checked = collection;
       yield item;
     }
@@ -143,7 +138,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
           "'snapshot' needs a layer that this feed lacks. Wrap the source in catchUp() from @tailrace/catch-up.";
         throw new TailraceError('MISSING_CAPABILITY', message);
       }
-      if (typeof start === 'string' && start !== 'now' && !keyOfToken(start)) keyOf(start);
+      if (typeof start === 'string' && start !== 'now' && !parseResumeToken(start)) tokenOf(start);
       checkEncryption(db, definition);
       const message = checkSocketTimeout(db, watchdog.timeoutMs);
       if (message && !hasWarned) context.notify({ type: 'setup-warning', message });

@@ -1,15 +1,14 @@
 import { TailraceError, type Change, type Partitioner } from '@tailrace/core';
 import { BsonType, documentOf, elementsOf, messageOf, quote, readAll, type Element } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
-import { documentsStages } from './bson/documents-stages.js';
-import { embedded } from './bson/embedded.js';
-import { exactExpression } from './bson/exact-expression.js';
+import { embedded } from './bson/elements.js';
+import { documentsStages, exactExpression } from './bson/exact-expression.js';
 import { bsonOf, type Bson } from './bson/library.js';
 import { exactElements } from './change/codec.js';
 import { undecodableError } from './change/undecodable.js';
 import { isInId, partitionOfEvent } from './member/partition.js';
-import { patiently } from './server/patiently.js';
 import { READ } from './server/read-options.js';
+import { readOrFail } from './server/retry.js';
 import type { Watchdog } from './watchdog/watchdog.js';
 
 /**
@@ -20,23 +19,19 @@ export function partitionerOf(db: Db, watchdog: Watchdog): Partitioner {
   return {
     async partitionsOf(request, changes, count) {
       if (count === 1) return changes.map(() => 0);
-      const { id, keyBy = '_id', signal } = request;
+      const { id, keyBy = '_id' } = request;
       const events = changes.map((change) => keyEventOf(change, keyBy, bson));
       const project = { $project: { _id: 0, index: partitionOfEvent(keyBy, count) } };
       const options = { ...READ, batchSize: events.length + 1 };
       const indexes: number[] = [];
-      try {
-        for (const documents of documentsStages(events, bson)) {
-          const read = (asking: AbortSignal) => {
-            const own = { ...options, signal: asking };
-            return readAll(db.aggregate<{ index: number }>([documents, project], own));
-          };
-          for (const { index } of await patiently(watchdog, request, read)) indexes.push(index);
-        }
-      } catch (cause) {
-        signal.throwIfAborted();
+      const failed = (cause: unknown) => {
         const message = `${quote(id)} cannot ask which partitions its dead letters belong to: ${messageOf(cause)}`;
-        throw new TailraceError('SOURCE_FAILED', message, { cause });
+        return new TailraceError('SOURCE_FAILED', message, { cause });
+      };
+      for (const documents of documentsStages(events, bson)) {
+        const read = (signal: AbortSignal) =>
+          readAll(db.aggregate<{ index: number }>([documents, project], { ...options, signal }));
+        for (const { index } of await readOrFail(watchdog, request, read, failed)) indexes.push(index);
       }
       return indexes;
     },

@@ -6,12 +6,10 @@ import { withSplitStage } from './cursor/server-cursor.js';
 import { checkKeyBy } from './member/partition.js';
 import { planOf, type PlannedSource } from './member/plan.js';
 import { checkContinuity } from './position/continuity.js';
-import { compareTimes, keyAfter, keyBefore, timeOfKey, type Time } from './position/key.js';
-import { keyOf } from './position/position.js';
-import { keyOfToken } from './position/token.js';
+import { clusterTimeOf } from './position/position.js';
+import { compareTimes, parseResumeToken, timeOfDate, tokenAfter, tokenBefore, type Time } from './position/token.js';
 import { readCatalog, readShardKey } from './server/catalog.js';
-import { codeOf, transientError, troubleOf } from './server/failure.js';
-import { historyLostBy } from './server/history-gone.js';
+import { codeOf, failureKindOf, historyLost, transientError } from './server/failure.js';
 import { lossAt, probe, readNow } from './server/probe.js';
 import { checkPositions, missingOf, readSourceInfo, type SourceInfo } from './server/source-info.js';
 import { majorityWatchOf, NO_MAJORITY } from './watchdog/majority.js';
@@ -26,9 +24,9 @@ export async function prepare(db: Db, definition: Definition, { signal, notify }
   const partition = { index: 0, count: definition.partitions };
   const plan = planOf(definition, { partition }, info);
   checkKeyBy(definition, plan.images, await isInEveryShardKey(info, definition.keyBy, signal));
-  await namingLateMajority(db, signal, checkPlan({ ...info, plan }, signal));
+  await explainLateMajority(db, signal, checkPlan({ ...info, plan }, signal));
   const now = await readNow(db, selection, deployment, signal);
-  const preparedAt = deployment.prefix + keyAfter(now);
+  const preparedAt = deployment.prefix + tokenAfter(now);
   const position = await positionOfStart(info, definition, { now, preparedAt }, signal);
   if (position !== preparedAt) await checkHistory(info, definition, position, signal);
   await warnOfMissing(info, definition.source, { signal, notify });
@@ -48,8 +46,8 @@ async function checkHistory(
   const { db, selection, deployment } = info;
   const gone = await checkContinuity(info, { id, position, signal });
   if (onHistoryLost !== 'fail') return;
-  const loss = gone ?? (await lossAt(db, selection, deployment, timeOfKey(keyOf(position)), signal));
-  if (loss) throw historyLostBy(loss, id, position);
+  const loss = gone ?? (await lossAt(db, selection, deployment, clusterTimeOf(position), signal));
+  if (loss) throw historyLost(loss, id, position);
 }
 
 async function isInEveryShardKey(
@@ -63,12 +61,12 @@ async function isInEveryShardKey(
 }
 
 async function checkPlan({ db, selection, collections, plan }: PlannedSource, signal: AbortSignal): Promise<void> {
-  const bare =
+  const withoutImages =
     Object.values(plan.stage).includes('required') && collections.find(({ hasImages }) => hasImages === false);
-  if (bare) {
+  if (withoutImages) {
     throw new TailraceError(
       'IMAGES_MISSING',
-      `Exact images are in use, by name or because 'auto' once chose them, and ${quote(bare.name)} keeps none. Run { collMod: ${quote(bare.name)}, ` +
+      `Exact images are in use, by name or because 'auto' once chose them, and ${quote(withoutImages.name)} keeps none. Run { collMod: ${quote(withoutImages.name)}, ` +
         "changeStreamPreAndPostImages: { enabled: true } }, or subscribe with images: 'latest'.",
     );
   }
@@ -77,7 +75,7 @@ async function checkPlan({ db, selection, collections, plan }: PlannedSource, si
   } catch (cause) {
     const filtered = plan.filter.stages.length > 0 || plan.collation !== undefined;
     const unsendable = (cause as Error).name === 'BSONError' || (cause as Error).name === 'BSONVersionError';
-    if (!filtered || troubleOf(cause) !== 'unknown' || (Number.isNaN(codeOf(cause)) && !unsendable)) throw cause;
+    if (!filtered || failureKindOf(cause) !== 'unknown' || (Number.isNaN(codeOf(cause)) && !unsendable)) throw cause;
     throw new TailraceError('INVALID_OPTIONS', `MongoDB refuses the filter: ${messageOf(cause)}`, { cause });
   }
 }
@@ -86,14 +84,14 @@ async function checkPlan({ db, selection, collections, plan }: PlannedSource, si
  * Awaits `opening`, and gives its timeout a better message if writes are not reaching a majority. A primary that has
  * had no majority since it started lets no stream open, and reports only that time ran out.
  */
-async function namingLateMajority(db: Db, signal: AbortSignal, opening: Promise<void>): Promise<void> {
+async function explainLateMajority(db: Db, signal: AbortSignal, opening: Promise<void>): Promise<void> {
   using waiting = new AbortScope(signal);
   let isLate = false;
   majorityWatchOf(db.client).listen((late) => (isLate = late), waiting.signal);
   try {
     await opening;
   } catch (error) {
-    throw isLate && troubleOf(error) === 'transient' ? transientError(NO_MAJORITY) : error;
+    throw isLate && failureKindOf(error) === 'transient' ? transientError(NO_MAJORITY) : error;
   }
 }
 
@@ -105,18 +103,17 @@ async function positionOfStart(
 ): Promise<Position> {
   if (start === 'now') return preparedAt;
   if (typeof start === 'string') {
-    const key = keyOfToken(start);
-    const position = key === undefined ? start : info.deployment.prefix + key;
+    const token = parseResumeToken(start);
+    const position = token === undefined ? start : info.deployment.prefix + token;
     await checkPositions(info, id, [position], signal);
     return position;
   }
-  // Cluster time counts whole seconds, and zero means "unset" to the server.
-  const time = { t: Math.max(1, Math.floor(start.getTime() / 1000)), i: 0 };
+  const time = timeOfDate(start);
   if (time.t > info.deployment.seconds + CLOCK_SLACK_SECONDS) {
     const clock = new Date(info.deployment.seconds * 1000).toISOString();
     throw invalidOption('A start', `in the past (the server's clock says ${clock})`, start);
   }
-  return compareTimes(time, now) > 0 ? preparedAt : info.deployment.prefix + keyBefore(time);
+  return compareTimes(time, now) > 0 ? preparedAt : info.deployment.prefix + tokenBefore(time);
 }
 
 async function warnOfMissing(info: SourceInfo, source: FeedSource, { signal, notify }: Context): Promise<void> {

@@ -5,23 +5,17 @@ import type { ClientSession, Db } from 'mongodb';
 import { decode } from './bson/decode.js';
 import { bsonOf } from './bson/library.js';
 import { exactElements } from './change/codec.js';
-import { compareTimes, keyAfter, timeOfKey, type Time } from './position/key.js';
-import { keyOf } from './position/position.js';
+import { clusterTimeOf } from './position/position.js';
+import { compareTimes, tokenAfter, type Time } from './position/token.js';
 import { readCatalog } from './server/catalog.js';
-import { foreignValue } from './server/failure.js';
-import { patiently } from './server/patiently.js';
+import { foreignValueError, serverSaid } from './server/failure.js';
 import { MAJORITY_READ, READ } from './server/read-options.js';
+import { readOrFail } from './server/retry.js';
 import type { Watchdog } from './watchdog/watchdog.js';
 
 export function queriesOn(db: Db, watchdog: Watchdog): Queries {
-  async function ask<T>(request: QueryRequest, read: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    try {
-      return await patiently(watchdog, request, read);
-    } catch (error) {
-      request.signal.throwIfAborted();
-      throw refusal(error, request.collection);
-    }
-  }
+  const ask = <T>(request: QueryRequest, read: (signal: AbortSignal) => Promise<T>) =>
+    readOrFail(watchdog, request, read, (error) => queryError(error, request.collection));
 
   return {
     settings: (request) => ask(request, () => settings(db, request)),
@@ -50,14 +44,14 @@ async function find(db: Db, request: QueryRequest, query: Find): Promise<Found> 
   await using session = db.client.startSession({ causalConsistency: true });
   await db.command({ hello: 1 }, { ...READ, session, signal });
   if (query.after !== undefined) {
-    const time = await withinClock(db, request, session, timeOfKey(keyOf(query.after)));
+    const time = await withinClock(db, request, session, clusterTimeOf(query.after));
     session.advanceOperationTime(new bson.Timestamp({ t: time.t, i: time.i }));
   }
   const { operationTime } = session;
   const { where, projection, limit } = query;
   const options = { ...MAJORITY_READ, session, signal, raw: true, projection, limit, batchSize: limit + 1 };
   const rows = await readAll(db.collection(collection).find<Buffer>(where, { ...options, sort: new Map(query.sort) }));
-  const version = operationTime ? keyAfter(operationTime) : '';
+  const version = operationTime ? tokenAfter(operationTime) : '';
   try {
     return { documents: rows.map((row) => decode(row, bson)), bson: rows, version };
   } catch (cause) {
@@ -78,11 +72,11 @@ async function withinClock(db: Db, request: QueryRequest, session: ClientSession
   return compareTimes(time, clock()) <= 0 ? time : clock();
 }
 
-function refusal(cause: unknown, collection: string): TailraceError {
+function queryError(cause: unknown, collection: string): TailraceError {
   if (cause instanceof TailraceError) return cause;
-  const foreign = foreignValue(cause);
+  const foreign = foreignValueError(cause);
   if (foreign) return foreign;
-  const said = `The server said: ${messageOf(cause).slice(0, 300)}`;
+  const said = serverSaid(cause);
   const kind = classifyMongoError(cause);
   if (kind === 'unauthorized') {
     const message = `This user may not query ${quote(collection)}. Grant it the role read. ${said}`;

@@ -2,7 +2,7 @@
 import { uniqueName, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { expect, inject, test } from 'vitest';
-import { keyAfter, keyBefore, timeOfKey } from '../src/position/key.ts';
+import { tokenAfter, tokenBefore, timeOfToken } from '../src/position/token.ts';
 
 test('a token holds its cluster time, and sorts as text between the keys before and after that time', async () => {
   await using client = new MongoClient(inject('mongoUrl'));
@@ -14,10 +14,12 @@ test('a token holds its cluster time, and sorts as text between the keys before 
   let previous = '';
   for (let count = 0; count < 6; count++) {
     const { _id, clusterTime } = await stream.next();
-    expect(timeOfKey(_id._data)).toEqual({ t: clusterTime.t, i: clusterTime.i });
-    expect([previous < _id._data, keyBefore(clusterTime) < _id._data, _id._data < keyAfter(clusterTime)]).not.toContain(
-      false,
-    );
+    expect(timeOfToken(_id._data)).toEqual({ t: clusterTime.t, i: clusterTime.i });
+    expect([
+      previous < _id._data,
+      tokenBefore(clusterTime) < _id._data,
+      _id._data < tokenAfter(clusterTime),
+    ]).not.toContain(false);
     previous = _id._data;
   }
 });

@@ -58,7 +58,7 @@ export interface Parking {
    * Stores a change as a dead letter. Letters are stored in the order of the calls. Pass no `failure` for a change that
    * has not failed, and only waits behind its key's earlier letters.
    */
-  park(key: string, change: Change, setback: HandlerFailure | undefined, terms: ParkOptions): Promise<void>;
+  park(key: string, change: Change, failure: HandlerFailure | undefined, options: ParkOptions): Promise<void>;
   /**
    * Carries out the stored discard requests, and yields each key whose letters should be delivered now. A key stays due
    * until its letters are removed, or one of them is kept. A key is skipped while `isActive` says that its letters are
@@ -82,7 +82,7 @@ export interface Parking {
    */
   regroup?(keyOf: (change: Change) => string, signal: AbortSignal): Promise<void>;
   /** Records that delivering the letter has failed. It stays stored, and waits for a request to retry or discard it. */
-  keep(letter: Parked, setback: HandlerFailure): Promise<void>;
+  keep(letter: Parked, failure: HandlerFailure): Promise<void>;
   /** Removes a letter that has been handled. It does nothing if a transaction has already removed it. */
   remove(letter: Parked): Promise<void>;
 }

@@ -13,7 +13,12 @@ const CONTROL = /[\u0000-\u001f\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u20
  * valid.
  */
 export function escapeControls(text: string): string {
-  return text.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return escapeCodeUnits(text, CONTROL);
+}
+
+/** Replaces each UTF-16 code unit that the pattern matches with `prefix` and four hex digits. Stored keys rely on this. */
+export function escapeCodeUnits(text: string, pattern: RegExp, prefix = '\\u'): string {
+  return text.replace(pattern, (unit) => prefix + unit.charCodeAt(0).toString(16).padStart(4, '0'));
 }
 
 /** A user's value as a short, single line for a message. */

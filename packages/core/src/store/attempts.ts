@@ -21,10 +21,10 @@ export interface Caller {
 }
 
 /**
- * A call that answers in parts calls `goOn` for each part. That renews its deadline, and returns `false` once nobody is
+ * A call that answers in parts calls `keepAlive` for each part. That renews its deadline, and returns `false` once nobody is
  * waiting for the result.
  */
-export type StoreCall<T> = (goOn: () => boolean) => Promise<T>;
+export type StoreCall<T> = (keepAlive: () => boolean) => Promise<T>;
 
 /** The attempts at one store call. The first answer to any attempt, even an overdue one, is the call's result. */
 export class Attempts<T> {
@@ -88,12 +88,12 @@ export class Attempts<T> {
       }
     };
     let stopTimer = setUnblockedTimeout(deadlineMs, onDeadline);
-    const goOn = () => {
+    const keepAlive = () => {
       this.#lastPartAt = performance.now();
       renewDeadline(this.#caller.signal);
       return !this.#isOver;
     };
-    (async () => this.#call(goOn))().then(
+    (async () => this.#call(keepAlive))().then(
       (value) => {
         renewDeadline(this.#caller.signal);
         if (!this.#isOver) this.#onAnswer?.((this.#answer = { value }).value);
@@ -115,20 +115,20 @@ export class Attempts<T> {
     const { signal, notify } = this.#caller;
     const queue = this.#queue;
     let { answers } = queue;
-    let hasTold = false;
+    let hasReported = false;
     const report = () => {
       timer = setTimeout(report, QUEUED_MS);
       if (queue.answers > answers) renewDeadline(signal);
       answers = queue.answers;
-      if (!hasTold) notify({ type: 'store-waiting', calls: queue.queued, repeated: !queue.takeWarning() });
-      hasTold = true;
+      if (!hasReported) notify({ type: 'store-waiting', calls: queue.queued, repeated: !queue.shouldWarn() });
+      hasReported = true;
       queue.admit();
     };
     let timer = setTimeout(report, QUEUED_MS);
     return () => {
       clearTimeout(timer);
-      if (!hasTold) return;
-      hasTold = false;
+      if (!hasReported) return;
+      hasReported = false;
       notify({ type: 'store-waited' });
     };
   }

@@ -69,7 +69,7 @@ export class CallQueue {
   }
 
   /** Returns `true` at most once per `WARN_EVERY_MS`, so that many waiting callers do not all log a warning. */
-  takeWarning(): boolean {
+  shouldWarn(): boolean {
     if (performance.now() - this.#warnedAt < WARN_EVERY_MS) return false;
     this.#warnedAt = performance.now();
     return true;

@@ -1,4 +1,4 @@
-import { quote } from '../errors/describe.js';
+import { escapeCodeUnits, quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 
 /** One kind of stored value. Fields that are not listed are kept, so that a later release may add some. */
@@ -25,10 +25,7 @@ export const field = {
 
 /** Writes JSON in ASCII only, so that every store keeps it unchanged, and its length is its size in bytes. */
 export function serializeRecord<T extends object>(format: RecordFormat<T>, value: T): string {
-  return JSON.stringify({ format: format.version, ...value }).replace(
-    /[\u007f-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return escapeCodeUnits(JSON.stringify({ format: format.version, ...value }), /[\u007f-\uffff]/g);
 }
 
 /** For a key that can hold several kinds of value: picks the format by inspecting the value. */

@@ -32,14 +32,14 @@ export class RetryingStore {
   }
 
   async put(record: StoreRecord, expected: string | undefined): Promise<boolean> {
-    if (await this.#repeat(async () => verdict('put', await this.#store.put(record, expected)))) return true;
+    if (await this.#repeat(async () => checkBoolean('put', await this.#store.put(record, expected)))) return true;
     // An earlier attempt that threw may have been applied, and the retry then conflicted with it. So check whose write
     // is stored.
     return (await this.get(record.key))?.revision === record.revision;
   }
 
   async delete({ key, revision }: Omit<StoreRecord, 'value'>): Promise<boolean> {
-    if (await this.#repeat(async () => verdict('delete', await this.#store.delete(key, revision)))) return true;
+    if (await this.#repeat(async () => checkBoolean('delete', await this.#store.delete(key, revision)))) return true;
     return (await this.get(key)) === undefined;
   }
 
@@ -81,10 +81,10 @@ export class RetryingStore {
     suffix: string,
     keep: (found: T) => T,
   ) {
-    return this.#repeat(async (goOn) => {
+    return this.#repeat(async (keepAlive) => {
       const kept: T[] = [];
       for await (const found of list()) {
-        if (!goOn()) break;
+        if (!keepAlive()) break;
         if (found.key.startsWith(prefix) && found.key.endsWith(suffix)) kept.push(keep(found));
       }
       return kept;
@@ -124,7 +124,7 @@ export class RetryingStore {
 }
 
 /** Without this check, a store method that forgets to return its result would look like an endless conflict. */
-function verdict(method: string, answer: unknown): boolean {
+function checkBoolean(method: string, answer: unknown): boolean {
   if (typeof answer === 'boolean') return answer;
   throw new TailraceError('STORE_FAILED', `The store's ${method}() must resolve to true or false.`);
 }

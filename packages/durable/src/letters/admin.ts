@@ -6,10 +6,10 @@ import type { Capable, DeadLetter, LetterAction, ListLettersOptions } from '@tai
 import { BYTE_LIMITS, quote, unknownId } from '@tailrace/core/internal';
 import { pageListOf } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
-import { orderKeyOf, type Request, type Tag } from './formats.js';
+import { orderKeyOf, type LetterEntry, type LetterRequest } from './formats.js';
 import { LetterRecords, type NamedPage } from './letter-records.js';
 
-interface Listed extends Tag {
+interface ListedEntry extends LetterEntry {
   readonly partition: number;
   readonly behind: string | undefined;
 }
@@ -22,15 +22,15 @@ export async function listLetters(
   const letterRecords = new LetterRecords(records);
   const requests = (await letterRecords.readRequests()).toReversed();
   const requested = new Map(requests.flatMap(({ action, letters }) => letters.map((id) => [id, action] as const)));
-  const tags = (await readTags(records)).filter(({ id }) => which.id === undefined || id === which.id);
-  const from = tags.findIndex(({ id }) => id === which.after) + 1;
+  const entries = (await readEntries(records)).filter(({ id }) => which.id === undefined || id === which.id);
+  const from = entries.findIndex(({ id }) => id === which.after) + 1;
   if (which.after !== undefined && from === 0) throw unknownLetter(records, which.after);
 
   const letters: DeadLetter[] = [];
   const mostBytes = which.truncate ? BYTE_LIMITS.window : BYTE_LIMITS.held;
   let bytes = 0;
   for await (const [{ id, partition, behind }, stored] of letterRecords.readLetters(
-    tags.slice(from).slice(0, which.limit),
+    entries.slice(from).slice(0, which.limit),
   )) {
     // It may have been removed since the pages were read.
     if (!stored) continue;
@@ -64,12 +64,12 @@ export async function askOwner(
   const name = randomUUID();
   let letters: string[] = [];
   await new LetterRecords(records).editRequests(async (requests) => {
-    const all = new Set((await readTags(records)).map((tag) => tag.id));
+    const all = new Set((await readEntries(records)).map((entry) => entry.id));
     if (id !== undefined && !all.has(id)) throw unknownLetter(records, id);
     letters = id === undefined ? [...all] : [id];
     // Also drop stale ids from earlier requests. If a letter is removed just before a request for it is stored, no
     // owner ever clears that request.
-    return [...keeping(requests, (letter) => all.has(letter)), { name, action, letters }];
+    return [...filterLetters(requests, (letter) => all.has(letter)), { name, action, letters }];
   });
   return letters.length;
 }
@@ -84,8 +84,8 @@ export async function clearRequests(
 ): Promise<void> {
   try {
     await new LetterRecords(records).editRequests(async (requests) => {
-      const all = new Set((await readTags(records)).map((tag) => tag.id));
-      return keeping(requests, (letter, { name }) => all.has(letter) && !done.get(name)?.has(letter));
+      const all = new Set((await readEntries(records)).map((entry) => entry.id));
+      return filterLetters(requests, (letter, { name }) => all.has(letter) && !done.get(name)?.has(letter));
     });
   } catch (error) {
     // The owner's next save finds out why the root is gone.
@@ -93,7 +93,10 @@ export async function clearRequests(
   }
 }
 
-function keeping(requests: readonly Request[], keeps: (letter: string, request: Request) => boolean): Request[] {
+function filterLetters(
+  requests: readonly LetterRequest[],
+  keeps: (letter: string, request: LetterRequest) => boolean,
+): LetterRequest[] {
   return requests.map((each) => ({ ...each, letters: each.letters.filter((letter) => keeps(letter, each)) }));
 }
 
@@ -109,7 +112,7 @@ function unknownLetter({ id }: SubscriptionRecords, letter: string): TailraceErr
   return new TailraceError('UNKNOWN_ID', message);
 }
 
-async function readTags(records: SubscriptionRecords): Promise<Listed[]> {
+async function readEntries(records: SubscriptionRecords): Promise<ListedEntry[]> {
   const letterRecords = new LetterRecords(records);
   const root = (await records.readRoot()).root?.value;
   if (!root) throw unknownId(records.id);
@@ -119,23 +122,23 @@ async function readTags(records: SubscriptionRecords): Promise<Listed[]> {
    * Reads again if the owner replaces the pages meanwhile. Returns `undefined` if the checkpoint still names pages that
    * are missing.
    */
-  async function ofPartition(partition: number, tried?: string): Promise<Listed[] | undefined> {
+  async function ofPartition(partition: number, tried?: string): Promise<ListedEntry[] | undefined> {
     const pageList = pageListOf(root!, partition, (await records.readCheckpoint(partition))?.value);
     if (pageList.pages.join() === tried) return undefined;
     const pages = await letterRecords.readPages(pageList, known);
     if (!pages) return ofPartition(partition, pageList.pages.join());
     const firsts = new Map<string, string>();
     return pages
-      .flatMap(({ tags }) => tags)
-      .map((tag) => {
-        const behind = firsts.get(orderKeyOf(tag));
-        if (behind === undefined) firsts.set(orderKeyOf(tag), tag.id);
-        return { ...tag, partition, behind };
+      .flatMap(({ entries }) => entries)
+      .map((entry) => {
+        const behind = firsts.get(orderKeyOf(entry));
+        if (behind === undefined) firsts.set(orderKeyOf(entry), entry.id);
+        return { ...entry, partition, behind };
       });
   }
 
   const each = await records.eachPartition(root, (partition) => ofPartition(partition));
-  if ((await records.readRoot()).root?.value.generation !== root.generation) return readTags(records);
+  if ((await records.readRoot()).root?.value.generation !== root.generation) return readEntries(records);
   if (each.includes(undefined)) throw letterRecords.missingPage(each.indexOf(undefined));
-  return each.flatMap((tags) => tags!);
+  return each.flatMap((entries) => entries!);
 }

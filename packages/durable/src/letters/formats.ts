@@ -3,7 +3,7 @@ import type { Change, LetterAction, StoredError } from '@tailrace/core';
 import { field, type RecordFormat } from '@tailrace/core/internal';
 
 /** A dead letter's entry in a page. It holds what the owner must know without reading the letter itself. */
-export interface Tag {
+export interface LetterEntry {
   readonly id: string;
   /**
    * The key that an earlier release orders by. On a sharded collection it includes the shard key, unless the
@@ -37,7 +37,7 @@ export interface Tag {
  * they were then.
  */
 export interface Page {
-  readonly tags: readonly Tag[];
+  readonly tags: readonly LetterEntry[];
 }
 
 export interface Letter {
@@ -49,7 +49,7 @@ export interface Letter {
 }
 
 /** A user's request to retry or discard some letters. It is stored until their owners have carried it out. */
-export interface Request {
+export interface LetterRequest {
   readonly name: string;
   readonly action: LetterAction;
   readonly letters: readonly string[];
@@ -83,7 +83,7 @@ export const LETTER: RecordFormat<Letter> = {
   },
 };
 
-export const REQUESTS: RecordFormat<{ requests: readonly Request[] }> = {
+export const REQUESTS: RecordFormat<{ requests: readonly LetterRequest[] }> = {
   version: 1,
   fields: {
     requests: field.list(
@@ -100,7 +100,7 @@ const VERSION_LENGTH = 64;
 /** Matches a key that has a field besides `_id`, or a hashed key, which may hide such a field. */
 const MAY_HAVE_SHARD_KEY = /^#|\$".*":/s;
 
-export function orderKeyOf({ orderKey, key }: Tag): string {
+export function orderKeyOf({ orderKey, key }: LetterEntry): string {
   return orderKey ?? key;
 }
 
@@ -108,7 +108,7 @@ export function orderKeyOf({ orderKey, key }: Tag): string {
  * Whether the entry has no `orderKey` and its `key` may include a shard key, so that the letter must be read to find
  * its order key.
  */
-export function needsRegrouping({ orderKey, key }: Tag): boolean {
+export function needsRegrouping({ orderKey, key }: LetterEntry): boolean {
   return orderKey === undefined && MAY_HAVE_SHARD_KEY.test(key);
 }
 
@@ -120,7 +120,7 @@ export function versionOf(change: Change): string {
  * A change gets the same id on every delivery, so that a replay finds its letter. `documentKey` is needed only for a
  * snapshot's rows, which all share one version.
  */
-export function letterIdOf(change: Change, epoch: number, documentKey: Uint8Array | string): string {
-  const hash = createHash('sha256').update(JSON.stringify([epoch, change.version, change.collection]));
+export function letterIdOf(change: Change, resetGeneration: number, documentKey: Uint8Array | string): string {
+  const hash = createHash('sha256').update(JSON.stringify([resetGeneration, change.version, change.collection]));
   return hash.update(documentKey).digest('hex').slice(0, 20);
 }

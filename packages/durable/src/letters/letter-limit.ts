@@ -14,7 +14,7 @@ const RECOUNT_MS = 1000;
 export class LetterLimit {
   readonly #dependencies: { readonly records: SubscriptionRecords; readonly root: Root; readonly index: number };
   readonly #letterIndex: LetterIndex;
-  #elsewhere = { count: 0, at: -Infinity };
+  #others = { count: 0, at: -Infinity };
 
   constructor(
     dependencies: { readonly records: SubscriptionRecords; readonly root: Root; readonly index: number },
@@ -26,10 +26,10 @@ export class LetterLimit {
 
   /** The cached count of the other partitions' letters is used only if it leaves room for the `wanted` number. */
   async left(max: number, wanted: number): Promise<number> {
-    const left = () => max - this.#letterIndex.size - this.#elsewhere.count;
-    const isStale = left() < wanted || performance.now() - this.#elsewhere.at >= RECOUNT_MS;
+    const left = () => max - this.#letterIndex.size - this.#others.count;
+    const isStale = left() < wanted || performance.now() - this.#others.at >= RECOUNT_MS;
     if (this.#dependencies.root.partitions > 1 && isStale) {
-      this.#elsewhere = { count: await this.#countElsewhere(), at: performance.now() };
+      this.#others = { count: await this.#countOthers(), at: performance.now() };
     }
     return left();
   }
@@ -47,7 +47,7 @@ export class LetterLimit {
    * Does not count letters that have a retry or discard request. Otherwise this partition could fail just before
    * another has made room.
    */
-  async #countElsewhere(): Promise<number> {
+  async #countOthers(): Promise<number> {
     const { records, root, index } = this.#dependencies;
     const requested = (await new LetterRecords(records).readRequests()).flatMap(({ letters }) => letters);
     const leaving = new Set(requested.filter((id) => !this.#letterIndex.get(id))).size;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { corruptRecord, mapInBatches, type Revision, type Stored } from '@tailrace/core/internal';
 import type { PageList } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
-import { LETTER, PAGE, REQUESTS, type Letter, type Request, type Tag } from './formats.js';
+import { LETTER, PAGE, REQUESTS, type Letter, type LetterEntry, type LetterRequest } from './formats.js';
 
 /**
  * The entries in one page. Parking a letter writes the last page anew, and every checkpoint holds the list of pages, so
@@ -15,13 +15,13 @@ const KEYS_AT_ONCE = 64;
 
 export interface NamedPage {
   readonly name: string;
-  readonly tags: readonly Tag[];
+  readonly entries: readonly LetterEntry[];
 }
 
-export function pagesOf(tags: readonly Tag[]): NamedPage[] {
-  return Array.from({ length: Math.ceil(tags.length / PAGE_SIZE) }, (_, at) => ({
+export function pagesOf(entries: readonly LetterEntry[]): NamedPage[] {
+  return Array.from({ length: Math.ceil(entries.length / PAGE_SIZE) }, (_, at) => ({
     name: randomUUID(),
-    tags: tags.slice(at * PAGE_SIZE, (at + 1) * PAGE_SIZE),
+    entries: entries.slice(at * PAGE_SIZE, (at + 1) * PAGE_SIZE),
   }));
 }
 
@@ -30,7 +30,7 @@ function* slicesOf<T>(items: readonly T[]): Generator<T[]> {
 }
 
 export function pageListFor(pages: readonly NamedPage[]): PageList {
-  return { pages: pages.map(({ name }) => name), count: pages.reduce((sum, { tags }) => sum + tags.length, 0) };
+  return { pages: pages.map(({ name }) => name), count: pages.reduce((sum, { entries }) => sum + entries.length, 0) };
 }
 
 /**
@@ -54,7 +54,7 @@ export class LetterRecords {
       pages.filter((name) => !known.has(name)),
       async (name) => {
         const page = await this.#records.read(this.#key(`page/${name}`), PAGE);
-        if (page) known.set(name, { name, tags: page.value.tags });
+        if (page) known.set(name, { name, entries: page.value.tags });
       },
     );
     return pages.every((name) => known.has(name)) ? pages.map((name) => known.get(name)!) : undefined;
@@ -65,8 +65,8 @@ export class LetterRecords {
   }
 
   async writePages(pages: readonly NamedPage[]): Promise<void> {
-    await mapInBatches(pages, ({ name, tags }) =>
-      this.#records.write(this.#key(`page/${name}`), PAGE, { tags }, undefined),
+    await mapInBatches(pages, ({ name, entries }) =>
+      this.#records.write(this.#key(`page/${name}`), PAGE, { tags: entries }, undefined),
     );
   }
 
@@ -82,9 +82,9 @@ export class LetterRecords {
    * Yields the letters in order, with `undefined` for one that is gone. A large letter's chunks are read only when the
    * caller reaches it.
    */
-  async *readLetters<T extends Tag>(tags: readonly T[]): AsyncGenerator<[T, Stored<Letter> | undefined]> {
+  async *readLetters<T extends LetterEntry>(entries: readonly T[]): AsyncGenerator<[T, Stored<Letter> | undefined]> {
     const records = this.#records;
-    for (const some of slicesOf(tags)) {
+    for (const some of slicesOf(entries)) {
       const heads = await records.store.getMany(some.map(({ id }) => this.#key(`letter/${id}`)));
       for (const [index, head] of heads.entries()) yield [some[index]!, head && (await records.open(head, LETTER))];
     }
@@ -117,12 +117,14 @@ export class LetterRecords {
     );
   }
 
-  async readRequests(): Promise<readonly Request[]> {
+  async readRequests(): Promise<readonly LetterRequest[]> {
     return (await this.#records.read(this.#key('requests'), REQUESTS))?.value.requests ?? [];
   }
 
   /** `edit` is called again if somebody else wrote first. */
-  async editRequests(edit: (requests: readonly Request[]) => Request[] | Promise<Request[]>): Promise<void> {
+  async editRequests(
+    edit: (requests: readonly LetterRequest[]) => LetterRequest[] | Promise<LetterRequest[]>,
+  ): Promise<void> {
     const records = this.#records;
     for (const key = this.#key('requests'); ;) {
       const stored = await records.read(key, REQUESTS);

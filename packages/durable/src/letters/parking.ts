@@ -28,8 +28,8 @@ export function parkingOf(
   const parked = new Wakeup();
   const pollMs = Math.min(Math.max(everyMs, LEAST_POLL_MS), MOST_POLL_MS);
   /** For each letter that the model has read, the names of the retry requests that it was read for. */
-  const askedBy = new WeakMap<Parked, readonly string[]>();
-  let pending: PendingRequests | undefined;
+  const retriesOf = new WeakMap<Parked, readonly string[]>();
+  let pendingRequests: PendingRequests | undefined;
   let cleared = new Set<string>();
   /**
    * Keeps the polling going for one more round, since the last letter may be gone while its request is still stored.
@@ -46,7 +46,7 @@ export function parkingOf(
       for (const letter of now.discards) notify({ type: 'dead-letter-settled', letter, outcome: 'discarded' });
       now = pendingRequestsOf(requests, letterIndex, isActive);
     }
-    pending = now;
+    pendingRequests = now;
 
     // A finished request needs clearing once. If it is still stored after that, the rest of it belongs to other
     // partitions.
@@ -58,9 +58,9 @@ export function parkingOf(
   }
 
   async function read(keys: readonly string[], limits: { each: number; bytes: number }) {
-    const names = pending?.names;
+    const names = pendingRequests?.names;
     const found = await guard(letters.read(keys, limits));
-    for (const [key, ofKey] of found) for (const letter of ofKey) askedBy.set(letter, names?.get(key) ?? []);
+    for (const [key, ofKey] of found) for (const letter of ofKey) retriesOf.set(letter, names?.get(key) ?? []);
     return found;
   }
 
@@ -74,7 +74,7 @@ export function parkingOf(
     regroup: (keyOf, signal) => guard(letters.regroup(keyOf, signal)),
     read,
     first: async (key) => (await read([key], { each: 1, bytes: Infinity })).get(key)?.[0],
-    keep: (letter, failure) => guard(letters.keep(letter, failure, askedBy.get(letter) ?? [])),
+    keep: (letter, failure) => guard(letters.keep(letter, failure, retriesOf.get(letter) ?? [])),
     remove: (letter) => guard(letters.remove(letter)),
 
     async park(key, change, failure, options) {

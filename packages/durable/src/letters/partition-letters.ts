@@ -9,11 +9,11 @@ import { Codec, isTailraceError, requireCapability } from '@tailrace/core';
 import type { Capable, Change, HandlerFailure, Parked, ParkOptions, StoredError, TailraceError } from '@tailrace/core';
 import { errorFields, mapInBatches, Mutex, type Stored } from '@tailrace/core/internal';
 import { CONFLICT, type CheckpointFields, type CheckpointWriter } from '../checkpoint-writer.js';
-import { sweep } from '../forget.js';
-import { epochOf, type Root } from '../formats.js';
+import { deleteLeftovers } from '../forget.js';
+import { resetGenerationOf, type Root } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
-import { letterIdOf, needsRegrouping, orderKeyOf, versionOf, type Letter, type Tag } from './formats.js';
-import { edited, LetterIndex, type Edit } from './letter-index.js';
+import { letterIdOf, needsRegrouping, orderKeyOf, versionOf, type Letter, type LetterEntry } from './formats.js';
+import { applyEdit, LetterIndex, type PageEdit } from './letter-index.js';
 import { LetterLimit } from './letter-limit.js';
 import { LetterRecords, pageListFor, type NamedPage } from './letter-records.js';
 import { PendingLetters } from './pending-letters.js';
@@ -21,7 +21,7 @@ import { PendingLetters } from './pending-letters.js';
 /** What became of a letter that was delivered or discarded. Without a `failure`, it is removed. */
 interface Outcome {
   readonly letter: Parked;
-  readonly failure?: { readonly error: StoredError; readonly attempts: number; readonly answered: readonly string[] };
+  readonly failure?: { readonly error: StoredError; readonly attempts: number; readonly retries: readonly string[] };
 }
 
 type Write = (fields: CheckpointFields) => Promise<{ error: unknown } | undefined | void>;
@@ -39,10 +39,10 @@ export class PartitionLetters {
   readonly letterIndex = new LetterIndex();
   readonly #dependencies: LetterDependencies;
   readonly #letterRecords: LetterRecords;
-  readonly #epoch: number;
+  readonly #resetGeneration: number;
   readonly #mutex = new Mutex();
   readonly #pending = new PendingLetters();
-  readonly #room: LetterLimit;
+  readonly #limit: LetterLimit;
   /** The records of the letters that the model has read, so that keeping or removing one need not read it again. */
   readonly #recordOf = new WeakMap<Parked, Stored<Letter>>();
   #discarding: ReadonlySet<string> = new Set();
@@ -58,10 +58,10 @@ export class PartitionLetters {
   constructor(dependencies: LetterDependencies, pages: readonly NamedPage[]) {
     this.#dependencies = dependencies;
     this.#letterRecords = new LetterRecords(dependencies.records);
-    this.#epoch = epochOf(dependencies.root);
-    this.#room = new LetterLimit(dependencies, this.letterIndex);
+    this.#resetGeneration = resetGenerationOf(dependencies.root);
+    this.#limit = new LetterLimit(dependencies, this.letterIndex);
     this.#pages = pages;
-    this.letterIndex.apply({ add: pages.flatMap(({ tags }) => tags) });
+    this.letterIndex.apply({ add: pages.flatMap(({ entries }) => entries) });
   }
 
   holds(key: string): boolean {
@@ -75,7 +75,7 @@ export class PartitionLetters {
    */
   isReplay(key: string, change: Change): boolean {
     const last = this.letterIndex.of(key)?.at(-1);
-    if (last?.epoch !== this.#epoch) return false;
+    if (last?.epoch !== this.#resetGeneration) return false;
     const isInOrder = last.orderKey !== undefined && !last.regrouped;
     return (isInOrder && versionOf(change) < last.version) || this.letterIndex.get(this.#idOf(change)) !== undefined;
   }
@@ -90,12 +90,12 @@ export class PartitionLetters {
     const codec = this.#codec;
     // The handler may have altered the change before it failed, so get the original back through the codec.
     const original = failure ? codec.decode(codec.encode(change), { lossy: true }) : change;
-    const tag: Tag = {
+    const entry: LetterEntry = {
       id: this.#idOf(original),
       key: options.storedKey ?? key,
       orderKey: key,
       version: versionOf(original),
-      epoch: this.#epoch,
+      epoch: this.#resetGeneration,
       ...(failure && { failed: true }),
     };
     const letter = {
@@ -103,25 +103,25 @@ export class PartitionLetters {
       attempts: failure?.attempts ?? 0,
       parkedAt: Date.now(),
     };
-    const stored = this.#pending.add({ tag, change, bytes: codec.size(change), letter, options });
+    const stored = this.#pending.add({ entry, change, bytes: codec.size(change), letter, options });
     if (!this.#isStoring) void this.#storePending();
     return stored;
   }
 
   /** See `Parking.read`. */
   async read(keys: readonly string[], limits: { each: number; bytes: number }): Promise<Map<string, Parked[]>> {
-    const tagsOf = (key: string) =>
+    const entriesOf = (key: string) =>
       this.letterIndex
         .of(key)
         ?.filter(({ id }) => !this.#discarding.has(id))
         .slice(0, limits.each) ?? [];
-    const found = new Map<string, Parked[]>(keys.filter((key) => tagsOf(key).length === 0).map((key) => [key, []]));
+    const found = new Map<string, Parked[]>(keys.filter((key) => entriesOf(key).length === 0).map((key) => [key, []]));
     let bytes = 0;
-    for await (const [tag, stored] of this.#letterRecords.readLetters(keys.flatMap(tagsOf))) {
-      const record = stored ?? (await this.#missing(tag));
-      const letter = { id: tag.id, change: record.value.change };
+    for await (const [entry, stored] of this.#letterRecords.readLetters(keys.flatMap(entriesOf))) {
+      const record = stored ?? (await this.#missing(entry));
+      const letter = { id: entry.id, change: record.value.change };
       this.#recordOf.set(letter, record);
-      if (!found.get(orderKeyOf(tag))?.push(letter)) found.set(orderKeyOf(tag), [letter]);
+      if (!found.get(orderKeyOf(entry))?.push(letter)) found.set(orderKeyOf(entry), [letter]);
       if ((bytes += letter.change.length) >= limits.bytes) break;
     }
     return found;
@@ -129,20 +129,22 @@ export class PartitionLetters {
 
   /** See `Parking.regroup`. If `signal` is aborted, it stores nothing and leaves the work to the next run. */
   async regroup(keyOf: (change: Change) => string, signal: AbortSignal): Promise<void> {
-    const amend = new Map<string, Partial<Tag>>();
-    for await (const [tag, stored] of this.#letterRecords.readLetters(this.letterIndex.all().filter(needsRegrouping))) {
+    const amend = new Map<string, Partial<LetterEntry>>();
+    for await (const [entry, stored] of this.#letterRecords.readLetters(
+      this.letterIndex.all().filter(needsRegrouping),
+    )) {
       if (signal.aborted) return;
-      const change = this.#codec.decode((stored ?? (await this.#missing(tag))).value.change, { lossy: true });
-      amend.set(tag.id, { orderKey: keyOf(change), regrouped: true });
+      const change = this.#codec.decode((stored ?? (await this.#missing(entry))).value.change, { lossy: true });
+      amend.set(entry.id, { orderKey: keyOf(change), regrouped: true });
     }
     if (amend.size > 0) await this.#mutex.run(() => this.#edit({ amend }, this.#write));
   }
 
-  /** `answered` holds the names of the retry requests that caused this delivery. */
-  async keep(letter: Parked, failure: HandlerFailure, answered: readonly string[]): Promise<void> {
+  /** `retries` holds the names of the retry requests that caused this delivery. */
+  async keep(letter: Parked, failure: HandlerFailure, retries: readonly string[]): Promise<void> {
     await this.#settle({
       letter,
-      failure: { error: errorFields(failure.error), attempts: failure.attempts, answered },
+      failure: { error: errorFields(failure.error), attempts: failure.attempts, retries },
     });
   }
 
@@ -196,9 +198,9 @@ export class PartitionLetters {
       ...removed.flatMap((letter) => this.#recordOf.get(letter) ?? []),
       ...(await this.#letterRecords.revisionsOfLetters(unread)),
     ];
-    const edit: Edit = {
+    const edit: PageEdit = {
       remove: new Set(removed.map(({ id }) => id)),
-      amend: new Map(kept.map(({ letter, answered }) => [letter.id, { failed: true, answered }])),
+      amend: new Map(kept.map(({ letter, retries }) => [letter.id, { failed: true, answered: retries }])),
     };
     const failure = await this.#edit(edit, write);
     if (failure) return failure;
@@ -226,24 +228,24 @@ export class PartitionLetters {
 
   async #storeGroup(): Promise<{ room: Promise<void> } | undefined> {
     const { max, makesRoom } = this.#pending.first!.options;
-    const left = this.#full ? 0 : await this.#room.left(max, this.#pending.size);
+    const left = this.#full ? 0 : await this.#limit.left(max, this.#pending.size);
     if (left <= 0) {
       const room = this.#full ? undefined : makesRoom?.();
       if (room) return { room };
-      this.#pending.refuseAll((this.#full ??= this.#room.fullError(max)));
+      this.#pending.refuseAll((this.#full ??= this.#limit.fullError(max)));
       return undefined;
     }
 
     const group = this.#pending.group(left);
-    const fresh = [...new Map(group.map((each) => [each.tag.id, each])).values()].filter(
-      ({ tag }) => !this.letterIndex.get(tag.id),
+    const fresh = [...new Map(group.map((each) => [each.entry.id, each])).values()].filter(
+      ({ entry }) => !this.letterIndex.get(entry.id),
     );
     if (fresh.length > 0) {
-      await mapInBatches(fresh, ({ tag, change, letter }) =>
-        this.#letterRecords.writeLetter(tag.id, { change: this.#codec.encode(change), ...letter }),
+      await mapInBatches(fresh, ({ entry, change, letter }) =>
+        this.#letterRecords.writeLetter(entry.id, { change: this.#codec.encode(change), ...letter }),
       );
       const { position } = fresh.at(-1)!.options;
-      await this.#edit({ add: fresh.map(({ tag }) => tag) }, (fields) => this.#write({ ...fields, position }));
+      await this.#edit({ add: fresh.map(({ entry }) => entry) }, (fields) => this.#write({ ...fields, position }));
     }
     this.#pending.stored(group.length);
     return undefined;
@@ -255,18 +257,18 @@ export class PartitionLetters {
    * Throws for a missing letter. It first writes the checkpoint, which fails with `CONFLICT` if the real cause is that
    * a later owner removed the letter.
    */
-  async #missing({ id }: Tag): Promise<never> {
+  async #missing({ id }: LetterEntry): Promise<never> {
     await this.#write({});
     throw this.#letterRecords.missingLetter(id);
   }
 
-  async #edit(edit: Edit, write: Write): Promise<{ error: unknown } | undefined> {
-    const [before, after] = [this.#pages, edited(this.#pages, edit)];
+  async #edit(edit: PageEdit, write: Write): Promise<{ error: unknown } | undefined> {
+    const [before, after] = [this.#pages, applyEdit(this.#pages, edit)];
     const fresh = after.filter((page) => !before.includes(page));
     await this.#letterRecords.writePages(fresh);
     const parked = { ...pageListFor(after), divided: this.#dependencies.root.divided ?? 0 };
     const failure = await write({ parked }).catch(async (error: unknown) => {
-      if (error === CONFLICT) await this.#sweepIfForgotten();
+      if (error === CONFLICT) await this.#deleteLeftoversIfForgotten();
       throw error;
     });
     if (!failure) {
@@ -279,14 +281,14 @@ export class PartitionLetters {
   }
 
   /** A letter that was written after a `forget` holds a user's document, and nobody else would delete it. */
-  async #sweepIfForgotten(): Promise<void> {
+  async #deleteLeftoversIfForgotten(): Promise<void> {
     const { records } = this.#dependencies;
     const { tombstone } = await records.readRoot();
-    if (tombstone) await sweep(records, tombstone);
+    if (tombstone) await deleteLeftovers(records, tombstone);
   }
 
   #idOf(change: Change): string {
-    return letterIdOf(change, this.#epoch, change.type === 'snapshot' ? this.#documentKeyOf(change) : '');
+    return letterIdOf(change, this.#resetGeneration, change.type === 'snapshot' ? this.#documentKeyOf(change) : '');
   }
 
   #documentKeyOf(change: Change): Uint8Array | string {

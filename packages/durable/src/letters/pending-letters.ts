@@ -1,13 +1,13 @@
 import type { Change, ParkOptions, TailraceError } from '@tailrace/core';
 import { BYTE_LIMITS } from '@tailrace/core/internal';
-import { orderKeyOf, type Letter, type Tag } from './formats.js';
+import { orderKeyOf, type Letter, type LetterEntry } from './formats.js';
 
 /**
  * A change that is waiting to be stored. It is encoded only when it is written, since the encoded text is larger than
  * the change.
  */
 export interface PendingLetter {
-  readonly tag: Tag;
+  readonly entry: LetterEntry;
   readonly change: Change;
   readonly bytes: number;
   readonly letter: Omit<Letter, 'change'>;
@@ -38,9 +38,9 @@ export class PendingLetters {
   }
 
   /** Resolves when the letter is stored, or with `DEAD_LETTERS_FULL` if there is no room for it. */
-  add(pending: PendingLetter): Promise<TailraceError | undefined> {
-    this.#count(pending, 1);
-    return new Promise((resolve, reject) => this.#waiting.push({ ...pending, resolve, reject }));
+  add(letter: PendingLetter): Promise<TailraceError | undefined> {
+    this.#count(letter, 1);
+    return new Promise((resolve, reject) => this.#waiting.push({ ...letter, resolve, reject }));
   }
 
   /** The oldest letters, up to `most` and up to the byte limit of a batch. */
@@ -53,9 +53,9 @@ export class PendingLetters {
   }
 
   stored(count: number): void {
-    for (const pending of this.#waiting.splice(0, count)) {
-      this.#count(pending, -1);
-      pending.resolve(undefined);
+    for (const letter of this.#waiting.splice(0, count)) {
+      this.#count(letter, -1);
+      letter.resolve(undefined);
     }
   }
 
@@ -67,8 +67,8 @@ export class PendingLetters {
     for (const { reject } of this.#waiting.splice(0)) reject(error);
   }
 
-  #count({ tag }: PendingLetter, more: number): void {
-    const key = orderKeyOf(tag);
+  #count({ entry }: PendingLetter, more: number): void {
+    const key = orderKeyOf(entry);
     const count = (this.#countOfKey.get(key) ?? 0) + more;
     if (count > 0) this.#countOfKey.set(key, count);
     else this.#countOfKey.delete(key);

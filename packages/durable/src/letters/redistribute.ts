@@ -2,7 +2,7 @@ import { Codec, Partitioner, requireCapability, type AdminRequest, type Capable,
 import { BYTE_LIMITS } from '@tailrace/core/internal';
 import type { RedistributeLetters } from '../generations.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
-import { orderKeyOf, type Tag } from './formats.js';
+import { orderKeyOf, type LetterEntry } from './formats.js';
 import { LetterRecords, pageListFor, pagesOf } from './letter-records.js';
 
 const ASKED_AT_ONCE = 64;
@@ -29,32 +29,32 @@ export function redistributeLetters(
       return undefined;
     }
 
-    const byKey = new Map<string, Tag[]>();
+    const byKey = new Map<string, LetterEntry[]>();
     for (const [index, pageList] of pageLists.entries()) {
       const pages =
         (await letterRecords.readPages(pageList)) ?? (await missing(letterRecords.missingPage(index))) ?? [];
-      for (const tag of pages.flatMap(({ tags }) => tags))
-        if (!byKey.get(orderKeyOf(tag))?.push(tag)) byKey.set(orderKeyOf(tag), [tag]);
+      for (const entry of pages.flatMap(({ entries }) => entries))
+        if (!byKey.get(orderKeyOf(entry))?.push(entry)) byKey.set(orderKeyOf(entry), [entry]);
     }
 
     const firsts = [...byKey].filter(([key]) => !partitionOfKey.has(key)).map(([, [first]]) => first!);
     const asked = new Map<string, Change>();
     let bytes = 0;
-    for await (const [tag, letter] of letterRecords.readLetters(firsts)) {
-      if (!letter) return (await missing(letterRecords.missingLetter(tag.id))) ?? [];
-      asked.set(orderKeyOf(tag), codec.decode(letter.value.change, { lossy: true }));
+    for await (const [entry, letter] of letterRecords.readLetters(firsts)) {
+      if (!letter) return (await missing(letterRecords.missingLetter(entry.id))) ?? [];
+      asked.set(orderKeyOf(entry), codec.decode(letter.value.change, { lossy: true }));
       bytes += letter.value.change.length;
-      if (asked.size < ASKED_AT_ONCE && bytes < BYTE_LIMITS.batch && tag !== firsts.at(-1)) continue;
+      if (asked.size < ASKED_AT_ONCE && bytes < BYTE_LIMITS.batch && entry !== firsts.at(-1)) continue;
       const keyBy = root.keyBy ?? undefined;
       const indexes = await partitioner.partitionsOf({ ...request, keyBy }, [...asked.values()], count);
-      for (const [place, key] of [...asked.keys()].entries()) partitionOfKey.set(key, indexes[place]!);
+      for (const [at, key] of [...asked.keys()].entries()) partitionOfKey.set(key, indexes[at]!);
       asked.clear();
       bytes = 0;
     }
 
-    const shares = Array.from({ length: count }, (): Tag[] => []);
-    for (const [key, tags] of byKey) for (const tag of tags) shares[partitionOfKey.get(key)!]!.push(tag);
-    const pages = shares.map((tags) => pagesOf(tags));
+    const shares = Array.from({ length: count }, (): LetterEntry[] => []);
+    for (const [key, entries] of byKey) for (const entry of entries) shares[partitionOfKey.get(key)!]!.push(entry);
+    const pages = shares.map((entries) => pagesOf(entries));
     await letterRecords.writePages(pages.flat());
     return pages.map((each) => pageListFor(each));
   };

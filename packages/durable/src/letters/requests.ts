@@ -1,6 +1,6 @@
 // Decides what one partition must still do for the stored retry and discard requests.
 
-import { orderKeyOf, type Request } from './formats.js';
+import { orderKeyOf, type LetterRequest } from './formats.js';
 import type { LetterIndex } from './letter-index.js';
 
 export interface PendingRequests {
@@ -23,7 +23,7 @@ export interface PendingRequests {
  * delivered.
  */
 export function pendingRequestsOf(
-  requests: readonly Request[],
+  requests: readonly LetterRequest[],
   letterIndex: LetterIndex,
   isActive: (key: string) => boolean,
 ): PendingRequests {
@@ -34,7 +34,8 @@ export function pendingRequestsOf(
     const own = letters.flatMap((id) => letterIndex.get(id) ?? []);
     const keys = new Set(own.map(orderKeyOf));
     if (action === 'discard') {
-      for (const tag of own) if (!retries.has(orderKeyOf(tag)) && !isActive(orderKeyOf(tag))) discards.add(tag.id);
+      for (const entry of own)
+        if (!retries.has(orderKeyOf(entry)) && !isActive(orderKeyOf(entry))) discards.add(entry.id);
       if (own.length === 0) done.set(name, new Set());
       continue;
     }

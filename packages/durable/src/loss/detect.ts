@@ -2,10 +2,10 @@
 // never goes missing, since `forget` leaves a tombstone, and no generation, fence or position ever decreases.
 import type { Position, Positions } from '@tailrace/core';
 import {
-  epochOf,
   FENCE_MARGIN,
   inGeneration,
   positionOf,
+  resetGenerationOf,
   type Checkpoint,
   type LossCause,
   type Root,
@@ -23,7 +23,7 @@ export interface KnownCheckpoint {
  * `restore`: the checkpoint is lost, and this process should store it again. `await-owner`: it is lost, but another
  * process may know a later position and should store it first.
  */
-export type Verdict = 'sound' | 'restore' | 'await-owner';
+export type CheckpointState = 'intact' | 'restore' | 'await-owner';
 
 /** The unique name of the last loss, if the root was lost and stored again in its current generation. */
 export function restorationOf({ restored, generation }: Root): string | undefined {
@@ -36,7 +36,12 @@ export function lossOf({ lost, generation }: Root): LossCause | undefined {
 
 /** Whether a checkpoint's position means the same under both roots. */
 export function haveSameStart(a: Root, b: Root): boolean {
-  return a.start === b.start && a.partitions === b.partitions && epochOf(a) === epochOf(b) && a.divided === b.divided;
+  return (
+    a.start === b.start &&
+    a.partitions === b.partitions &&
+    resetGenerationOf(a) === resetGenerationOf(b) &&
+    a.divided === b.divided
+  );
 }
 
 /** Whether the tombstone is older than the root, as in a store that has gone back to a backup. */
@@ -61,7 +66,7 @@ export function restoredRoot(known: Root, fences: readonly number[], stored: Roo
     ...known,
     generation,
     // Keep the earlier `since`. A later one would tell those processes that the id had been forgotten.
-    ...(stored && stored.since < known.since && { since: stored.since, restarted: epochOf(known) }),
+    ...(stored && stored.since < known.since && { since: stored.since, restarted: resetGenerationOf(known) }),
     fence: Math.max(known.fence, ...fences) + FENCE_MARGIN,
     restored: { generation, name },
     lost: cause && { generation, cause },
@@ -86,16 +91,16 @@ export function layoutOf(orphans: readonly Orphan[]): Pick<Root, 'generation' | 
   return { generation, partitions: Math.max(...counts), divided };
 }
 
-export function verdictOn(
+export function checkpointStateOf(
   root: Root,
   stored: Checkpoint | undefined,
   known: KnownCheckpoint | undefined,
   positions: Positions,
-): Verdict {
+): CheckpointState {
   if (awaitsOwner(root, stored)) {
     return known?.unreleasedAt !== undefined && inGeneration(root, known.checkpoint) ? 'restore' : 'await-owner';
   }
-  return known && isBehind(stored, known.checkpoint, positions) ? 'restore' : 'sound';
+  return known && isBehind(stored, known.checkpoint, positions) ? 'restore' : 'intact';
 }
 
 /** Whether the checkpoint was lost together with the root, and no process has stored a final position in it since. */

@@ -19,20 +19,20 @@ import { sealAll } from '../seal.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
 import {
   awaitsOwner,
+  checkpointStateOf,
   furthest,
   hasPosition,
   isOldTombstone,
   isRootLost,
   lossOf,
   restoredRoot,
-  verdictOn,
 } from './detect.js';
 import { forgottenError, restoredError, storeLostError } from './errors.js';
 import type { KnownRecords } from './known-records.js';
 
 const POLL_MS = 250;
 
-export interface Reading {
+export interface PartitionRecords {
   readonly root: Root;
   /** It was read before the root. */
   readonly checkpoint: Stored<Checkpoint> | undefined;
@@ -79,7 +79,7 @@ export class Recovery {
       if (isForgotten || (stored && stored.value.since > generation)) throw forgottenError(id);
       if (!last && !stored) throw unknownId(id);
       if (stored && !(last && isRootLost(stored.value, last))) {
-        if (known.root === last) this.#adopt(stored.value);
+        if (known.root === last) this.#noteRoot(stored.value);
         return stored.value;
       }
       if (stored) await sealAll(this.#records, stored.value, attempt);
@@ -94,12 +94,12 @@ export class Recovery {
    * any was.
    */
   async restoreUnreleased(): Promise<boolean> {
-    const readings = await mapInBatches(this.known.unreleased, (index) => this.#read(index, false));
-    return readings.some(({ wasLost }) => wasLost);
+    const partitions = await mapInBatches(this.known.unreleased, (index) => this.#read(index, false));
+    return partitions.some(({ wasLost }) => wasLost);
   }
 
   /** Reads a partition's checkpoint. If it is lost, this waits for its owner to restore it, or restores it itself. */
-  partition(index: number): Promise<Reading> {
+  partition(index: number): Promise<PartitionRecords> {
     return this.#read(index, true);
   }
 
@@ -115,7 +115,7 @@ export class Recovery {
     return storeLostError(root, await this.partitions(root), this.#records.positions);
   }
 
-  async #read(index: number, waits: boolean): Promise<Reading> {
+  async #read(index: number, waits: boolean): Promise<PartitionRecords> {
     const { known } = this;
     const { lease, notify, signal } = this.#context;
     let wasLost = false;
@@ -128,10 +128,10 @@ export class Recovery {
         // This process has seen a newer checkpoint since the read. Comparing with that would make an intact store look
         // as if it had gone back.
         if (known.checkpoint(index) !== last) continue;
-        const verdict = verdictOn(root, checkpoint?.value, last, this.#records.positions);
-        if (verdict === 'sound') known.noteCheckpoint(index, checkpoint?.value);
-        if (verdict === 'sound' || (verdict === 'await-owner' && !waits)) return { root, checkpoint, wasLost };
-        if (verdict === 'await-owner' && performance.now() < known.restoredAt + (lease?.ttlMs ?? 0)) {
+        const state = checkpointStateOf(root, checkpoint?.value, last, this.#records.positions);
+        if (state === 'intact') known.noteCheckpoint(index, checkpoint?.value);
+        if (state === 'intact' || (state === 'await-owner' && !waits)) return { root, checkpoint, wasLost };
+        if (state === 'await-owner' && performance.now() < known.restoredAt + (lease?.ttlMs ?? 0)) {
           if (!isWaiting) notify({ type: 'owner-waiting' });
           isWaiting = true;
           await sleep(POLL_MS, signal);
@@ -196,7 +196,7 @@ export class Recovery {
     return (await this.#records.writeRoot(markedAsLost(root.value, cause), root)) !== undefined;
   }
 
-  #adopt(root: Root): void {
+  #noteRoot(root: Root): void {
     if (!this.known.noteRoot(root)) return;
     this.#report();
     // The restored root may be for another definition, if this process created its own root after the loss.

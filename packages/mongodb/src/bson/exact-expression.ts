@@ -1,7 +1,7 @@
 import type { Document } from '@tailrace/core';
 import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
+import { typedValueOf } from './elements.js';
 import type { Bson } from './library.js';
-import { wrapperOf } from './wrapper.js';
 
 const FARTHEST_DATE = 8_640_000_000_000_000n;
 
@@ -32,7 +32,7 @@ function rebuild(element: Element, bson: Bson): Rebuilt {
     const ms = value.readBigInt64LE();
     if (ms > FARTHEST_DATE || ms < -FARTHEST_DATE) return { expression: { $toDate: ms } };
   }
-  return { literal: wrapperOf(element, bson) ?? null };
+  return { literal: typedValueOf(element, bson) ?? null };
 }
 
 function rebuildContainer(bytes: Uint8Array, isArray: boolean, bson: Bson): Rebuilt {
@@ -47,4 +47,29 @@ function rebuildContainer(bytes: Uint8Array, isArray: boolean, bson: Bson): Rebu
   // Unlike an object expression, `$arrayToObject` accepts names with dots and dollars.
   const pairs = fields.map(([name, rebuilt]) => ({ k: { $literal: name }, v: expressionOf(rebuilt) }));
   return { expression: { $arrayToObject: [pairs] } };
+}
+
+/** Keeps a command well under the server's limit of 16 MB. A larger document gets a stage of its own. */
+const MOST_BYTES = 4 * 1024 * 1024;
+
+/**
+ * Yields `$documents` stages that together produce these documents, exactly and in order. `wrap` can embed each
+ * document in another.
+ */
+export function* documentsStages(
+  documents: readonly Uint8Array[],
+  bson: Bson,
+  wrap: (expression: Document, index: number) => Document = (expression) => expression,
+): Generator<Document> {
+  let group: Document[] = [];
+  let bytes = 0;
+  for (const [index, document] of documents.entries()) {
+    if (group.length > 0 && bytes + document.length > MOST_BYTES) {
+      yield { $documents: group };
+      [group, bytes] = [[], 0];
+    }
+    group.push(wrap(exactExpression(document, bson), index));
+    bytes += document.length;
+  }
+  if (group.length > 0) yield { $documents: group };
 }

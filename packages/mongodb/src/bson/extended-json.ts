@@ -1,6 +1,6 @@
 import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
-import { wrapperOf } from './wrapper.js';
+import { typedValueOf } from './elements.js';
 
 const END_OF_YEAR_9999 = 253_402_300_799_999n;
 
@@ -37,7 +37,7 @@ function valueOf(element: Element): string {
       return readable ? `{"$date":"${new Date(Number(ms)).toISOString()}"}` : `{"$date":{"$numberLong":"${ms}"}}`;
     }
     default:
-      return BSON.EJSON.stringify(wrapperOf(element, BSON));
+      return BSON.EJSON.stringify(typedValueOf(element, BSON));
   }
 }
 

@@ -1,7 +1,8 @@
-import { TailraceError, type Change, type ChangeType, type Codec } from '@tailrace/core';
+import { defineCapability, TailraceError, type Change, type ChangeType, type Codec } from '@tailrace/core';
 import { documentOf, subdocument, type Element } from '@tailrace/core/internal';
+import type { Db } from 'mongodb';
 import { exactExpression } from '../bson/exact-expression.js';
-import type { Bson } from '../bson/library.js';
+import { bsonOf, type Bson } from '../bson/library.js';
 import { uuidAtEndOf } from '../scan/scan-state.js';
 import { eventIdOfChange, eventIdsOfRows, rowKeyOf } from './event-id.js';
 import {
@@ -94,4 +95,15 @@ function asDelivered(change: Change<unknown>): Original {
   const original = originalOf(change);
   if (original) return { ...original, elements: original.elements.filter(({ name }) => KEPT.has(name)) };
   throw new TailraceError('INVALID_OPTIONS', 'The codec takes the very change that was delivered, and not a copy.');
+}
+
+/**
+ * Gives the mirror a codec for its target, whose client may come from another copy of the driver than the source's. The
+ * mirror looks this capability up by its name.
+ */
+export const Drivers = defineCapability<typeof driverOf>('tailrace.mongodb.drivers');
+
+export function driverOf(db: Db): { codec: Codec; deserialize: Bson['deserialize'] } {
+  const bson = bsonOf(db);
+  return { codec: codecOf(bson), deserialize: bson.deserialize };
 }

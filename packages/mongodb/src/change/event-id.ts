@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { elementsOf, subdocument } from '@tailrace/core/internal';
-import { keyBefore, type Key } from '../position/key.js';
+import { tokenBefore, type Token } from '../position/token.js';
 
 /** Identifies one collection in one snapshot. The event ids of its rows are derived from this. */
 export interface RowSource {
@@ -13,7 +13,7 @@ export interface RowSource {
   readonly version: string;
 }
 
-const TIME_LENGTH = keyBefore({ t: 0, i: 0 }).length;
+const TIME_LENGTH = tokenBefore({ t: 0, i: 0 }).length;
 const HASH_LENGTH = 16;
 const LONGEST_QUICK_TOKEN = 1024;
 /** The length of a SHA-256 digest. */
@@ -28,7 +28,7 @@ const digest = (text: string) => createHash('sha256').update(text).digest('base6
  * The id is the change's cluster time and a hash of its resume token. The token holds the collection's UUID, the
  * change's index in its transaction and the document key, so no other change has the same one.
  */
-export function eventIdOfChange(token: Key): string {
+export function eventIdOfChange(token: Token): string {
   const hash = token.length <= LONGEST_QUICK_TOKEN ? quickHash(token) : digest(token).slice(0, HASH_LENGTH);
   return token.slice(0, TIME_LENGTH) + hash;
 }
@@ -46,7 +46,7 @@ export function rowKeyOf(event: Buffer): string {
 }
 
 /** A 96-bit hash that costs a fraction of SHA-256. It only has to tell apart the changes of one cluster time. */
-function quickHash(token: Key): string {
+function quickHash(token: Token): string {
   const length = scratch.write(token, 'latin1');
   words.setInt32(length, 0);
   let a = length;

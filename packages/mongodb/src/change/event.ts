@@ -6,7 +6,7 @@ import { documentOf, elementsOf, type Element } from '@tailrace/core/internal';
 import { SOURCE_NOTE } from '@tailrace/filter';
 import { decode } from '../bson/decode.js';
 import type { Bson } from '../bson/library.js';
-import type { Key } from '../position/key.js';
+import type { Token } from '../position/token.js';
 
 /** A change event as the server sends it. */
 export interface ServerEvent {
@@ -38,9 +38,9 @@ export class DecodedEvent {
    */
   readonly error: unknown;
   /** The event's own resume token, unless the constructor was given another. */
-  readonly key: Key;
+  readonly token: Token;
 
-  constructor(bytes: Buffer, bson: Bson, key?: Key) {
+  constructor(bytes: Buffer, bson: Bson, token?: Token) {
     this.bytes = bytes;
     try {
       this.fields = decode(bytes, bson) as ServerEvent;
@@ -48,7 +48,7 @@ export class DecodedEvent {
       this.fields = decodeLossily(elementsOf(bytes), bson);
       this.error = error;
     }
-    this.key = key ?? this.fields._id._data;
+    this.token = token ?? this.fields._id._data;
   }
 }
 
@@ -91,13 +91,13 @@ Plain.prototype = Object.prototype;
 // When a base constructor returns its argument, a subclass puts its private fields on that argument. `OriginalFields`
 // uses this to attach the bytes to a change cheaply, while the change still logs, spreads, clones and compares as a
 // plain object.
-class Adopter {
+class ReturnsTarget {
   constructor(target: object) {
     return target;
   }
 }
 
-class Stamp extends Adopter {
+class OriginalFields extends ReturnsTarget {
   readonly #bytes: Buffer;
   readonly #shape: Shape;
   readonly #type: ChangeType;
@@ -134,12 +134,12 @@ class Stamp extends Adopter {
 
 /** The size of a change's bytes. Returns zero for anything that `buildChange` did not make. */
 export function sizeOf(change: unknown): number {
-  return typeof change === 'object' && change !== null ? Stamp.size(change) : 0;
+  return typeof change === 'object' && change !== null ? OriginalFields.size(change) : 0;
 }
 
 /** Returns `undefined` for anything that `buildChange` did not make. */
 export function originalOf(change: unknown): Original | undefined {
-  return typeof change === 'object' && change !== null ? Stamp.read(change) : undefined;
+  return typeof change === 'object' && change !== null ? OriginalFields.read(change) : undefined;
 }
 
 export function buildChange(
@@ -166,5 +166,5 @@ export function buildChange(
   change.position = position;
   change.version = version;
   change.eventId = eventId;
-  return new Stamp(change as Delivered, bytes, shape) as unknown as Change;
+  return new OriginalFields(change as Delivered, bytes, shape) as unknown as Change;
 }

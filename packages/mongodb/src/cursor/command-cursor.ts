@@ -3,7 +3,7 @@ import type { Document } from '@tailrace/core';
 import { AbortScope, elementsOf, subdocument, valuesOf, waitAtMost, Wakeup } from '@tailrace/core/internal';
 import type { ClientSession, Long } from 'mongodb';
 import { DocumentBuffer } from '../bson/document-buffer.js';
-import type { Key, Time } from '../position/key.js';
+import type { Time, Token } from '../position/token.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
 import { killCursor } from '../server/kill-cursor.js';
 import { killOrphans } from '../server/orphans.js';
@@ -32,7 +32,7 @@ const EMPTY_ARRAY_BYTES = 5;
 interface Reply {
   readonly events: Buffer[] | DocumentBuffer;
   /** The reply's resume token. It is set only if the reply has no events. */
-  readonly token: Key | undefined;
+  readonly token: Token | undefined;
   readonly size: number;
   /** The end index of each slice of events that has not been taken yet. */
   readonly sliceEnds: number[];
@@ -48,15 +48,15 @@ interface Reply {
  */
 export class CommandCursor implements ServerCursor {
   replies = 0;
-  token: Key | undefined;
+  token: Token | undefined;
   isPaused = false;
   readonly #info: SourceInfo;
   readonly #session: ClientSession;
   readonly #waiting: Reply[] = [];
   readonly #spares: DocumentBuffer[] = [];
   readonly #changed = new Wakeup();
-  readonly #wanted = new AbortScope();
-  readonly #connected = new AbortScope();
+  readonly #readScope = new AbortScope();
+  readonly #commandScope = new AbortScope();
   readonly #opening: Promise<void>;
   readonly #reading: Promise<void>;
   #id: Long | undefined;
@@ -110,7 +110,7 @@ export class CommandCursor implements ServerCursor {
   }
 
   async #read(): Promise<void> {
-    const { signal } = this.#wanted;
+    const { signal } = this.#readScope;
     await this.#opening;
     while (this.#id) {
       // With live traffic, let the handler have the change before spending time on the next command.
@@ -129,7 +129,7 @@ export class CommandCursor implements ServerCursor {
 
   async #send(command: Document): Promise<void> {
     const { db, bson } = this.#info;
-    const options = { ...READ, ...NO_TIMEOUT, raw: true, session: this.#session, signal: this.#connected.signal };
+    const options = { ...READ, ...NO_TIMEOUT, raw: true, session: this.#session, signal: this.#commandScope.signal };
     const { id, batch, token } = parseCursor((await db.command(command, options)).cursor);
     this.#id = id.low === 0 && id.high === 0 ? undefined : new bson.Long(id.low, id.high);
     this.replies++;
@@ -147,7 +147,7 @@ export class CommandCursor implements ServerCursor {
   }
 
   async #close(): Promise<void> {
-    this.#wanted.abort();
+    this.#readScope.abort();
     // Killing the cursor takes its id, which comes with the first reply. If the server has not sent that reply yet,
     // closing the socket ends the command there.
     await waitAtMost(OPENING_MS, this.#opening);
@@ -161,7 +161,7 @@ export class CommandCursor implements ServerCursor {
    */
   async #killAfterReply(): Promise<void> {
     if (this.#id) await waitAtMost(quietReplyMsOf(this.#info.db) + PINNED_SLACK_MS, this.#reading);
-    this.#connected.abort();
+    this.#commandScope.abort();
     await this.#reading;
     const id = this.#id;
     if (!id) return;
@@ -177,7 +177,7 @@ export class CommandCursor implements ServerCursor {
     const id = this.#id;
     const killing = id && killCursor(db, deployment.host, this.#collection, id, this.#session);
     if (id) await waitAtMost(SETTLE_MS, this.#reading);
-    this.#connected.abort();
+    this.#commandScope.abort();
     const [isKilled] = await Promise.all([killing, this.#reading]);
     // With no id there is normally no cursor left. But after an error, the reply that held the id may have been lost.
     if (id ? !isKilled : this.#end && 'error' in this.#end) killOrphans(db.client, this.#session);

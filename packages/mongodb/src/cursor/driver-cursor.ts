@@ -2,10 +2,11 @@ import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { setUnblockedTimeout, Wakeup } from '@tailrace/core/internal';
 import type { ChangeStream, ChangeStreamOptions, ClientSession, MongoClient } from 'mongodb';
-import type { Key, Time } from '../position/key.js';
+import type { Time, Token } from '../position/token.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
 import { killOrphans, mayHaveLostKill } from '../server/orphans.js';
 import { MAJORITY_READ } from '../server/read-options.js';
+import { targetOf } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { BATCH_SIZE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
@@ -23,7 +24,7 @@ const SLOW_CLOSE_MS = 700;
  */
 export class DriverCursor implements ServerCursor {
   replies = 0;
-  token: Key | undefined;
+  token: Token | undefined;
   readonly #client: MongoClient;
   readonly #session: ClientSession;
   readonly #changeStream: ChangeStream;
@@ -32,12 +33,12 @@ export class DriverCursor implements ServerCursor {
   #entries: Entry[] = [];
   #bytes = 0;
   #end: { error?: unknown } | undefined;
-  #answered = false;
-  #onAnswer: (() => void) | undefined;
+  #hasReplied = false;
+  #onReply: (() => void) | undefined;
   #closing: Promise<void> | undefined;
 
   constructor({ db, bson, selection }: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time) {
-    const target = selection.only === undefined ? db : db.collection(selection.only);
+    const target = targetOf(db, selection);
     this.#client = db.client;
     // A reply that arrives during a close ends an implicit session, and the driver then fails to kill the cursor.
     this.#session = db.client.startSession({ causalConsistency: false });
@@ -57,7 +58,7 @@ export class DriverCursor implements ServerCursor {
     this.#changeStream.on('resumeTokenChanged', (token) => {
       if (this.#readable.readableLength > 0) return;
       if (typeof this.#entries.at(-1) === 'string') this.#entries.pop();
-      this.#add((token as { _data: Key })._data);
+      this.#add((token as { _data: Token })._data);
     });
     this.#readable.on('data', (event: Buffer) => {
       this.#add(event);
@@ -101,7 +102,7 @@ export class DriverCursor implements ServerCursor {
     const hasFailed = isGivenUp || (this.#end !== undefined && 'error' in this.#end);
     const cancel = setUnblockedTimeout(SLOW_CLOSE_MS, killElsewhere);
     // Closing while the cursor opens would leave it on the server, because the driver does not know its id yet.
-    if (!this.#answered) await new Promise<void>((resolve) => (this.#onAnswer = resolve));
+    if (!this.#hasReplied) await new Promise<void>((resolve) => (this.#onReply = resolve));
     // The driver reports the first reply's token before it has read the cursor's id from that reply.
     await nextTurn();
     this.#readable.pause();
@@ -116,17 +117,17 @@ export class DriverCursor implements ServerCursor {
     this.#entries.push(entry);
     this.replies++;
     this.token = typeof entry === 'string' ? entry : undefined;
-    this.#answer();
+    this.#noteReply();
   }
 
   #finish(end: { error?: unknown }): void {
     this.#end ??= end;
-    this.#answer();
+    this.#noteReply();
   }
 
-  #answer(): void {
-    this.#answered = true;
-    this.#onAnswer?.();
+  #noteReply(): void {
+    this.#hasReplied = true;
+    this.#onReply?.();
     this.#arrivals.wake();
   }
 }

@@ -12,13 +12,13 @@ import { onAbort, sleep } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import type { DecodedEvent } from '../change/event.js';
 import { checkContinuity } from '../position/continuity.js';
-import { compareTimes, timeOfKey, type Key, type Time } from '../position/key.js';
-import { comparePositions, keyOf } from '../position/position.js';
+import { clusterTimeOf, comparePositions } from '../position/position.js';
+import { compareTimes, type Time, type Token } from '../position/token.js';
 import { readCatalog } from '../server/catalog.js';
 import type { Deployment } from '../server/deployment.js';
-import { Code, codeOf, fatalError, troubleOf } from '../server/failure.js';
-import { delayAfter } from '../server/patiently.js';
+import { Code, codeOf, failureKindOf, fatalError } from '../server/failure.js';
 import { lossAt } from '../server/probe.js';
+import { retryDelayMs } from '../server/retry.js';
 import { checkPositions, missingOf, readHead, readSourceInfo, type SourceInfo } from '../server/source-info.js';
 import { watchCursor } from '../watchdog/cursor-watch.js';
 import { ReplyDeadline } from '../watchdog/reply-deadline.js';
@@ -85,7 +85,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
   readonly #deadline: ReplyDeadline;
   readonly #closing = new Set<Promise<void>>();
   #position: Position;
-  #lastEvent: Key | undefined;
+  #lastEvent: Token | undefined;
   #reopenAt: Time | undefined;
   #attempt = 0;
   #attemptBeganAt = 0;
@@ -116,10 +116,10 @@ export class ResumableCursor<Plan extends CursorPlan> {
     const { signal } = this.#context;
     while (!signal.aborted) {
       this.#attemptBeganAt = performance.now();
-      let isInTouch = false;
+      let isReachable = false;
       try {
         if (this.#deadline.silences > 0) await this.#watchdog.findLiveSocket(signal);
-        isInTouch = true;
+        isReachable = true;
         const facts = await this.ask((signal) => readSourceInfo(this.#db, source, signal));
         const info = { ...facts, plan: plan(facts) };
         await this.ask((signal) => checkPositions(info, id, [this.#position, ...trusted], signal));
@@ -127,9 +127,9 @@ export class ResumableCursor<Plan extends CursorPlan> {
         else if ((yield* this.#readServerCursor(info)) === 'ended') await this.#backOff(undefined);
       } catch (error) {
         // Only a server that is reachable but slow earns a longer deadline. An outage must not lengthen it.
-        if (isInTouch && isSilence(error)) this.#deadline.wentSilent();
+        if (isReachable && isSilence(error)) this.#deadline.wentSilent();
         if (signal.aborted) return;
-        if (troubleOf(error) === 'history-lost') yield { kind: 'history-lost', error };
+        if (failureKindOf(error) === 'history-lost') yield { kind: 'history-lost', error };
         else await this.#recover(error);
       }
     }
@@ -169,7 +169,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
     info: SourceInfo & { plan: Plan },
   ): AsyncGenerator<CursorMessage<Plan>, 'ended' | 'outdated'> {
     const { signal } = this.#context;
-    const time = timeOfKey(keyOf(this.#position));
+    const time = clusterTimeOf(this.#position);
     const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
     const sequence = new Sequence(info.deployment, this.#position, from, info.bson);
     const cursor = this.#open(info, info.plan, from);
@@ -192,7 +192,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
 
       for (let at = 0; at < entries.length; at += SLICE) {
         const events = sequence.accept(entries.slice(at, at + SLICE));
-        if (!isContinuous && compareTimes(timeOfKey(keyOf(sequence.position)), time) > 0) {
+        if (!isContinuous && compareTimes(clusterTimeOf(sequence.position), time) > 0) {
           await this.#checkContinuity(info, sequence.beganAtOpeningTime);
           isContinuous = true;
         }
@@ -220,7 +220,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
    */
   #close(cursor: ServerCursor, reason: unknown): void {
     this.current = undefined;
-    const closing = cursor.close(troubleOf(reason) === 'transient').finally(() => this.#closing.delete(closing));
+    const closing = cursor.close(failureKindOf(reason) === 'transient').finally(() => this.#closing.delete(closing));
     this.#closing.add(closing);
   }
 
@@ -249,10 +249,10 @@ export class ResumableCursor<Plan extends CursorPlan> {
   }
 
   async #recover(error: unknown): Promise<void> {
-    const trouble = troubleOf(error);
+    const kind = failureKindOf(error);
     if (!this.#splitsEvents && codeOf(error) === Code.tooLarge) {
       this.#splitsEvents = true;
-    } else if (trouble === 'fatal' || (trouble === 'unknown' && ++this.#unknownErrors >= UNKNOWN_TRIES)) {
+    } else if (kind === 'fatal' || (kind === 'unknown' && ++this.#unknownErrors >= UNKNOWN_TRIES)) {
       throw fatalError(error, this.#db.databaseName, this.#options);
     } else {
       await this.#backOff(error as Error);
@@ -263,7 +263,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
     const { signal, notify } = this.#context;
     if (signal.aborted) return;
     const attempt = ++this.#attempt;
-    const delayMs = delayAfter(attempt, this.#attemptBeganAt);
+    const delayMs = retryDelayMs(attempt, this.#attemptBeganAt);
     notify({ type: 'reopening', attempt, delayMs, error });
     await sleep(delayMs, signal);
   }
@@ -273,7 +273,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
       const isReached =
         notPast !== undefined &&
         comparePositions(notPast, this.#position) > 0 &&
-        !(await lossAt(db, selection, deployment, timeOfKey(keyOf(notPast)), signal));
+        !(await lossAt(db, selection, deployment, clusterTimeOf(notPast), signal));
       return isReached ? notPast : readHead(db, this.#options.source, signal);
     });
     this.#skip = undefined;

@@ -2,12 +2,12 @@ import type { Position } from '@tailrace/core';
 import { documentOf, elementsOf } from '@tailrace/core/internal';
 import type { Bson } from '../bson/library.js';
 import { DecodedEvent } from '../change/event.js';
-import { compareTimes, keyOfWhole, timeOfKey, type Key, type Time } from '../position/key.js';
-import { atEnd, comparePositions, keyOf } from '../position/position.js';
+import { atEnd, comparePositions, tokenOf } from '../position/position.js';
+import { compareTimes, timeOfToken, tokenOfWhole, type Time, type Token } from '../position/token.js';
 import type { Deployment } from '../server/deployment.js';
 import type { Entry } from './server-cursor.js';
 
-type Fragment = Pick<DecodedEvent, 'bytes' | 'key'>;
+type Fragment = Pick<DecodedEvent, 'bytes' | 'token'>;
 
 /**
  * Turns one server cursor's entries into events and a position that only rises. It joins split events and drops repeats.
@@ -21,20 +21,20 @@ export class Sequence {
   /** Set when a drop has invalidated the cursor. It is just after the drop, which would close the next cursor too. */
   reopenAt: Time | undefined;
   /** The token of the last event that `accept` has returned or dropped. */
-  lastEvent: Key | undefined;
+  lastEvent: Token | undefined;
   /** Whether the cursor began with an event of the time that it was opened at. */
   beganAtOpeningTime = false;
   readonly #deployment: Deployment;
   readonly #bson: Bson;
   readonly #openedAt: Time;
-  #key: Key;
+  #token: Token;
   #fragments: Fragment[] = [];
 
   constructor(deployment: Deployment, position: Position, openedAt: Time, bson: Bson) {
     this.#bson = bson;
     this.#deployment = deployment;
     this.#openedAt = openedAt;
-    this.#key = keyOf(position);
+    this.#token = tokenOf(position);
     this.position = position;
   }
 
@@ -50,17 +50,17 @@ export class Sequence {
       const event = this.#whole(entry);
       if (!event) continue;
       if (this.lastEvent === undefined)
-        this.beganAtOpeningTime = compareTimes(timeOfKey(event.key), this.#openedAt) === 0;
-      this.lastEvent = event.key;
+        this.beganAtOpeningTime = compareTimes(timeOfToken(event.token), this.#openedAt) === 0;
+      this.lastEvent = event.token;
       if (event.fields.operationType === 'invalidate') {
-        const { t, i } = timeOfKey(event.key);
+        const { t, i } = timeOfToken(event.token);
         this.reopenAt = { t, i: i + 1 };
-      } else if (event.key > this.#key) {
-        this.#key = event.key;
+      } else if (event.token > this.#token) {
+        this.#token = event.token;
         events.push(event);
       }
     }
-    const plain = this.#deployment.prefix + this.#key;
+    const plain = this.#deployment.prefix + this.#token;
     const position = quiet ? atEnd(plain) : plain;
     if (comparePositions(position, this.position) > 0) this.position = position;
     return events;
@@ -69,14 +69,14 @@ export class Sequence {
   /**
    * Takes an empty reply's token. Returns whether it proves that no more events will come for the current cluster time.
    */
-  #acceptQuiet(token: Key): boolean {
+  #acceptQuiet(token: Token): boolean {
     if (this.#fragments.length > 0) return false;
-    if (token > this.#key) this.#key = token;
+    if (token > this.#token) this.#token = token;
     // It proves nothing through a router, which may still be waiting for a shard. And a token at the opening time may
     // only echo the request, unless an event has come.
-    const time = timeOfKey(token);
+    const time = timeOfToken(token);
     const wasWritten = compareTimes(time, this.#openedAt) > 0 || this.lastEvent !== undefined;
-    return !this.#deployment.sharded && wasWritten && compareTimes(time, timeOfKey(this.#key)) === 0;
+    return !this.#deployment.sharded && wasWritten && compareTimes(time, timeOfToken(this.#token)) === 0;
   }
 
   /** Decodes an entry. For a split event it returns `undefined` until the last fragment, and then the whole event. */
@@ -84,10 +84,10 @@ export class Sequence {
     const event = new DecodedEvent(entry, this.#bson);
     const { splitEvent } = event.fields;
     if (!splitEvent) return event;
-    this.#fragments.push({ bytes: entry, key: event.key });
+    this.#fragments.push({ bytes: entry, token: event.token });
     if (splitEvent.fragment < splitEvent.of) return undefined;
     const fragments = this.#fragments.splice(0);
-    return new DecodedEvent(joinFragments(fragments), this.#bson, keyOfWhole(fragments[0]!.key));
+    return new DecodedEvent(joinFragments(fragments), this.#bson, tokenOfWhole(fragments[0]!.token));
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Collation, Document } from '@tailrace/core';
 import type { Db } from 'mongodb';
-import type { Key } from '../position/key.js';
+import type { Token } from '../position/token.js';
 
 /**
  * How long the server waits for a change before it sends an empty reply. `caughtUp` on an idle source waits for one.
@@ -31,14 +31,14 @@ export function withSplitStage(db: Db, query: StreamQuery): StreamQuery {
 }
 
 /** An event's undecoded bytes, or the resume token of an empty reply. */
-export type Entry = Buffer | Key;
+export type Entry = Buffer | Token;
 
 /** What the watchdog and `SourceWait` can see of a cursor's replies. */
 export interface CursorActivity {
   /** A counter that rises with each event or reply, including empty replies. */
   readonly replies: number;
   /** The token of the last reply, if that was empty. */
-  readonly token: Key | undefined;
+  readonly token: Token | undefined;
   /** The cursor has stopped asking the server for more, because its consumer is behind. */
   readonly isPaused: boolean;
 }

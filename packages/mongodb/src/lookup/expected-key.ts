@@ -26,7 +26,7 @@ export function keyAfterUpdate(event: readonly Element[]): FieldValue[] {
   });
 }
 
-export function meets(document: Buffer, values: readonly FieldValue[]): boolean {
+export function hasValues(document: Buffer, values: readonly FieldValue[]): boolean {
   return values.every(([path, expected]) => {
     const actual = valueAt(document, path);
     return actual && expected

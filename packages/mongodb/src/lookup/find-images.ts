@@ -7,10 +7,10 @@ import { elementsOf, guardCursor, subdocument, type Element } from '@tailrace/co
 import { exactValue } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import type { DecodedEvent } from '../change/event.js';
-import { timeOfKey } from '../position/key.js';
+import { timeOfToken } from '../position/token.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
-import { keyAfterUpdate, meets, valueAt, type FieldValue } from './expected-key.js';
+import { hasValues, keyAfterUpdate, valueAt, type FieldValue } from './expected-key.js';
 
 /** The size limit of one reply of the stream. */
 const MOST_BYTES = 16 * 1024 * 1024;
@@ -76,7 +76,7 @@ async function* readDocuments(
   if (anyId.length === 0) return;
   // The session makes the read wait for the last update, so that no document is older than its change.
   await using session = db.client.startSession({ causalConsistency: true });
-  session.advanceOperationTime(new bson.Timestamp(timeOfKey(last.key)));
+  session.advanceOperationTime(new bson.Timestamp(timeOfToken(last.token)));
   const options = { ...MAJORITY_READ, session, signal, raw: true, batchSize: 2 * anyId.length + 1 };
   const cursor = db.collection(collection).aggregate<Buffer>([{ $match: { $expr: { $or: anyId } } }], options);
   await using _ = guardCursor(cursor);
@@ -93,7 +93,7 @@ type Locate = (key: readonly FieldValue[]) => Promise<string[]>;
 async function choose(event: readonly Element[], candidates: readonly Buffer[], locate: Locate) {
   if (candidates.length === 0) return undefined;
   const expected = keyAfterUpdate(event);
-  const unchanged = candidates.filter((candidate) => meets(candidate, expected));
+  const unchanged = candidates.filter((candidate) => hasValues(candidate, expected));
   if (unchanged.length === 1) return unchanged[0];
 
   const oldKey = elementsOf(subdocument(event, 'documentKey')!);

@@ -1,8 +1,7 @@
 import { documentOf, elementsOf, readAll, subdocument, type Element } from '@tailrace/core/internal';
 import { DEFERRED_EVENT } from '@tailrace/filter';
-import { documentsStages } from '../bson/documents-stages.js';
-import { embedded } from '../bson/embedded.js';
-import { exactExpression } from '../bson/exact-expression.js';
+import { embedded } from '../bson/elements.js';
+import { documentsStages, exactExpression } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import { DecodedEvent } from '../change/event.js';
 import type { PlannedSource } from '../member/plan.js';
@@ -33,7 +32,7 @@ export async function repeatLookups(
   signal: AbortSignal,
 ): Promise<DecodedEvent[] | undefined> {
   const { bson, plan } = info;
-  const eventOf = (bytes: Buffer, { key }: DecodedEvent) => new DecodedEvent(bytes, bson, key);
+  const eventOf = (bytes: Buffer, { token }: DecodedEvent) => new DecodedEvent(bytes, bson, token);
   const updates = new Map(
     events
       .filter((event) => hasEmptyLookup(info, event))
@@ -72,7 +71,7 @@ async function applyFilter(
     // they could exceed a command's size limit.
     const bytes = DEFERRED_EVENT in event.fields ? whole : withoutUpdatedValues(whole);
     // An event that the driver cannot send cannot be decoded either. It passes, and is reported as undecodable later.
-    if (isSendable(bytes, bson)) sent.set(tokenOf(bytes), { event, bytes });
+    if (isSendable(bytes, bson)) sent.set(eventTokenOf(bytes), { event, bytes });
     else passed.set(event, whole);
   }
 
@@ -81,7 +80,7 @@ async function applyFilter(
   for (const stage of documentsStages(documents, bson)) {
     checkMaySendDocuments(db);
     for (const result of await readAll(db.aggregate<Buffer>([stage, ...plan.filter.lookupStages], options))) {
-      const { event } = sent.get(tokenOf(result))!;
+      const { event } = sent.get(eventTokenOf(result))!;
       const description = valueAt(event.bytes, 'updateDescription');
       passed.set(event, DEFERRED_EVENT in event.fields ? Buffer.from(result) : withField(result, description!));
     }
@@ -100,7 +99,7 @@ function withField(document: Buffer, field: Element): Buffer {
   return documentOf(elementsOf(document).map((element) => (element.name === field.name ? field : element)));
 }
 
-function tokenOf(event: Buffer): string {
+function eventTokenOf(event: Buffer): string {
   return valueAt(event, '_id._data')!.value.toString('latin1');
 }
 

@@ -1,5 +1,5 @@
 import { elementsOf, readAll, subdocument } from '@tailrace/core/internal';
-import { documentsStages } from '../bson/documents-stages.js';
+import { documentsStages } from '../bson/exact-expression.js';
 import type { DecodedEvent } from '../change/event.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { READ } from '../server/read-options.js';

@@ -9,8 +9,7 @@ import { undecodable } from '../change/undecodable.js';
 import type { CursorOptions, ResumableCursor } from '../cursor/resumable-cursor.js';
 import { hasEmptyLookup, repeatLookups } from '../lookup/repeat-lookups.js';
 import { dateOf } from '../position/position.js';
-import { collectionDropped } from '../server/failure.js';
-import { historyLostBy } from '../server/history-gone.js';
+import { collectionDropped, historyLost } from '../server/failure.js';
 import { askServer } from './ask-server.js';
 import { firstWithUnknownKey, keyMissing, lacksKey } from './missing-key.js';
 import { partitionOfKeyless, wasHandled } from './partition.js';
@@ -18,7 +17,7 @@ import { planOf, type Plan, type PlannedSource } from './plan.js';
 import { SourceWait } from './source-wait.js';
 
 /** What the member makes of an event: a change of that type, nothing (`'drop'`), or a gap. */
-type Verdict = ChangeType | 'drop' | 'gap';
+type Classification = ChangeType | 'drop' | 'gap';
 
 export class CursorMember {
   readonly #definition: Definition;
@@ -59,7 +58,7 @@ export class CursorMember {
           wait.opened();
           break;
         case 'history-lost':
-          if (onHistoryLost === 'fail') throw historyLostBy(message.error, id, this.#position);
+          if (onHistoryLost === 'fail') throw historyLost(message.error, id, this.#position);
           // Changes that were written after `subscribe` resolved must still arrive, as long as the oplog has them.
           cursor.skipLostHistory(this.#resumePoint.preparedAt);
           break;
@@ -115,51 +114,49 @@ async function* itemsOf(
   if (!events) {
     // The documents are too large to hold at once, so take the events in two halves.
     const half = Math.ceil(sent.length / 2);
-    yield* itemsOf(info, sent.slice(0, half), prefix + sent[half - 1]!.key, ask);
+    yield* itemsOf(info, sent.slice(0, half), prefix + sent[half - 1]!.token, ask);
     return yield* itemsOf(info, sent.slice(half), end, ask);
   }
 
-  const verdicts = await verdictsOf(info, events, ask);
-  if (keyBy === undefined) return yield* buildItems(info, events, verdicts, end);
+  const kinds = await classifyAll(info, events, ask);
+  if (keyBy === undefined) return yield* buildItems(info, events, kinds, end);
 
   // The server sends a change that lacks its `keyBy` field to every partition, so that no partition moves past a change
   // that might be its own.
-  const keyless = events.filter((event, index) => verdicts[index] !== 'drop' && lacksKey(event, keyBy));
+  const keyless = events.filter((event, index) => kinds[index] !== 'drop' && lacksKey(event, keyBy));
   const unknown = keyless.length > 0 && (await ask((signal) => firstWithUnknownKey(info, keyless, keyBy, signal)));
   const foreign = new Set(keyless.filter(({ fields }) => partitionOfKeyless(fields) !== partition));
-  const own = verdicts.map((verdict, index) => (foreign.has(events[index]!) ? 'drop' : verdict));
+  const own = kinds.map((kind, index) => (foreign.has(events[index]!) ? 'drop' : kind));
   if (!unknown) return yield* buildItems(info, events, own, end);
   const index = events.indexOf(unknown);
-  if (index > 0) yield* buildItems(info, events.slice(0, index), own, prefix + events[index - 1]!.key);
-  throw keyMissing(changeOf(info, unknown, verdicts[index] as ChangeType), keyBy);
+  if (index > 0) yield* buildItems(info, events.slice(0, index), own, prefix + events[index - 1]!.token);
+  throw keyMissing(changeOf(info, unknown, kinds[index] as ChangeType), keyBy);
 }
 
-async function verdictsOf(info: PlannedSource, events: readonly DecodedEvent[], ask: Ask): Promise<Verdict[]> {
+async function classifyAll(info: PlannedSource, events: readonly DecodedEvent[], ask: Ask): Promise<Classification[]> {
   const { filter, handled } = info.plan;
   const { prefix } = info.deployment;
-  const verdicts = events.map((event) =>
-    handled.length > 0 && wasHandled(handled, event.fields, prefix + event.key) ? 'drop' : verdictOf(info, event),
+  const kinds = events.map((event) =>
+    handled.length > 0 && wasHandled(handled, event.fields, prefix + event.token) ? 'drop' : classify(info, event),
   );
-  if (!verdicts.includes('ask')) return verdicts as Verdict[];
-  const unsure = events.filter((_, index) => verdicts[index] === 'ask');
+  if (!kinds.includes('ask')) return kinds as Classification[];
+  const unsure = events.filter((_, index) => kinds[index] === 'ask');
   const answers = await ask((signal) => askServer(info, unsure, signal));
   let asked = 0;
-  return verdicts.map((verdict, index) =>
-    verdict === 'ask' ? filter.settle(events[index]!.fields, answers[asked++]!) : verdict,
-  );
+  return kinds.map((kind, index) => (kind === 'ask' ? filter.settle(events[index]!.fields, answers[asked++]!) : kind));
 }
 
-function verdictOf(info: PlannedSource, { fields, error }: DecodedEvent): Verdict | 'ask' {
+function classify(info: PlannedSource, { fields, error }: DecodedEvent): Classification | 'ask' {
   switch (fields.operationType) {
     case 'insert':
     case 'update':
     case 'replace':
     case 'delete': {
       if (info.selection.only === undefined && !watches(info, fields.ns)) return 'drop';
-      const verdict = info.plan.filter.classify(fields);
+      const kind = info.plan.filter.classify(fields);
       // The matcher saw only a lossy copy of an undecodable event, and the driver cannot send the event to the server.
       // So it is kept, and not dropped on a guess.
-      return error !== undefined && (verdict === 'drop' || verdict === 'ask') ? fields.operationType : verdict;
+      return error !== undefined && (kind === 'drop' || kind === 'ask') ? fields.operationType : kind;
     }
     // Dropping a database drops each of its collections first, so `dropDatabase` needs no case of its own.
     case 'drop':
@@ -177,40 +174,44 @@ function watches({ db, selection }: PlannedSource, namespace: ServerEvent['ns'])
 function buildItems(
   info: PlannedSource,
   events: readonly DecodedEvent[],
-  verdicts: readonly Verdict[],
+  kinds: readonly Classification[],
   end: Position,
 ): FeedItem[] {
   const items: FeedItem[] = [];
   let changes: Change[] = [];
   for (let index = 0; index < events.length; index++) {
     const event = events[index]!;
-    const verdict = verdicts[index]!;
-    if (verdict === 'drop') continue;
-    if (verdict !== 'gap' && event.error === undefined) {
-      changes.push(changeOf(info, event, verdict));
+    const kind = kinds[index]!;
+    if (kind === 'drop') continue;
+    if (kind !== 'gap' && event.error === undefined) {
+      changes.push(changeOf(info, event, kind));
       continue;
     }
     if (changes.length > 0) items.push({ kind: 'changes', changes, position: changes.at(-1)!.position });
     changes = [];
-    if (verdict === 'gap') items.push(...gapsOf(info, event));
-    else items.push(undecodable(event.fields.operationType, changeOf(info, event, verdict), event.error));
+    if (kind === 'gap') items.push(...gapsOf(info, event));
+    else items.push(undecodable(event.fields.operationType, changeOf(info, event, kind), event.error));
   }
   if (changes.length > 0 || items.at(-1)?.position !== end) items.push({ kind: 'changes', changes, position: end });
   return items;
 }
 
-function changeOf({ deployment, plan }: PlannedSource, { bytes, fields, key }: DecodedEvent, type: ChangeType): Change {
-  return buildChange(bytes, fields, type, deployment.prefix + key, key, eventIdOfChange(key), plan.shape);
+function changeOf(
+  { deployment, plan }: PlannedSource,
+  { bytes, fields, token }: DecodedEvent,
+  type: ChangeType,
+): Change {
+  return buildChange(bytes, fields, type, deployment.prefix + token, token, eventIdOfChange(token), plan.shape);
 }
 
 /** A rename from one watched name to another gives a gap for each name. */
-function gapsOf(info: PlannedSource, { fields, key }: DecodedEvent): GapItem[] {
+function gapsOf(info: PlannedSource, { fields, token }: DecodedEvent): GapItem[] {
   const reason = fields.operationType === 'drop' ? 'dropped' : 'renamed';
   const watched = [fields.ns, fields.to].filter((namespace) => watches(info, namespace));
   return watched.map((namespace, index) => {
     // The first of two gaps gets the token without its last byte, which sorts just before the event. A restart after
     // the first gap then still meets the second.
-    const position = info.deployment.prefix + (index < watched.length - 1 ? key.slice(0, -2) : key);
+    const position = info.deployment.prefix + (index < watched.length - 1 ? token.slice(0, -2) : token);
     return { kind: 'gap', reason, collection: namespace!.coll!, position };
   });
 }

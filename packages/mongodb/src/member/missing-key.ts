@@ -4,7 +4,7 @@
 import { TailraceError, type Change } from '@tailrace/core';
 import { describeChange, quote } from '@tailrace/core/internal';
 import type { DecodedEvent } from '../change/event.js';
-import { compareTimes, timeOfKey } from '../position/key.js';
+import { compareTimes, timeOfToken } from '../position/token.js';
 import { readSharding, type Sharding } from '../server/catalog.js';
 import type { SourceInfo } from '../server/source-info.js';
 
@@ -29,7 +29,7 @@ export async function firstWithUnknownKey(
     const name = event.fields.ns!.coll!;
     if (!shardings.has(name)) shardings.set(name, await readSharding(db, name, signal));
     const sharding = shardings.get(name);
-    if (!sharding?.paths.includes(keyBy) || compareTimes(timeOfKey(event.key), sharding.since) < 0) return event;
+    if (!sharding?.paths.includes(keyBy) || compareTimes(timeOfToken(event.token), sharding.since) < 0) return event;
   }
   return undefined;
 }

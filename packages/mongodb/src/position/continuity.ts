@@ -7,22 +7,21 @@
 
 import { TailraceError, type Document, type Position } from '@tailrace/core';
 import { quote, readFirst } from '@tailrace/core/internal';
-import { findDrop, repliesFrom } from '../cursor/look-ahead.js';
-import { transientError, troubleOf } from '../server/failure.js';
-import { HistoryGone } from '../server/history-gone.js';
-import { ifAllowed } from '../server/if-allowed.js';
+import { findDrop, repliesFrom } from '../cursor/history-reads.js';
+import { failureKindOf, ifAllowed, transientError, UnreportedHistoryLoss } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
 import { lossOfShard } from '../server/removed-shard.js';
+import { targetOf } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
-import { collectionOfChange, compareTimes, timeOfKey, type Key, type Time } from './key.js';
-import { dateOf, isAtEnd, keyOf } from './position.js';
+import { dateOf, isAtEnd, tokenOf } from './position.js';
+import { collectionOfChange, compareTimes, timeOfToken, type Time, type Token } from './token.js';
 
 /**
  * How many empty replies `findChange` waits for, if no cursor has shown yet that a stream can move past the position.
  */
 const FEW_REPLIES = 3;
 
-type Finding = 'present' | 'gone' | 'unknown';
+type Presence = 'present' | 'gone' | 'unknown';
 
 export interface ContinuityCheck {
   readonly id: string;
@@ -33,31 +32,36 @@ export interface ContinuityCheck {
   /** That cursor began with an event of the position's own cluster time, which proves that the write is still there. */
   readonly wasRepeated?: boolean;
   /** The last event that this process has read. It is looked for instead if the position is a quiet one. */
-  readonly lastEvent?: Key | undefined;
+  readonly lastEvent?: Token | undefined;
 }
 
 /**
  * Throws `POSITION_MISMATCH` after a restore. Returns an error if changes after the position were lost with a removed
  * shard.
  */
-export async function checkContinuity(info: SourceInfo, check: ContinuityCheck): Promise<HistoryGone | undefined> {
+export async function checkContinuity(
+  info: SourceInfo,
+  check: ContinuityCheck,
+): Promise<UnreportedHistoryLoss | undefined> {
   const { db, selection, deployment } = info;
   const { id, position, signal } = check;
-  const key = keyOf(position);
-  const loss = deployment.sharded ? await ifAllowed(lossOfShard(db, selection, timeOfKey(key), signal)) : null;
+  const token = tokenOf(position);
+  const loss = deployment.sharded ? await ifAllowed(lossOfShard(db, selection, timeOfToken(token), signal)) : null;
   if (loss) return loss;
   if (check.wasRepeated) return undefined;
 
-  const isChange = collectionOfChange(key) !== undefined;
+  const isChange = collectionOfChange(token) !== undefined;
   const isEntry = !deployment.sharded && (isChange || isAtEnd(position));
-  let finding = (isEntry && (await ifAllowed(findOplogEntry(info, timeOfKey(key), signal)))) || 'unknown';
+  let presence = (isEntry && (await ifAllowed(findOplogEntry(info, timeOfToken(token), signal)))) || 'unknown';
   // On a sharded cluster `lastEvent` is no use: it may have gone with a shard that was removed without any loss.
-  const change = isChange ? key : deployment.sharded ? undefined : check.lastEvent;
-  if (finding === 'unknown' && change !== undefined) finding = await findChange(info, change, check);
-  if (finding !== 'gone') return undefined;
+  const change = isChange ? token : deployment.sharded ? undefined : check.lastEvent;
+  if (presence === 'unknown' && change !== undefined) presence = await findChange(info, change, check);
+  if (presence !== 'gone') return undefined;
   // This user may not read the cluster's shards, so a removed shard cannot be told from a restore.
   if (loss === undefined)
-    return new HistoryGone('the change at that position has gone: a shard was removed, or the cluster was restored');
+    return new UnreportedHistoryLoss(
+      'the change at that position has gone: a shard was removed, or the cluster was restored',
+    );
   throw new TailraceError(
     'POSITION_MISMATCH',
     `The position of ${quote(id)} (${dateOf(position).toISOString()}) is not in the source's history, so the source ` +
@@ -70,7 +74,11 @@ export async function checkContinuity(info: SourceInfo, check: ContinuityCheck):
  * Looks for the oplog entry at `time`. A restored replica set elects a primary before it writes, so a missing entry
  * counts as lost only if the entries around it have different election terms.
  */
-async function findOplogEntry({ db, bson, deployment }: SourceInfo, time: Time, signal: AbortSignal): Promise<Finding> {
+async function findOplogEntry(
+  { db, bson, deployment }: SourceInfo,
+  time: Time,
+  signal: AbortSignal,
+): Promise<Presence> {
   const oplog = db.client.db('local').collection<{ ts: Time; t?: number; o?: { msg?: unknown } }>('oplog.rs');
   const options = {
     ...READ,
@@ -96,13 +104,13 @@ async function findOplogEntry({ db, bson, deployment }: SourceInfo, time: Time, 
 /**
  * Looks for a change by opening an unfiltered stream at its time. If the change exists, the first event has that time.
  */
-async function findChange(info: SourceInfo, key: Key, { signal, isPassed }: ContinuityCheck): Promise<Finding> {
+async function findChange(info: SourceInfo, token: Token, { signal, isPassed }: ContinuityCheck): Promise<Presence> {
   const { db, selection, collections } = info;
   const { only } = selection;
   // A token that was given as the start may be from a stream on another collection.
-  if (!collections.some(({ uuid }) => uuid === collectionOfChange(key))) return 'unknown';
-  const from = timeOfKey(key);
-  const target = only === undefined ? db : db.collection(only);
+  if (!collections.some(({ uuid }) => uuid === collectionOfChange(token))) return 'unknown';
+  const from = timeOfToken(token);
+  const target = targetOf(db, selection);
   try {
     let replies = 0;
     for await (const { time, hasEvent } of repliesFrom(info, target, { from, stages: [] }, signal)) {
@@ -114,7 +122,7 @@ async function findChange(info: SourceInfo, key: Key, { signal, isPassed }: Cont
     return only !== undefined && (await findDrop(info, only, from, signal)) ? 'unknown' : 'gone';
   } catch (error) {
     // If the lost history affects the position, the subscription's own cursor reports it.
-    if (troubleOf(error) === 'history-lost') return 'unknown';
+    if (failureKindOf(error) === 'history-lost') return 'unknown';
     throw error;
   }
 }

@@ -7,7 +7,7 @@
 import { createHash } from 'node:crypto';
 import type { Position } from '@tailrace/core';
 import { invalidOption } from '@tailrace/core/internal';
-import { compareTimes, isKey, timeOfKey, type Key } from './key.js';
+import { compareTimes, isToken, timeOfToken, type Time, type Token } from './token.js';
 
 const PREFIX = /^m1\.[0-9a-f]{24}\./;
 const PREFIX_LENGTH = 28;
@@ -39,9 +39,9 @@ export function isAtEnd(position: Position): boolean {
 }
 
 /** Throws `INVALID_OPTIONS` if the position is malformed. */
-export function keyOf(position: Position): Key {
-  const key = position.slice(PREFIX_LENGTH, isAtEnd(position) ? -END.length : undefined);
-  if (PREFIX.test(position) && isKey(key)) return key;
+export function tokenOf(position: Position): Token {
+  const token = position.slice(PREFIX_LENGTH, isAtEnd(position) ? -END.length : undefined);
+  if (PREFIX.test(position) && isToken(token)) return token;
   throw invalidOption(
     'A start',
     "'now', 'snapshot', a Date, a whole resume token or a position that this release of Tailrace can read",
@@ -54,13 +54,17 @@ export function comparePositions(a: Position, b: Position): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
+export function clusterTimeOf(position: Position): Time {
+  return timeOfToken(tokenOf(position));
+}
+
 export function dateOf(position: Position): Date {
-  return new Date(timeOfKey(keyOf(position)).t * 1000);
+  return new Date(clusterTimeOf(position).t * 1000);
 }
 
 export function hasReached(position: Position, head: Position): boolean {
   if (comparePositions(position, head) >= 0) return true;
-  return isAtEnd(position) && compareTimes(timeOfKey(keyOf(position)), timeOfKey(keyOf(head))) === 0;
+  return isAtEnd(position) && compareTimes(clusterTimeOf(position), clusterTimeOf(head)) === 0;
 }
 
 /** Says whether the position is from another database or another cluster than the source that has this prefix. */

@@ -2,18 +2,18 @@ import type { Collation, Definition, Document, Partition } from '@tailrace/core'
 import { AbortScope, readAll, waitAtMost } from '@tailrace/core/internal';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
 import type { ClientSession } from 'mongodb';
-import { documentsStages } from '../bson/documents-stages.js';
+import { documentsStages } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import { partitionStagesOfScan } from '../member/partition.js';
 import type { PlannedSource } from '../member/plan.js';
-import type { Time } from '../position/key.js';
+import type { Time } from '../position/token.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
 import { expressionOfId, idOf, type Id } from './id.js';
 import { repliesByCommand, repliesByCursor, type RawBatch } from './replies.js';
-import type { Direction, Frontiers } from './scan-state.js';
-import type { Seat } from './seat.js';
+import type { ScanMember } from './scan-member.js';
+import type { Direction, ScanBounds } from './scan-state.js';
 
 /**
  * A query waits on a member that has not yet replicated the snapshot's start time. After this long, the scan reports
@@ -30,7 +30,7 @@ const BY_ID = { _id: 1 };
  */
 export interface Page {
   readonly direction: Direction;
-  readonly between: Frontiers;
+  readonly between: ScanBounds;
   readonly through: Id | undefined;
 }
 
@@ -69,32 +69,37 @@ export class Pages {
   }
 
   /** Returns the last id of the next full page, or `undefined` if less than a page is left. */
-  async boundary(seat: Seat, direction: Direction, between: Frontiers, signal: AbortSignal): Promise<Id | undefined> {
+  async boundary(
+    member: ScanMember,
+    direction: Direction,
+    between: ScanBounds,
+    signal: AbortSignal,
+  ): Promise<Id | undefined> {
     const pipeline = [
       ...rangeStages({ direction, between, through: undefined }, this.#info.bson),
       { $skip: this.size - 1 },
       { $limit: 1 },
       { $project: { _id: 1 } },
     ];
-    await using session = this.#sessionOn(seat);
-    const { readPreference } = seat;
+    await using session = this.#sessionOn(member);
+    const { readPreference } = member;
     const maxTimeMS = LONGEST_WAIT_MS + Math.ceil(this.size / 10);
     const options = { ...MAJORITY_READ, readPreference, session, maxTimeMS, hint: BY_ID, raw: true };
-    const collection = seat.db.collection(this.#name);
-    const [row] = await seat.ask(signal, (signal) =>
+    const collection = member.db.collection(this.#name);
+    const [row] = await member.ask(signal, (signal) =>
       readAll(collection.aggregate<Buffer>(pipeline, { ...options, signal })),
     );
     return row && idOf(row);
   }
 
   /** Yields one server reply at a time, so that a page of large documents is never in memory at once. */
-  async *read(seat: Seat, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
+  async *read(member: ScanMember, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
     const pipeline = [
       ...rangeStages(page, this.#info.bson),
       ...this.#partition,
       ...(this.#ownCollation ? [] : this.query.stages),
     ];
-    await using session = this.#sessionOn(seat);
+    await using session = this.#sessionOn(member);
     using reading = new AbortScope(signal);
     const query = {
       collection: this.#name,
@@ -104,12 +109,12 @@ export class Pages {
       session,
       signal: reading.signal,
     };
-    const replies = (this.#info.deployment.sharded ? repliesByCursor : repliesByCommand)(seat, query);
+    const replies = (this.#info.deployment.sharded ? repliesByCursor : repliesByCommand)(member, query);
     try {
-      for (let next; !(next = await seat.ask(signal, () => replies.next())).done;) {
+      for (let next; !(next = await member.ask(signal, () => replies.next())).done;) {
         const { rows, last } = next.value;
         yield {
-          rows: this.#ownCollation ? await seat.ask(signal, (signal) => this.#select(seat, rows, signal)) : rows,
+          rows: this.#ownCollation ? await member.ask(signal, (signal) => this.#select(member, rows, signal)) : rows,
           last,
         };
       }
@@ -121,7 +126,7 @@ export class Pages {
   }
 
   /** Sends the documents back to the server, which filters them under the filter's own collation. */
-  async #select({ db, readPreference }: Seat, rows: Buffer[], signal: AbortSignal): Promise<Buffer[]> {
+  async #select({ db, readPreference }: ScanMember, rows: Buffer[], signal: AbortSignal): Promise<Buffer[]> {
     const options = {
       ...READ,
       readPreference,
@@ -141,7 +146,7 @@ export class Pages {
    * Starts a session whose reads wait for the snapshot's start time. The driver silently drops `afterClusterTime` when
    * it is given as an option.
    */
-  #sessionOn({ db }: Seat): ClientSession {
+  #sessionOn({ db }: ScanMember): ClientSession {
     const session = db.client.startSession({ causalConsistency: true });
     const { clusterTime } = this.#info.deployment;
     if (clusterTime) session.advanceClusterTime(clusterTime);

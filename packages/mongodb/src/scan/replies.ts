@@ -9,7 +9,7 @@ import { guardCursor } from '@tailrace/core/internal';
 import type { ClientSession, Document } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
-import type { Seat } from './seat.js';
+import type { ScanMember } from './scan-member.js';
 
 export interface Aggregation {
   readonly collection: string;
@@ -28,7 +28,10 @@ export interface RawBatch {
 const RAW_ROWS = { fieldsAsRaw: { firstBatch: true, nextBatch: true }, promoteLongs: false };
 
 /** Use this only if all the member's commands reach the same server. */
-export async function* repliesByCommand({ db, readPreference }: Seat, query: Aggregation): AsyncGenerator<RawBatch> {
+export async function* repliesByCommand(
+  { db, readPreference }: ScanMember,
+  query: Aggregation,
+): AsyncGenerator<RawBatch> {
   const { collection, pipeline, hint, batchSize, session, signal } = query;
   const options = { ...READ, ...RAW_ROWS, readPreference, session };
   // A copy, since the driver adds the session's time to this object.
@@ -49,7 +52,10 @@ export async function* repliesByCommand({ db, readPreference }: Seat, query: Agg
 }
 
 /** For a sharded cluster, where only the driver's own cursor keeps every `getMore` on one router. */
-export async function* repliesByCursor({ db, readPreference }: Seat, query: Aggregation): AsyncGenerator<RawBatch> {
+export async function* repliesByCursor(
+  { db, readPreference }: ScanMember,
+  query: Aggregation,
+): AsyncGenerator<RawBatch> {
   const { collection, pipeline, ...rest } = query;
   const options = { ...MAJORITY_READ, ...rest, readPreference, raw: true };
   const cursor = db.collection(collection).aggregate<Buffer>(pipeline, options);

@@ -2,7 +2,7 @@ import type { Change, ChangesItem, Document, Position, UndecodableItem } from '@
 import { documentOf, elementsOf, type Element } from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
-import { embedded } from '../bson/embedded.js';
+import { embedded } from '../bson/elements.js';
 import type { Bson } from '../bson/library.js';
 import { eventIdsOfRows, rowKeyOf, type RowSource } from '../change/event-id.js';
 import { buildChange, decodeLossily, type ServerEvent, type Shape } from '../change/event.js';

@@ -4,10 +4,10 @@ import { isId, type Id } from './id.js';
 export type Direction = 'ascending' | 'descending';
 
 /** The last id that the scan has passed in each direction. The ids still to be read lie strictly between the two. */
-export type Frontiers = Record<Direction, Id | undefined>;
+export type ScanBounds = Record<Direction, Id | undefined>;
 
 /** Collections are scanned one after another, in the order of their names. */
-export interface ScanState extends Frontiers {
+export interface ScanState extends ScanBounds {
   rows: number;
   /** The collection that is being scanned. It is empty if the scan began with none. */
   collection: string;

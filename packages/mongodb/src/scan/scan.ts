@@ -12,22 +12,22 @@ import type {
 } from '@tailrace/core';
 import { AbortScope, waitAtMost } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
-import { keyAfter, timeOfKey } from '../position/key.js';
-import { dateOf, keyOf } from '../position/position.js';
+import { planOf, type PlannedSource } from '../member/plan.js';
+import { clusterTimeOf, dateOf, tokenOf } from '../position/position.js';
+import { tokenAfter } from '../position/token.js';
 import { readShardKey, type CollectionFacts } from '../server/catalog.js';
 import { collectionDropped } from '../server/failure.js';
-import { patiently } from '../server/patiently.js';
 import { lossAt, readNow } from '../server/probe.js';
 import { READ } from '../server/read-options.js';
+import { readWithRetry } from '../server/retry.js';
 import { checkPositions, readSourceInfo, type SourceInfo } from '../server/source-info.js';
-import { planOf, type PlannedSource } from '../member/plan.js';
 import type { Watchdog } from '../watchdog/watchdog.js';
-import { Ends } from './ends.js';
+import { CollectionScan } from './collection-scan.js';
 import { Pages } from './pages.js';
+import { ScanReaders } from './readers.js';
 import { rowItems } from './rows.js';
+import type { ScanMember } from './scan-member.js';
 import { parseState, stateAtStartOf, stateWriter, type ScanState } from './scan-state.js';
-import type { Seat } from './seat.js';
-import { Walk } from './walk.js';
 
 type ScanItem = ChangesItem | GapItem | UndecodableItem;
 
@@ -51,7 +51,7 @@ const inOrder = ({ collections }: SourceInfo) => collections.toSorted((a, b) => 
 export async function beginScan(db: Db, source: FeedSource, signal: AbortSignal): ReturnType<Snapshots['begin']> {
   const info = await readSourceInfo(db, source, signal);
   const { deployment, selection } = info;
-  const version = keyAfter(deployment.commitPoint ?? (await readNow(db, selection, deployment, signal)));
+  const version = tokenAfter(deployment.commitPoint ?? (await readNow(db, selection, deployment, signal)));
   const state = stateAtStartOf(inOrder(info)[0], 0);
   return { from: deployment.prefix + version, state: stateWriter(state)(state), version };
 }
@@ -90,14 +90,14 @@ export class Scan {
     await this.#ask((signal) =>
       checkPositions(info, this.#definition.id, [this.#scan.from, ...info.plan.handled.flat()], signal),
     );
-    const ends = new Ends(info, this.#watchdog, this.#definition.snapshot, this.#context.notify);
+    const readers = new ScanReaders(info, this.#watchdog, this.#definition.snapshot, this.#context.notify);
     try {
       for (;;) {
         const { collection: name, uuid } = this.#state;
         const before = info.collections;
         const collection = before.find((each) => each.name === name && each.uuid === uuid);
         if (collection) {
-          if (!(yield* this.#collection(info, collection, ends))) return yield this.#gap('history-lost');
+          if (!(yield* this.#collection(info, collection, readers))) return yield this.#gap('history-lost');
           info = await this.#readInfo();
         }
         // A query on a dropped collection just finds nothing, so check the catalog before treating it as complete.
@@ -110,14 +110,18 @@ export class Scan {
         if (!next) break;
         this.#state = stateAtStartOf(next, this.#state.rows);
       }
-      if (await this.#isOutrun(info)) yield this.#gap('history-lost');
+      if (await this.#isHistoryLost(info)) yield this.#gap('history-lost');
     } finally {
-      await waitAtMost(CLOSE_MS, ends.close());
+      await waitAtMost(CLOSE_MS, readers.close());
     }
   }
 
   /** Scans one collection. Returns `false` if the oplog no longer reaches the snapshot's start time. */
-  async *#collection(info: PlannedSource, collection: CollectionFacts, ends: Ends): AsyncGenerator<ScanItem, boolean> {
+  async *#collection(
+    info: PlannedSource,
+    collection: CollectionFacts,
+    readers: ScanReaders,
+  ): AsyncGenerator<ScanItem, boolean> {
     const { signal } = this.#context;
     const { from, positionOf, onProgress } = this.#scan;
     const { sharded } = info.deployment;
@@ -127,14 +131,17 @@ export class Scan {
       collection,
       shardKey,
       { definition: this.#definition, partition: this.#resumePoint.partition },
-      timeOfKey(keyOf(from)),
+      clusterTimeOf(from),
     );
-    const walk = new Walk(pages, this.#state, { sharded, collated: collection.collation !== undefined });
+    const collectionScan = new CollectionScan(pages, this.#state, {
+      sharded,
+      collated: collection.collation !== undefined,
+    });
     const ns = { db: this.#db.databaseName, coll: collection.name };
     const context = {
       ns,
       uuid: collection.uuid,
-      version: keyOf(from),
+      version: tokenOf(from),
       time: dateOf(from),
       wraps: pages.query.wraps,
       bson: info.bson,
@@ -142,21 +149,25 @@ export class Scan {
     const state = this.#state;
     const write = stateWriter(state);
 
-    const walking = new AbortScope(signal);
-    const drivers = ends.drive(walk, (seat, reading) => this.#estimate(info, seat, reading), walking.signal);
-    for (const driver of drivers) driver.catch((error: unknown) => walking.abort(error));
+    const scanning = new AbortScope(signal);
+    const running = readers.start(
+      collectionScan,
+      (member, reading) => this.#estimate(info, member, reading),
+      scanning.signal,
+    );
+    for (const reader of running) reader.catch((error: unknown) => scanning.abort(error));
     try {
       for (;;) {
-        const batch = await walk.take(walking.signal);
+        const batch = await collectionScan.take(scanning.signal);
         if (!batch) break;
-        if (performance.now() - this.#checkedAt > CHECK_HISTORY_MS && (await this.#isOutrun(info))) return false;
+        if (performance.now() - this.#checkedAt > CHECK_HISTORY_MS && (await this.#isHistoryLost(info))) return false;
         const { direction, rows, pageEnd } = batch;
         for (let at = 0; at < rows.length; at += SLICE) {
           await nextTurn();
-          walking.signal.throwIfAborted();
+          scanning.signal.throwIfAborted();
           yield* rowItems(context, rows.slice(at, at + SLICE), (index) => {
             state.rows++;
-            state[direction] = walk.markOf(batch, at + index) ?? state[direction];
+            state[direction] = collectionScan.boundAfter(batch, at + index) ?? state[direction];
             return positionOf(write(state));
           });
           onProgress(state.rows, this.#total ?? 0);
@@ -168,16 +179,20 @@ export class Scan {
         }
         onProgress(state.rows, this.#total ?? 0);
       }
-      walking.signal.throwIfAborted();
+      scanning.signal.throwIfAborted();
       return true;
     } finally {
-      walking.abort();
-      await waitAtMost(CLOSE_MS, Promise.allSettled(drivers));
+      scanning.abort();
+      await waitAtMost(CLOSE_MS, Promise.allSettled(running));
     }
   }
 
   /** Estimates the total number of rows, once, from the collections' counts on the server that the scan reads. */
-  async #estimate({ collections }: SourceInfo, { db, readPreference, ask }: Seat, signal: AbortSignal): Promise<void> {
+  async #estimate(
+    { collections }: SourceInfo,
+    { db, readPreference, ask }: ScanMember,
+    signal: AbortSignal,
+  ): Promise<void> {
     if (this.#total !== undefined) return;
     let total = 0;
     for (const { name } of collections) {
@@ -189,10 +204,8 @@ export class Scan {
     this.#scan.onProgress(this.#state.rows, total);
   }
 
-  async #isOutrun({ db, selection, deployment }: SourceInfo): Promise<boolean> {
-    const loss = await this.#ask((signal) =>
-      lossAt(db, selection, deployment, timeOfKey(keyOf(this.#scan.from)), signal),
-    );
+  async #isHistoryLost({ db, selection, deployment }: SourceInfo): Promise<boolean> {
+    const loss = await this.#ask((signal) => lossAt(db, selection, deployment, clusterTimeOf(this.#scan.from), signal));
     this.#checkedAt = performance.now();
     return loss !== undefined;
   }
@@ -214,6 +227,6 @@ export class Scan {
   }
 
   #ask<T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return patiently(this.#watchdog, this.#context, read);
+    return readWithRetry(this.#watchdog, this.#context, read);
   }
 }

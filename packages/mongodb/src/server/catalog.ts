@@ -1,7 +1,7 @@
 import type { Collation } from '@tailrace/core';
 import { readAll, readFirst } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
-import type { Time } from '../position/key.js';
+import type { Time } from '../position/token.js';
 import { Code, codeOf } from './failure.js';
 import { READ } from './read-options.js';
 

@@ -1,9 +1,9 @@
 import { TailraceError } from '@tailrace/core';
 import { readFirst } from '@tailrace/core/internal';
 import type { ClusterTime, Db } from 'mongodb';
-import type { Time } from '../position/key.js';
 import { prefixOf } from '../position/position.js';
-import { codeOf, notReadyError, troubleOf } from './failure.js';
+import type { Time } from '../position/token.js';
+import { ifAllowed, notReadyError } from './failure.js';
 import { READ } from './read-options.js';
 import { obstacleToWatching, type ServerKind } from './support.js';
 
@@ -34,11 +34,11 @@ export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deplo
   await using session = db.client.startSession();
   const hello = (await db.command({ hello: 1 }, { ...READ, session, signal })) as Hello;
   const sharded = hello.msg === 'isdbgrid';
-  const obstacle = obstacleToWatching(hello);
-  if (obstacle) {
-    const message = `${obstacle.problem} ${obstacle.fix}`;
+  const unsupported = obstacleToWatching(hello);
+  if (unsupported) {
+    const message = `${unsupported.problem} ${unsupported.fix}`;
     const refusal = new TailraceError('UNSUPPORTED_SOURCE', message);
-    throw obstacle.mayPass ? notReadyError(message, refusal) : refusal;
+    throw unsupported.mayPass ? notReadyError(message, refusal) : refusal;
   }
   const clusterId = await readClusterId(db, sharded, signal);
   return {
@@ -58,13 +58,9 @@ export async function readDeployment(db: Db, signal: AbortSignal): Promise<Deplo
  */
 async function readClusterId(db: Db, sharded: boolean, signal: AbortSignal): Promise<string | undefined> {
   const options = { ...READ, signal };
-  try {
-    const id: { toString(): string } | undefined = sharded
-      ? (await readFirst(db.client.db('config').collection('version').find({}, options)))?.clusterId
-      : (await db.client.db('admin').command({ replSetGetConfig: 1 }, options)).config?.settings?.replicaSetId;
-    return id?.toString();
-  } catch (error) {
-    if (Number.isNaN(codeOf(error)) || troubleOf(error) === 'transient') throw error;
-    return undefined;
-  }
+  const id: { toString(): string } | undefined = sharded
+    ? (await ifAllowed(readFirst(db.client.db('config').collection('version').find({}, options))))?.clusterId
+    : (await ifAllowed(db.client.db('admin').command({ replSetGetConfig: 1 }, options)))?.config?.settings
+        ?.replicaSetId;
+  return id?.toString();
 }

@@ -4,7 +4,7 @@ import { fieldOf, messageOf, mongoCodeOf, quote } from '@tailrace/core/internal'
 import { dateOf } from '../position/position.js';
 
 /** An `unknown` failure may be temporary, or it may be a filter that the server cannot run on one change. */
-export type Trouble = 'transient' | 'history-lost' | 'fatal' | 'unknown';
+export type FailureKind = 'transient' | 'history-lost' | 'fatal' | 'unknown';
 
 export const Code = {
   unauthorized: 13,
@@ -14,7 +14,7 @@ export const Code = {
   tooLarge: 10334,
 } as const;
 
-const TROUBLE_OF_KIND: Record<MongoErrorKind, Trouble> = {
+const FAILURE_KINDS: Record<MongoErrorKind, FailureKind> = {
   transient: 'transient',
   'history-lost': 'history-lost',
   unauthorized: 'fatal',
@@ -28,6 +28,15 @@ const FOREIGN_VALUE_NAME = 'BSONVersionError';
 
 /** The server's error code, or NaN. */
 export const codeOf = mongoCodeOf;
+
+/**
+ * Lost history that Tailrace has detected and the server does not report. It has the code of the server's own error, so
+ * it is classified alike. Its message is a clause that `historyLost` puts in a sentence.
+ */
+export class UnreportedHistoryLoss extends Error {
+  readonly code = 286;
+  readonly errorLabels = [];
+}
 
 export function transientError(message: string): Error {
   return Object.assign(new Error(message), { errorLabels: ['ResumableChangeStreamError'] });
@@ -48,12 +57,16 @@ export function refusalOf(error: unknown): TailraceError | undefined {
 }
 
 /** What an error means for a read of the source. */
-export function troubleOf(error: unknown): Trouble {
-  if (isTailraceError(error) || foreignValue(error)) return 'fatal';
+export function failureKindOf(error: unknown): FailureKind {
+  if (isTailraceError(error) || foreignValueError(error)) return 'fatal';
   const code = codeOf(error);
   // A missing image or an oversized change would fail again on every retry.
   if (code === Code.noMatchingDocument || code === Code.tooLarge) return 'fatal';
-  return TROUBLE_OF_KIND[classifyMongoError(error)];
+  return FAILURE_KINDS[classifyMongoError(error)];
+}
+
+export function serverSaid(cause: unknown): string {
+  return `The server said: ${messageOf(cause).slice(0, 300)}`;
 }
 
 export function fatalError(
@@ -62,12 +75,12 @@ export function fatalError(
   { id, source }: Pick<Definition, 'id' | 'source'>,
 ): TailraceError {
   if (isTailraceError(cause)) return cause;
-  const foreign = foreignValue(cause);
+  const foreign = foreignValueError(cause);
   if (foreign) return foreign;
   const code = codeOf(cause);
   const kind = classifyMongoError(cause);
   const subject = `${quote(source.collection)} in the database ${quote(database)}`;
-  const said = `The server said: ${messageOf(cause).slice(0, 300)}`;
+  const said = serverSaid(cause);
   if (kind === 'unauthorized') {
     const scope = typeof source.collection === 'string' ? 'the collection' : 'the whole database';
     const advice = `Check the credentials, and grant the actions changeStream and find on ${scope}, as the role read does.`;
@@ -99,7 +112,7 @@ export function fatalError(
  * Returns an error if the driver has refused a value in the user's filter because it is from another major version of
  * BSON.
  */
-export function foreignValue(cause: unknown): TailraceError | undefined {
+export function foreignValueError(cause: unknown): TailraceError | undefined {
   if (fieldOf(cause, 'name') !== FOREIGN_VALUE_NAME) return undefined;
   const message =
     `The filter holds a value, such as an ObjectId, from another major of the driver than the client's: ` +
@@ -107,14 +120,18 @@ export function foreignValue(cause: unknown): TailraceError | undefined {
   return new TailraceError('INVALID_OPTIONS', message, { cause });
 }
 
-export function historyLost(id: string, position: Position, cause: unknown): TailraceError {
-  return new TailraceError(
-    'HISTORY_LOST',
-    `${quote(id)} needs the changes since ${dateOf(position).toISOString()}, and the oplog no longer reaches back ` +
-      "that far. Rebuild with onHistoryLost: 'snapshot', or accept the gap with onHistoryLost: 'skip' or " +
-      "admin(id).reset({ to: 'now' }). `tailrace reset` does either from a shell. A larger oplog lasts longer.",
-    { cause },
-  );
+/** Makes the `HISTORY_LOST` error, from the server's error or from an `UnreportedHistoryLoss`. */
+export function historyLost(cause: unknown, id: string, position: Position): TailraceError {
+  const need = `${quote(id)} needs the changes since ${dateOf(position).toISOString()}`;
+  const advice =
+    "Rebuild with onHistoryLost: 'snapshot', or accept the gap with onHistoryLost: 'skip' or " +
+    "admin(id).reset({ to: 'now' }).";
+  const message =
+    cause instanceof UnreportedHistoryLoss
+      ? `${need}, and ${cause.message}. ${advice}`
+      : `${need}, and the oplog no longer reaches back that far. ${advice} ` +
+        '`tailrace reset` does either from a shell. A larger oplog lasts longer.';
+  return new TailraceError('HISTORY_LOST', message, { cause });
 }
 
 export function collectionDropped(id: string, { collection, reason }: GapItem, when: string): TailraceError {
@@ -123,4 +140,14 @@ export function collectionDropped(id: string, { collection, reason }: GapItem, w
     `${quote(collection)}, which ${quote(id)} watches, was ${reason} ${when}. No change reports the documents that ` +
       "went or came with it. Rebuild with onDrop: 'snapshot', or go on with onDrop: 'skip'.",
   );
+}
+
+/** Awaits a read that needs more than the role `read`. Returns `undefined` if the server refuses it. */
+export async function ifAllowed<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (Number.isNaN(codeOf(error)) || failureKindOf(error) === 'transient') throw error;
+    return undefined;
+  }
 }

@@ -17,8 +17,8 @@ export async function killCursor(
   session: ClientSession | undefined,
 ): Promise<boolean> {
   async function killThrough(through: Db, session?: ClientSession): Promise<boolean> {
-    using patience = new AbortScope().abortAfter(EACH_TRY_MS);
-    const { signal } = patience;
+    using deadline = new AbortScope().abortAfter(EACH_TRY_MS);
+    const { signal } = deadline;
     const killing = through.command({ killCursors: collection, cursors: [id] }, { ...READ, session, signal });
     // A pinned connection must not go back to the pool before the driver has closed it.
     return await (db.client.options.loadBalanced ? killing : abortable(killing, signal)).then(

@@ -6,11 +6,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable, AbortScope } from '@tailrace/core/internal';
 import type { ClientSession, MongoClient, ServerDescription, ServerSessionId, TopologyDescription } from 'mongodb';
 import { directClient } from './direct-client.js';
-import { troubleOf } from './failure.js';
+import { failureKindOf } from './failure.js';
 
 const TRY_MS = 3000;
 const TICK_MS = 250;
-const LONGEST_REST_MS = 10_000;
+const LONGEST_WAIT_MS = 10_000;
 const GIVE_UP_MS = 10 * 60_000;
 
 /** For each client and host, the sessions that are still to be killed there. */
@@ -60,7 +60,7 @@ async function keepKilling(client: MongoClient, host: string, ids: Set<ServerSes
   const began = performance.now();
   for (let isLast = false; ids.size > 0 && !isLast;) {
     const ageMs = performance.now() - began;
-    const nextAt = performance.now() + Math.min(ageMs / 10, LONGEST_REST_MS);
+    const nextAt = performance.now() + Math.min(ageMs / 10, LONGEST_WAIT_MS);
     // Always wait one tick, so that one command covers all the cursors that the same fault has orphaned.
     do await sleep(TICK_MS);
     while (performance.now() < nextAt && isOpen());
@@ -82,7 +82,7 @@ async function killSessions(client: MongoClient, host: string, ids: ServerSessio
     return 'done';
   } catch (error) {
     // Do not retry a refusal, such as the one that a client with the strict Stable API always gets.
-    return !signal.aborted && ['fatal', 'unknown'].includes(troubleOf(error)) ? 'done' : 'again';
+    return !signal.aborted && ['fatal', 'unknown'].includes(failureKindOf(error)) ? 'done' : 'again';
   } finally {
     void direct?.close().catch(() => {});
   }

@@ -2,14 +2,13 @@ import type { Document } from '@tailrace/core';
 import { guardCursor } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
-import type { Time } from '../position/key.js';
+import type { Time } from '../position/token.js';
 import type { Deployment } from './deployment.js';
-import { Code, codeOf, troubleOf } from './failure.js';
-import { ifAllowed } from './if-allowed.js';
+import { Code, codeOf, failureKindOf, ifAllowed } from './failure.js';
 import { hasRouters, isDirty, killOrphans, mayHaveLostKill } from './orphans.js';
 import { MAJORITY_READ } from './read-options.js';
 import { lossOfShard } from './removed-shard.js';
-import type { Selection } from './selection.js';
+import { targetOf, type Selection } from './selection.js';
 
 /**
  * The time limit for the probe of `lossAt`. The server reports lost history at once, so a probe that runs longer is
@@ -39,7 +38,7 @@ interface Probe {
 /** Opens a change stream and closes it again, to see whether the server refuses it. */
 export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<void> {
   const { stage = {}, pipeline = [], collation, waitMs = 1, maxTimeMS = LONGEST_MS, session, signal } = options;
-  const target = selection.only === undefined ? db : db.collection(selection.only);
+  const target = targetOf(db, selection);
   await using own = session ? undefined : db.client.startSession({ causalConsistency: false });
   const used = session ?? own!;
   const cursor = target.aggregate([{ $changeStream: stage }, ...pipeline], {
@@ -106,7 +105,7 @@ export async function lossAt(
       signal,
     });
   } catch (error) {
-    if (troubleOf(error) === 'history-lost') return error;
+    if (failureKindOf(error) === 'history-lost') return error;
     if (codeOf(error) !== Code.maxTimeExpired && codeOf(error) !== SHARD_OUT_OF_TIME) throw error;
   }
   return undefined;

@@ -1,6 +1,7 @@
 import { isRegExp } from 'node:util/types';
 import { TailraceError, type Document, type FeedSource } from '@tailrace/core';
 import { invalidOption, quote } from '@tailrace/core/internal';
+import type { Collection, Db } from 'mongodb';
 
 /** The collections that a subscription watches. */
 export interface Selection {
@@ -43,6 +44,11 @@ export function selectionOf({ collection, exclude = [] }: FeedSource): Selection
   const only = names.length === 1 ? names[0] : undefined;
   const set = new Set(names);
   return { names, only, stages: only === undefined ? [matchNames({ $in: names })] : [], has: (name) => set.has(name) };
+}
+
+/** What to open the stream on. */
+export function targetOf(db: Db, { only }: Selection): Db | Collection {
+  return only === undefined ? db : db.collection(only);
 }
 
 function byPattern({ source, flags }: RegExp, exclude: readonly string[]): Selection {

@@ -2,8 +2,8 @@ import { TailraceError, type FeedSource, type Position } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { bsonOf, type Bson } from '../bson/library.js';
-import { keyAfter, timeOfKey } from '../position/key.js';
-import { dateOf, foreignPart, keyOf } from '../position/position.js';
+import { clusterTimeOf, dateOf, foreignPart } from '../position/position.js';
+import { tokenAfter } from '../position/token.js';
 import { readCatalog, type CollectionFacts } from './catalog.js';
 import { readDeployment, type Deployment } from './deployment.js';
 import { readNow } from './probe.js';
@@ -26,13 +26,13 @@ export async function readSourceInfo(db: Db, source: FeedSource, signal: AbortSi
   const selection = selectionOf(source);
   const deployment = await readDeployment(db, signal);
   const listed = (await readCatalog(db, selection.names, signal)).filter(({ name }) => selection.has(name));
-  const unfit = selection.names && listed.find(({ type }) => type !== 'collection');
-  if (unfit) {
+  const unsupported = selection.names && listed.find(({ type }) => type !== 'collection');
+  if (unsupported) {
     const problem =
-      unfit.type === 'view'
+      unsupported.type === 'view'
         ? 'is a view, which has no change stream. Watch the collection under it, with a filter.'
         : 'is a time-series collection, which has no change stream. Write what must be watched to an ordinary one.';
-    throw new TailraceError('UNSUPPORTED_SOURCE', `${quote(unfit.name)} ${problem}`);
+    throw new TailraceError('UNSUPPORTED_SOURCE', `${quote(unsupported.name)} ${problem}`);
   }
   const collections = listed.filter(({ type }) => type === 'collection');
   return { db, bson: bsonOf(db), selection, deployment, collections };
@@ -46,7 +46,7 @@ export function missingOf({ selection, collections }: SourceInfo): string[] {
 /** The position just after the last write. */
 export async function readHead(db: Db, source: FeedSource, signal: AbortSignal): Promise<Position> {
   const deployment = await readDeployment(db, signal);
-  return deployment.prefix + keyAfter(await readNow(db, selectionOf(source), deployment, signal));
+  return deployment.prefix + tokenAfter(await readNow(db, selectionOf(source), deployment, signal));
 }
 
 /**
@@ -60,7 +60,7 @@ export async function checkPositions(
   signal: AbortSignal,
 ): Promise<void> {
   for (const position of new Set(positions)) {
-    const { t } = timeOfKey(keyOf(position));
+    const { t } = clusterTimeOf(position);
     const foreign = foreignPart(position, deployment.prefix);
     const future = !foreign && t > deployment.seconds && t > (await readNow(db, selection, deployment, signal)).t;
     if (!foreign && !future) continue;

@@ -15,7 +15,7 @@ export interface ServerKind {
 }
 
 /** Why a server cannot be watched. */
-export interface Obstacle {
+export interface UnsupportedServer {
   readonly kind: 'other-product' | 'not-initiated' | 'standalone' | 'too-old' | 'no-cluster-time';
   readonly problem: string;
   readonly fix: string;
@@ -31,7 +31,7 @@ const HOSTED_PRODUCTS = [
 const USE_MONGODB = 'Use MongoDB 7.0 or later, on your own servers or on Atlas.';
 
 /** Returns why a server cannot be watched, judging by its reply to `hello`, or `undefined` if it can. */
-export function obstacleToWatching(hello: ServerKind): Obstacle | undefined {
+export function obstacleToWatching(hello: ServerKind): UnsupportedServer | undefined {
   const product = otherProductOf(hello);
   if (product) {
     const problem = `This server is ${product}, which lacks the cluster times and resume tokens that positions are made of.`;

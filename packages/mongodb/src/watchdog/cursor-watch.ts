@@ -3,8 +3,8 @@ import type { CursorActivity } from '../cursor/server-cursor.js';
 import { readDeployment } from '../server/deployment.js';
 import { transientError } from '../server/failure.js';
 import type { SourceInfo } from '../server/source-info.js';
+import { HEALTHY, nextHealth, type CursorObservation } from './cursor-health.js';
 import type { ReplyDeadline } from './reply-deadline.js';
-import { FRESH, judge, type Evidence } from './verdict.js';
 import { silence } from './watchdog.js';
 
 /**
@@ -17,24 +17,24 @@ export function watchCursor(
   deadline: ReplyDeadline,
   cursor: AbortScope,
 ): () => number {
-  let watch = FRESH;
+  let health = HEALTHY;
   let replies = 0;
   let lastReplyMs = 0;
 
-  function hear(evidence: Evidence): void {
+  function observe(observation: CursorObservation): void {
     const limits = deadline.limits(deployment.sharded);
-    const [next, verdict] = judge(watch, evidence, limits);
-    watch = next;
-    if (verdict === 'silent') cursor.abort(silence(limits.silentMs));
-    if (verdict === 'stuck') {
+    const [next, action] = nextHealth(health, observation, limits);
+    health = next;
+    if (action === 'silent') cursor.abort(silence(limits.silentMs));
+    if (action === 'stuck') {
       deadline.stalled();
       cursor.abort(transientError('The cursor stands still, and the deployment has gone on'));
     }
-    if (verdict !== 'ask') return;
-    const { token } = watch;
+    if (action !== 'ask') return;
+    const { token } = health;
     readDeployment(db, cursor.signal).then(
       ({ commitPoint, lastWrite }) =>
-        watch.token === token && hear({ type: 'committed', time: commitPoint ?? lastWrite }),
+        health.token === token && observe({ type: 'committed', time: commitPoint ?? lastWrite }),
       // A later tick reads it again. If the failure affects the cursor too, the cursor reports it.
       () => {},
     );
@@ -44,12 +44,12 @@ export function watchCursor(
     const hasReplied = activity.replies !== replies;
     replies = activity.replies;
     if (hasReplied) {
-      lastReplyMs = watch.silentMs;
-      hear({ type: 'reply', token: activity.token });
+      lastReplyMs = health.silentMs;
+      observe({ type: 'reply', token: activity.token });
     }
-    if (!activity.isPaused && !cursor.signal.aborted) hear({ type: 'waited', ms });
+    if (!activity.isPaused && !cursor.signal.aborted) observe({ type: 'waited', ms });
   });
   onAbort(cursor.signal, stop);
   // The consumer can have a reply before the next tick has seen it, so the wait in progress counts too.
-  return () => Math.max(lastReplyMs, watch.silentMs);
+  return () => Math.max(lastReplyMs, health.silentMs);
 }

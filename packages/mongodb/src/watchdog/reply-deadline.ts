@@ -1,4 +1,4 @@
-import { deadlineAfter, type Limits } from './verdict.js';
+import type { Limits } from './cursor-health.js';
 
 /** A router's token moves only when every shard has written, and an idle shard writes every 10 to 20 s. */
 const LEAST_FROZEN_ON_ROUTER_MS = 30_000;
@@ -40,4 +40,9 @@ export class ReplyDeadline {
     this.#stalls = 0;
     if (waitedMs < this.timeoutMs) this.silences = 0;
   }
+}
+
+/** Doubles the timeout for each attempt that made no progress. */
+export function deadlineAfter(failedAttempts: number, timeoutMs: number): number {
+  return timeoutMs * 2 ** Math.min(failedAttempts, 20);
 }

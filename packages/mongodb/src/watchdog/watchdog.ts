@@ -11,14 +11,14 @@ import {
 import type { Db } from 'mongodb';
 import { transientError } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
+import { deadlineAfter } from './reply-deadline.js';
 import { onNodeLost } from './topology.js';
-import { deadlineAfter } from './verdict.js';
 
 /** Twice the time for which the server waits before it sends an empty reply. */
 const LEAST_TIMEOUT_MS = 1000;
 /** The size of the driver's default pool. */
-const SWEEP_PINGS = 100;
-const SWEEP_MS = 500;
+const POOL_PINGS = 100;
+const POOL_PINGS_MS = 500;
 const SILENCE = Symbol('silence');
 
 export interface WatchdogOptions {
@@ -45,7 +45,7 @@ export function isSilence(error: unknown): boolean {
 export class Watchdog {
   readonly timeoutMs: number;
   readonly #db: Db;
-  #sweeping: Promise<void> | undefined;
+  #closingSockets: Promise<void> | undefined;
 
   constructor(db: Db, timeoutMs: number) {
     this.#db = db;
@@ -83,17 +83,17 @@ export class Watchdog {
    * be reached at all.
    */
   async findLiveSocket(signal: AbortSignal): Promise<void> {
-    await (this.#sweeping ??= this.#sweep(signal).finally(() => (this.#sweeping = undefined)));
+    await (this.#closingSockets ??= this.#closeSilentSockets(signal).finally(() => (this.#closingSockets = undefined)));
     await this.ask(signal, (asking) => this.ping(asking));
   }
 
   /**
    * Concurrent pings occupy every idle socket. Aborting a ping that has no answer makes the driver close its socket.
    */
-  async #sweep(signal: AbortSignal): Promise<void> {
-    using sweep = new AbortScope(signal).abortAfter(SWEEP_MS);
-    const pings = Array.from({ length: SWEEP_PINGS }, () => this.ping(sweep.signal));
-    await settled(Promise.allSettled(pings), sweep.signal);
+  async #closeSilentSockets(signal: AbortSignal): Promise<void> {
+    using deadline = new AbortScope(signal).abortAfter(POOL_PINGS_MS);
+    const pings = Array.from({ length: POOL_PINGS }, () => this.ping(deadline.signal));
+    await settled(Promise.allSettled(pings), deadline.signal);
   }
 
   ping(signal: AbortSignal): Promise<unknown> {

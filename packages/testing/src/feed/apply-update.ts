@@ -10,7 +10,7 @@ export interface Update {
   readonly $inc?: Readonly<Record<string, number>>;
 }
 
-interface Edit {
+interface Operation {
   readonly operator: string;
   readonly path: string;
   readonly operand: unknown;
@@ -30,7 +30,7 @@ export function applyUpdate(
   const updated = new Map<string, unknown>();
   const removedFields: string[] = [];
 
-  for (const { operator, path, operand } of editsOf(operators)) {
+  for (const { operator, path, operand } of operationsOf(operators)) {
     const parts = path.split('.');
     const { holder, depth, old } = descend(after, parts);
     const name = parts[depth]!;
@@ -42,7 +42,7 @@ export function applyUpdate(
       continue;
     }
     if (!exists && (old !== undefined || (Array.isArray(holder) && !INDEX.test(name)))) {
-      throw refusal(`cannot reach ${quote(path)}: a value on the way has no such field`);
+      throw invalidUpdate(`cannot reach ${quote(path)}: a value on the way has no such field`);
     }
     const value = operator === '$set' ? copy(operand) : operator === '$inc' ? sum(path, old, operand) : null;
     if (exists && sortKey(value) === sortKey(old)) continue;
@@ -55,26 +55,26 @@ export function applyUpdate(
     if (![...updated.keys()].some((parent) => described.startsWith(`${parent}.`))) updated.set(described, made);
   }
 
-  if (sortKey(after._id) !== sortKey(before._id)) throw refusal('would change _id');
+  if (sortKey(after._id) !== sortKey(before._id)) throw invalidUpdate('would change _id');
   if (updated.size === 0 && removedFields.length === 0) return undefined;
   return { after, update: { updatedFields: Object.fromEntries(updated), removedFields, truncatedArrays: [] } };
 }
 
 /** The operations, sorted by path, which is the order in which a server adds fields. */
-function editsOf(operators: Update): Edit[] {
+function operationsOf(operators: Update): Operation[] {
   checkKeys("A memory feed's update", operators, ['$set', '$unset', '$inc']);
-  const edits = Object.entries(operators).flatMap(([operator, fields = {}]: [string, unknown]) => {
+  const operations = Object.entries(operators).flatMap(([operator, fields = {}]: [string, unknown]) => {
     if (!hasFields(fields)) throw invalidOption(operator, 'an object of field paths', fields);
     return Object.entries(fields).map(([path, operand]) => ({ operator, path, operand }));
   });
-  for (const edit of edits) {
-    if (edit.path.split('.').some((part) => part === '' || part.startsWith('$'))) {
-      throw invalidOption(`Each field of ${edit.operator}`, 'a path of names and indexes', edit.path);
+  for (const operation of operations) {
+    if (operation.path.split('.').some((part) => part === '' || part.startsWith('$'))) {
+      throw invalidOption(`Each field of ${operation.operator}`, 'a path of names and indexes', operation.path);
     }
-    const other = edits.find((each) => each !== edit && `${each.path}.`.startsWith(`${edit.path}.`));
-    if (other) throw refusal(`names both ${quote(edit.path)} and ${quote(other.path)}, which overlap`);
+    const other = operations.find((each) => each !== operation && `${each.path}.`.startsWith(`${operation.path}.`));
+    if (other) throw invalidUpdate(`names both ${quote(operation.path)} and ${quote(other.path)}, which overlap`);
   }
-  return edits.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return operations.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 /**
@@ -94,9 +94,9 @@ function descend(
 
 function sum(path: string, old: unknown = 0, step: unknown): number {
   if (typeof old === 'number' && typeof step === 'number') return old + step;
-  throw refusal(`cannot add ${quote(step)} to ${quote(old)} in ${quote(path)}, as $inc takes plain numbers`);
+  throw invalidUpdate(`cannot add ${quote(step)} to ${quote(old)} in ${quote(path)}, as $inc takes plain numbers`);
 }
 
-function refusal(problem: string): TailraceError {
+function invalidUpdate(problem: string): TailraceError {
   return new TailraceError('INVALID_OPTIONS', `The update ${problem}. Mend it, or use replace().`);
 }

@@ -4,20 +4,20 @@ import { Tagger, type Tagged } from '../values/tagger.js';
 import { needsServer } from './failures.js';
 
 /** For each delivered change, a function that builds it again, unaffected by what a handler has done to it. */
-const makers = new WeakMap<object, () => Change>();
+const builders = new WeakMap<object, () => Change>();
 
 /**
  * Builds a change, and keeps `make` for `originalOf`. Each call of `make` must return an equal change that shares no
  * objects with the others.
  */
-export function remember(make: () => Change): Change {
+export function buildWithOriginal(make: () => Change): Change {
   const change = make();
-  makers.set(change, make);
+  builders.set(change, make);
   return change;
 }
 
 export function originalOf(change: Change<unknown>): Change {
-  const make = makers.get(change);
+  const make = builders.get(change);
   if (make) return make();
   throw new TailraceError('INVALID_OPTIONS', 'The codec takes the very change that was delivered, and not a copy.');
 }
@@ -31,14 +31,14 @@ export function codecOf(feed: string): Codec {
   return {
     bson: noBson,
     expression: noBson,
-    size: (change) => (makers.has(change) ? sizeOf(originalOf(change)) : 0),
+    size: (change) => (builders.has(change) ? sizeOf(originalOf(change)) : 0),
     encode: (change) => JSON.stringify({ feed, change: tagger.tag(originalOf(change)) }),
 
     decode(text) {
       try {
         const encoded = JSON.parse(text) as { feed: string; change: Tagged };
         if (encoded.feed !== feed || !Array.isArray(encoded.change)) throw new RangeError('Not of this feed');
-        return remember(() => tagger.untag(encoded.change) as Change);
+        return buildWithOriginal(() => tagger.untag(encoded.change) as Change);
       } catch (cause) {
         const message = "This text is not a change that this memory feed's encode() made.";
         throw new TailraceError('CORRUPT_RECORD', message, { cause });

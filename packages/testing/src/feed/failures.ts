@@ -1,6 +1,6 @@
 import { TailraceError } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
-import { timeOfKey, type Key } from './position.js';
+import { timeOfToken, type Token } from './position.js';
 
 export function needsServer(what: string): TailraceError {
   return new TailraceError(
@@ -9,10 +9,10 @@ export function needsServer(what: string): TailraceError {
   );
 }
 
-export function historyLost(id: string, since: Key): TailraceError {
+export function historyLost(id: string, since: Token): TailraceError {
   return new TailraceError(
     'HISTORY_LOST',
-    `${quote(id)} needs the changes since ${timeOfKey(since).toISOString()}, and loseHistory() has discarded them. ` +
+    `${quote(id)} needs the changes since ${timeOfToken(since).toISOString()}, and loseHistory() has discarded them. ` +
       "Rebuild with onHistoryLost: 'snapshot', or accept the gap with onHistoryLost: 'skip'.",
   );
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Document, Position, UpdateDescription } from '@tailrace/core';
 import { Wakeup } from '@tailrace/core/internal';
-import { keyAt, prefixOf, type Key } from './position.js';
+import { prefixOf, tokenAt, type Token } from './position.js';
 
 export interface Write {
   readonly type: 'insert' | 'update' | 'replace' | 'delete';
@@ -15,7 +15,7 @@ export interface Write {
 }
 
 export type Event = Write | { readonly type: 'drop'; readonly collection: string };
-export type Entry = Event & { readonly key: Key };
+export type Entry = Event & { readonly token: Token };
 
 /** The memory feed's oplog: every event in commit order, and a clock that never goes back. */
 export class History {
@@ -25,18 +25,18 @@ export class History {
   #entries: Entry[] = [];
   #ms = Date.now();
   #count = 1;
-  #horizon: Key = '';
+  #lostBefore: Token = '';
 
-  get now(): Key {
-    return keyAt(this.#ms, this.#count);
+  get now(): Token {
+    return tokenAt(this.#ms, this.#count);
   }
 
-  positionOf(key: Key): Position {
-    return this.prefix + key;
+  positionOf(token: Token): Position {
+    return this.prefix + token;
   }
 
   /** Advances the clock without an event, as an idle server does. */
-  tick(): Key {
+  tick(): Token {
     // A test may set the clock back.
     this.#ms = Math.max(this.#ms, Date.now());
     this.#count++;
@@ -45,24 +45,24 @@ export class History {
   }
 
   append(event: Event): void {
-    this.#entries.push({ ...event, key: this.tick() });
+    this.#entries.push({ ...event, token: this.tick() });
   }
 
   lose(): void {
     this.#entries = [];
-    this.#horizon = this.tick();
+    this.#lostBefore = this.tick();
   }
 
   /** Whether every event after the token is still here. */
-  reaches(key: Key): boolean {
-    return key >= this.#horizon;
+  reaches(token: Token): boolean {
+    return token >= this.#lostBefore;
   }
 
-  after(key: Key, most = Infinity): Entry[] {
+  after(token: Token, most = Infinity): Entry[] {
     let [low, high] = [0, this.#entries.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
-      if (this.#entries[middle]!.key > key) high = middle;
+      if (this.#entries[middle]!.token > token) high = middle;
       else low = middle + 1;
     }
     return this.#entries.slice(low, low + most);

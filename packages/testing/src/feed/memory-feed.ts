@@ -15,9 +15,9 @@ import { AbortScope, checkChoice, checkKeys } from '@tailrace/core/internal';
 import type { Update } from './apply-update.js';
 import { codecOf } from './codec.js';
 import { Database } from './database.js';
-import { comparePositions, keyOf, timeOfKey } from './position.js';
-import { ownKey, prepare } from './prepare.js';
-import { partitioner } from './share.js';
+import { partitioner } from './partition.js';
+import { comparePositions, timeOfToken, tokenOf } from './position.js';
+import { ownToken, prepare } from './prepare.js';
 import { snapshotsOf } from './snapshots.js';
 import { QUIET_MS, stream } from './stream.js';
 
@@ -49,7 +49,11 @@ export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
   const { history } = database;
 
   const capability = capabilities([
-    offer(Positions, { scope: 'memory', compare: comparePositions, timeOf: (position) => timeOfKey(keyOf(position)) }),
+    offer(Positions, {
+      scope: 'memory',
+      compare: comparePositions,
+      timeOf: (position) => timeOfToken(tokenOf(position)),
+    }),
     offer(Head, {
       read: async () => history.positionOf(history.now),
       reached: (position, head) => comparePositions(position, head) >= 0,
@@ -75,7 +79,7 @@ export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
         definition,
         resumePoint,
         { signal: reading.signal, notify },
-        ownKey(history, definition.id, start),
+        ownToken(history, definition.id, start),
       );
       await consume({ capability, partition, fence, start, draining, signal, items, ack() {} });
     },

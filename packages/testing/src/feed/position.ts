@@ -5,7 +5,7 @@
 import type { Position } from '@tailrace/core';
 import { invalidOption } from '@tailrace/core/internal';
 
-export type Key = string;
+export type Token = string;
 
 const FORM = /^t1\.[0-9a-f]{8}\.([0-9a-f]{24})$/;
 
@@ -15,22 +15,24 @@ export function prefixOf(feed: string): string {
   return `t1.${feed}.`;
 }
 
-export function keyAt(ms: number, count: number): Key {
+export function tokenAt(ms: number, count: number): Token {
   return digits(Math.max(0, ms)) + digits(count);
 }
 
-export function timeOfKey(key: Key): Date {
-  return new Date(parseInt(key.slice(0, 12), 16));
+export { tokenAt as keyAt };
+
+export function timeOfToken(token: Token): Date {
+  return new Date(parseInt(token.slice(0, 12), 16));
 }
 
 /** Throws `INVALID_OPTIONS` if the position is malformed. */
-export function keyOf(position: Position): Key {
-  const key = FORM.exec(position)?.[1];
-  if (key !== undefined) return key;
+export function tokenOf(position: Position): Token {
+  const token = FORM.exec(position)?.[1];
+  if (token !== undefined) return token;
   throw invalidOption('A start', "'now', 'snapshot', a Date or a position from a memory feed", position);
 }
 
 export function comparePositions(a: Position, b: Position): number {
-  const [left, right] = [keyOf(a), keyOf(b)];
+  const [left, right] = [tokenOf(a), tokenOf(b)];
   return left < right ? -1 : left > right ? 1 : 0;
 }

@@ -4,9 +4,9 @@ import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import { historyLost } from './failures.js';
 import type { History } from './history.js';
-import { keyAt, keyOf, type Key } from './position.js';
-import { checkKeyBy } from './share.js';
-import { View } from './view.js';
+import { checkKeyBy } from './partition.js';
+import { tokenAt, tokenOf, type Token } from './position.js';
+import { PartitionView } from './view.js';
 
 const CLOCK_SLACK_MS = 60_000;
 
@@ -28,25 +28,25 @@ export function prepare(history: History, keepsImages: boolean, asked: Definitio
   };
   checkKeyBy(definition);
   // The constructor refuses a filter that needs a server.
-  new View(definition, resumePoint);
+  new PartitionView(definition, resumePoint);
   return { definition, resumePoint };
 }
 
 /** The token of a position. Throws `POSITION_MISMATCH` if the position is from another feed. */
-export function ownKey(history: History, id: string, position: Position): Key {
-  const key = keyOf(position);
-  if (position.startsWith(history.prefix) && key <= history.now) return key;
+export function ownToken(history: History, id: string, position: Position): Token {
+  const token = tokenOf(position);
+  if (position.startsWith(history.prefix) && token <= history.now) return token;
   const message = `The position of ${quote(id)} is from another memory feed. Keep one feed for as long as its store.`;
   throw new TailraceError('POSITION_MISMATCH', message);
 }
 
-function startOf(history: History, { id, start }: Definition): Key {
+function startOf(history: History, { id, start }: Definition): Token {
   if (start === 'now') return history.now;
-  if (typeof start === 'string') return ownKey(history, id, start);
+  if (typeof start === 'string') return ownToken(history, id, start);
   if (start.getTime() > Date.now() + CLOCK_SLACK_MS) throw invalidOption('A start', 'in the past', start);
   // A server counts whole seconds.
-  const key = keyAt(Math.floor(start.getTime() / 1000) * 1000, 0);
-  return key < history.now ? key : history.now;
+  const token = tokenAt(Math.floor(start.getTime() / 1000) * 1000, 0);
+  return token < history.now ? token : history.now;
 }
 
 function imagesOf(keepsImages: boolean, { images, source }: Definition): Images {

@@ -3,8 +3,8 @@ import { splitRequest } from '@tailrace/core/internal';
 import { hex } from '../values/sort-key.js';
 import type { Database } from './database.js';
 import { collectionDropped } from './failures.js';
-import { keyOf } from './position.js';
-import { View } from './view.js';
+import { tokenOf } from './position.js';
+import { PartitionView } from './view.js';
 
 /** A scan's state identifies the last document that it passed. This state sorts before every document. */
 const START = '-';
@@ -15,7 +15,7 @@ export function snapshotsOf(database: Database): Snapshots {
       const version = database.history.tick();
       return { from: database.history.positionOf(version), state: START, version };
     },
-    scan: (request, place) => scan(database, request, place),
+    scan: (request, scanRequest) => scan(database, request, scanRequest),
   };
 }
 
@@ -25,16 +25,16 @@ async function* scan(
   { from, state, positionOf, onProgress }: ScanRequest,
 ): AsyncGenerator<ChangesItem | GapItem> {
   const { definition, resumePoint, context } = splitRequest(request);
-  const view = new View(definition, resumePoint);
-  const version = keyOf(from);
+  const view = new PartitionView(definition, resumePoint);
+  const version = tokenOf(from);
   // A document that is inserted after this is delivered by the stream.
   const all = [...collections]
     .filter(([name]) => view.watches(name))
     .flatMap(([name, documents]) =>
-      [...documents.keys()].map((key) => ({ name, documents, key, place: `${hex(name)}.${key}` })),
+      [...documents.keys()].map((key) => ({ name, documents, key, rowState: `${hex(name)}.${key}` })),
     )
-    .sort((a, b) => (a.place < b.place ? -1 : 1));
-  let passed = all.filter(({ place }) => place <= state).length;
+    .sort((a, b) => (a.rowState < b.rowState ? -1 : 1));
+  let passed = all.filter(({ rowState }) => rowState <= state).length;
   let checked = version;
 
   while (!context.signal.aborted) {
@@ -50,11 +50,11 @@ async function* scan(
     const page = all.slice(passed, passed + definition.snapshot.pageSize);
     if (page.length === 0) return;
     const changes: Change[] = [];
-    for (const { name, documents, key, place } of page) {
+    for (const { name, documents, key, rowState } of page) {
       const document = documents.get(key);
-      if (document && view.hasRow(document)) changes.push(view.row(name, document, from, positionOf(place)));
+      if (document && view.hasRow(document)) changes.push(view.row(name, document, from, positionOf(rowState)));
     }
-    yield { kind: 'changes', changes, position: positionOf(page.at(-1)!.place) };
+    yield { kind: 'changes', changes, position: positionOf(page.at(-1)!.rowState) };
     passed += page.length;
     onProgress(passed, all.length);
   }

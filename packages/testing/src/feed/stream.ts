@@ -1,8 +1,8 @@
 import type { Change, Context, Definition, FeedItem, ResumePoint } from '@tailrace/core';
 import { collectionDropped, historyLost } from './failures.js';
 import type { History } from './history.js';
-import { keyOf, type Key } from './position.js';
-import { View } from './view.js';
+import { tokenOf, type Token } from './position.js';
+import { PartitionView } from './view.js';
 
 /** As often as the real source asks an idle server. */
 export const QUIET_MS = 500;
@@ -14,10 +14,10 @@ export async function* stream(
   definition: Definition,
   resumePoint: ResumePoint,
   { signal, notify }: Context,
-  from: Key,
+  from: Token,
 ): AsyncGenerator<FeedItem> {
   const { id, onHistoryLost, onDrop } = definition;
-  const view = new View(definition, resumePoint);
+  const view = new PartitionView(definition, resumePoint);
   let at = from;
 
   if (history.reaches(at) && !signal.aborted) {
@@ -28,14 +28,14 @@ export async function* stream(
     if (!history.reaches(at)) {
       if (onHistoryLost === 'fail') throw historyLost(id, at);
       // Changes that were written after `subscribe` resolved must still arrive, as long as the history has them.
-      const promised = resumePoint.preparedAt && keyOf(resumePoint.preparedAt);
-      at = promised && history.reaches(promised) ? promised : history.now;
+      const prepared = resumePoint.preparedAt && tokenOf(resumePoint.preparedAt);
+      at = prepared && history.reaches(prepared) ? prepared : history.now;
       notify({ type: 'opened', position: history.positionOf(at) });
       yield { kind: 'gap', reason: 'history-lost', position: history.positionOf(at) };
     } else if (at < history.now) {
       const item = nextItem(history, view, at);
       if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item.collection!);
-      at = keyOf(item.position);
+      at = tokenOf(item.position);
       yield item;
     } else {
       await history.moved.wait(signal, QUIET_MS);
@@ -44,19 +44,19 @@ export async function* stream(
   }
 }
 
-function nextItem(history: History, view: View, from: Key): FeedItem {
+function nextItem(history: History, view: PartitionView, from: Token): FeedItem {
   const entries = history.after(from, SLICE);
   const changes: Change[] = [];
   for (const entry of entries) {
-    const position = history.positionOf(entry.key);
+    const position = history.positionOf(entry.token);
     if (entry.type !== 'drop') {
-      const change = view.change(entry, entry.key, position);
+      const change = view.change(entry, entry.token, position);
       if (change) changes.push(change);
     } else if (view.seesDrop(entry.collection, position)) {
       if (changes.length > 0) return { kind: 'changes', changes, position: changes.at(-1)!.position };
       return { kind: 'gap', reason: 'dropped', collection: entry.collection, position };
     }
   }
-  const end = entries.length < SLICE ? history.now : entries.at(-1)!.key;
+  const end = entries.length < SLICE ? history.now : entries.at(-1)!.token;
   return { kind: 'changes', changes, position: history.positionOf(end) };
 }

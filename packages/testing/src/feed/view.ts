@@ -13,26 +13,25 @@ import { compileFilter, type CompiledFilter } from '@tailrace/filter';
 import { buildChange, eventIdOf } from '../values/build-change.js';
 import { copy } from '../values/copy.js';
 import { sortKey } from '../values/sort-key.js';
-import { remember } from './codec.js';
+import { buildWithOriginal } from './codec.js';
 import { needsServer } from './failures.js';
+import { whereOf, writeFilterOf, type Where, type WriteFilter } from './filter.js';
 import type { Write } from './history.js';
-import { keyOf, timeOfKey, type Key } from './position.js';
-import { selectionOf, type Selection } from './selection.js';
-import { shareOf, wasDropHandled, type Share } from './share.js';
-import { whereOf, type Where } from './where.js';
+import { partitionFilterOf, wasDropHandled, type PartitionFilter } from './partition.js';
+import { timeOfToken, tokenOf, type Token } from './position.js';
 
 /**
  * What one partition sees of the writes and the documents. The constructor throws for a filter that is known to need a
  * server.
  */
-export class View {
+export class PartitionView {
   readonly #definition: Definition;
   readonly #resumePoint: ResumePoint;
   readonly #images: Images;
   readonly #filter: CompiledFilter;
   readonly #where: Where | undefined;
-  readonly #select: Selection;
-  readonly #share: Share;
+  readonly #classify: WriteFilter;
+  readonly #isInPartition: PartitionFilter;
 
   constructor(definition: Definition, resumePoint: ResumePoint) {
     this.#definition = definition;
@@ -41,8 +40,8 @@ export class View {
     this.#filter = compileFilter(definition.filter, { images: this.#images });
     if (definition.filter.pipeline?.length) throw needsServer('filter.pipeline');
     this.#where = whereOf(definition.filter);
-    this.#select = selectionOf(definition.filter, this.#where, this.#images);
-    this.#share = shareOf(definition, resumePoint);
+    this.#classify = writeFilterOf(definition.filter, this.#where, this.#images);
+    this.#isInPartition = partitionFilterOf(definition, resumePoint);
   }
 
   watches(collection: string): boolean {
@@ -53,22 +52,23 @@ export class View {
     return this.watches(collection) && !wasDropHandled(this.#resumePoint, position);
   }
 
-  change(write: Write, key: Key, position: Position): Change | undefined {
-    if (!this.watches(write.collection) || !this.#share((write.after ?? write.before)!, position)) return undefined;
+  change(write: Write, token: Token, position: Position): Change | undefined {
+    if (!this.watches(write.collection) || !this.#isInPartition((write.after ?? write.before)!, position))
+      return undefined;
     const image = this.#imageOf(write);
-    const type = this.#select(write, image);
-    return type && this.#build(type, write, image, { version: key, position, eventId: eventIdOf(position) });
+    const type = this.#classify(write, image);
+    return type && this.#build(type, write, image, { version: token, position, eventId: eventIdOf(position) });
   }
 
   hasRow(document: Document): boolean {
-    return this.#share(document) && (this.#where?.matches(document) ?? true);
+    return this.#isInPartition(document) && (this.#where?.matches(document) ?? true);
   }
 
   /** `from` is the position at which the snapshot began. */
   row(collection: string, document: Document, from: Position, position: Position): Change {
     const eventId = eventIdOf(from, collection, sortKey(document._id));
     return this.#build('snapshot', { collection, id: document._id }, document, {
-      version: keyOf(from),
+      version: tokenOf(from),
       position,
       eventId,
     });
@@ -83,9 +83,9 @@ export class View {
     type: ChangeType,
     { collection, id, before, update }: Pick<Write, 'collection' | 'id' | 'before' | 'update'>,
     image: Document | undefined,
-    { version, position, eventId }: { version: Key; position: Position; eventId: string },
+    { version, position, eventId }: { version: Token; position: Position; eventId: string },
   ): Change {
-    return remember(() =>
+    return buildWithOriginal(() =>
       buildChange({
         type,
         isGone: this.#images === 'latest' && !image,
@@ -94,7 +94,7 @@ export class View {
         document: image && this.#project(image),
         before: before && this.#filter.needsPreImage ? this.#project(before) : undefined,
         update: update && this.#filter.projectUpdate(copy(update)),
-        time: timeOfKey(version),
+        time: timeOfToken(version),
         position,
         version,
         eventId,

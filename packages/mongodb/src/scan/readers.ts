@@ -1,14 +1,19 @@
 import type { Notify, SnapshotSettings } from '@tailrace/core';
 import { AbortScope, backoffDelay, messageOf, sleep } from '@tailrace/core/internal';
-import { troubleOf } from '../server/failure.js';
+import { failureKindOf } from '../server/failure.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { ReplyDeadline } from '../watchdog/reply-deadline.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
+import type { CollectionScan } from './collection-scan.js';
 import { describeSecondary, secondaryPreference } from './member-preference.js';
+import {
+  selectByReadPreference,
+  selectSecondaries,
+  type MemberConnection,
+  type MemberSelector,
+  type ScanMember,
+} from './scan-member.js';
 import type { Direction } from './scan-state.js';
-import { anySeat, type Place, type Seat, type Seating } from './seat.js';
-import { secondarySeats } from './secondary-seats.js';
-import type { Walk } from './walk.js';
 
 const BACKOFF = { min: 50, max: 1000 };
 
@@ -16,16 +21,16 @@ const BACKOFF = { min: 50, max: 1000 };
  * The readers of a scan: one that ascends on the primary, or an ascending and a descending one on secondaries. Each
  * keeps its server from one collection to the next, and selects another if that one fails.
  */
-export class Ends {
+export class ScanReaders {
   readonly #notify: Notify;
   readonly #watchdog: Watchdog;
   readonly #directions: readonly Direction[];
-  readonly #seating: Seating;
+  readonly #selectMember: MemberSelector;
   /** Names the kind of server that is read, for messages. */
-  readonly #member: string;
-  readonly #seats = new Map<Direction, Seat>();
+  readonly #memberKind: string;
+  readonly #members = new Map<Direction, ScanMember>();
   readonly #waiting = new Set<Direction>();
-  readonly #leaving = new Set<Promise<void>>();
+  readonly #releasing = new Set<Promise<void>>();
   readonly #deadline: ReplyDeadline;
   /**
    * The longest wait for a reply since the last complete page. The last wait alone would mislead, because a page's end
@@ -37,26 +42,30 @@ export class Ends {
     this.#watchdog = watchdog;
     this.#deadline = new ReplyDeadline(watchdog.timeoutMs);
     this.#notify = notify;
-    const twoEnded = readFrom === 'secondaries';
-    this.#directions = twoEnded ? ['ascending', 'descending'] : ['ascending'];
-    this.#member = twoEnded ? describeSecondary(db.readPreference) : 'primary';
-    this.#seating =
-      twoEnded && !deployment.sharded
-        ? secondarySeats(db)
-        : anySeat(db, twoEnded ? secondaryPreference(db) : 'primary');
+    const isTwoWay = readFrom === 'secondaries';
+    this.#directions = isTwoWay ? ['ascending', 'descending'] : ['ascending'];
+    this.#memberKind = isTwoWay ? describeSecondary(db.readPreference) : 'primary';
+    this.#selectMember =
+      isTwoWay && !deployment.sharded
+        ? selectSecondaries(db)
+        : selectByReadPreference(db, isTwoWay ? secondaryPreference(db) : 'primary');
   }
 
   /**
    * Starts the readers, which run until the collection is read or `signal` is aborted. `beforePage` is awaited before
    * each page.
    */
-  drive(walk: Walk, onSeat: (seat: Seat, signal: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void>[] {
+  start(
+    scan: CollectionScan,
+    beforePage: (member: ScanMember, signal: AbortSignal) => Promise<void>,
+    signal: AbortSignal,
+  ): Promise<void>[] {
     return this.#directions.map(async (direction) => {
       let attempt = 0;
-      while (!walk.complete && !signal.aborted) {
-        const reason = await this.#attempt(direction, signal, async (seat, reading) => {
-          await onSeat(seat, reading);
-          if ((await walk.step(direction, seat, reading)) !== 'read') return;
+      while (!scan.complete && !signal.aborted) {
+        const reason = await this.#attempt(direction, signal, async (member, reading) => {
+          await beforePage(member, reading);
+          if ((await scan.step(direction, member, reading)) !== 'read') return;
           this.#deadline.progressed(this.#waitedMs);
           this.#waitedMs = 0;
         });
@@ -73,8 +82,8 @@ export class Ends {
 
   /** Never rejects, but may wait a long time for a dead server. */
   async close(): Promise<void> {
-    for (const direction of this.#directions) this.#leave(direction);
-    await Promise.all(this.#leaving);
+    for (const direction of this.#directions) this.#release(direction);
+    await Promise.all(this.#releasing);
   }
 
   /**
@@ -84,27 +93,27 @@ export class Ends {
   async #attempt(
     direction: Direction,
     signal: AbortSignal,
-    read: (seat: Seat, signal: AbortSignal) => Promise<void>,
+    read: (member: ScanMember, signal: AbortSignal) => Promise<void>,
   ): Promise<string | undefined> {
-    let seat = this.#seats.get(direction);
+    let member = this.#members.get(direction);
     try {
-      if (!seat) {
+      if (!member) {
         if (this.#deadline.silences > 0 && this.#directions.length === 1) await this.#watchdog.findLiveSocket(signal);
-        const found = await this.#watchdog.ask(signal, this.#seating);
-        if ('reason' in found) return `The snapshot waits for a ${this.#member}: ${found.reason}`;
-        this.#seats.set(direction, (seat = this.#watched(found)));
-        if (seat.host) this.#notify({ type: 'snapshot-member', end: direction, host: seat.host });
+        const found = await this.#watchdog.ask(signal, this.#selectMember);
+        if ('reason' in found) return `The snapshot waits for a ${this.#memberKind}: ${found.reason}`;
+        this.#members.set(direction, (member = this.#watched(found)));
+        if (member.host) this.#notify({ type: 'snapshot-member', end: direction, host: member.host });
       }
-      if (seat.host) this.#waiting.delete(direction);
-      using reading = new AbortScope(signal, seat.lost);
-      await read(seat, reading.signal);
+      if (member.host) this.#waiting.delete(direction);
+      using reading = new AbortScope(signal, member.lost);
+      await read(member, reading.signal);
       this.#waiting.delete(direction);
       return undefined;
     } catch (error) {
       if (signal.aborted) return undefined;
-      if (!seat?.lost?.aborted && troubleOf(error) !== 'transient') throw error;
-      this.#leave(direction);
-      return `The snapshot waits for a ${this.#member}: ${messageOf(error)}`;
+      if (!member?.lost?.aborted && failureKindOf(error) !== 'transient') throw error;
+      this.#release(direction);
+      return `The snapshot waits for a ${this.#memberKind}: ${messageOf(error)}`;
     }
   }
 
@@ -112,12 +121,12 @@ export class Ends {
    * Puts the connection's reads under the watchdog. A direct connection notices the loss of its own member, so its
    * reads are not aborted when the primary changes.
    */
-  #watched(place: Place): Seat {
+  #watched(connection: MemberConnection): ScanMember {
     const watchdog = this.#watchdog;
-    const ask: Seat['ask'] = async (signal, read) => {
+    const ask: ScanMember['ask'] = async (signal, read) => {
       const began = performance.now();
       try {
-        const reply = await watchdog[place.host ? 'within' : 'ask'](signal, read, this.#deadline.silences);
+        const reply = await watchdog[connection.host ? 'within' : 'ask'](signal, read, this.#deadline.silences);
         this.#waitedMs = Math.max(this.#waitedMs, performance.now() - began);
         return reply;
       } catch (error) {
@@ -125,15 +134,15 @@ export class Ends {
         throw error;
       }
     };
-    return { ...place, ask };
+    return { ...connection, ask };
   }
 
-  #leave(direction: Direction): void {
-    const leaving = this.#seats
+  #release(direction: Direction): void {
+    const releasing = this.#members
       .get(direction)
-      ?.leave()
-      .finally(() => this.#leaving.delete(leaving!));
-    if (leaving) this.#leaving.add(leaving);
-    this.#seats.delete(direction);
+      ?.release()
+      .finally(() => this.#releasing.delete(releasing!));
+    if (releasing) this.#releasing.add(releasing);
+    this.#members.delete(direction);
   }
 }

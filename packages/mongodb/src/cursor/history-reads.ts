@@ -3,7 +3,7 @@
 import type { Document } from '@tailrace/core';
 import { closePinnedConnection, onAbort } from '@tailrace/core/internal';
 import type { Collection, Db } from 'mongodb';
-import { compareTimes, timeOfKey, type Key, type Time } from '../position/key.js';
+import { compareTimes, timeOfToken, type Time, type Token } from '../position/token.js';
 import { killOrphans, mayHaveLostKill } from '../server/orphans.js';
 import { readNow } from '../server/probe.js';
 import { MAJORITY_READ } from '../server/read-options.js';
@@ -38,8 +38,8 @@ export async function* repliesFrom(
     for (;;) {
       signal.throwIfAborted();
       const event = await changes.tryNext();
-      const token = (event?._id ?? changes.resumeToken) as { _data: Key } | null | undefined;
-      yield { time: token ? timeOfKey(token._data) : undefined, hasEvent: event !== null };
+      const token = (event?._id ?? changes.resumeToken) as { _data: Token } | null | undefined;
+      yield { time: token ? timeOfToken(token._data) : undefined, hasEvent: event !== null };
     }
   } finally {
     await changes.close().catch(() => {});

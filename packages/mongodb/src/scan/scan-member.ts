@@ -1,20 +1,43 @@
 import type { Document } from '@tailrace/core';
 import { abortable, messageOf, quote } from '@tailrace/core/internal';
-import type { Db } from 'mongodb';
+import type { Db, ReadPreference } from 'mongodb';
 import { directClient } from '../server/direct-client.js';
-import { troubleOf } from '../server/failure.js';
+import { failureKindOf } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
 import { eligibleMembers, restrictsMembers, type Member } from './member-preference.js';
-import type { Place, Seating } from './seat.js';
+
+/** Where one reader of a scan sends its queries. */
+export interface MemberConnection {
+  readonly db: Db;
+  readonly readPreference: 'primary' | 'secondary' | ReadPreference;
+  /** Set for a direct connection to one member of a replica set. */
+  readonly host?: string;
+  /** Aborted when that member must no longer be read. */
+  readonly lost?: AbortSignal;
+  release(): Promise<void>;
+}
+
+export interface ScanMember extends MemberConnection {
+  /** Waits for one reply, under the watchdog. */
+  readonly ask: <T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+}
+
+/** Selects a server for a reader, or says why none is available now. */
+export type MemberSelector = (signal: AbortSignal) => Promise<MemberConnection | { readonly reason: string }>;
+
+/** Leaves the choice of a server to the driver or the router, for each query. */
+export function selectByReadPreference(db: Db, readPreference: ScanMember['readPreference']): MemberSelector {
+  return async () => ({ db, readPreference, release: async () => {} });
+}
 
 /**
  * Selects a different secondary of the replica set for each reader. A read preference cannot name a member, so each
  * reader gets a direct connection of its own.
  */
-export function secondarySeats(db: Db): Seating {
+export function selectSecondaries(db: Db): MemberSelector {
   const taken = new Set<string>();
   /** When each member was last released. A member that has failed recently is tried last. */
-  const leftAt = new Map<string, number>();
+  const releasedAt = new Map<string, number>();
 
   return async (signal) => {
     const hello = await db.command({ hello: 1 }, { ...READ, readPreference: 'primaryPreferred', signal });
@@ -24,16 +47,16 @@ export function secondarySeats(db: Db): Seating {
     const hosts = isRestricted ? await preferredOf(db, others, hello, signal) : others;
     if (isRestricted && hosts.length === 0) return { reason: 'none of those that answer does' };
     let reason = taken.size > 0 ? 'no other secondary is free' : 'the replica set has no secondary';
-    for (const host of hosts.sort((a, b) => (leftAt.get(a) ?? 0) - (leftAt.get(b) ?? 0))) {
+    for (const host of hosts.sort((a, b) => (releasedAt.get(a) ?? 0) - (releasedAt.get(b) ?? 0))) {
       if (taken.has(host)) continue;
       taken.add(host);
       try {
-        return await seatOn(db, host, signal, () => {
+        return await connectToSecondary(db, host, signal, () => {
           taken.delete(host);
-          leftAt.set(host, performance.now());
+          releasedAt.set(host, performance.now());
         });
       } catch (error) {
-        if (signal.aborted || troubleOf(error) === 'fatal') throw error;
+        if (signal.aborted || failureKindOf(error) === 'fatal') throw error;
         reason = `${quote(host)} cannot be read as a secondary (${messageOf(error)})`;
       }
     }
@@ -58,7 +81,7 @@ async function preferredOf(db: Db, hosts: readonly string[], seed: Document, sig
         const hello = await abortable(client.db('admin').command({ hello: 1 }), signal);
         return hello.secondary === true ? [memberOf(host, hello)] : [];
       } catch (error) {
-        if (signal.aborted || troubleOf(error) === 'fatal') throw error;
+        if (signal.aborted || failureKindOf(error) === 'fatal') throw error;
         return [];
       } finally {
         await client.close().catch(() => {});
@@ -71,11 +94,16 @@ async function preferredOf(db: Db, hosts: readonly string[], seed: Document, sig
   return eligibleMembers(secondaries, db.readPreference, { newestWriteMs, heartbeatMs }).map(({ host }) => host);
 }
 
-async function seatOn(db: Db, host: string, signal: AbortSignal, onLeft: () => void): Promise<Place> {
+async function connectToSecondary(
+  db: Db,
+  host: string,
+  signal: AbortSignal,
+  onReleased: () => void,
+): Promise<MemberConnection> {
   const client = directClient(db.client, host);
   const lost = new AbortController();
-  const leave = async () => {
-    onLeft();
+  const release = async () => {
+    onReleased();
     await client.close().catch(() => {});
   };
   // A direct connection, and an open cursor, would silently go on reading from a member that has become primary.
@@ -87,9 +115,9 @@ async function seatOn(db: Db, host: string, signal: AbortSignal, onLeft: () => v
   try {
     const hello = await abortable(client.db('admin').command({ hello: 1 }), signal);
     if (hello.secondary !== true) throw new Error('it is in another state');
-    return { db: client.db(db.databaseName), readPreference: 'secondary', host, lost: lost.signal, leave };
+    return { db: client.db(db.databaseName), readPreference: 'secondary', host, lost: lost.signal, release };
   } catch (error) {
-    await leave();
+    await release();
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import type { Context } from '@tailrace/core';
 import { backoffDelay, sleep, waitAtMost } from '@tailrace/core/internal';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
-import { refusalOf, troubleOf } from './failure.js';
+import { failureKindOf, refusalOf } from './failure.js';
 
 const BACKOFF = { min: 50, max: 5000 };
 const CLEAN_UP_MS = 1000;
@@ -12,7 +12,7 @@ const READY_MS = 5000;
  * The backoff before the next attempt. The time that the failed attempt took counts towards it, so that an attempt is
  * already waiting when a new primary is elected.
  */
-export function delayAfter(attempt: number, beganAt: number): number {
+export function retryDelayMs(attempt: number, beganAt: number): number {
   return Math.max(
     BACKOFF.min,
     Math.round(backoffDelay(attempt, BACKOFF, Math.random()) - (performance.now() - beganAt)),
@@ -20,7 +20,7 @@ export function delayAfter(attempt: number, beganAt: number): number {
 }
 
 /** Retries a read through elections, network errors and silence, until the signal is aborted. */
-export async function patiently<T>(
+export async function readWithRetry<T>(
   watchdog: Watchdog,
   { signal, notify }: Context,
   read: (signal: AbortSignal) => Promise<T>,
@@ -36,12 +36,27 @@ export async function patiently<T>(
       // Let an aborted read close its cursor first, since the caller's next step may be to close the client.
       if (signal.aborted && reading) await waitAtMost(CLEAN_UP_MS, reading);
       signal.throwIfAborted();
-      if (troubleOf(error) !== 'transient') throw error;
+      if (failureKindOf(error) !== 'transient') throw error;
       if (reading && isSilence(error)) silences++;
-      const delayMs = delayAfter(attempt, beganAt);
+      const delayMs = retryDelayMs(attempt, beganAt);
       notify({ type: 'source-retrying', attempt, delayMs, error });
       await sleep(delayMs, signal);
     }
+  }
+}
+
+/** Like `readWithRetry`, but an error that is not transient is thrown as what `toError` makes of it. */
+export async function readOrFail<T>(
+  watchdog: Watchdog,
+  context: Context,
+  read: (signal: AbortSignal) => Promise<T>,
+  toError: (cause: unknown) => Error,
+): Promise<T> {
+  try {
+    return await readWithRetry(watchdog, context, read);
+  } catch (error) {
+    context.signal.throwIfAborted();
+    throw toError(error);
   }
 }
 

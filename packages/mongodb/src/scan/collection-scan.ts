@@ -9,8 +9,8 @@ import { Wakeup } from '@tailrace/core/internal';
 import { DocumentBuffer } from '../bson/document-buffer.js';
 import { idOf, surelyDiffer, type Id } from './id.js';
 import type { Page, Pages } from './pages.js';
-import type { Direction, Frontiers } from './scan-state.js';
-import type { Seat } from './seat.js';
+import type { ScanMember } from './scan-member.js';
+import type { Direction, ScanBounds } from './scan-state.js';
 
 /** A reader may be ahead of the consumer by one batch with rows, or by this many batches in which nothing matched. */
 const MOST_EMPTY = 4;
@@ -31,7 +31,7 @@ export interface Layout {
   readonly collated: boolean;
 }
 
-export class Walk {
+export class CollectionScan {
   readonly #pages: Pages;
   readonly #layout: Layout;
   readonly #changed = new Wakeup();
@@ -39,11 +39,11 @@ export class Walk {
   readonly #spare: DocumentBuffer[] = [];
   #taken: Batch | undefined;
   /** How far the readers have read, which is ahead of what has been delivered. */
-  readonly #read: Frontiers;
-  readonly #claims: Partial<Record<Direction, Id | typeof REST>> = {};
+  readonly #read: ScanBounds;
+  readonly #claims: Partial<Record<Direction, Id | typeof REMAINDER>> = {};
   #complete = false;
 
-  constructor(pages: Pages, { ascending, descending }: Frontiers, layout: Layout) {
+  constructor(pages: Pages, { ascending, descending }: ScanBounds, layout: Layout) {
     this.#pages = pages;
     this.#layout = layout;
     this.#read = { ascending, descending };
@@ -66,7 +66,7 @@ export class Walk {
    * The id from which a scan can resume after this row. It is `undefined` if the next row may have an equal id, which
    * resuming would skip.
    */
-  markOf({ rows, last }: Batch, index: number): Id | undefined {
+  boundAfter({ rows, last }: Batch, index: number): Id | undefined {
     const id = idOf(rows.at(index));
     if (!this.#layout.sharded) return id;
     const isSafe = index + 1 === rows.length ? last : surelyDiffer(id, idOf(rows.at(index + 1)), this.#layout.collated);
@@ -74,23 +74,23 @@ export class Walk {
   }
 
   /** Reads one page in that direction, or waits for the other reader to move. */
-  async step(direction: Direction, seat: Seat, signal: AbortSignal): Promise<'read' | void> {
+  async step(direction: Direction, member: ScanMember, signal: AbortSignal): Promise<'read' | void> {
     const other = direction === 'ascending' ? 'descending' : 'ascending';
     signal.throwIfAborted();
     const far = this.#claims[other] ?? this.#read[other];
     if (this.#complete) return;
-    if (far === REST) return this.#changed.wait(signal);
+    if (far === REMAINDER) return this.#changed.wait(signal);
     const between = { ...this.#read, [other]: far };
-    const through = await this.#pages.boundary(seat, direction, between, signal);
+    const through = await this.#pages.boundary(member, direction, between, signal);
     // The other reader has moved meanwhile, perhaps into this page.
     if (this.#complete || far !== (this.#claims[other] ?? this.#read[other])) return;
     if (through === undefined && this.#claims[other] !== undefined) return this.#changed.wait(signal);
 
-    this.#claims[direction] = through ?? REST;
+    this.#claims[direction] = through ?? REMAINDER;
     try {
       // Wait for the consumer only after the page's end has been found, so that the two overlap.
-      await this.#room(direction, signal);
-      await this.#readPage(seat, { direction, between, through }, signal);
+      await this.#waitForConsumer(direction, signal);
+      await this.#readPage(member, { direction, between, through }, signal);
       if (through === undefined) this.#complete = true;
       return 'read';
     } finally {
@@ -99,22 +99,22 @@ export class Walk {
     }
   }
 
-  async #readPage(seat: Seat, page: Page, signal: AbortSignal): Promise<void> {
+  async #readPage(member: ScanMember, page: Page, signal: AbortSignal): Promise<void> {
     const { direction, through } = page;
     let matched = 0;
-    for await (const { rows, last } of this.#pages.read(seat, page, signal)) {
+    for await (const { rows, last } of this.#pages.read(member, page, signal)) {
       matched += rows.length;
       const unmatched = Math.max(0, this.#pages.size - matched);
       const pageEnd = last && through !== undefined ? { id: through, unmatched } : undefined;
       const batch = { direction, rows: (this.#spare.pop() ?? new DocumentBuffer()).fill(rows), last, pageEnd };
-      this.#read[direction] = pageEnd?.id ?? this.#lastMark(batch) ?? this.#read[direction];
+      this.#read[direction] = pageEnd?.id ?? this.#lastBound(batch) ?? this.#read[direction];
       this.#queue.push(batch);
       this.#changed.wake();
-      if (!last) await this.#room(direction, signal);
+      if (!last) await this.#waitForConsumer(direction, signal);
     }
   }
 
-  async #room(direction: Direction, signal: AbortSignal): Promise<void> {
+  async #waitForConsumer(direction: Direction, signal: AbortSignal): Promise<void> {
     for (;;) {
       signal.throwIfAborted();
       const queued = this.#queue.filter((batch) => batch.direction === direction);
@@ -123,11 +123,12 @@ export class Walk {
     }
   }
 
-  #lastMark(batch: Batch): Id | undefined {
-    let mark;
-    for (let index = batch.rows.length - 1; index >= 0 && mark === undefined; index--) mark = this.markOf(batch, index);
-    return mark;
+  #lastBound(batch: Batch): Id | undefined {
+    let bound;
+    for (let index = batch.rows.length - 1; index >= 0 && bound === undefined; index--)
+      bound = this.boundAfter(batch, index);
+    return bound;
   }
 }
 
-const REST = Symbol('all that is left');
+const REMAINDER = Symbol('all that is left');

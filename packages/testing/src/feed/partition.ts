@@ -8,9 +8,12 @@ import { originalOf } from './codec.js';
 import { comparePositions } from './position.js';
 
 /** Whether this partition must deliver a document, or its change at `position`. */
-export type Share = (document: Document, position?: Position) => boolean;
+export type PartitionFilter = (document: Document, position?: Position) => boolean;
 
-export function shareOf({ keyBy = '_id' }: Definition, { partition, handled = [] }: ResumePoint): Share {
+export function partitionFilterOf(
+  { keyBy = '_id' }: Definition,
+  { partition, handled = [] }: ResumePoint,
+): PartitionFilter {
   if (partition.count === 1 && handled.length === 0) return () => true;
   return (document, position) => {
     const hash = hashOf(valueAt(document, keyBy));
