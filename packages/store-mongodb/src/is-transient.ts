@@ -2,11 +2,14 @@ import { classifyMongoError } from '@tailrace/core';
 import { mongoCodeOf } from '@tailrace/core/internal';
 
 const MAX_TIME_EXPIRED = 50;
-/** The handler's writes are too large for the oplog, a document or the cache, or it has outlasted the transaction. */
-const HANDLERS_EXCESS = new Set([257, 10334, 388, 290]);
+/**
+ * Error codes that the handler is to blame for: its writes are too large for the oplog, a document or the cache, or it
+ * ran for longer than a transaction may.
+ */
+const HANDLER_FAULTS = new Set([257, 10334, 388, 290]);
 const DEEPEST_CAUSE = 16;
 
-const ofTheStore = new WeakSet<object>();
+const storeFailures = new WeakSet<object>();
 
 interface Failure {
   readonly name?: unknown;
@@ -14,18 +17,24 @@ interface Failure {
   readonly cause?: unknown;
 }
 
-/** For the error of the store's own write or commit, which says nothing about a change whatever its code is. */
-export function markAsStores(error: unknown): never {
-  if (error instanceof Object && !HANDLERS_EXCESS.has(mongoCodeOf(error))) ofTheStore.add(error);
+/**
+ * Marks and rethrows an error of the store's own write or commit. Unless the handler caused it, such an error says
+ * nothing about the change, so it counts as transient whatever its code is.
+ */
+export function markAsStoreFailure(error: unknown): never {
+  if (error instanceof Object && !HANDLER_FAULTS.has(mongoCodeOf(error))) storeFailures.add(error);
   throw error;
 }
 
-/** Whether a transaction has failed by trouble of MongoDB's. It looks into what a handler has wrapped. */
+/**
+ * Whether MongoDB, and not the handler, made a transaction fail. It follows `cause`, since a handler may wrap an error.
+ */
 export function isTransient(error: unknown): boolean {
   try {
     let link = error as Failure | undefined;
     for (let depth = 0; link && depth < DEEPEST_CAUSE; depth++, link = link.cause as Failure | undefined) {
-      if (ofTheStore.has(link) || (classifyMongoError(link) === 'transient' && !isHandlersDeadline(link))) return true;
+      if (storeFailures.has(link) || (classifyMongoError(link) === 'transient' && !isHandlersDeadline(link)))
+        return true;
     }
   } catch {
     // A handler may throw anything, also a value whose getters throw.
@@ -33,7 +42,7 @@ export function isTransient(error: unknown): boolean {
   return false;
 }
 
-/** A statement that outlasts its own `maxTimeMS` or `timeoutMS` may do so at every attempt. */
+/** A statement that exceeds its own `maxTimeMS` or `timeoutMS` may do so on every attempt, so that is not transient. */
 function isHandlersDeadline(error: Failure): boolean {
   const isDeadline = mongoCodeOf(error) === MAX_TIME_EXPIRED || error.name === 'MongoOperationTimeoutError';
   return isDeadline && !error.errorLabels?.length;

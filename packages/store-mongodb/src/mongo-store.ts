@@ -1,5 +1,11 @@
-import { classifyMongoError, TailraceError, wrappable } from '@tailrace/core';
-import type { MongoErrorKind, StoreRecord, TransactionalStore } from '@tailrace/core';
+import {
+  classifyMongoError,
+  TailraceError,
+  wrappable,
+  type MongoErrorKind,
+  type StoreRecord,
+  type TransactionalStore,
+} from '@tailrace/core';
 import {
   checkKeys,
   guardCursor,
@@ -10,12 +16,13 @@ import {
   quote,
   readFirst,
 } from '@tailrace/core/internal';
-import type { ClientSession, Db } from 'mongodb';
-import { CallLimit } from './call-limit.js';
-import { isTransient, markAsStores } from './is-transient.js';
+import type { ClientSession, Db, InsertOneOptions } from 'mongodb';
+import { CallDeadline } from './deadlines.js';
+import { writeSignal } from './driver-internals/write-signal.js';
+import { isTransient, markAsStoreFailure } from './is-transient.js';
 import { Transactions, type MongoTransaction } from './transactions.js';
 
-/** The driver's `Db`, by its shape, so that one from another copy of the driver fits. */
+/** The driver's `Db`. It is described by its shape, so that a `Db` from another copy of the driver fits. */
 export interface DbLike {
   readonly databaseName: string;
   collection(...args: never[]): unknown;
@@ -32,19 +39,16 @@ interface Row {
   value: string;
 }
 
-/** The driver heeds a `signal` on writes too, though its types do not say so. */
-type Within = { session?: ClientSession; signal?: AbortSignal };
-
 const NOT_A_REPLICA_SET = 123;
 const DUPLICATE_KEY = 11000;
 const PERMANENT = new Set<MongoErrorKind>(['invalid', 'unsupported', 'client-closed']);
-/** A collection with a collation of its own would otherwise take two keys for one. */
+/** If the collection has a default collation, two different keys could otherwise compare as equal. */
 const EXACT = { collation: { locale: 'simple' } };
 const MAJORITY_WAIT_MS = 10_000;
 /** A majority read can be stale on a primary that does not yet know that it has been replaced. */
 const LINEARIZABLE = { readConcern: { level: 'linearizable' }, maxTimeMS: MAJORITY_WAIT_MS } as const;
 
-/** One document for each record. The client stays the caller's: it is never closed here. */
+/** Stores each record as one document. The client belongs to the caller, and the store never closes it. */
 export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): TransactionalStore<MongoTransaction> {
   if (typeof database?.databaseName !== 'string' || typeof database.collection !== 'function') {
     throw new TailraceError('INVALID_OPTIONS', "mongoStore() takes a database, such as client.db('shop').");
@@ -59,7 +63,7 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     readConcern: { level: 'majority' },
     writeConcern: { w: 'majority', wtimeoutMS: MAJORITY_WAIT_MS },
     raw: false,
-    // Otherwise a count in a reply would be an object, and every write would look like a conflict.
+    // Without these, a count in a reply could be an object, and every write would look like a conflict.
     promoteValues: true,
     promoteLongs: true,
     useBigInt64: false,
@@ -78,8 +82,8 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
   }
 
   async function find(_id: string): Promise<Row | undefined> {
-    using limit = new CallLimit();
-    const options = { ...EXACT, signal: limit.signal };
+    using deadline = new CallDeadline();
+    const options = { ...EXACT, signal: deadline.signal };
     try {
       return await readFirst(rows.find({ _id }, { ...options, ...LINEARIZABLE }));
     } catch (error) {
@@ -89,9 +93,9 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     }
   }
 
-  async function create(row: Row, within: Within): Promise<boolean> {
+  async function create(row: Row, writeOptions: InsertOneOptions): Promise<boolean> {
     try {
-      await rows.insertOne(row, within);
+      await rows.insertOne(row, writeOptions);
       return true;
     } catch (error) {
       if (mongoCodeOf(error) === DUPLICATE_KEY) return false;
@@ -105,13 +109,13 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
   }
 
   async function put({ key, revision, value }: StoreRecord, expected: string | undefined, session?: ClientSession) {
-    using limit = new CallLimit();
-    const within: Within = session ? { session } : { signal: limit.signal };
-    if (expected === undefined) return await create({ _id: key, revision, value }, within).catch(translate);
+    using deadline = new CallDeadline();
+    const writeOptions = session ? { session } : writeSignal(deadline.signal);
+    if (expected === undefined) return await create({ _id: key, revision, value }, writeOptions).catch(translate);
     const update = rows.updateOne(
       { _id: key, revision: expected },
       { $set: { revision, value } },
-      { ...EXACT, ...within },
+      { ...EXACT, ...writeOptions },
     );
     return (await update.catch(translate)).matchedCount === 1;
   }
@@ -123,12 +127,12 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
   }
 
   async function* findWhere(_id: object, projection?: { value: 0 }): AsyncGenerator<Row> {
-    using limit = new CallLimit();
+    using deadline = new CallDeadline();
     try {
-      const cursor = rows.find({ _id }, { ...EXACT, projection, signal: limit.signal });
+      const cursor = rows.find({ _id }, { ...EXACT, projection, signal: deadline.signal });
       await using _ = guardCursor(cursor);
       for await (const row of cursor) {
-        limit.extend();
+        deadline.extend();
         yield row;
       }
     } catch (error) {
@@ -151,31 +155,31 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
 
     async delete(key, expected) {
       await transactions.endAbandoned(key).catch(translate);
-      using limit = new CallLimit();
-      const options = { ...EXACT, signal: limit.signal };
+      using deadline = new CallDeadline();
+      const options = { ...EXACT, ...writeSignal(deadline.signal) };
       return (await rows.deleteOne({ _id: key, revision: expected }, options).catch(translate)).deletedCount === 1;
     },
 
     async deleteMany(records) {
       for (const { key } of records) await transactions.endAbandoned(key).catch(translate);
       if (records.length === 0) return;
-      using limit = new CallLimit();
+      using deadline = new CallDeadline();
       const each = records.map(({ key, revision }) => ({ _id: key, revision }));
-      const options = { ...EXACT, signal: limit.signal };
+      const options = { ...EXACT, ...writeSignal(deadline.signal) };
       await rows.deleteMany({ $or: each }, options).catch(translate);
     },
 
     transaction: (work, { key }) =>
-      transactions.run(key, async (transaction, limit) =>
+      transactions.run(key, async (transaction, deadlines) =>
         work(transaction, (record, expected) =>
-          limit.wait(put(record, expected, transaction.session)).catch(markAsStores),
+          deadlines.wait(put(record, expected, transaction.session)).catch(markAsStoreFailure),
         ),
       ),
 
     checkTransactions: () => transactions.checkSupport().catch(translate),
     endTransactions: (key) => transactions.endAll(key).catch(translate),
 
-    // A linearizable read waits for the journal, which can take 100 ms for each key.
+    // This is one majority read. A linearizable read waits for the journal, which can take 100 ms for each key.
     async getMany(keys) {
       const records = [];
       for await (const row of findWhere({ $in: keys })) records.push(recordOf(row));

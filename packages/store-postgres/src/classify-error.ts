@@ -1,8 +1,9 @@
 import { fieldOf } from '@tailrace/core/internal';
+import { CLIENT_PHRASES } from './driver-internals/pg.js';
 
 /**
  * - `conflict`: the transaction lost to another, and may succeed when it is repeated.
- * - `unavailable`: the server, a pooler or the link to them is in trouble, whatever the statement was.
+ * - `unavailable`: the server, a pooler or the network has failed, whatever the statement was.
  * - `idle`: the transaction was ended because its client sent nothing for too long.
  * - `aborted`: an earlier statement of the transaction has failed.
  * - `refused`: a login failed, or a right is missing.
@@ -19,7 +20,7 @@ export type PostgresErrorKind =
   | 'invalid'
   | 'unknown';
 
-/** From the manual's appendix "PostgreSQL Error Codes". A whole code goes before its class, the first two characters. */
+/** From the manual's appendix "PostgreSQL Error Codes". A whole code overrides its class, the first two characters. */
 const SQL_STATES = new Map<string, PostgresErrorKind>([
   ['08', 'unavailable'], // connection exception
   ['08P01', 'unknown'], // protocol_violation, as for a statement with too few parameters
@@ -56,12 +57,13 @@ const SQL_STATES = new Map<string, PostgresErrorKind>([
   ['XX002', 'unavailable'], // index_corrupted
 ]);
 
-type Phrases = readonly (readonly [phrase: string, kind: PostgresErrorKind])[];
-
 /** PgBouncer gives all of its own errors this code, so only the text tells them apart. */
 const POOLER_STATE = '08P01';
-/** Any other, such as "server conn crashed?" or "query_wait_timeout", means that it has no server to offer. */
-const POOLER_PHRASES: Phrases = [
+/**
+ * Any other message, such as "server conn crashed?" or "query_wait_timeout", means that PgBouncer has no server to
+ * offer.
+ */
+const POOLER_PHRASES: readonly (readonly [phrase: string, kind: PostgresErrorKind])[] = [
   ['authentication failed', 'refused'],
   ['login rejected', 'refused'],
   ['no such user', 'refused'],
@@ -75,15 +77,6 @@ const POOLER_PHRASES: Phrases = [
   ['unsupported startup parameter', 'invalid'],
   ['not allowed in statement pooling mode', 'invalid'],
   ['idle transaction timeout', 'idle'],
-];
-
-/** `pg` gives its own errors no code. These are how their messages begin. */
-const CLIENT_PHRASES: Phrases = [
-  ['SASL: ', 'refused'],
-  ['Query read timeout', 'unavailable'],
-  ['Client has encountered a connection error and is not queryable', 'invalid'],
-  ['Client was closed and is not queryable', 'invalid'],
-  ['Cannot use a pool after calling end', 'invalid'],
 ];
 
 const SQL_STATE = /^[0-9A-Z]{5}$/;
@@ -100,7 +93,8 @@ export function classifyPostgresError(error: unknown): PostgresErrorKind {
   if (code === POOLER_STATE && fieldOf(error, 'routine') === undefined) {
     return POOLER_PHRASES.find(([phrase]) => text.includes(phrase))?.[1] ?? 'unavailable';
   }
-  // Other services have codes of five digits too, and a handler may throw one. So a class alone is not enough.
+  // A handler may throw another service's error, whose code can also have five digits. So a code's class counts only if
+  // the error has PostgreSQL's `severity` field.
   const isFromServer = fieldOf(error, 'severity') !== undefined;
   return SQL_STATES.get(code) ?? (isFromServer ? SQL_STATES.get(code.slice(0, 2)) : undefined) ?? 'unknown';
 }

@@ -1,5 +1,4 @@
 export { classifyPostgresError, type PostgresErrorKind } from './classify-error.js';
-export type { PostgresPoolLike, PostgresTransaction } from './pool.js';
+export type { PostgresLike, PostgresPoolLike, PostgresTransaction } from './client.js';
 export { postgresStore } from './postgres-store.js';
-export type { PostgresLike } from './query.js';
 export { postgresStoreSql, type PostgresStoreOptions } from './table.js';

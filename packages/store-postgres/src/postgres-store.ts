@@ -1,24 +1,40 @@
-import { TailraceError, wrappable } from '@tailrace/core';
-import type { CheckpointStore, StoreRecord, TransactionalStore } from '@tailrace/core';
-import { isTransient } from './is-transient.js';
-import { isPool, type PostgresPoolLike, type PostgresTransaction } from './pool.js';
-import { queryOn, type PostgresLike, type Query } from './query.js';
+import {
+  TailraceError,
+  wrappable,
+  type CheckpointStore,
+  type StoreRecord,
+  type TransactionalStore,
+} from '@tailrace/core';
+import {
+  isPool,
+  queryOn,
+  type PostgresLike,
+  type PostgresPoolLike,
+  type PostgresTransaction,
+  type Query,
+} from './client.js';
+import { isTransient } from './errors.js';
 import { tableQuery } from './table-query.js';
 import { checkTable, postgresStoreSql, type PostgresStoreOptions } from './table.js';
 import { transact } from './transact.js';
-import { inTurn, turnsOf } from './turns.js';
+import { slotsOf, withSlot } from './transaction-slots.js';
 import { readWarnings } from './warnings.js';
 
 const PAGE_SIZE = 256;
-/** Keys are at most 512 ASCII characters, so none with a prefix sorts after that prefix and this. */
+/**
+ * Keys are at most 512 ASCII characters, so no key with a given prefix sorts after that prefix followed by this text.
+ */
 const HIGHEST_ENDING = '\u007f'.repeat(512);
 
-/** One row for each record, and one statement for each call. The pool or client stays the caller's: it is never closed here. */
+/**
+ * Stores each record as one row, with one statement for each call. The pool or client belongs to the caller, and the
+ * store never closes it.
+ */
 export function postgresStore<Pool extends PostgresPoolLike>(
   pool: Pool,
   options?: PostgresStoreOptions,
 ): TransactionalStore<PostgresTransaction<Pool>>;
-/** On a single client there are no transactions, since the store's other statements would fall into them. */
+/** On a single client there are no transactions, because the store's other statements would become part of them. */
 export function postgresStore(database: PostgresLike, options?: PostgresStoreOptions): CheckpointStore;
 export function postgresStore(database: PostgresLike, options: PostgresStoreOptions = {}): CheckpointStore {
   if (typeof database?.query !== 'function') {
@@ -36,9 +52,9 @@ export function postgresStore(database: PostgresLike, options: PostgresStoreOpti
     ...store,
     name: 'postgresStore',
     isTransient,
-    checkTransactions: async () => void turnsOf(database),
+    checkTransactions: async () => void slotsOf(database),
     transaction: (work, { idleMs }) =>
-      inTurn(database, () =>
+      withSlot(database, () =>
         transact(database, table, idleMs, (client, within) =>
           work(client, (record, expected) => recordsOn(within, table).put(record, expected)),
         ),

@@ -1,13 +1,13 @@
 import { classifyPostgresError } from './classify-error.js';
-import type { Query } from './query.js';
-import { missingTable, translateError } from './translate-error.js';
+import type { Query } from './client.js';
+import { missingTable, translateError } from './errors.js';
 
 const DROPPED = 'It was dropped or renamed while in use, and this store may not create it: restore it';
 
 /**
- * Queries that create the table when they miss it, if there is a `createSql`. Trying the query first spares a user who
- * may not create: PostgreSQL checks that right even where the table exists. A table that was dropped is made
- * again too, and the caller then finds its records missing, as in any store that has lost them.
+ * Wraps `query` so that it creates a missing table, if there is a `createSql`. The query is tried first for the sake of
+ * users who may not create tables: PostgreSQL checks that privilege even if the table exists. A table that was dropped
+ * is created again too, and the caller then finds its records missing, as in any store that has lost them.
  */
 export function tableQuery(query: Query, table: string, createSql: string | undefined): Query {
   let seen = false;
@@ -16,7 +16,7 @@ export function tableQuery(query: Query, table: string, createSql: string | unde
   function create(sql: string): Promise<unknown> {
     return (creating ??= query(sql)
       .catch((error: unknown) => {
-        // `IF NOT EXISTS` does not see a creation that is under way, and fails once that has committed.
+        // `IF NOT EXISTS` does not see a table that another process is creating, and fails once that one has committed.
         if (classifyPostgresError(error) !== 'duplicate') throw error;
       })
       .finally(() => (creating = undefined)));

@@ -9,7 +9,7 @@ export interface PostgresStoreOptions {
   readonly createTable?: boolean;
 }
 
-/** PostgreSQL cuts a longer name without an error, so that two stores could share a table. */
+/** PostgreSQL truncates a longer name without an error, so two stores could end up sharing a table. */
 const LONGEST_NAME = 63;
 
 /** The statement that creates the store's table, for a migration. */
@@ -22,7 +22,7 @@ export function postgresStoreSql(options: PostgresStoreOptions = {}): string {
 `;
 }
 
-/** `name` is quoted, ready for a statement. */
+/** Checks the options. The `name` in the result is quoted, ready for a statement. */
 export function checkTable(owner: string, options: PostgresStoreOptions): { name: string; create: boolean } {
   checkKeys(owner, options, ['table', 'schema', 'createTable']);
   const { table = 'tailrace', schema, createTable = true } = options;

@@ -1,4 +1,4 @@
-import type { Query } from './query.js';
+import type { Query } from './client.js';
 
 interface Durability {
   /** `pg_class.relpersistence`, or null while there is no table. */
@@ -10,7 +10,7 @@ const DURABILITY =
   'SELECT (SELECT relpersistence FROM pg_catalog.pg_class WHERE oid = to_regclass($1)) AS persistence, ' +
   "current_setting('fsync') AS fsync";
 
-/** It never rejects and creates nothing. A server that cannot be asked shows that in the store's other calls. */
+/** Never rejects, and creates nothing. If the server cannot be reached, the store's other calls report that. */
 export async function readWarnings(query: Query, table: string): Promise<string[]> {
   try {
     return warningsOf((await query(DURABILITY, [table])).rows[0] as Durability, table);

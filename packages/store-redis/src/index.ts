@@ -1,3 +1,3 @@
-export { classifyRedisError, type RedisErrorKind } from './classify-error.js';
-export type { RedisLike } from './redis-like.js';
+export { classifyRedisError, type RedisErrorKind } from './errors.js';
+export type { RedisLike } from './client.js';
 export { redisStore, type RedisStoreOptions } from './redis-store.js';

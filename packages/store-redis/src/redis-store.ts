@@ -1,20 +1,17 @@
 import { TailraceError, wrappable, type CheckpointStore, type StoreRecord } from '@tailrace/core';
 import { checkKeys, invalidOption } from '@tailrace/core/internal';
-import { classifyRedisError } from './classify-error.js';
-import { entryOf, headOf, recordOf } from './entry.js';
-import { loginWatch } from './login-watch.js';
-import type { RedisLike } from './redis-like.js';
+import { rejectOnRefusedLogin, type RedisLike } from './client.js';
+import { entryOf, headerOf, recordOf } from './entry.js';
+import { classifyRedisError, translateError } from './errors.js';
 import { DELETE, GET, LIST, LIST_KEYS, PUT, type Page, type Script } from './scripts.js';
-import { readSettings } from './settings.js';
-import { translateError } from './translate-error.js';
-import { warningsOf } from './warnings.js';
+import { readSettings, warningsOf } from './warnings.js';
 
 export interface RedisStoreOptions {
   /** The store's keys are `{<prefix>}:records` and `{<prefix>}:keys`. `'tailrace'` by default. */
   readonly prefix?: string;
 }
 
-/** The client stays the caller's: it is never changed or closed here. */
+/** The client belongs to the caller, and the store never changes or closes it. */
 export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): CheckpointStore {
   if (typeof client?.evalsha !== 'function' || typeof client.eval !== 'function') {
     throw new TailraceError('INVALID_OPTIONS', 'redisStore() takes an ioredis client, such as new Redis(url).');
@@ -24,10 +21,10 @@ export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): 
   if (typeof name !== 'string' || !/^[^{}]+$/.test(name)) throw invalidOption('prefix', 'a name without braces', name);
   // The braces put both keys in one slot of a cluster.
   const keys = [`{${name}}:records`, `{${name}}:keys`];
-  const watched = loginWatch(client);
+  const guarded = rejectOnRefusedLogin(client);
 
   function run({ text, digest }: Script, ...args: string[]): Promise<unknown> {
-    return watched(client.evalsha(digest, keys.length, ...keys, ...args))
+    return guarded(client.evalsha(digest, keys.length, ...keys, ...args))
       .catch((error: unknown) => {
         if (classifyRedisError(error) !== 'missing-script') throw error;
         return client.eval(text, keys.length, ...keys, ...args);
@@ -59,9 +56,10 @@ export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): 
       return typeof entry === 'string' ? recordOf(key, entry) : undefined;
     },
 
-    put: (record, expected) => write(PUT, record.key, expected === undefined ? '' : headOf(expected), entryOf(record)),
+    put: (record, expected) =>
+      write(PUT, record.key, expected === undefined ? '' : headerOf(expected), entryOf(record)),
 
-    delete: (key, expected) => write(DELETE, key, headOf(expected)),
+    delete: (key, expected) => write(DELETE, key, headerOf(expected)),
 
     list: (prefix) => pages(LIST, prefix, ''),
 
@@ -75,7 +73,7 @@ export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): 
         if (client.isCluster) await run(GET, '');
         return warningsOf(await readSettings(client));
       } catch {
-        // A server that cannot be asked shows that in the store's other calls.
+        // If the server cannot be reached, the store's other calls report that.
         return [];
       }
     },

@@ -1,5 +1,5 @@
-// KEYS[1] is a hash of the records. KEYS[2] is a sorted set of their keys, in which a prefix is a range. A script that
-// fails halfway is not undone, so the set gains a key first and loses it last.
+// KEYS[1] is a hash of the records. KEYS[2] is a sorted set of their keys, in which a prefix is a range. Redis does not
+// undo a script that fails halfway, so a key is added to the set first and removed from it last.
 import { createHash } from 'node:crypto';
 
 export interface Script {
@@ -12,8 +12,9 @@ function script(text: string): Script {
 }
 
 /**
- * ARGV[1] is the key, and ARGV[2] is what its entry must begin with, or empty if it must have none. A replica's answer
- * would be no proof of a conflict, so a write that changes nothing makes it throw: no UTF-8 key has the byte 255.
+ * Returns 0 on a conflict. ARGV[1] is the key, and ARGV[2] is what its entry must begin with, or empty if it must not
+ * exist. A replica may be stale, so its answer does not prove a conflict. The HDEL makes a replica throw instead, and
+ * it deletes nothing on a primary, because no UTF-8 key contains the byte 255.
  */
 const COMPARE = `
 local entry = redis.call('HGET', KEYS[1], ARGV[1])
@@ -38,8 +39,8 @@ redis.call('ZREM', KEYS[2], ARGV[1])
 return 1`);
 
 /**
- * Redis evicts each key by itself. A set that is smaller than the hash was lost, and is built again. A user who may not
- * count them goes on with the set as it is.
+ * Redis can evict the set and keep the hash. So a set that is smaller than the hash is built again. If the user lacks
+ * the permission to count them, the script goes on with the set as it is.
  */
 const REPAIR = `
 local indexed, stored = redis.pcall('ZCARD', KEYS[2]), redis.pcall('HLEN', KEYS[1])
@@ -51,9 +52,9 @@ end`;
 const PAGE_SIZE = 128;
 
 /**
- * Looks at a page of keys, from the bound ARGV[2] to the end of the prefix ARGV[1]. For those that end in ARGV[3] it
- * gives pairs of the key and `part` of its entry, and then the last key if more may follow. It clears away each key
- * whose record is lost, if it may write.
+ * Reads a page of keys, from the bound ARGV[2] to the end of the prefix ARGV[1]. For each key that ends in ARGV[3], the
+ * script returns the key and `part` of its entry. It also returns the page's last key if more may follow. It removes
+ * from the set each key whose record is lost, if the user may write.
  */
 function listing(part: string): Script {
   return script(`${REPAIR}

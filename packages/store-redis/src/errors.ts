@@ -1,7 +1,9 @@
-import { fieldOf } from '@tailrace/core/internal';
+import { TailraceError } from '@tailrace/core';
+import { fieldOf, messageOf, quote } from '@tailrace/core/internal';
+import { withoutPassword } from './driver-internals/failed-command.js';
 
 /**
- * - `unavailable`: the server is in trouble that can pass.
+ * - `unavailable`: the server cannot serve the call now, but may do so later.
  * - `refused`: a login failed, or a right is missing.
  * - `missing-script`: the server has forgotten a script, as it does when it restarts.
  * - `invalid`: the same call would fail again.
@@ -31,7 +33,10 @@ const PREFIXES = new Map<string, RedisErrorKind>([
   ['TRYAGAIN', 'unavailable'],
 ]);
 
-/** Other errors have only the general code, and so does one inside a script before Redis 7. */
+/**
+ * Other errors have only the general code, so their text is matched. Before Redis 7, so has every error inside a
+ * script.
+ */
 const GENERAL = 'ERR';
 const PHRASES: readonly (readonly [phrase: string, kind: RedisErrorKind])[] = [
   ['ACL failure in script', 'refused'],
@@ -54,4 +59,25 @@ export function classifyRedisError(error: unknown): RedisErrorKind {
   const prefix = text.split(' ', 1)[0]!;
   const kind = prefix === GENERAL ? PHRASES.find(([phrase]) => text.includes(phrase))?.[1] : PREFIXES.get(prefix);
   return kind ?? 'unknown';
+}
+
+/** Returns the error to throw when the client has failed with `thrown`. */
+export function translateError(thrown: unknown, client: { readonly status: string }, keys: readonly string[]): unknown {
+  if (typeof thrown !== 'object' || thrown === null) return thrown;
+  const error = withoutPassword(thrown);
+  const kind = classifyRedisError(error);
+  if (kind === 'refused') {
+    const message =
+      `This Redis user may not keep positions in ${keys.map(quote).join(' and ')}. Check the credentials, and allow ` +
+      'EVAL, EVALSHA, HGET, HSET, HDEL, HLEN, HKEYS, ZADD, ZREM, ZCARD and ZRANGEBYLEX on those keys. ' +
+      `The server said: ${messageOf(error).slice(0, 200)}`;
+    return new TailraceError('UNAUTHORIZED', message, { cause: error });
+  }
+  // A client that has ended never connects again by itself.
+  if (kind !== 'invalid' && client.status !== 'end') return error;
+  try {
+    return Object.assign(error, { permanent: true });
+  } catch {
+    return Object.assign(new Error(messageOf(error), { cause: error }), { permanent: true });
+  }
 }

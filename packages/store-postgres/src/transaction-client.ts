@@ -1,22 +1,31 @@
 import { TailraceError } from '@tailrace/core';
 import { fieldOf } from '@tailrace/core/internal';
 import { classifyPostgresError } from './classify-error.js';
-import { isTransient, markAsStoreFailure } from './is-transient.js';
-import type { PooledClient } from './pool.js';
-import type { QueryResult } from './query.js';
+import type { PooledClient, QueryResult } from './client.js';
+import { returnsPromise } from './driver-internals/pg.js';
+import { isTransient, markAsStoreFailure } from './errors.js';
 
 const IDLE_TIMEOUT = '25P03';
 
-/** A pool's client for the length of one transaction. The handler gets `lent`, which stops working at `takeBack`. */
-export class Loan {
-  readonly lent: PooledClient;
+/**
+ * A client that is checked out of the pool for one transaction. The handler gets `handlerClient`, which refuses queries
+ * after `revoke`.
+ */
+export class TransactionClient {
+  readonly handlerClient: PooledClient;
   readonly #client: PooledClient;
   readonly #idleMs: number;
-  #over = false;
+  #revoked = false;
   #running = 0;
-  /** Why the connection is gone. `pg` says so once, and later only that the client is not queryable. */
+  /**
+   * Why the connection was lost. `pg` reports the reason once, and afterwards says only that the client is not
+   * queryable.
+   */
   #lost: Error | undefined;
-  /** The error that has aborted the transaction. A statement that succeeds, as a return to a savepoint does, clears it. */
+  /**
+   * The error that has aborted the transaction. A statement that succeeds, such as a rollback to a savepoint, clears
+   * it.
+   */
   #abortedBy: unknown;
 
   constructor(client: PooledClient, idleMs: number) {
@@ -24,8 +33,8 @@ export class Loan {
     this.#idleMs = idleMs;
     // The pool does not listen to a client that it has handed out, and an error without a listener ends the process.
     client.on('error', this.#onError);
-    const query = (...args: unknown[]) => this.#lentQuery(args);
-    this.lent = new Proxy(client, {
+    const query = (...args: unknown[]) => this.#handlerQuery(args);
+    this.handlerClient = new Proxy(client, {
       get(target, property) {
         if (property === 'query') return query;
         if (property === 'release' || property === 'end') return () => refuse(property);
@@ -40,7 +49,9 @@ export class Loan {
     return this.#running === 0 && !this.#lost;
   }
 
-  /** What has spoilt the transaction, if the store is to blame. The handler may have caught it. */
+  /**
+   * The error that broke the transaction, if the store is to blame. It is kept because the handler may have caught it.
+   */
   get storeFailure(): unknown {
     return [this.#lost, this.#abortedBy].find(isTransient);
   }
@@ -62,20 +73,21 @@ export class Loan {
     }
   }
 
-  takeBack(): void {
-    this.#over = true;
+  revoke(): void {
+    this.#revoked = true;
   }
 
-  /** A connection that may still be in its transaction is closed, which rolls that back. */
+  /**
+   * Returns the client to the pool. Unless it is `reusable` its connection is closed, which rolls back any transaction.
+   */
   release(reusable: boolean): void {
     this.#client.release(!reusable || this.#lost !== undefined);
     this.#client.off('error', this.#onError);
   }
 
-  #lentQuery(args: unknown[]): unknown {
-    const [first] = args as [{ submit?: unknown; callback?: unknown } | undefined];
-    const givesPromise = !first?.submit && !first?.callback && typeof args.at(-1) !== 'function';
-    if (this.#over) {
+  #handlerQuery(args: unknown[]): unknown {
+    const givesPromise = returnsPromise(args);
+    if (this.#revoked) {
       const message =
         'This transaction is over. Await every query in the handler, and stop when context.signal aborts.';
       const error = new TailraceError('INVALID_STATE', message);
@@ -83,7 +95,7 @@ export class Loan {
       throw error;
     }
     if (givesPromise) return this.query(...args);
-    // The end of a cursor or of a query with a callback is not seen from here, so it counts as running.
+    // This class cannot see when a cursor or a query with a callback ends, so it counts as running from now on.
     this.#running++;
     return this.#client.query(...args);
   }
@@ -95,7 +107,7 @@ export class Loan {
   };
 }
 
-/** The handler is to blame for this one. PgBouncer has a limit of its own, which it reports under another code. */
+/** An idle timeout is the handler's fault. PgBouncer has a limit of its own, which it reports under another code. */
 function idleError(cause: Error, idleMs: number): Error {
   const message =
     fieldOf(cause, 'code') === IDLE_TIMEOUT
