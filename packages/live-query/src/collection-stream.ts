@@ -3,19 +3,22 @@ import { AbortScope, type Deliver, type Supervisor } from '@tailrace/core/intern
 
 export interface StreamEvents {
   onChanges(changes: readonly Change[]): void;
-  /** Changes may have been missed, or the collection replaced. */
-  onDoubt(): void;
+  /** Changes may have been missed, or the collection may have been replaced, so every query must fetch again. */
+  onStale(): void;
 }
 
-/** The one stream of a collection. It is an ordinary subscription that stores nothing, so it shows in the status. */
+/**
+ * The change stream that all queries on one collection share. It is an ordinary subscription that stores nothing, so it
+ * shows in the status.
+ */
 export class CollectionStream {
-  /** All up to here has been passed on. `undefined` while there is no stream. */
+  /** Every change up to this position has been passed to `onChanges`. It is `undefined` while there is no stream. */
   position: Position | undefined;
   readonly #supervisor: Supervisor;
   readonly #id: string;
   readonly #collection: string;
   readonly #events: StreamEvents;
-  readonly #wanted = new AbortScope();
+  readonly #lifetime = new AbortScope();
 
   constructor(supervisor: Supervisor, id: string, collection: string, events: StreamEvents) {
     this.#supervisor = supervisor;
@@ -24,13 +27,16 @@ export class CollectionStream {
     this.#events = events;
   }
 
-  /** `onOpen` is called once nothing from then on can be missed. Gives the error that ended it, unless it was closed. */
+  /**
+   * Runs the stream until it ends. `onOpen` is called as soon as no later change can be missed. Resolves to the error
+   * that ended the stream, or to `undefined` if it was closed.
+   */
   async run(onOpen: () => void): Promise<TailraceError | undefined> {
     let interrupted = false;
     const stopListening = this.#supervisor.listen(({ id, type }) => {
       if (id !== this.#id) return;
-      // After a long outage a query is far quicker than the backlog.
-      if (type === 'opened' && interrupted) this.#events.onDoubt();
+      // After a long outage, fetching again is far quicker than waiting for the backlog of changes.
+      if (type === 'opened' && interrupted) this.#events.onStale();
       if (type === 'opened' || type === 'reopening') interrupted = type === 'reopening';
     });
     try {
@@ -42,7 +48,7 @@ export class CollectionStream {
   }
 
   close(): void {
-    this.#wanted.abort();
+    this.#lifetime.abort();
   }
 
   async #subscribe(images: 'auto' | 'latest', onOpen: () => void): Promise<TailraceError | undefined> {
@@ -57,14 +63,14 @@ export class CollectionStream {
     try {
       const handle = await this.#supervisor.subscribe(options, this.#deliver, {
         handlesFailure: true,
-        until: this.#wanted.signal,
+        until: this.#lifetime.signal,
       });
       this.position ??= handle.status().partitions[0]?.position;
       onOpen();
       return await handle.closed;
     } catch (error) {
       if (!isTailraceError(error)) throw error;
-      return this.#wanted.signal.aborted || this.#supervisor.closing ? undefined : error;
+      return this.#lifetime.signal.aborted || this.#supervisor.closing ? undefined : error;
     } finally {
       this.position = undefined;
     }
@@ -76,7 +82,7 @@ export class CollectionStream {
       if (item.kind === 'gap')
         notify({ type: 'gap', reason: item.reason, collection: item.collection, rebuilds: true });
       if (item.kind !== 'changes') {
-        this.#events.onDoubt();
+        this.#events.onStale();
       } else if (item.changes.length === 0) {
         work.quiet();
       } else {

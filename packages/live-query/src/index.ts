@@ -2,4 +2,4 @@ export { liveQueries, type LiveQueries } from './live-queries.js';
 export type { LiveEvent, LiveQuery } from './live-query.js';
 export { mergeQueries, type MergedQuery } from './merge/merge-queries.js';
 export type { LiveQueryOptions } from './options.js';
-export { serveEvents, type ServeOptions } from './serve-events.js';
+export { serveEvents, type ServeOptions } from './sse/serve-events.js';

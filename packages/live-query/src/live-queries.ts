@@ -1,10 +1,10 @@
 import { Queries, requireCapability, type Document, type Feed, type Model, type ModelOptions } from '@tailrace/core';
 import { closedError, modelOf, onAbort, supervisorOf } from '@tailrace/core/internal';
-import { Hub } from './hub.js';
+import { CollectionQueries } from './collection-queries.js';
 import type { LiveQuery } from './live-query.js';
 import { planOf, type LiveQueryOptions } from './options.js';
 
-/** Leaves room within an id's 200 characters. */
+/** Keeps the stream's id within the limit of 200 characters. */
 const LONGEST_NAME = 150;
 
 export interface LiveQueries {
@@ -12,28 +12,33 @@ export interface LiveQueries {
   readonly liveQuery: <T = Document>(options: LiveQueryOptions) => Promise<LiveQuery<T>>;
 }
 
-/** Numbers the streams, since the last one of a collection may still be closing when the next opens. */
+/** Makes each stream's id unique, since a collection's previous stream may still be closing when the next one opens. */
 let streams = 0;
 
 /** Live queries on a feed, with one stream for each collection. */
 export function liveQueries(feed: Feed, options?: ModelOptions): LiveQueries & Model {
   const source = requireCapability(feed, Queries, 'liveQueries()');
   const supervisor = supervisorOf(feed, options);
-  const hubs = new Map<string, Hub>();
+  const collections = new Map<string, CollectionQueries>();
 
-  function hubOf(collection: string): Hub {
-    const known = hubs.get(collection);
+  function queriesOn(collection: string): CollectionQueries {
+    const known = collections.get(collection);
     if (known) return known;
-    const hub = new Hub(supervisor, source, `live-query:${collection.slice(0, LONGEST_NAME)}#${++streams}`, collection);
-    hubs.set(collection, hub);
-    onAbort(hub.ended, () => hubs.delete(collection));
-    return hub;
+    const queries = new CollectionQueries(
+      supervisor,
+      source,
+      `live-query:${collection.slice(0, LONGEST_NAME)}#${++streams}`,
+      collection,
+    );
+    collections.set(collection, queries);
+    onAbort(queries.ended, () => collections.delete(collection));
+    return queries;
   }
 
   async function liveQuery<T>(given: LiveQueryOptions): Promise<LiveQuery<T>> {
     const plan = planOf(given);
     if (supervisor.closing) throw closedError();
-    return (await hubOf(plan.collection).open(plan)) as LiveQuery<T>;
+    return (await queriesOn(plan.collection).open(plan)) as LiveQuery<T>;
   }
 
   return { ...modelOf(feed, supervisor), liveQuery };

@@ -8,7 +8,10 @@ interface RowEvent<T> {
   readonly key: string;
 }
 
-/** `after` is the key of the row before it, or `null` for the first. Merged queries have no order, and no `after`. */
+/**
+ * `after` is the key of the preceding row, or `null` for the first row. Merged queries have no order, and so no
+ * `after`.
+ */
 export type LiveEvent<T = Document> =
   | (RowEvent<T> & { readonly type: 'added'; readonly document: T; readonly after?: string | null })
   | (RowEvent<T> & {
@@ -17,7 +20,7 @@ export type LiveEvent<T = Document> =
       readonly fields: Partial<T>;
       /** The top-level fields that are gone. */
       readonly cleared: string[];
-      /** Only if it has moved. */
+      /** Present only if the row has moved. */
       readonly after?: string | null;
     })
   | (RowEvent<T> & { readonly type: 'removed' })
@@ -30,7 +33,7 @@ export type LiveEvent<T = Document> =
 export interface LiveQuery<T = Document> extends AsyncIterable<LiveEvent<T>>, AsyncDisposable {
   /** The documents, in order. Throws the error of a query that has failed. */
   current(): T[];
-  /** The result now, and then each new one. */
+  /** Yields the current result, and then each new one. */
   results(): AsyncIterableIterator<T[]>;
   close(): Promise<void>;
 }

@@ -16,7 +16,7 @@ export interface LiveQueryOptions {
     | ReadonlyMap<string, Direction>
     | readonly (readonly [string, Direction])[];
   readonly limit?: number;
-  /** How often it is asked again where there is no change stream. `'10s'` by default. */
+  /** How often the query is repeated if the collection has no change stream. `'10s'` by default. */
   readonly pollEvery?: Duration;
   /** A result with more rows fails with `RESULT_TOO_LARGE`. 10,000 by default. */
   readonly maxRows?: number;

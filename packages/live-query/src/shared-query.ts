@@ -1,9 +1,9 @@
-// One query's result, for all who hold an equal query.
+// The result of one query, shared by everyone who has opened an equal query.
 //
-//   stale ──its turn──▶ fetching ──the answer, then the writes that came meanwhile──▶ current
-//     ▲──────a write that memory cannot judge, too few rows left, a gap, a poll─────────┘
+//   stale ──a fetch slot is free──▶ fetching ──the answer, then the writes that arrived meanwhile──▶ current
+//     ▲────────a write that only the server can judge, too few rows left, a gap, or a poll────────────┘
 //
-// While it is stale or fetching, its holders keep the last result. So they never see one that is half made.
+// While the query is stale or fetching, its readers keep the last result, so they never see a partial one.
 
 import { TailraceError, type Collation, type Found, type Notify } from '@tailrace/core';
 import { AbortScope, quote, sleep, Wakeup, withDeadline } from '@tailrace/core/internal';
@@ -11,23 +11,26 @@ import type { Plan } from './options.js';
 import { Listeners, type View } from './reading/view.js';
 import { LeadingRows, type Write } from './result/leading-rows.js';
 import type { Row } from './result/row.js';
-import type { Router } from './routing/router.js';
+import type { Router } from './router.js';
 
-/** Rows beyond the limit are kept, so that most rows which leave are replaced without a query. */
+/** Some rows beyond the limit are kept, so that a row which leaves can usually be replaced without a fetch. */
 const SPARE_ROWS = { least: 10, most: 100 };
-/** Past this many documents written during one fetch, another fetch is cheaper than keeping them. */
+/** If more documents than this are written during one fetch, another fetch is cheaper than buffering them. */
 const MOST_BUFFERED = 10_000;
-/** Between two fetches, unless the last took longer. It bounds the load of a query that the server must judge. */
-const LEAST_REST_MS = 20;
+/**
+ * The wait between two fetches is this, or the duration of the last fetch if that is longer, but at most `pollEvery`.
+ * It bounds the load from a query whose changes only the server can judge.
+ */
+const LEAST_WAIT_MS = 20;
 
-/** What a query needs of its collection. */
-export interface Ground {
+/** What a query needs from the `CollectionQueries` that it belongs to. */
+export interface SharedQueryDependencies {
   readonly router: Router<SharedQuery>;
-  /** Those that get every write, because they do not yet know what they hold. */
+  /** The queries with a fetch in flight. They get every write, because they do not know their rows yet. */
   readonly fetching: Set<SharedQuery>;
   readonly notify: Notify;
   polls(): boolean;
-  /** `onBegin` is called just before the server is asked. */
+  /** `onBegin` is called just before the query is sent to the server. */
   fetch(
     plan: Plan,
     limit: number,
@@ -40,14 +43,14 @@ export class SharedQuery implements View {
   /** Settles with the first result. */
   readonly ready: Promise<unknown>;
   readonly plan: Plan;
-  holders = 0;
-  readonly #ground: Ground;
+  refCount = 0;
+  readonly #dependencies: SharedQueryDependencies;
   readonly #capacity: number;
   readonly #listeners = new Listeners();
-  readonly #life = new AbortScope();
+  readonly #lifetime = new AbortScope();
   readonly #needed = new Wakeup();
   #leading: LeadingRows | undefined;
-  /** Writes up to here are in the fetched rows. */
+  /** The fetched rows include every write up to this version. */
   #version = '';
   #published: readonly Row[] = [];
   #stale = false;
@@ -56,15 +59,15 @@ export class SharedQuery implements View {
   #unroute: (() => void)[] = [];
   #end: ReturnType<View['end']>;
 
-  constructor(plan: Plan, ground: Ground) {
+  constructor(plan: Plan, dependencies: SharedQueryDependencies) {
     const { limit, maxRows } = plan;
     this.plan = plan;
-    this.#ground = ground;
+    this.#dependencies = dependencies;
     this.#capacity =
       limit === undefined ? maxRows + 1 : limit + Math.min(Math.max(limit, SPARE_ROWS.least), SPARE_ROWS.most);
-    const first = new AbortScope(this.#life.signal);
+    const first = new AbortScope(this.#lifetime.signal);
     const what = `The live query on ${quote(plan.collection)}`;
-    this.ready = withDeadline(what, first, ground.notify, (notify) => this.#fetch(first.signal, notify));
+    this.ready = withDeadline(what, first, dependencies.notify, (notify) => this.#fetch(first.signal, notify));
     this.ready.then(() => this.#keepCurrent()).catch((error: unknown) => this.finish({ error }));
   }
 
@@ -78,11 +81,11 @@ export class SharedQuery implements View {
     return this.#end;
   }
 
-  /** It shows after `publish`. */
+  /** Applies a write, or buffers it during a fetch. Readers see its effect after `publish`. */
   accept(write: Write): void {
     if (this.#buffer) {
-      const hidesAnother = write.ambiguous && this.#buffer.has(write.key);
-      if (this.#buffer.size < MOST_BUFFERED && !hidesAnother) this.#buffer.set(write.key, write);
+      const overwritesAnother = write.ambiguous && this.#buffer.has(write.key);
+      if (this.#buffer.size < MOST_BUFFERED && !overwritesAnother) this.#buffer.set(write.key, write);
       else this.refresh();
     } else if (!this.#stale && write.version > this.#version) {
       const effect = this.#leading!.apply(write);
@@ -108,30 +111,30 @@ export class SharedQuery implements View {
   finish(end: NonNullable<ReturnType<View['end']>>, reason: unknown = end.error): void {
     if (this.#end) return;
     this.#end = end;
-    this.#life.abort(reason);
-    this.#leaveRoutes();
-    this.#listeners.tell();
+    this.#lifetime.abort(reason);
+    this.#removeRoutes();
+    this.#listeners.emit();
   }
 
   async #keepCurrent(): Promise<void> {
-    const { signal } = this.#life;
+    const { signal } = this.#lifetime;
     for (let tookMs = 0; !signal.aborted;) {
-      await sleep(Math.min(this.plan.pollEveryMs, Math.max(tookMs, LEAST_REST_MS)), signal);
-      if (!this.#stale) await this.#needed.wait(signal, this.#ground.polls() ? this.plan.pollEveryMs : Infinity);
-      if (!signal.aborted) tookMs = await this.#fetch(signal, this.#ground.notify);
+      await sleep(Math.min(this.plan.pollEveryMs, Math.max(tookMs, LEAST_WAIT_MS)), signal);
+      if (!this.#stale) await this.#needed.wait(signal, this.#dependencies.polls() ? this.plan.pollEveryMs : Infinity);
+      if (!signal.aborted) tookMs = await this.#fetch(signal, this.#dependencies.notify);
     }
   }
 
-  /** Gives how long the server took. */
+  /** Returns how long the fetch took, in milliseconds. */
   async #fetch(signal: AbortSignal, notify: Notify): Promise<number> {
     const { collection, query, limit, maxRows } = this.plan;
-    const { router, fetching } = this.#ground;
+    const { router, fetching } = this.#dependencies;
     const buffer = new Map<string, Write>();
     let began = 0;
     this.#stale = true;
     let found;
     try {
-      found = await this.#ground.fetch(this.plan, this.#capacity, { signal, notify }, () => {
+      found = await this.#dependencies.fetch(this.plan, this.#capacity, { signal, notify }, () => {
         [this.#stale, this.#buffer, began] = [false, buffer, performance.now()];
         fetching.add(this);
       });
@@ -144,13 +147,13 @@ export class SharedQuery implements View {
 
     const collated = query.under(found.collation);
     const leading = new LeadingRows({ collection, query, collated, capacity: this.#capacity }, found, this.#leading);
-    this.#leaveRoutes();
+    this.#removeRoutes();
     [this.#leading, this.#version] = [leading, found.version];
     this.#unroute = [
       router.index(this, collated.equalities),
-      leading.watchMembers((key, holds) => router.setHolder(key, this, holds)),
+      leading.watchMembers((key, isMember) => router.setMember(key, this, isMember)),
     ];
-    // Shown first, so that the result moves on even if each fetch is at once made stale.
+    // The fetched rows are shown first, so that the result advances even if the buffered writes make every fetch stale.
     this.#show(leading.rows.slice(0, limit));
     for (const write of buffer.values()) this.accept(write);
     this.publish();
@@ -161,10 +164,10 @@ export class SharedQuery implements View {
     this.#unpublished = false;
     if (rows.length === this.#published.length && rows.every((row, at) => row === this.#published[at])) return;
     this.#published = rows;
-    this.#listeners.tell();
+    this.#listeners.emit();
   }
 
-  #leaveRoutes(): void {
+  #removeRoutes(): void {
     for (const leave of this.#unroute.splice(0)) leave();
   }
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { planOf } from '../src/options.ts';
 import { rowKey } from '../src/result/row.ts';
-import { Router } from '../src/routing/router.ts';
+import { Router } from '../src/router.ts';
 import { SharedQuery } from '../src/shared-query.ts';
 
 test('a document that moves to another shard during a fetch is not lost when its insert comes before its delete', async () => {

@@ -9,13 +9,13 @@ import { union, type Joined } from './union.js';
 type Member = Pick<LiveQuery<unknown>, 'current' | 'close'>;
 
 export interface MergedQuery<T = Document> extends LiveQuery<T> {
-  /** Takes in another query. To take one out, close it. */
+  /** Adds another query. To remove a query, close it. */
   add(query: Member): void;
 }
 
 /**
  * Joins overlapping queries for one client. A document is added once, shows the union of its fields, and is removed
- * when the last query drops it. Closing the result closes the queries, and it ends when the last of them has.
+ * when the last query drops it. Closing the merged query closes its members, and it ends when the last of them ends.
  */
 export function mergeQueries<T = Document>(...queries: (Member | readonly Member[])[]): MergedQuery<T> {
   const members = new Map<Member, { view: View; stopListening: () => void }>();
@@ -28,7 +28,7 @@ export function mergeQueries<T = Document>(...queries: (Member | readonly Member
     const view = viewOf(query);
     if (end) throw new TailraceError('INVALID_STATE', 'This merged query has ended. Merge the queries anew.');
     if (members.has(query)) return;
-    const look = () => {
+    const onMemberChange = () => {
       const ended = view.end();
       if (ended) {
         stopListening();
@@ -36,11 +36,11 @@ export function mergeQueries<T = Document>(...queries: (Member | readonly Member
         if ('error' in ended) void finish(ended);
       }
       stale = true;
-      listeners.tell();
+      listeners.emit();
     };
-    const stopListening = view.listen(look);
+    const stopListening = view.listen(onMemberChange);
     members.set(query, { view, stopListening });
-    look();
+    onMemberChange();
   }
 
   async function finish(how: NonNullable<typeof end>): Promise<void> {
@@ -51,12 +51,12 @@ export function mergeQueries<T = Document>(...queries: (Member | readonly Member
   const given = queries.flat();
   if (given.length === 0) throw invalidOption("mergeQueries()'s arguments", 'one live query or more', given);
   for (const query of given) viewOf(query);
-  // One that has failed already must still find the others here, to close them.
+  // Queries that have ended are added last. If one has failed, the others are then members already, and get closed.
   for (const query of given.toSorted((a, b) => Number(!!viewOf(a).end()) - Number(!!viewOf(b).end())))
     if (!end) add(query);
 
   const view: View = {
-    // Made when it is read, so that a document which passes from one query to another is never seen outside both.
+    // The union is computed when it is read, so a document that moves between two queries is never seen as removed.
     rows() {
       if (stale && !view.end())
         rows = union(

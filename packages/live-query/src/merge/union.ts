@@ -1,12 +1,15 @@
 import type { Document } from '@tailrace/core';
 import { frozen, isPlain, type Row } from '../result/row.js';
 
-/** A row of the union, with the rows that it was made of. */
+/** A row of the union, with the members' rows that it was made from. */
 export interface Joined extends Row {
   readonly parts: readonly Row[];
 }
 
-/** Each document once, with the fields of all its rows. One whose rows are as in `previous` is the same object. */
+/**
+ * Lists each document once, with the fields of all its rows. If those rows have not changed since `previous`, the
+ * result holds the same object as before.
+ */
 export function union(results: readonly (readonly Row[])[], previous: readonly Joined[]): Joined[] {
   const partsOf = new Map<string, Row[]>(previous.map(({ key }) => [key, []]));
   for (const rows of results) for (const row of rows) if (!partsOf.get(row.key)?.push(row)) partsOf.set(row.key, [row]);
@@ -19,12 +22,14 @@ export function union(results: readonly (readonly Row[])[], previous: readonly J
   });
 }
 
-/** Projections may each keep other parts of one subdocument, also within an array. Where they disagree, `a` holds. */
+/**
+ * Merges deeply, since two projections may keep different parts of one subdocument or array. In a conflict, `a` wins.
+ */
 function joined(a: unknown, b: unknown): unknown {
   if (a === b) return a;
   if (Array.isArray(a) && Array.isArray(b)) {
     if (a.length === b.length) return a.map((item, at) => joined(item, b[at]));
-    // A path into an array drops the elements that have no fields.
+    // A projection with a path into an array drops the elements that have no fields, so the lengths can differ.
     const [long, short] = a.length > b.length ? [a, b] : [b, a];
     const hasFields = (item: unknown) => isPlain(item) || Array.isArray(item);
     if (long.filter(hasFields).length !== short.length) return a;

@@ -1,16 +1,16 @@
 import type { Row } from '../result/row.js';
 
-/** A result as one holder sees it. Readers compare it with what they last saw, so nothing queues up for them. */
+/** A query's current result. Each reader compares it with what it saw last, so no events queue up for a slow reader. */
 export interface View {
-  /** The same array until the result changes. */
+  /** Returns the same array until the result changes. */
   rows(): readonly Row[];
-  /** Set once the result will change no more. */
+  /** Returns an object once the result will not change again. It has an `error` if the query has failed. */
   end(): { readonly error?: unknown } | undefined;
-  /** `listener` is called when either may have changed. Returns the function that stops that. */
+  /** Calls `listener` whenever the rows or the end may have changed. Returns the function that unregisters it. */
   listen(listener: () => void): () => void;
 }
 
-/** Registered, because a program may hold two copies of this package. */
+/** The symbol is in the global registry, because a program may hold two copies of this package. */
 export const VIEW = Symbol.for('tailrace.live-query.view');
 
 export class Listeners {
@@ -21,7 +21,7 @@ export class Listeners {
     return () => void this.#all.delete(listener);
   };
 
-  readonly tell = (): void => {
+  readonly emit = (): void => {
     for (const listener of this.#all) listener();
   };
 }

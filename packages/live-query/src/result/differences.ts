@@ -4,7 +4,7 @@ import { isSame, type Row } from './row.js';
 
 /** The events that turn one result into another. With `ordered`, they also say where each row goes. */
 export function differences(before: readonly Row[], now: readonly Row[], ordered: boolean): LiveEvent[] {
-  // Most changes touch one row, and the rest need no look-up.
+  // Most changes touch one row, so the unchanged rows at both ends are skipped first.
   let [start, end] = [0, 0];
   const shared = Math.min(before.length, now.length);
   while (start < shared && before[start] === now[start]) start++;
@@ -37,7 +37,10 @@ export function differences(before: readonly Row[], now: readonly Row[], ordered
 
 const nameOf = ({ collection, id, key }: Row) => ({ collection, id, key });
 
-/** Which rows must move. `places` has each one's old place. Those whose sort value is the same stay where they can. */
+/**
+ * Returns the indexes of the rows that must be reported as moved. `places` has each row's old index. A row whose sort
+ * value has not changed stays in place if it can.
+ */
 function movedAmong(places: readonly (number | undefined)[], sortsAsBefore: (at: number) => boolean): Set<number> {
   const ceilings: number[] = [];
   for (let at = places.length - 1, ceiling = Infinity; at >= 0; at--) {

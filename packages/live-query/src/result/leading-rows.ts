@@ -1,18 +1,21 @@
 import type { Document, Found } from '@tailrace/core';
 import type { CheckedQuery, CollatedQuery } from '@tailrace/filter';
-import { frozen, isSame, isVague, rowKey, type Row } from './row.js';
+import { frozen, isSame, isAmbiguousKey, rowKey, type Row } from './row.js';
 
 /** What a change says of one document. */
 export interface Write {
   readonly key: string;
   readonly version: string;
-  /** `undefined`: it is gone. */
+  /** `undefined` if the document no longer exists. */
   readonly document: Document | undefined;
-  /** Another document may have this key. So may one that moves to another shard: its insert can precede its delete. */
+  /**
+   * The key may not identify one document. Another document may have the same key, or this one may be moving to another
+   * shard, in which case its insert can arrive before its delete.
+   */
   readonly ambiguous: boolean;
 }
 
-export interface Shape {
+export interface LeadingRowsOptions {
   readonly collection: string;
   readonly query: CheckedQuery;
   readonly collated: CollatedQuery;
@@ -20,31 +23,33 @@ export interface Shape {
   readonly capacity: number;
 }
 
-/** `unsure`: only the server knows, and nothing has been changed. */
+/** `unsure` means that only the server can decide, and that the rows have been left as they were. */
 export type Effect = 'none' | 'changed' | 'unsure';
 
 /**
- * The first rows of a query's result: every match up to the last of them, in order. A match that sorts behind the last
- * is left out unless `complete`, since others that are not known may lie between.
+ * The first rows of a query's result, in order, with no match missing between them. Unless the rows are `complete`, a
+ * match that sorts after the last row is left out, because unknown matches may lie between the two.
  */
 export class LeadingRows {
   readonly rows: Row[] = [];
-  /** There are no further matches. */
+  /** Whether these rows are all the matches that exist. */
   complete: boolean;
-  readonly #shape: Shape;
+  readonly #options: LeadingRowsOptions;
   readonly #byKey = new Map<string, Row>();
   #onMember: ((key: string, isMember: boolean) => void) | undefined;
 
-  /** `documents` are the server's answer to a limit of `capacity`. Rows of `previous` that are the same are kept. */
-  constructor(shape: Shape, { documents, bson }: Found, previous: LeadingRows | undefined) {
-    this.#shape = shape;
-    this.complete = documents.length < shape.capacity;
+  /**
+   * `documents` is the server's answer to a query with the limit `capacity`. Unchanged rows of `previous` are reused.
+   */
+  constructor(options: LeadingRowsOptions, { documents, bson }: Found, previous: LeadingRows | undefined) {
+    this.#options = options;
+    this.complete = documents.length < options.capacity;
     let repeats = 0;
     for (const [at, document] of documents.entries()) {
-      let key = rowKey(shape.collection, document._id, () => bson?.[at]);
+      let key = rowKey(options.collection, document._id, () => bson?.[at]);
       if (this.#byKey.has(key)) {
-        // A document that moves in an index during the query can come twice. Its change follows.
-        if (!isVague(key, document._id)) continue;
+        // The server can return a document twice if it moves in an index during the query. Its change event follows.
+        if (!isAmbiguousKey(key, document._id)) continue;
         key += `#${++repeats}`;
       }
       const row = this.#rowOf(key, document, previous && previous.#byKey.get(key));
@@ -53,7 +58,10 @@ export class LeadingRows {
     }
   }
 
-  /** Reports each row as a member, and from then on each that comes or goes. The result reports them all gone. */
+  /**
+   * Calls `onMember` for each current row, and then for each row that is added or removed. The returned function stops
+   * that, and reports every row as removed.
+   */
   watchMembers(onMember: (key: string, isMember: boolean) => void): () => void {
     this.#onMember = onMember;
     for (const key of this.#byKey.keys()) onMember(key, true);
@@ -65,13 +73,14 @@ export class LeadingRows {
 
   apply({ key, document, ambiguous }: Write): Effect {
     const old = this.#byKey.get(key);
-    const matches = document !== undefined && this.#shape.collated.matches(document);
+    const matches = document !== undefined && this.#options.collated.matches(document);
     if (matches === undefined || (ambiguous && (old || matches))) return 'unsure';
     if (!matches) return old ? this.#remove(old) : 'none';
 
     const row = this.#rowOf(key, document!, old);
-    // Values that decode alike, as far dates do, can sort apart. Such a value has no order even against itself.
-    if (old && this.#shape.collated.compare(row.sortValue, row.sortValue) === undefined) return 'unsure';
+    // Two values can decode alike and still sort differently, as dates outside JavaScript's range do. `compare` cannot
+    // order such a value even against itself.
+    if (old && this.#options.collated.compare(row.sortValue, row.sortValue) === undefined) return 'unsure';
     if (row === old) return 'none';
     if (old && isSame(old.sortValue, row.sortValue)) {
       this.rows[this.rows.indexOf(old)] = row;
@@ -86,7 +95,7 @@ export class LeadingRows {
     if (old) this.rows.splice(this.rows.indexOf(old), 1);
     else this.#onMember?.(key, true);
     this.#byKey.set(key, row);
-    if (this.rows.length > this.#shape.capacity) {
+    if (this.rows.length > this.#options.capacity) {
       this.#remove(this.rows.at(-1)!);
       this.complete = false;
     }
@@ -94,7 +103,7 @@ export class LeadingRows {
   }
 
   #rowOf(key: string, whole: Document, old: Row | undefined): Row {
-    const { collection, query } = this.#shape;
+    const { collection, query } = this.#options;
     const [document, sortValue] = [query.project(whole), query.sortValue(whole)];
     if (old && isSame(old.document, document) && isSame(old.sortValue, sortValue)) return old;
     return { key, collection, id: frozen(whole._id), document: frozen(document), sortValue };
@@ -104,7 +113,7 @@ export class LeadingRows {
     let [low, high] = [0, this.rows.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
-      const order = this.#shape.collated.compare(sortValue, this.rows[middle]!.sortValue);
+      const order = this.#options.collated.compare(sortValue, this.rows[middle]!.sortValue);
       if (order === undefined) return undefined;
       if (order > 0) low = middle + 1;
       else high = middle;

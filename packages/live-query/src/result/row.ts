@@ -2,34 +2,37 @@ import { isDeepStrictEqual } from 'node:util';
 import { isDate } from 'node:util/types';
 import type { Document } from '@tailrace/core';
 import { elementsOf, FAR_DATE_KEY, valueKey } from '@tailrace/core/internal';
-import { lostInDecoding } from './lost-in-decoding.js';
+import { lostInDecoding } from '../driver-internals/lost-in-decoding.js';
 
-/** One document of a result. It never changes, so a row that is the same object is the same row. */
+/** One document of a result. A row is immutable, so two rows can be compared by identity. */
 export interface Row {
   readonly key: string;
   readonly collection: string;
   readonly id: unknown;
   readonly document: Document;
-  /** What its place depends on. */
+  /** The values that decide the row's place in the sort order. */
   readonly sortValue: unknown;
 }
 
-/** `readBson` gives a document with that `_id` as BSON. It is called only for an id that decoding may have changed. */
+/** `readBson` returns a BSON document with that `_id`. It is called only for an id that decoding may have changed. */
 export function rowKey(collection: string, id: unknown, readBson?: () => Uint8Array | undefined): string {
   const key = `${collection}$${valueKey(id)}`;
-  const bson = decodesWhole(id) ? undefined : readBson?.();
+  const bson = decodesWithoutLoss(id) ? undefined : readBson?.();
   const element = bson && elementsOf(bson).find(({ name }) => name === '_id');
   const lost = element ? lostInDecoding(element) : '';
   return lost === '' ? key : `${key}~${lost}`;
 }
 
-/** The usual ids, for which no bytes need be read. */
-function decodesWhole(id: unknown): boolean {
+/** Whether the id is of a common type that decodes without loss, so that its bytes need not be read. */
+function decodesWithoutLoss(id: unknown): boolean {
   return typeof id === 'string' || Number.isInteger(id) || (!isPlain(id) && (id as Document)?._bsontype === 'ObjectId');
 }
 
-/** Whether other documents may have the same key. A view's rows need no `_id`, and a source need not give BSON. */
-export function isVague(key: string, id: unknown): boolean {
+/**
+ * Whether other documents may have the same key. That happens to rows of a MongoDB view that have no `_id`, and to
+ * dates outside JavaScript's range if the source gives no BSON.
+ */
+export function isAmbiguousKey(key: string, id: unknown): boolean {
   return id === undefined || key.includes(FAR_DATE_KEY);
 }
 
@@ -41,7 +44,7 @@ export function isPlain(value: unknown): value is Document {
   );
 }
 
-/** Whether two decoded values are alike. The order of fields does not count, since no event could tell of it. */
+/** Whether two decoded values are equal. The order of fields is ignored, since no event could report a change in it. */
 export function isSame(a: unknown, b: unknown): boolean {
   if (Object.is(a, b)) return true;
   if (typeof a !== 'object' || typeof b !== 'object') return false;
@@ -54,7 +57,7 @@ export function isSame(a: unknown, b: unknown): boolean {
   );
 }
 
-/** Documents are shared by every reader, so one must not be able to change what the others see. */
+/** Freezes deeply. All readers share the documents, so one reader must not be able to change what the others see. */
 export function frozen<T>(value: T): T {
   if ((isPlain(value) || Array.isArray(value)) && !Object.isFrozen(value)) {
     for (const each of Object.values(Object.freeze(value))) frozen(each);

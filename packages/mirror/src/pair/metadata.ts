@@ -4,24 +4,27 @@ import { databaseOf } from './driver.js';
 import { isRefusal } from './failure.js';
 import { PRIMARY, type Side } from './side.js';
 
-/** What a side's server tells of itself and of the collection. `undefined` is what it has not, or may not tell. */
-export interface Facts {
+/**
+ * What a side's server reports about itself and the collection. A field is `undefined` if it does not apply, or if this
+ * user may not read it.
+ */
+export interface Metadata {
   readonly database: string;
   readonly name: string;
-  /** Of the process that takes the writes. A router or a secondary is not that. */
+  /** The process id of the primary. It is `undefined` if a router or a secondary has answered. */
   readonly primaryId: string | undefined;
-  /** Of a sharded cluster. */
+  /** The id of the sharded cluster, if a router has answered. */
   readonly clusterId: string | undefined;
   readonly uuid: string | undefined;
-  /** `missing`, `collection`, `capped collection`, `view` or `timeseries`. */
+  /** `missing`, `collection`, `capped collection`, `extractor` or `timeseries`. */
   readonly kind: string;
   readonly collation: Document | 'simple' | undefined;
-  /** It has Queryable Encryption, or a validator that demands encrypted fields. */
+  /** Whether the collection has Queryable Encryption, or a validator that demands encrypted fields. */
   readonly encryption: 'queryable' | 'validator' | undefined;
 }
 
-export function readFacts(side: Side, signal?: AbortSignal): Promise<Facts> {
-  return side.ask(async (collection) => {
+export function readMetadata(side: Side, signal?: AbortSignal): Promise<Metadata> {
+  return side.call(async (collection) => {
     const [db, name] = [databaseOf(collection), collection.collectionName];
     const [hello, entry] = await Promise.all([db.command({ hello: 1 }, PRIMARY), readEntry(db, name)]);
     const isRouter = hello.msg === 'isdbgrid';
@@ -39,12 +42,12 @@ export function readFacts(side: Side, signal?: AbortSignal): Promise<Facts> {
   }, signal);
 }
 
-function encryptionOf({ encryptedFields, validator = {} }: Document): Facts['encryption'] {
+function encryptionOf({ encryptedFields, validator = {} }: Document): Metadata['encryption'] {
   if (encryptedFields) return 'queryable';
   return JSON.stringify(validator).includes('"encrypt":{') ? 'validator' : undefined;
 }
 
-/** A user with rights on single collections learns their names only. */
+/** A user who has privileges only on single collections may list their names, but not their options. */
 async function readEntry(db: Db, name: string): Promise<CollectionInfo | undefined> {
   const list = (nameOnly: boolean) =>
     db.listCollections<CollectionInfo>({ name }, { ...PRIMARY, nameOnly, authorizedCollections: true }).toArray();

@@ -1,16 +1,13 @@
 import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
-import { abortable, messageOf, mongoCodeOf } from '@tailrace/core/internal';
-
-/** The server's error code, or NaN. */
-export const codeOf = mongoCodeOf;
+import { abortable, messageOf } from '@tailrace/core/internal';
 
 /** Whether this user may not run the command, or this server does not offer it. */
 export function isRefusal(error: unknown): boolean {
   return ['unauthorized', 'unsupported'].includes(classifyMongoError(error));
 }
 
-/** Waits for the driver, and gives its error a code that says which side failed. */
-export async function answerOf<T>(side: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+/** Awaits a call to the driver, and turns its error into a `TailraceError` that says which side failed. */
+export async function translateErrors<T>(side: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   signal?.throwIfAborted();
   try {
     return await (signal ? abortable(work(), signal) : work());

@@ -5,19 +5,22 @@ import type { View } from './view.js';
 const DONE = { done: true, value: undefined } as const;
 
 /**
- * Follows a view at its reader's pace. It holds one result and the items of one step, however far the reader lags.
- * It is no generator, because `return` must end a `next` that is waiting.
+ * Iterates over the changes of a view at the reader's pace. However far the reader lags, the iterator holds only one
+ * result and the items of one step. It is not a generator, because `return` must end a `next` that is waiting.
  */
-export class Follower<T> implements AsyncIterableIterator<T> {
+export class ResultIterator<T> implements AsyncIterableIterator<T> {
   readonly #view: View;
   readonly #step: (before: readonly Row[], now: readonly Row[]) => T[];
-  readonly #turns = new Mutex();
+  readonly #mutex = new Mutex();
   #seen: readonly Row[];
   #items: Iterator<T>;
-  #left = false;
+  #done = false;
   #wake: (() => void) | undefined;
 
-  /** `first` are the items that tell of `seen`. */
+  /**
+   * `first` holds the items that describe the result `seen`. `step` makes the items that lead from one result to
+   * another.
+   */
   constructor(
     view: View,
     seen: readonly Row[],
@@ -31,11 +34,11 @@ export class Follower<T> implements AsyncIterableIterator<T> {
   }
 
   next(): Promise<IteratorResult<T>> {
-    return this.#turns.run(() => this.#next());
+    return this.#mutex.run(() => this.#next());
   }
 
   async return(): Promise<IteratorResult<T>> {
-    this.#left = true;
+    this.#done = true;
     this.#wake?.();
     return DONE;
   }
@@ -45,11 +48,11 @@ export class Follower<T> implements AsyncIterableIterator<T> {
   }
 
   async #next(): Promise<IteratorResult<T>> {
-    while (!this.#left) {
+    while (!this.#done) {
       const item = this.#items.next();
       if (!item.done) return item;
       const end = this.#view.end();
-      this.#left = end !== undefined;
+      this.#done = end !== undefined;
       if (end && 'error' in end) throw end.error;
       if (end) break;
       const [before, now] = [this.#seen, this.#view.rows()];

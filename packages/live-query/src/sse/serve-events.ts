@@ -2,21 +2,24 @@ import type { ServerResponse } from 'node:http';
 import { isTailraceError, type Duration } from '@tailrace/core';
 import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 import { EventStream } from './event-stream.js';
-import type { LiveEvent, LiveQuery } from './live-query.js';
+import type { LiveEvent, LiveQuery } from '../live-query.js';
 import { plainJson } from './plain-json.js';
 
 export interface ServeOptions<T> {
   /** How often a comment is sent, so that a proxy does not close a quiet stream. `'15s'` by default. */
   readonly keepAlive?: Duration;
-  /** Gives the `data` of each event of the query. By default that is JSON, with text for what JSON would round. */
+  /** Returns the `data` of each event of the query. The default is JSON, with text for values that JSON would round. */
   readonly serialize?: (event: LiveEvent<T>) => string;
-  /** Gets a refusal or failure whole, of which the client sees only the code. `console.error` by default. */
+  /**
+   * Gets the whole error if the query is refused or fails. The client sees only its code. `console.error` by default.
+   */
   readonly onError?: (error: unknown) => void;
 }
 
 /**
- * Serves a query to one client as Server-Sent Events, and closes it when that client goes. Resolves once it is closed.
- * A failure goes to `onError` and is not thrown, since under `node:http` one request's rejection would end the process.
+ * Serves a query to one client as Server-Sent Events, and closes the query when that client disconnects. Resolves once
+ * the query is closed. A failure goes to `onError` and is not thrown, because under `node:http` one request's rejection
+ * would end the process.
  */
 export async function serveEvents<T>(
   response: ServerResponse,
@@ -26,7 +29,7 @@ export async function serveEvents<T>(
   const stream = new EventStream(response);
   let opened: LiveQuery<T> | undefined;
   try {
-    // Before the options are checked, so that no mistake in them leaves a query open.
+    // The query is awaited before the options are checked, so that it is closed even if they are wrong.
     opened = checkQuery(await query);
     const { keepAlive, serialize } = settingsOf(options);
     await relay(opened, stream, keepAlive, serialize);
@@ -46,17 +49,18 @@ async function relay<T>(
   serialize: (event: LiveEvent<T>) => string,
 ): Promise<void> {
   stream.begin(keepAlive);
-  // An EventSource reconnects unasked, and must then drop the rows that were removed while it was away.
+  // An EventSource reconnects by itself. This tells the page to drop its rows, since some may have been removed
+  // meanwhile.
   await stream.send('reset', '{"type":"reset"}');
-  if (stream.over) return;
-  // Closing ends the loop. If it fails, it does so again where it is awaited.
-  stream.onGone(() => void query.close().catch(() => {}));
+  if (stream.ended) return;
+  // Closing the query ends the loop. If closing fails, `serveEvents` gets the same error from its own call of `close`.
+  stream.onClose(() => void query.close().catch(() => {}));
   for await (const event of query) {
     const data = serialize(event);
     if (typeof data !== 'string') throw invalidOption('The result of serialize', 'text', data);
     // While this waits the query merges its updates, so nothing queues up for a slow client.
     await stream.send(event.type, data);
-    if (stream.over) return;
+    if (stream.ended) return;
   }
 }
 

@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quote } from '@tailrace/core/internal';
-import type { Facts } from './facts.js';
+import type { Metadata } from './metadata.js';
 
-/** The collection of the default store, in any database. A sweep would delete every position in it. */
+/**
+ * The name of the default store's collection. It is refused in any database, because a sweep would delete every
+ * position.
+ */
 const STORE = 'tailrace';
 
-/** Why the target cannot be a copy of the source, if it cannot. It completes "The target …". */
-export function objectionTo(source: Facts, target: Facts): string | undefined {
+/** Why the target cannot be a copy of the source, or `undefined` if it can. The text completes "The target …". */
+export function problemWithTarget(source: Metadata, target: Metadata): string | undefined {
   if (source.database === target.database && source.name === target.name && sameDeployment(source, target)) {
     return 'is the source itself. Give another collection, database or cluster.';
   }
@@ -26,8 +29,10 @@ export function objectionTo(source: Facts, target: Facts): string | undefined {
   return undefined;
 }
 
-/** Host names prove nothing either way. A restored clone has its original's UUIDs, so those come last. */
-function sameDeployment(a: Facts, b: Facts): boolean {
-  const proof = (['primaryId', 'clusterId', 'uuid'] as const).find((fact) => a[fact] && b[fact]);
+/**
+ * Host names prove nothing either way. The UUID is the last resort, because a restored clone has its original's UUIDs.
+ */
+function sameDeployment(a: Metadata, b: Metadata): boolean {
+  const proof = (['primaryId', 'clusterId', 'uuid'] as const).find((field) => a[field] && b[field]);
   return proof !== undefined && a[proof] === b[proof];
 }

@@ -1,13 +1,13 @@
-/** Lets a few tasks run at once, and the others in the order of asking. */
-export class Turnstile {
+/** Runs a limited number of tasks at once. The others wait, and start in the order of the calls. */
+export class Semaphore {
   readonly #waiting = new Set<() => void>();
   #free: number;
 
-  constructor(atOnce: number) {
-    this.#free = atOnce;
+  constructor(permits: number) {
+    this.#free = permits;
   }
 
-  async pass<T>(task: () => Promise<T>): Promise<T> {
+  async run<T>(task: () => Promise<T>): Promise<T> {
     if (this.#free > 0) this.#free--;
     else await new Promise<void>((resolve) => this.#waiting.add(resolve));
     try {

@@ -15,18 +15,21 @@ class Buckets<Q> extends Map<string, Set<Q>> {
   }
 }
 
-/** Finds the queries that a change may concern: those that hold its document, and those whose equalities it meets. */
+/**
+ * Finds the queries that a change may affect: those that have its document as a row, and those with an equality
+ * condition that the document meets. A query without such a condition is affected by every document.
+ */
 export class Router<Q> {
-  readonly #holders = new Buckets<Q>();
+  readonly #byRow = new Buckets<Q>();
   readonly #byPath = new Map<string, Buckets<Q>>();
   readonly #unindexed = new Set<Q>();
 
-  /** Returns the function that takes it out again. */
+  /** Adds a query under one of its equalities. Returns the function that removes it. */
   index(query: Q, equalities: readonly Equality[]): () => void {
-    // Of `{ tenant, user }`, the one that fewer queries share.
-    const crowdOf = ({ path, keys }: Equality) =>
+    // For a query on `{ tenant, user }`, choose the equality that fewer other queries share.
+    const queryCountOf = ({ path, keys }: Equality) =>
       keys.reduce((sum, key) => sum + (this.#byPath.get(path)?.get(key)?.size ?? 0), 0);
-    const [best] = equalities.toSorted((a, b) => crowdOf(a) - crowdOf(b));
+    const [best] = equalities.toSorted((a, b) => queryCountOf(a) - queryCountOf(b));
     if (!best) {
       this.#unindexed.add(query);
       return () => void this.#unindexed.delete(query);
@@ -42,13 +45,13 @@ export class Router<Q> {
     };
   }
 
-  setHolder(key: string, query: Q, holds: boolean): void {
-    if (holds) this.#holders.put(key, query);
-    else this.#holders.take(key, query);
+  setMember(key: string, query: Q, isMember: boolean): void {
+    if (isMember) this.#byRow.put(key, query);
+    else this.#byRow.take(key, query);
   }
 
-  concerned(key: string, document: Document | undefined): Set<Q> {
-    const found = new Set(this.#holders.get(key));
+  affected(key: string, document: Document | undefined): Set<Q> {
+    const found = new Set(this.#byRow.get(key));
     if (!document) return found;
     for (const query of this.#unindexed) found.add(query);
     for (const [path, buckets] of this.#byPath) {

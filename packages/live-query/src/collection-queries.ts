@@ -5,16 +5,18 @@ import type { LiveQuery } from './live-query.js';
 import type { Plan } from './options.js';
 import { PollStatus } from './poll-status.js';
 import { handleOf } from './reading/handle.js';
-import { isVague, rowKey } from './result/row.js';
-import { Router } from './routing/router.js';
-import { Turnstile } from './routing/turnstile.js';
-import { SharedQuery, type Ground } from './shared-query.js';
+import { isAmbiguousKey, rowKey } from './result/row.js';
+import { Router } from './router.js';
+import { Semaphore } from './semaphore.js';
+import { SharedQuery, type SharedQueryDependencies } from './shared-query.js';
 
-/** After a gap every query is fetched again, which must not take the whole pool. */
+/** After a gap every query fetches again, and together they must not take the whole connection pool. */
 const FETCHES_AT_ONCE = 8;
 
-/** The live queries on one collection. It lasts from the first of them to the last. */
-export class Hub implements Ground {
+/**
+ * All live queries on one collection, with their change stream. It is made for the first query, and ends with the last.
+ */
+export class CollectionQueries implements SharedQueryDependencies {
   readonly router = new Router<SharedQuery>();
   readonly fetching = new Set<SharedQuery>();
   readonly notify: Notify;
@@ -24,13 +26,15 @@ export class Hub implements Ground {
   readonly #collection: string;
   readonly #stream: CollectionStream;
   readonly #queries = new Map<string, SharedQuery>();
-  readonly #turnstile = new Turnstile(FETCHES_AT_ONCE);
-  readonly #life = new AbortScope();
+  readonly #fetchSlots = new Semaphore(FETCHES_AT_ONCE);
+  readonly #lifetime = new AbortScope();
   readonly #opened: Promise<void>;
   readonly #streamEnded: Promise<void>;
   #settings: ReturnType<Queries['settings']> | undefined;
-  #missing = false;
-  #routed = 0;
+  /** The collection did not exist when its settings were read. */
+  #collectionMissing = false;
+  /** Counts the batches of changes, to tell whether one arrived while the settings were being read. */
+  #batchCount = 0;
   #polls = false;
 
   constructor(supervisor: Supervisor, source: Queries, id: string, collection: string) {
@@ -41,13 +45,13 @@ export class Hub implements Ground {
     this.notify = (notice) => supervisor.publish({ ...notice, id });
     this.#stream = new CollectionStream(supervisor, id, collection, {
       onChanges: (changes) => this.#route(changes),
-      onDoubt: () => this.#doubt(),
+      onStale: () => this.#refreshAll(),
     });
     let open!: () => void;
     this.#opened = new Promise((resolve) => (open = resolve));
     const onOpen = () => {
       open();
-      this.#doubt();
+      this.#refreshAll();
     };
     this.#streamEnded = this.#stream.run(onOpen).then(
       (error) => (error?.code === 'UNSUPPORTED_SOURCE' ? this.#poll(error, onOpen) : this.#end(error)),
@@ -60,13 +64,13 @@ export class Hub implements Ground {
   }
 
   get ended(): AbortSignal {
-    return this.#life.signal;
+    return this.#lifetime.signal;
   }
 
   async open(plan: Plan): Promise<LiveQuery> {
     const known = this.#queries.get(plan.identity);
     const shared = known && !known.end() ? known : this.#add(plan);
-    shared.holders++;
+    shared.refCount++;
     try {
       await shared.ready;
     } catch (error) {
@@ -80,10 +84,10 @@ export class Hub implements Ground {
     return this.#polls;
   }
 
-  readonly fetch: Ground['fetch'] = async ({ query }, limit, { signal, notify }, onBegin) => {
+  readonly fetch: SharedQueryDependencies['fetch'] = async ({ query }, limit, { signal, notify }, onBegin) => {
     const collection = this.#collection;
     await abortable(this.#opened, signal);
-    return this.#turnstile.pass(async () => {
+    return this.#fetchSlots.run(async () => {
       signal.throwIfAborted();
       onBegin();
       const after = this.#stream.position;
@@ -99,13 +103,13 @@ export class Hub implements Ground {
   #add(plan: Plan): SharedQuery {
     const shared = new SharedQuery(plan, this);
     this.#queries.set(plan.identity, shared);
-    // One that fails needs no stream, whether or not its holders close it.
+    // A query that has failed needs no stream, so it is removed even if its users never close it.
     shared.listen(() => shared.end() && this.#drop(shared));
     return shared;
   }
 
   async #release(shared: SharedQuery): Promise<void> {
-    if (--shared.holders === 0) shared.finish({});
+    if (--shared.refCount === 0) shared.finish({});
     if (this.ended.aborted) await this.#streamEnded;
   }
 
@@ -116,12 +120,12 @@ export class Hub implements Ground {
 
   #readSettings(): ReturnType<Queries['settings']> {
     if (this.#settings) return this.#settings;
-    const routed = this.#routed;
+    const batchCount = this.#batchCount;
     const reading = this.#source.settings({ collection: this.#collection, signal: this.ended, notify: this.notify });
     reading.then(
       (settings) => {
-        this.#missing ||= settings === undefined;
-        if (this.#missing && this.#routed > routed) this.#doubt();
+        this.#collectionMissing ||= settings === undefined;
+        if (this.#collectionMissing && this.#batchCount > batchCount) this.#refreshAll();
       },
       () => (this.#settings = undefined),
     );
@@ -129,17 +133,17 @@ export class Hub implements Ground {
   }
 
   #route(changes: readonly Change[]): void {
-    this.#routed++;
-    // A collection that has just been made may have a collation.
-    if (this.#missing) return this.#doubt();
+    this.#batchCount++;
+    // The collection has just been created, and may have a collation that the queries must now use.
+    if (this.#collectionMissing) return this.#refreshAll();
     const touched = new Set<SharedQuery>();
     for (const change of changes) {
       const { id, documentKey, document, type, version } = change;
       const key = rowKey(this.#collection, id, () => this.#source.exactKey?.(change));
       const mayHaveMoved = type === 'delete' && Object.keys(documentKey).length > 1;
-      const write = { key, version, document, ambiguous: mayHaveMoved || isVague(key, id) };
+      const write = { key, version, document, ambiguous: mayHaveMoved || isAmbiguousKey(key, id) };
       for (const query of this.fetching) query.accept(write);
-      for (const query of this.router.concerned(key, document)) {
+      for (const query of this.router.affected(key, document)) {
         if (!this.fetching.has(query)) query.accept(write);
         touched.add(query);
       }
@@ -147,9 +151,9 @@ export class Hub implements Ground {
     for (const query of touched) if (!this.fetching.has(query)) query.publish();
   }
 
-  #doubt(): void {
+  #refreshAll(): void {
     this.#settings = undefined;
-    this.#missing = false;
+    this.#collectionMissing = false;
     for (const query of this.#queries.values()) query.refresh();
   }
 
@@ -162,7 +166,7 @@ export class Hub implements Ground {
 
   #end(error: unknown): void {
     if (this.ended.aborted) return;
-    this.#life.abort();
+    this.#lifetime.abort();
     this.#stream.close();
     for (const query of this.#queries.values())
       query.finish(error === undefined ? {} : { error }, error ?? closedError());

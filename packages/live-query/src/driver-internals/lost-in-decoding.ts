@@ -1,3 +1,6 @@
+// A row's key must tell any two ids apart, so this file has to know which values the driver's BSON library decodes with
+// a loss. The library does not document that.
+
 import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
 
 /** In milliseconds, on either side of 1970. */
@@ -6,8 +9,9 @@ const DATE_RANGE = 8_640_000_000_000_000n;
 const LOSSY_TYPES = new Set([BsonType.undefined, 0x0b, 0x0c, 0x0f]);
 
 /**
- * Text for what the `valueKey` of the decoded value does not show, which for most values is nothing. Together the two
- * differ for values that differ to the server. Neither shows a number's type, since a replace may change that of an `_id`.
+ * Returns text for the part of a BSON value that is lost when the driver decodes it. For most values that is empty. If
+ * the server sees two values as different, then they differ in this text or in the `valueKey` of the decoded value.
+ * Neither shows a number's type, because a replace may change the type of an `_id`.
  */
 export function lostInDecoding({ type, value }: Element): string {
   switch (type) {
@@ -29,7 +33,7 @@ export function lostInDecoding({ type, value }: Element): string {
 function lostInDocument(document: Buffer): string {
   const fields = elementsOf(document);
   const names = fields.map(({ name }) => name);
-  // An object holds each name once, and puts those that are integers first.
+  // A JavaScript object holds each name only once, and puts names that are integers first.
   const decoded = Object.keys(Object.fromEntries(names.map((name) => [name, true])));
   // The driver makes a DBRef of a document with `$ref`, whatever the order of its fields.
   if (decoded.length < names.length || names.includes('$ref')) return document.toString('hex');
@@ -41,7 +45,10 @@ function lostAmong(elements: readonly Element[]): string {
   return parts.some((part) => part !== '') ? `(${parts.join()})` : '';
 }
 
-/** The double 0.5 equals the decimal 0.5, but 0.1 only prints like it. A fraction of n binary places has n decimal ones. */
+/**
+ * Whether a double is exactly the decimal number that it prints as. That is true of 0.5, but not of 0.1. It holds if
+ * the double has no more binary places than its text has decimal places.
+ */
 function printsExactly(number: number): boolean {
   if (Number.isInteger(number) || !Number.isFinite(number)) return true;
   const [digits, exponent] = Math.abs(number).toExponential().replace('.', '').split('e');

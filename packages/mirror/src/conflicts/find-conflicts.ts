@@ -1,25 +1,26 @@
 import { mapInBatches } from '@tailrace/core/internal';
 import type { Key } from '../bson/key.js';
+import { readInChunks, type Fits } from '../chunks.js';
 import type { IndexSpec } from '../indexes/index-spec.js';
-import { readInChunks, type Fits } from '../pair/byte-limit.js';
 import type { Pair } from '../pair/pair.js';
 import { collationOf, indexedHash, sameKeyFilter } from './index-keys.js';
 
-/** For one row under one index. A row with a long array may have more, which the next pass finds. */
-const MOST_HOLDERS = { rows: 100, keyBytes: 8 * 1024 };
+/** The limit for one row and one index. A row with a long array may have more blockers, which the next pass finds. */
+const MOST_BLOCKERS = { rows: 100, keyBytes: 8 * 1024 };
 
-/** The target's other rows that hold a key which the source's `row` needs. */
+/** A row of the source that cannot be written, because other rows of the target have its key in a unique index. */
 export interface Conflict {
   readonly row: Key;
   readonly index: IndexSpec;
-  readonly holders: readonly Key[];
-  /** Those of the holders that the source has deleted, or has given other indexed values. */
+  /** The target's rows that have the key. */
+  readonly blockers: readonly Key[];
+  /** The blockers that the source has since deleted, or whose indexed values it has changed. */
   readonly outdated: readonly Key[];
-  /** One read of the source showed the row and every holder with these very values. */
+  /** The source has the same conflict: one read of it showed the row and every blocker with these same values. */
   readonly isInSource: boolean;
 }
 
-/** The conflicts that writing these rows would meet, a few hundred rows at a time. */
+/** Finds the conflicts that writing these rows would cause, a few hundred rows at a time. */
 export async function* findConflicts(
   pair: Pair,
   indexes: readonly IndexSpec[],
@@ -42,22 +43,22 @@ async function conflictsUnder(
   signal: AbortSignal,
 ): Promise<Conflict[]> {
   const indexed = { keep: (document: Uint8Array) => indexedHash(index, document) };
-  const options = { collation: collationOf(index), limit: MOST_HOLDERS.rows, signal };
+  const options = { collation: collationOf(index), limit: MOST_BLOCKERS.rows, signal };
   const searches = await mapInBatches(originals, async ([row, document]) => {
     const filter = sameKeyFilter(target.codec, index, document);
-    const held = filter
-      ? await target.find(filter, options, indexed, row.length + MOST_HOLDERS.keyBytes)
+    const blocking = filter
+      ? await target.find(filter, options, indexed, row.length + MOST_BLOCKERS.keyBytes)
       : new Map<Key, string>();
-    held.delete(row);
-    return { row, document, held };
+    blocking.delete(row);
+    return { row, document, blocking };
   });
 
-  const found = searches.filter(({ held }) => held.size > 0);
-  const now = await source.lookUp(new Set(found.flatMap(({ row, held }) => [row, ...held.keys()])), indexed, signal);
-  return found.map(({ row, document, held }) => {
-    const holders = [...held.keys()];
-    const outdated = holders.filter((key) => now.get(key) !== held.get(key));
+  const found = searches.filter(({ blocking }) => blocking.size > 0);
+  const now = await source.lookUp(new Set(found.flatMap(({ row, blocking }) => [row, ...blocking.keys()])), indexed, signal);
+  return found.map(({ row, document, blocking }) => {
+    const blockers = [...blocking.keys()];
+    const outdated = blockers.filter((key) => now.get(key) !== blocking.get(key));
     const isInSource = outdated.length === 0 && now.get(row) === indexedHash(index, document);
-    return { row, index, holders, outdated, isInSource };
+    return { row, index, blockers, outdated, isInSource };
   });
 }

@@ -1,8 +1,8 @@
-// Tells a real difference from one that live writes explain.
+// Tells a real difference from one that concurrent writes explain.
 //
 //   start watching ──▶ the mirror catches up ──▶ read both sides ──▶ the watcher catches up
 //
-// A write to a suspect before the watch began has been copied by the time of the read, and the watcher sees any other.
+// A write to a candidate before the watch began has been copied by the time of the read. The watcher sees any later one.
 // Reading twice would not do: a document that is toggled between two values can look the same both times.
 
 import { randomUUID } from 'node:crypto';
@@ -11,41 +11,41 @@ import { abortable } from '@tailrace/core/internal';
 import { keyOf, type Key } from '../bson/key.js';
 import type { Host } from '../options.js';
 import type { Pair } from '../pair/pair.js';
-import { compare, type Mismatch } from './compare.js';
 import type { MirrorState } from './report.js';
+import { compareKeys, type Mismatch } from './scan.js';
 import type { WaitForMirror } from './wait-for-mirror.js';
 
-/** The status of a subscription under `autoStart: false`. */
-const HELD = 'Waiting for start()';
+/** The `reason` in the status of a subscription that waits because of `autoStart: false`. */
+const WAITING_FOR_START = 'Waiting for start()';
 
-export interface Subject {
+export interface CompareDependencies {
   readonly host: Host;
   readonly pair: Pair;
   readonly waitForMirror: WaitForMirror | undefined;
 }
 
-export interface Ruling {
+export interface Confirmation {
   readonly real: readonly Mismatch[];
   readonly changing: readonly Mismatch[];
 }
 
-export class Referee {
+export class DifferenceChecker {
   mirror: MirrorState = 'unknown';
-  readonly #subject: Subject;
+  readonly #dependencies: CompareDependencies;
   readonly #signal: AbortSignal;
 
-  constructor(subject: Subject, signal: AbortSignal) {
-    this.#subject = subject;
+  constructor(dependencies: CompareDependencies, signal: AbortSignal) {
+    this.#dependencies = dependencies;
     this.#signal = signal;
   }
 
-  async rule(suspects: readonly Key[]): Promise<Ruling> {
-    if (suspects.length === 0) return { real: [], changing: [] };
-    const { pair, waitForMirror } = this.#subject;
+  async confirm(candidates: readonly Key[]): Promise<Confirmation> {
+    if (candidates.length === 0) return { real: [], changing: [] };
+    const { pair, waitForMirror } = this.#dependencies;
     const signal = this.#signal;
-    const untouched = new Set(suspects);
+    const untouched = new Set(candidates);
     await using watcher = await this.#watch(untouched);
-    if (watcher.status().reason === HELD) {
+    if (watcher.status().reason === WAITING_FOR_START) {
       const problem = 'A difference is judged by watching the source, and autoStart: false holds every subscription.';
       throw new TailraceError('INVALID_STATE', `${problem} Call start() first.`);
     }
@@ -53,9 +53,9 @@ export class Referee {
     if (waitForMirror && this.mirror !== 'not-running') {
       this.mirror = (await waitForMirror(signal)) ? 'running' : 'not-running';
     }
-    // The watch starts after the last write, which a majority read may not see yet.
+    // The watcher starts after the last write, but a majority read may not see that write yet.
     if (this.mirror !== 'running') await watcher.caughtUp({ signal });
-    const mismatches = await compare(pair, suspects, signal);
+    const mismatches = await compareKeys(pair, candidates, signal);
     if (mismatches.length > 0) await watcher.caughtUp({ signal });
     return {
       real: mismatches.filter(({ key }) => untouched.has(key)),
@@ -63,10 +63,10 @@ export class Referee {
     };
   }
 
-  /** Takes each key that is written from now on out of the set. */
+  /** Starts a subscription that removes each key from `untouched` when that key is written. */
   async #watch(untouched: Set<Key>) {
-    const { collection, codec } = this.#subject.pair.source;
-    const starting = this.#subject.host.subscribe({
+    const { collection, codec } = this.#dependencies.pair.source;
+    const starting = this.#dependencies.host.subscribe({
       id: `verify-${randomUUID()}`,
       collection: collection.collectionName,
       durable: false,
@@ -75,7 +75,7 @@ export class Referee {
       batchHandler(changes) {
         for (const change of changes) untouched.delete(keyOf(codec.bson(change).documentKey));
       },
-      // A failure would go to `onFatal`, and by default end the program that only asked for a report.
+      // A failure would go to `onFatal`, which by default ends the program, although that only asked for a report.
       retry: { attempts: 1 },
       onFailure: 'skip',
       onDrop: 'skip',
