@@ -4,18 +4,24 @@ import { contextOf, Copier } from './copier.js';
 import { copyIndexes } from './indexes/copy-indexes.js';
 import { compareSettingsOf, MIRROR_OPTIONS, type CompareOptions, type Host, type MirrorOptions } from './options.js';
 import { refuseToEmpty } from './pair/check-pair.js';
-import { readFacts } from './pair/facts.js';
+import { readMetadata } from './pair/metadata.js';
 import { pairOf, publish } from './pair/pair.js';
 import { prepareTarget } from './prepare-target.js';
-import { audit, type Mode } from './verify/audit.js';
+import { compareCollections, type Mode } from './verify/compare-collections.js';
 import type { Report } from './verify/report.js';
 import { waitForHandle, waitForStored } from './verify/wait-for-mirror.js';
 
-/** With endless retries a busy server is soon left to them, since they show in the status. */
-const QUIET_OVERLOAD_MS = 2000;
+/**
+ * If a handler is retried without limit, an overloaded server is soon left to those retries, because they show in the
+ * status.
+ */
+const SHORT_OVERLOAD_MS = 2000;
 
 export interface Mirror extends Subscription {
-  /** Overwrites the target and then sweeps it. Resolves once that is ordered; `caughtUp()` waits for its end. */
+  /**
+   * Overwrites the target, and then deletes the rows that the source lacks. Resolves once the rebuild has been
+   * requested. Use `caughtUp()` to wait for its end.
+   */
   rebuild(): Promise<void>;
   /** Compares the target with the source, and writes nothing. */
   verify(options?: CompareOptions): Promise<Report>;
@@ -28,7 +34,7 @@ export async function mirror(host: Host, options: MirrorOptions): Promise<Mirror
   checkKeys('mirror', options, MIRROR_OPTIONS);
   const pair = pairOf('mirror()', host, options);
   const { id, collection, snapshot, batch, retry, onDrop = 'snapshot' } = options;
-  // Lost history can hide a drop.
+  // Lost history can hide a drop, so it fails by default if a drop does.
   const { onHistoryLost = onDrop === 'fail' ? 'fail' : 'snapshot' } = options;
   const images = checkChoice('images', options.images ?? 'latest', ['latest', 'exact']);
   const indexes = checkChoice('indexes', options.indexes ?? false, [true, false]);
@@ -41,9 +47,9 @@ export async function mirror(host: Host, options: MirrorOptions): Promise<Mirror
   }
   const retriesForEver = (retry?.attempts ?? Infinity) === Infinity && !retry?.when;
   const copier = new Copier({
-    pair: retriesForEver ? pairOf('mirror()', host, options, QUIET_OVERLOAD_MS) : pair,
+    pair: retriesForEver ? pairOf('mirror()', host, options, SHORT_OVERLOAD_MS) : pair,
     onDrop,
-    inDoubt: state === 'in-doubt',
+    unverified: state === 'unverified',
     rebuild: () => host.admin(id).reset({ to: 'snapshot' }),
     indexes,
     warn,
@@ -69,15 +75,19 @@ export async function mirror(host: Host, options: MirrorOptions): Promise<Mirror
     // A standby's own status says nothing of the owner's progress.
     const waitForMirror =
       subscription.status().state === 'standby'
-        ? waitForStored(host, id, collection, settings.patienceMs)
-        : waitForHandle(subscription, settings.patienceMs);
-    return audit(mode, { host, pair: pairOf('mirror()', host, options, settings.patienceMs), waitForMirror }, settings);
+        ? waitForStored(host, id, collection, settings.timeoutMs)
+        : waitForHandle(subscription, settings.timeoutMs);
+    return compareCollections(
+      mode,
+      { host, pair: pairOf('mirror()', host, options, settings.timeoutMs), waitForMirror },
+      settings,
+    );
   }
 
   return {
     ...subscription,
     async rebuild() {
-      if (onDrop !== 'snapshot') await refuseToEmpty(pair, await readFacts(pair.source));
+      if (onDrop !== 'snapshot') await refuseToEmpty(pair, await readMetadata(pair.source));
       await subscription.reset({ to: 'snapshot' });
     },
     verify: (given) => compare('verify', given),

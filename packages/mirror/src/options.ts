@@ -5,7 +5,9 @@ import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrac
 /** What `createTailrace` or `blockingModel` returns. */
 export type Host = Pick<BlockingModel, 'subscribe' | 'admin' | 'status' | 'capability'>;
 
-/** The driver's `Collection`, or its `Db`. By shape, so that one from another copy of the driver fits. */
+/**
+ * The driver's `Collection` or `Db`. It is described by its shape, so that one from another copy of the driver fits.
+ */
 export type Target =
   | { readonly collectionName: string; bulkWrite(...args: never[]): unknown }
   | { readonly databaseName: string; collection(...args: never[]): unknown };
@@ -24,7 +26,7 @@ export interface MirrorOptions
     Pick<DeliveryOptions, 'batch' | 'retry'> {
   /** `'latest'` by default. */
   readonly images?: 'latest' | 'exact';
-  /** Builds the source's indexes on the target after each scan, and at a start. `false` by default. */
+  /** Builds the source's indexes on the target after each scan, and when the mirror starts. `false` by default. */
   readonly indexes?: boolean;
 }
 
@@ -42,7 +44,7 @@ export interface VerifyOptions extends PairOptions, CompareOptions {
 }
 
 export interface CompareSettings extends Omit<CompareOptions, 'patience'> {
-  readonly patienceMs: number;
+  readonly timeoutMs: number;
 }
 
 export const PAIR_OPTIONS = ['id', 'collection', 'to'];
@@ -59,17 +61,17 @@ export const MIRROR_OPTIONS = [
 const COMPARE_OPTIONS = ['signal', 'onProgress', 'patience'];
 
 /** An idle mirror stores its position every 10 to 20 s, and on a sharded cluster later still. */
-const PATIENCE = '45s';
+const DEFAULT_TIMEOUT = '45s';
 
 export function compareSettingsOf(owner: string, options: CompareOptions, others: string[] = []): CompareSettings {
   checkKeys(owner, options, [...others, ...COMPARE_OPTIONS]);
-  const { signal, onProgress, patience = PATIENCE } = options;
+  const { signal, onProgress, patience = DEFAULT_TIMEOUT } = options;
   if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
     throw invalidOption('signal', 'an AbortSignal', signal);
   }
   return {
     signal,
     onProgress: checkFunction('onProgress', onProgress),
-    patienceMs: parseDuration('patience', patience),
+    timeoutMs: parseDuration('patience', patience),
   };
 }

@@ -2,7 +2,7 @@ import { BSON, Double, Long } from 'mongodb';
 import { expect, test } from 'vitest';
 import { contentHash } from '../src/bson/hash.js';
 import { keyOf } from '../src/bson/key.js';
-import { objectionTo } from '../src/pair/objection.js';
+import { problemWithTarget } from '../src/pair/target-problem.js';
 import { condense } from '../src/write/edits.js';
 
 const hash = (document) => contentHash(BSON.serialize(document));
@@ -34,7 +34,7 @@ test.for([
   expect(condense(edits)).toEqual(edits);
 });
 
-const facts = (some) => ({ database: 'shop', name: 'orders', kind: 'collection', collation: 'simple', ...some });
+const metadata = (some) => ({ database: 'shop', name: 'orders', kind: 'collection', collation: 'simple', ...some });
 
 test.for([
   ['a restored clone', { primaryId: 'p', uuid: 'u' }, { primaryId: 'q', uuid: 'u' }, false],
@@ -44,5 +44,5 @@ test.for([
   ['a router that hides its cluster id', { clusterId: 'c', uuid: 'u' }, { uuid: 'u' }, true],
   ["one of the source's shards", { clusterId: 'c', uuid: 'u' }, { primaryId: 'p', uuid: 'u' }, true],
 ])('whether the same name on %s is the source itself', ([, source, target, isItself]) => {
-  expect(objectionTo(facts(source), facts(target)) !== undefined).toBe(isItself);
+  expect(problemWithTarget(metadata(source), metadata(target)) !== undefined).toBe(isItself);
 });

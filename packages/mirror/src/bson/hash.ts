@@ -3,7 +3,9 @@ import { BsonType, elementsOf } from '@tailrace/core/internal';
 
 const END = Buffer.of(0);
 
-/** The same only for the same bytes. It is far cheaper than `contentHash`, and settles nearly every document. */
+/**
+ * Equal only for equal bytes. It is far cheaper than `contentHash`, and enough to show that most documents are equal.
+ */
 export function byteHash(document: Uint8Array): string {
   return createHash('sha256').update(document).digest('base64');
 }

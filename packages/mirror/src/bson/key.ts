@@ -1,12 +1,13 @@
 import { documentOf, elementsOf } from '@tailrace/core/internal';
 
 /**
- * The BSON element `_id`, one character a byte. So 1 and 1.0 are two keys, though the server takes them for one. As
- * text it can be kept in a `Map`, and holds on to no reply.
+ * The bytes of the BSON element `_id`, as a string with one character for each byte. So 1 and 1.0 are two keys,
+ * although the server treats them as one `_id`. A string works as the key of a `Map`, and does not keep the server's
+ * reply in memory.
  */
 export type Key = string;
 
-/** Of a document or a document key. */
+/** Takes a document or a change's document key. */
 export function keyOf(document: Uint8Array): Key {
   return elementsOf(document)
     .find(({ name }) => name === '_id')!

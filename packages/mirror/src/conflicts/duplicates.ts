@@ -5,7 +5,7 @@ import { collationOf, membershipOf } from './index-keys.js';
 
 const MOST_KEY_BYTES = 1024 * 1024;
 
-/** The rows that keep a unique index from being built, up to 1 MB of their ids. It may give some that do not. */
+/** Finds the rows that keep a unique index from being built, up to 1 MB of their ids. It may also return other rows. */
 export function findDuplicates(target: Side, index: IndexSpec, signal: AbortSignal): Promise<Key[]> {
   const fields = index.paths.map((path, at) => ({ path, name: `key${at}` }));
   const unwind = (name: string) => ({ $unwind: { path: `$${name}`, preserveNullAndEmptyArrays: true } });
@@ -17,7 +17,7 @@ export function findDuplicates(target: Side, index: IndexSpec, signal: AbortSign
     {
       $group: {
         _id: Object.fromEntries(fields.map(({ name }) => [name, { $ifNull: [`$${name}`, null] }])),
-        // The hash keeps two ids apart that the index's collation takes for one.
+        // The hash keeps two ids apart that are equal under the index's collation.
         rows: { $addToSet: { id: '$_id', hash: { $toHashedIndexKey: '$_id' } } },
       },
     },

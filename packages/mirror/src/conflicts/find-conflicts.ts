@@ -54,7 +54,11 @@ async function conflictsUnder(
   });
 
   const found = searches.filter(({ blocking }) => blocking.size > 0);
-  const now = await source.lookUp(new Set(found.flatMap(({ row, blocking }) => [row, ...blocking.keys()])), indexed, signal);
+  const now = await source.lookUp(
+    new Set(found.flatMap(({ row, blocking }) => [row, ...blocking.keys()])),
+    indexed,
+    signal,
+  );
   return found.map(({ row, document, blocking }) => {
     const blockers = [...blocking.keys()];
     const outdated = blockers.filter((key) => now.get(key) !== blocking.get(key));

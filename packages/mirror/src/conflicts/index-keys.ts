@@ -9,7 +9,7 @@ const EMPTY_ARRAY_BYTES = 5;
 /** `undefined` stands for a missing field, which an index holds as null. */
 type Value = Element | undefined;
 
-/** Whether the index refuses duplicates, and a query can find its keys. Text and geospatial keys are computed. */
+/** Whether the index is unique, and a query can search for its keys. That rules out text and geospatial indexes. */
 export function isSearchableUnique({ options }: IndexSpec): boolean {
   return (
     (options.unique || options.prepareUnique) && Object.values(options.key).every((kind) => typeof kind !== 'string')
@@ -20,15 +20,15 @@ export function collationOf({ options }: IndexSpec): { locale: string } {
   return options.collation ?? { locale: 'simple' };
 }
 
-/** Conditions that match the rows which a partial or a sparse index holds. */
+/** Conditions that match the rows which a partial or sparse index includes. */
 export function membershipOf(codec: Codec, index: IndexSpec): Document[] {
   const present = { $or: index.paths.map((path) => ({ [path]: { $exists: true } })) };
   return [codec.expression(partialFilterOf(index)).$literal ?? {}, index.options.sparse ? present : {}];
 }
 
 /**
- * A filter for the rows that share a key of the index with the document. It may match more: where two paths lead
- * through one array, it does not pair their values. There is none if the driver cannot send a value.
+ * A filter for the rows that share a key of the index with the document. It may match other rows too, because it does
+ * not pair the values of two paths that lead through one array. Returns `undefined` if the driver cannot send a value.
  */
 export function sameKeyFilter(codec: Codec, index: IndexSpec, document: Uint8Array): Document | undefined {
   const conditions: Document[] = [];
@@ -36,7 +36,7 @@ export function sameKeyFilter(codec: Codec, index: IndexSpec, document: Uint8Arr
     const values = valuesAt(document, path.split('.'));
     const operands = values.filter(isValue).map(({ type, value }) => operandOf(codec, type, value));
     if (operands.includes(undefined)) return undefined;
-    // `$in` would take a regular expression for a pattern.
+    // This uses `$eq`, because `$in` would treat a regular expression as a pattern.
     const tests: Document[] = operands.map((operand) => ({ $eq: operand }));
     if (!values.every(isValue)) tests.push({ $eq: null }, { $exists: false });
     conditions.push({ $or: tests.map((test) => ({ [path]: test })) });
@@ -61,11 +61,14 @@ function isValue(value: Value): value is Element {
 }
 
 function operandOf(codec: Codec, type: number, value: Buffer): unknown {
-  const alone = documentOf([{ bytes: Buffer.from([type, 0x76, 0]) }, { bytes: value }]);
-  return codec.expression(alone).$literal?.get('v');
+  const ownCommand = documentOf([{ bytes: Buffer.from([type, 0x76, 0]) }, { bytes: value }]);
+  return codec.expression(ownCommand).$literal?.get('v');
 }
 
-/** What an index holds for a path: each element of an array at its end, and each branch of an array on its way. */
+/**
+ * The values that an index holds for a path. An array at the end of the path gives each of its elements, and an array
+ * along the path is searched element by element.
+ */
 function valuesAt(container: Uint8Array, [name, ...rest]: readonly string[]): Value[] {
   const element = elementsOf(container).find((each) => each.name === name);
   if (!element) return [undefined];

@@ -1,17 +1,16 @@
 import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
-import { messageOf, quote } from '@tailrace/core/internal';
+import { messageOf, mongoCodeOf, quote } from '@tailrace/core/internal';
 import type { Key } from '../bson/key.js';
 import { findDuplicates } from '../conflicts/duplicates.js';
 import { resolveConflicts } from '../conflicts/resolve.js';
-import { databaseOf } from '../pair/driver.js';
-import { codeOf } from '../pair/failure.js';
+import { databaseOf } from '../driver-internals/database-of.js';
 import type { Pair } from '../pair/pair.js';
 import { PRIMARY, type Side } from '../pair/side.js';
 import { deleteOutdated, type RewriteContext } from '../write/rewrite.js';
 import { DUPLICATE_KEY, WRITE } from '../write/send.js';
 import { creationSpecOf, isEquivalent, readIndexes, type IndexSpec } from './index-spec.js';
 
-/** Another partition may write new duplicates between two builds, or there may be more than one search gives. */
+/** One build may not be enough: another partition may write new duplicates, or one search may not return them all. */
 const MOST_BUILDS = 10;
 
 /** The source's indexes that the target has no equivalent of. */
@@ -21,31 +20,38 @@ export async function findMissingIndexes({ source, target }: Pair, signal?: Abor
 }
 
 export interface IndexOptions {
-  /** Whether rows may be rewritten for a unique index. Not if the source may be a successor of the one that was copied. */
+  /**
+   * Whether rows may be rewritten to make a unique index fit. Not if the source may have been dropped and re-created.
+   */
   readonly mayRewrite: boolean;
   readonly warn: (message: string) => void;
 }
 
-/** Builds the missing indexes, and drops none. The rows matter more, so an index that cannot be built is a warning. */
+/**
+ * Builds the missing indexes, and drops none. The rows matter more, so an index that cannot be built is only a warning.
+ */
 export async function copyIndexes(context: RewriteContext, { mayRewrite, warn }: IndexOptions): Promise<void> {
   const { pair, signal } = context;
   for (const index of await findMissingIndexes(pair, signal)) {
-    const refusal = await (mayRewrite ? buildPastDuplicates(context, index) : build(pair.target, index, signal));
+    const refusal = await (mayRewrite ? buildResolvingDuplicates(context, index) : build(pair.target, index, signal));
     if (refusal === undefined) continue;
     const advice =
-      codeOf(refusal) === DUPLICATE_KEY
+      mongoCodeOf(refusal) === DUPLICATE_KEY
         ? 'Call rebuild() to copy its rows anew.'
         : 'If it has an index of that name or key with other options, drop that one and start the mirror again.';
     warn(`${pair.target.label} goes without the index ${quote(index.name)}. ${advice} It said: ${messageOf(refusal)}`);
   }
 }
 
-/** A scan is no point in time, so it can copy one unique value in the row that had it and in the row that has it now. */
-async function buildPastDuplicates(context: RewriteContext, index: IndexSpec): Promise<unknown> {
+/**
+ * Builds an index, and rewrites outdated rows that are duplicates under it. A scan does not read at one point in time,
+ * so it can copy a unique value twice: in the row that had it, and in the row that has it now.
+ */
+async function buildResolvingDuplicates(context: RewriteContext, index: IndexSpec): Promise<unknown> {
   const { pair, signal } = context;
   for (let builds = 1, deleted: Key[] = []; ; builds++) {
     const refusal = await build(pair.target, index, signal);
-    const mayBuildAgain = codeOf(refusal) === DUPLICATE_KEY && builds < MOST_BUILDS;
+    const mayBuildAgain = mongoCodeOf(refusal) === DUPLICATE_KEY && builds < MOST_BUILDS;
     const outdated = mayBuildAgain
       ? await deleteOutdated(context, await findDuplicates(pair.target, index, signal))
       : [];
@@ -58,12 +64,12 @@ async function buildPastDuplicates(context: RewriteContext, index: IndexSpec): P
   }
 }
 
-/** Gives the server's error if it refuses this index. Trouble that may pass, or a missing privilege, is thrown. */
+/** Returns the server's error if it refuses this index. Throws on a transient failure or a missing privilege. */
 async function build(target: Side, index: IndexSpec, signal: AbortSignal): Promise<unknown> {
   const indexes = [creationSpecOf(target, index)];
   const command = { createIndexes: target.collection.collectionName, indexes, writeConcern: WRITE.writeConcern };
   try {
-    await target.ask((collection) => databaseOf(collection).command(command, PRIMARY), signal);
+    await target.call((collection) => databaseOf(collection).command(command, PRIMARY), signal);
     return undefined;
   } catch (error) {
     const isRefused = isTailraceError(error, 'SOURCE_FAILED') && classifyMongoError(error.cause) !== 'client-closed';

@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Document } from '@tailrace/core';
-import { BsonType, documentOf, elementsOf, subdocument } from '@tailrace/core/internal';
-import { codeOf } from '../pair/failure.js';
+import { BsonType, documentOf, elementsOf, mongoCodeOf, subdocument } from '@tailrace/core/internal';
 import { PRIMARY, type Side } from '../pair/side.js';
 
 const NAMESPACE_NOT_FOUND = 26;
 
-/** They say how an index was built or is used, and not what it holds. */
+/** Options that say how an index was built or is used, and not what it holds. */
 const INCIDENTAL = new Set(['v', 'ns', 'background', 'name', 'hidden', 'expireAfterSeconds', 'storageEngine']);
-/** A TTL on the target would delete rows by itself. The source's expiries arrive as deletes. */
+/** A TTL index would make the target delete rows by itself. Rows that expire in the source arrive as deletes. */
 const NOT_COPIED = new Set(['v', 'ns', 'background', 'expireAfterSeconds']);
 
 /** An index other than that of `_id`, as the server lists it. */
@@ -16,18 +15,18 @@ export interface IndexSpec {
   readonly name: string;
   /** The specification as BSON, since decoding would reorder numeric names in its key. */
   readonly bytes: Uint8Array;
-  /** Decoded. */
+  /** The decoded specification. */
   readonly options: Document;
-  /** Of its key, in order. */
+  /** The paths of the index's key, in order. */
   readonly paths: readonly string[];
 }
 
 export async function readIndexes(side: Side, signal?: AbortSignal): Promise<IndexSpec[]> {
-  const listed = await side.ask(async (collection) => {
+  const listed = await side.call(async (collection) => {
     try {
       return (await collection.listIndexes({ ...PRIMARY, raw: true }).toArray()) as Uint8Array[];
     } catch (error) {
-      if (codeOf(error) !== NAMESPACE_NOT_FOUND) throw error;
+      if (mongoCodeOf(error) !== NAMESPACE_NOT_FOUND) throw error;
       return [];
     }
   }, signal);
@@ -41,20 +40,20 @@ export async function readIndexes(side: Side, signal?: AbortSignal): Promise<Ind
 
 /** Whether two indexes hold the same entries under the same constraint, whatever their names. */
 export function isEquivalent(a: IndexSpec, b: IndexSpec): boolean {
-  return isDeepStrictEqual(a.paths, b.paths) && isDeepStrictEqual(essenceOf(a), essenceOf(b));
+  return isDeepStrictEqual(a.paths, b.paths) && isDeepStrictEqual(significantOptionsOf(a), significantOptionsOf(b));
 }
 
-function essenceOf({ options }: IndexSpec): Document {
+function significantOptionsOf({ options }: IndexSpec): Document {
   const { version: _, ...collation } = options.collation ?? {};
   const matters = ([name, value]: [string, unknown]) =>
     !INCIDENTAL.has(name) && !name.endsWith('IndexVersion') && value !== false;
   return Object.fromEntries(Object.entries({ ...options, collation }).filter(matters));
 }
 
-/** What `createIndexes` on `target` takes to make the same index. */
+/** The specification to pass to the target's `createIndexes` to make the same index. */
 export function creationSpecOf({ codec }: Side, { bytes, options }: IndexSpec): Document {
   const spec = codec.expression(documentOf(elementsOf(bytes).filter(({ name }) => !NOT_COPIED.has(name))));
-  // Without one, the index would take the collection's collation.
+  // Without an explicit collation, the index would inherit the collection's.
   if (!options.collation) spec.$literal?.set('collation', { locale: 'simple' });
   return spec.$literal;
 }

@@ -2,14 +2,17 @@ import type { Codec, Document } from '@tailrace/core';
 import { BsonType } from '@tailrace/core/internal';
 import { keyDocument, typeOf, type Key } from '../bson/key.js';
 
-/** How a command names one `_id`. */
+/** The ways in which a command can refer to one `_id`. */
 export interface Address {
   readonly filter: Document;
-  /** The `_id` in an `$expr`. */
+  /** The `_id` as an operand in an `$expr`. */
   readonly operand: unknown;
-  /** The `_id` for the driver. It has none for one that holds a date outside JavaScript's range. */
+  /** The `_id` as a value for the driver. It is absent if the `_id` holds a date outside JavaScript's range. */
   readonly value?: unknown;
-  /** Then the server makes the `_id`. As a variable it is a constant, and so uses the index. */
+  /**
+   * Present if there is no `value`: a variable in which the server computes the `_id`. Being constant, it can use the
+   * index.
+   */
   readonly let?: Document;
 }
 

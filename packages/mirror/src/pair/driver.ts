@@ -1,7 +1,7 @@
 import { defineCapability, type Codec } from '@tailrace/core';
-import type { BSON, Collection, Db, MongoClient } from 'mongodb';
+import type { BSON, Db } from 'mongodb';
 
-/** Makes the values that one copy of the driver accepts. The two sides need not share a copy. */
+/** Makes the BSON values that one copy of the driver accepts. The source and the target may use different copies. */
 export interface Driver {
   readonly codec: Codec;
   readonly deserialize: typeof BSON.deserialize;
@@ -12,8 +12,3 @@ export const Drivers = defineCapability<(db: Db) => Driver>(
   'tailrace.mongodb.drivers',
   'Build the model on mongoFeed() from @tailrace/mongodb.',
 );
-
-/** `collection.db` came with the driver's 6.20. */
-export function databaseOf(collection: Collection): Db {
-  return collection.db ?? (collection as { client?: MongoClient }).client?.db(collection.dbName);
-}

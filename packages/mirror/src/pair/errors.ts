@@ -1,5 +1,5 @@
 import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
-import { abortable, messageOf } from '@tailrace/core/internal';
+import { abortable, backoffDelay, fieldOf, messageOf, sleep } from '@tailrace/core/internal';
 
 /** Whether this user may not run the command, or this server does not offer it. */
 export function isRefusal(error: unknown): boolean {
@@ -29,4 +29,40 @@ export async function translateErrors<T>(side: string, work: () => Promise<T>, s
     }
     throw new TailraceError('SOURCE_FAILED', `${side} gave an error: ${said}`, { cause });
   }
+}
+
+const BACKOFF = { min: 50, max: 2000 };
+
+export interface OverloadPolicy {
+  /** For how long one call is retried. */
+  readonly withinMs: number;
+  readonly onRetry: (retry: { attempt: number; delayMs: number; error: unknown }) => void;
+}
+
+/**
+ * Retries a call while the server cannot serve it, as under overload or in an election. A failure to find a server is
+ * not retried, because the driver has already waited for as long as its client allows.
+ */
+export async function retryWhileOverloaded<T>(
+  call: () => Promise<T>,
+  policy: OverloadPolicy,
+  signal: AbortSignal = new AbortController().signal,
+) {
+  let giveUpAt: number | undefined;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      giveUpAt ??= performance.now() + policy.withinMs;
+      if (!isBusy(error) || signal.aborted || performance.now() >= giveUpAt) throw error;
+      const delayMs = backoffDelay(attempt, BACKOFF, Math.random());
+      policy.onRetry({ attempt, delayMs, error });
+      await sleep(delayMs, signal);
+      signal.throwIfAborted();
+    }
+  }
+}
+
+function isBusy(error: unknown): boolean {
+  return classifyMongoError(error) === 'transient' && fieldOf(error, 'name') !== 'MongoServerSelectionError';
 }

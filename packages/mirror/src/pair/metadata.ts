@@ -1,7 +1,7 @@
 import type { Document } from '@tailrace/core';
 import type { CollectionInfo, Db } from 'mongodb';
-import { databaseOf } from './driver.js';
-import { isRefusal } from './failure.js';
+import { databaseOf } from '../driver-internals/database-of.js';
+import { isRefusal } from './errors.js';
 import { PRIMARY, type Side } from './side.js';
 
 /**

@@ -1,9 +1,10 @@
 import { Observation, requireCapability, SourceDatabase, TailraceError, type Notice } from '@tailrace/core';
 import { invalidOption } from '@tailrace/core/internal';
 import type { Collection, Db } from 'mongodb';
+import { databaseOf } from '../driver-internals/database-of.js';
 import type { Host, PairOptions, Target } from '../options.js';
-import { databaseOf, Drivers } from './driver.js';
-import type { OverloadPolicy } from './overload.js';
+import { Drivers } from './driver.js';
+import type { OverloadPolicy } from './errors.js';
 import { Side } from './side.js';
 
 export interface Pair {
@@ -11,10 +12,10 @@ export interface Pair {
   readonly target: Side;
 }
 
-/** How long a call is repeated while its server is overloaded, unless the caller says otherwise. */
+/** The default for how long a call is retried while its server is overloaded. */
 const OVERLOAD_MS = 45_000;
 
-/** Checks the options, and asks no server. */
+/** Checks the options, and makes the two sides. It does not contact a server. */
 export function pairOf(
   owner: string,
   host: Host,
@@ -42,12 +43,15 @@ export function pairOf(
   };
 }
 
-/** Tells the host's log and its listeners. */
+/** Sends a notice to the host's log and listeners. */
 export function publish(host: Host, notice: Notice): void {
   host.capability(Observation)?.publish?.(notice);
 }
 
-/** Such a client decrypts every reply, also with `bypassAutoEncryption`, so it never shows what a collection holds. */
+/**
+ * Such a client decrypts every reply, even with `bypassAutoEncryption`, so it never shows what a collection really
+ * holds.
+ */
 function refuseAutoEncryption(source: Db, target: Db): void {
   const refuse = (problem: string, fix: string) =>
     new TailraceError('INVALID_OPTIONS', `${problem} ${fix} Encrypted fields are then copied as they are stored.`);
@@ -66,7 +70,7 @@ function collectionOf(to: Target, name: string): Collection {
   if (typeof shape.bulkWrite === 'function' && typeof databaseOf(to as Collection)?.command === 'function')
     return to as Collection;
   if (typeof shape.databaseName === 'string' && typeof shape.collection === 'function') return shape.collection(name);
-  // Never the value itself: a client or a URL holds a password.
+  // The message leaves the value out, because a client or a URL may hold a password.
   const example = "client.db('backup').collection('orders')";
   throw new TailraceError('INVALID_OPTIONS', `to must be the driver's Collection or Db, such as ${example}.`);
 }

@@ -19,7 +19,11 @@ const GROUP_BYTES = 8 * 1024 * 1024;
 const REPAIR_ROUNDS = 3;
 
 /** Finds the differences between the two sides, and in `repair` mode rewrites them. */
-export async function compareCollections(mode: Mode, dependencies: CompareDependencies, settings: CompareSettings): Promise<Report> {
+export async function compareCollections(
+  mode: Mode,
+  dependencies: CompareDependencies,
+  settings: CompareSettings,
+): Promise<Report> {
   using scope = new AbortScope(settings.signal);
   const { signal } = scope;
   const { pair } = dependencies;

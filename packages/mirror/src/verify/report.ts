@@ -7,7 +7,7 @@ const SAMPLE_BYTES = 1024 * 1024;
 /** `missing` from the target, `extra` in it, or `different` on the two sides. */
 export type DifferenceKind = 'missing' | 'extra' | 'different';
 
-/** `unknown`: no `id` was given, or nothing differed and so nothing was waited for. */
+/** `unknown` means that no `id` was given, or that nothing differed and so the mirror was never waited for. */
 export type MirrorState = 'running' | 'not-running' | 'unknown';
 
 export interface Difference {
@@ -19,23 +19,23 @@ export interface Difference {
 }
 
 export interface Report extends Readonly<Record<DifferenceKind, number>> {
-  /** No difference is left, but for changing documents that a running mirror is about to write. */
+  /** No difference is left, except in changing documents that a running mirror is about to write. */
   readonly equal: boolean;
-  /** Documents of the source that were compared. */
+  /** How many documents of the source were compared. */
   readonly checked: number;
-  /** Documents that differed while they were being written. They are in no other count of differences. */
+  /** How many documents differed while they were being written. They are not counted as missing, extra or different. */
   readonly changing: number;
   /** How many of the missing, extra and different ones are now right. */
   readonly repaired: number;
   /** The first 100 differences that were found, or fewer once their ids take 1 MB. */
   readonly sample: readonly Difference[];
   readonly mirror: MirrorState;
-  /** Why a repair has left a difference: it names a unique index of the target, and the rows that violate it. */
+  /** Why a repair has left a difference. It names a unique index of the target, and the rows that violate it. */
   readonly conflict?: string;
 }
 
-/** A report in the making. */
-export class Tally {
+/** Collects the counts and the sample for a report. */
+export class ReportBuilder {
   checked = 0;
   changing = 0;
   repaired = 0;

@@ -1,8 +1,8 @@
-import { byteHash } from '../bson/hash.js';
+import { byteHash, contentHash } from '../bson/hash.js';
 import type { Key } from '../bson/key.js';
 import type { Pair } from '../pair/pair.js';
 import { IDS, type Extractor } from '../pair/side.js';
-import { compareKeys } from './compare.js';
+import type { DifferenceKind } from './report.js';
 
 const BYTES: Extractor<string> = { keep: byteHash };
 
@@ -32,4 +32,25 @@ export async function* scanBothSides(pair: Pair, signal: AbortSignal): AsyncIter
     const different = (await compareKeys(pair, unlike, signal)).map(({ key }) => key);
     yield { side: 'source', rows: page.size, candidates: [...keys.filter((key) => !copies.has(key)), ...different] };
   }
+}
+
+export interface Mismatch {
+  readonly key: Key;
+  readonly kind: DifferenceKind;
+}
+
+const CONTENT: Extractor<string> = { keep: contentHash };
+
+/** Returns those of the keys on which the two sides differ right now. */
+export async function compareKeys({ source, target }: Pair, keys: readonly Key[], signal: AbortSignal) {
+  const [originals, copies] = await Promise.all([
+    source.lookUp(keys, CONTENT, signal),
+    target.lookUp(keys, CONTENT, signal),
+  ]);
+  return keys.flatMap((key): Mismatch[] => {
+    const [original, copy] = [originals.get(key), copies.get(key)];
+    if (original === copy) return [];
+    const kind = !copy ? 'missing' : !original ? 'extra' : 'different';
+    return [{ key, kind }];
+  });
 }

@@ -2,7 +2,7 @@ import { TailraceError } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { compareSettingsOf, PAIR_OPTIONS, type Host, type VerifyOptions } from '../options.js';
 import { pairOf } from '../pair/pair.js';
-import { audit, type Mode } from './audit.js';
+import { compareCollections, type Mode } from './compare-collections.js';
 import type { Report } from './report.js';
 import { waitForStored } from './wait-for-mirror.js';
 
@@ -18,14 +18,18 @@ export function repair(host: Host, options: VerifyOptions): Promise<Report> {
 
 async function run(mode: Mode, host: Host, options: VerifyOptions): Promise<Report> {
   const settings = compareSettingsOf(mode, options, PAIR_OPTIONS);
-  const pair = pairOf(`${mode}()`, host, options, settings.patienceMs);
+  const pair = pairOf(`${mode}()`, host, options, settings.timeoutMs);
   const { id, collection } = options;
-  if (id === undefined) return audit(mode, { host, pair, waitForMirror: undefined }, settings);
+  if (id === undefined) return compareCollections(mode, { host, pair, waitForMirror: undefined }, settings);
 
   const stored = await host.admin(id).describe();
   if (stored.collection !== collection) {
     const problem = `${quote(id)} follows ${quote(stored.collection)}, and not ${quote(collection)}.`;
     throw new TailraceError('DEFINITION_MISMATCH', `${problem} Give the id of this collection's mirror.`);
   }
-  return audit(mode, { host, pair, waitForMirror: waitForStored(host, id, collection, settings.patienceMs) }, settings);
+  return compareCollections(
+    mode,
+    { host, pair, waitForMirror: waitForStored(host, id, collection, settings.timeoutMs) },
+    settings,
+  );
 }

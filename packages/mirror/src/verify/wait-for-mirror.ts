@@ -2,21 +2,26 @@ import { Head, requireCapability, type State, type Subscription } from '@tailrac
 import { AbortScope, definitionOf, sleep } from '@tailrace/core/internal';
 import type { Host } from '../options.js';
 
-/** `true` once the mirror has copied all that was committed before the call. `false`: it is not running. */
+/**
+ * Resolves to `true` once the mirror has copied all that was committed before the call, or to `false` if it is not
+ * running.
+ */
 export type WaitForMirror = (signal: AbortSignal) => Promise<boolean>;
 
 const POLL_MS = 100;
-/** An id has no owner for a moment during a reset. */
+/**
+ * An id has no owner for a moment during a reset, so a mirror without one gets this long before it counts as stopped.
+ */
 const UNOWNED_MS = 1000;
-const AT_REST = new Set<State>(['paused', 'stopped', 'failed']);
+const INACTIVE = new Set<State>(['paused', 'stopped', 'failed']);
 
 /** For a mirror in this process. */
-export function waitForHandle(subscription: Subscription, patienceMs: number): WaitForMirror {
-  async function standstill(signal: AbortSignal): Promise<false> {
-    for (let flowedAt = performance.now(); !signal.aborted; await sleep(POLL_MS, signal)) {
+export function waitForHandle(subscription: Subscription, timeoutMs: number): WaitForMirror {
+  async function untilStalled(signal: AbortSignal): Promise<false> {
+    for (let activeAt = performance.now(); !signal.aborted; await sleep(POLL_MS, signal)) {
       const { state } = subscription.status();
-      if (state === 'live' || state === 'catching-up') flowedAt = performance.now();
-      else if (AT_REST.has(state) || performance.now() - flowedAt > patienceMs) break;
+      if (state === 'live' || state === 'catching-up') activeAt = performance.now();
+      else if (INACTIVE.has(state) || performance.now() - activeAt > timeoutMs) break;
     }
     return false;
   }
@@ -25,16 +30,16 @@ export function waitForHandle(subscription: Subscription, patienceMs: number): W
     using scope = new AbortScope(outer);
     const { signal } = scope;
     try {
-      return await Promise.race([subscription.caughtUp({ signal }).then(() => true), standstill(signal)]);
+      return await Promise.race([subscription.caughtUp({ signal }).then(() => true), untilStalled(signal)]);
     } catch (error) {
-      if (AT_REST.has(subscription.status().state)) return false;
+      if (INACTIVE.has(subscription.status().state)) return false;
       throw error;
     }
   };
 }
 
-/** For a mirror in any process, by the position that it stores. */
-export function waitForStored(host: Host, id: string, collection: string, patienceMs: number): WaitForMirror {
+/** For a mirror in any process. It polls the position that the mirror stores. */
+export function waitForStored(host: Host, id: string, collection: string, timeoutMs: number): WaitForMirror {
   const head = requireCapability(host, Head, 'Waiting for a mirror');
   const definition = definitionOf({ id, collection });
 
@@ -50,7 +55,7 @@ export function waitForStored(host: Host, id: string, collection: string, patien
       const marks = behind.map(({ position, owner }) => `${owner} ${position}`).join();
       if (marks !== seen) [seen, movedAt] = [marks, performance.now()];
       // A killed process stays listed as the owner, so only its position shows that it is gone.
-      const limit = behind.every(({ owner }) => owner !== undefined) ? patienceMs : Math.min(patienceMs, UNOWNED_MS);
+      const limit = behind.every(({ owner }) => owner !== undefined) ? timeoutMs : Math.min(timeoutMs, UNOWNED_MS);
       if (performance.now() - movedAt > limit) return false;
     }
   };

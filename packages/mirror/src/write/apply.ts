@@ -15,21 +15,21 @@ export async function apply(context: RewriteContext, changes: readonly Change<un
   const edits = changes.flatMap((change): Edit | [] => {
     const { documentKey, document } = source.codec.bson(change);
     if (document && !change.removed) return { key: keyOf(document), document };
-    // An update's lookup also finds nothing after a drop. If the document was deleted, that change follows.
+    // An update's lookup also finds nothing after a drop, so nothing is deleted here. A real delete has its own event.
     if (change.type !== 'delete') return [];
     const key = keyOf(documentKey);
     if (elementsOf(documentKey).length > 1) mayHaveMoved.add(key);
     return { key, document: undefined };
   });
 
-  // A new shard key is a delete on one shard and an insert on another, at one time and in either order. So an `_id`
-  // that the source still has is not deleted: its insert has written it, or will.
+  // A change of shard key arrives as a delete on one shard and an insert on another, in either order. So an `_id` that
+  // the source still has is not deleted: its insert has written it, or will.
   const present = await source.lookUp(mayHaveMoved, IDS, signal);
   const wanted = condense(edits.filter(({ key, document }) => document || !present.has(key)));
   const refused = await write(target, wanted, signal);
   if (refused.size === 0) return;
 
-  // If the source lacks a refused row by now, its delete or the drop follows, and the copy keeps what it has till then.
+  // If the source no longer has a refused row, its delete or the drop follows. Until then the copy keeps what it has.
   const left = await source.lookUp(refused.keys(), IDS, signal);
   const conflict = await resolveConflicts(context, left.keys());
   if (conflict) throw new TailraceError('INVALID_DOCUMENT', conflict);

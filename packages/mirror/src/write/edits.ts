@@ -1,23 +1,24 @@
 import { BsonType } from '@tailrace/core/internal';
 import { typeOf, type Key } from '../bson/key.js';
 
-/** What a key must come to hold. Without a document, nothing. */
+/** The document that a key must have in the target. Without a document, the key is deleted. */
 export interface Edit {
   readonly key: Key;
   readonly document: Uint8Array | undefined;
 }
 
 const DECIMAL = 0x13;
-/** Two values of one of these types can be one `_id`, such as 0.0 and -0.0. */
-const HAS_SPELLINGS = new Set<number>([BsonType.double, DECIMAL, BsonType.document]);
+/** Two values of one of these types can have different bytes and still be the same `_id`, such as 0.0 and -0.0. */
+const HAS_SEVERAL_ENCODINGS = new Set<number>([BsonType.double, DECIMAL, BsonType.document]);
 
 /**
- * The last edit of each key, with the deletes first. An ordered bulk write takes a round trip, and waits for the
- * majority, at each change from one kind to the other. Where two keys may be one `_id`, the order is left as it is.
+ * Keeps the last edit of each key, and puts the deletes first. An ordered bulk write needs a round trip and a wait for
+ * the majority each time it switches between deletes and upserts. If two keys may be the same `_id`, the edits are
+ * returned unchanged.
  */
 export function condense(edits: readonly Edit[]): readonly Edit[] {
   const [type, otherType] = new Set(edits.map(({ key }) => typeOf(key)));
-  if (type === undefined || otherType !== undefined || HAS_SPELLINGS.has(type)) return edits;
+  if (type === undefined || otherType !== undefined || HAS_SEVERAL_ENCODINGS.has(type)) return edits;
   const kept = lastEdits(edits);
   return [...kept.filter(({ document }) => !document), ...kept.filter(({ document }) => document)];
 }
@@ -31,7 +32,7 @@ export function lastEdits(edits: readonly Edit[]): Edit[] {
   return [...last.values()];
 }
 
-/** Cuts the list wherever a delete follows an upsert, or an upsert a delete. */
+/** Splits the list wherever a delete follows an upsert, or an upsert follows a delete. */
 export function groupsOfOneKind(edits: readonly Edit[]): Edit[][] {
   const groups: Edit[][] = [];
   for (const edit of edits) {

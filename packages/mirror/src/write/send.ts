@@ -1,16 +1,16 @@
 import { TailraceError } from '@tailrace/core';
-import { messageOf } from '@tailrace/core/internal';
+import { messageOf, mongoCodeOf } from '@tailrace/core/internal';
 import type { Collection } from 'mongodb';
-import { codeOf } from '../pair/failure.js';
-import { readFacts } from '../pair/facts.js';
+import { readMetadata } from '../pair/metadata.js';
 import { PRIMARY, type Side } from '../pair/side.js';
 import type { Statement } from './statement.js';
 
-/** A position is stored once a write has returned, so the write must outlast an election. */
+/** A position is stored once a write has returned, so the write must survive an election. */
 export const WRITE = { ...PRIMARY, writeConcern: { w: 'majority' }, checkKeys: false } as const;
 /**
- * Gives one row from any collection, an empty one too. `$documents` would not do before `$merge`: a router of MongoDB 7.0
- * refuses that, and 8.3 needs the target's collation, which a pipeline on the target inherits.
+ * A pipeline that gives one row from any collection, even an empty one. `$documents` cannot be used before `$merge`: a
+ * router of MongoDB 7.0 refuses that, and 8.3 needs the target's collation, which only a pipeline on the target
+ * inherits.
  */
 const ONE_ROW = [{ $limit: 1 }, { $facet: { rows: [{ $count: 'count' }] } }];
 
@@ -21,7 +21,7 @@ const REJECTIONS = new Set([IMMUTABLE_FIELD, DUPLICATE_KEY, FAILED_VALIDATION]);
 /** The server's message quotes the indexed values, which can be as large as a document. */
 const LONGEST_MESSAGE = 500;
 
-/** A statement that the target has rejected, because of the other rows that it holds or of its validator. */
+/** A statement that the target has rejected, because of its other rows or its validator. */
 export interface Rejection {
   readonly statement: Statement;
   readonly code: number;
@@ -34,17 +34,19 @@ interface SendOptions {
 }
 
 /**
- * Sends statements as one bulk write, or one that needs a command of its own. The validator is bypassed only after it
- * has rejected a row, because the server refuses every such write from a user who lacks the privilege.
+ * Sends a batch of statements as one bulk write, or a single statement that needs its own command. The validator is
+ * bypassed only after it has rejected a row, because the server refuses every bypassing write from a user who lacks
+ * that privilege.
  */
-export async function send(target: Side, run: readonly Statement[], ordered: boolean, signal?: AbortSignal) {
-  const sendWith = (options: SendOptions) => target.ask((collection) => rejectionsOf(collection, run, options), signal);
+export async function send(target: Side, batch: readonly Statement[], ordered: boolean, signal?: AbortSignal) {
+  const sendWith = (options: SendOptions) =>
+    target.call((collection) => rejectionsOf(collection, batch, options), signal);
   const rejections = await sendWith({ ordered });
   const invalid = rejections.find(({ code }) => code === FAILED_VALIDATION);
   if (!invalid) return rejections;
 
   const problem = `${target.label} cannot take the row ${target.describe(invalid.statement.key)}, which failed validation.`;
-  if ((await readFacts(target, signal)).encryption) {
+  if ((await readMetadata(target, signal)).encryption) {
     const reason = 'The validator demands encrypted fields, so it is not bypassed: that could store plaintext.';
     throw new TailraceError('INVALID_DOCUMENT', `${problem} ${reason} Correct the row in the source.`);
   }
@@ -57,32 +59,32 @@ export async function send(target: Side, run: readonly Statement[], ordered: boo
   }
 }
 
-async function rejectionsOf(collection: Collection, run: readonly Statement[], options: SendOptions) {
+async function rejectionsOf(collection: Collection, batch: readonly Statement[], options: SendOptions) {
   try {
     const { ordered, ...common } = { ...WRITE, ...options };
-    const actions = run.map(({ action }) => action);
-    await (run[0]!.alone
-      ? sendAlone(collection, run[0]!, common)
+    const actions = batch.map(({ action }) => action);
+    await (batch[0]!.ownCommand
+      ? sendOwnCommand(collection, batch[0]!, common)
       : collection.bulkWrite(actions, { ...common, ordered }));
     return [];
   } catch (error) {
-    if (!REJECTIONS.has(codeOf(error))) throw error;
+    if (!REJECTIONS.has(mongoCodeOf(error))) throw error;
     const { writeErrors = [] } = error as { writeErrors?: unknown };
     const listed = [writeErrors].flat() as { index: number; errmsg: string }[];
-    return (listed.length > 0 ? listed : [{ index: 0, code: codeOf(error), errmsg: messageOf(error) }]).map(
+    return (listed.length > 0 ? listed : [{ index: 0, code: mongoCodeOf(error), errmsg: messageOf(error) }]).map(
       (each): Rejection => {
-        const [code, message] = [codeOf(each), each.errmsg.slice(0, LONGEST_MESSAGE)];
-        // The error as a whole has the code of the first statement that failed, which would hide this one.
+        const [code, message] = [mongoCodeOf(each), each.errmsg.slice(0, LONGEST_MESSAGE)];
+        // The bulk error has the code of the first statement that failed, which would hide this statement's error.
         if (!REJECTIONS.has(code)) throw Object.assign(error as Error, { code, message });
-        return { statement: run[each.index]!, code, message };
+        return { statement: batch[each.index]!, code, message };
       },
     );
   }
 }
 
-async function sendAlone(collection: Collection, { address, action, seed }: Statement, common: typeof WRITE) {
+async function sendOwnCommand(collection: Collection, { address, action, seed }: Statement, common: typeof WRITE) {
   if (seed) {
-    // "keepExisting" would insert the name "a.b" as a path.
+    // With `whenMatched: 'keepExisting'`, the server would insert a field named "a.b" as a nested path.
     const merge = { into: collection.collectionName, whenMatched: [{ $replaceWith: '$$ROOT' }] };
     await collection.aggregate([...ONE_ROW, { $replaceWith: seed }, { $merge: merge }], common).toArray();
   }

@@ -1,15 +1,18 @@
 import type { Codec, Document } from '@tailrace/core';
-import { survivesReplace } from '../bson/hazards.js';
+import { elementsOf } from '@tailrace/core/internal';
 import type { Key } from '../bson/key.js';
 import { addressOf, type Address } from '../pair/address.js';
 import type { Edit } from './edits.js';
 
-/** With what surrounds it, a larger document could pass the size that the driver lets into a bulk write. */
+/** Together with its filter, a larger document could exceed the size that the driver allows in a bulk write. */
 const LARGEST_IN_BULK = 4 * 1024 * 1024;
-/** No document has this, so an upsert with it can only insert. */
+/** No document matches this, so an upsert with it can only insert. */
 const NEVER = { _: { $in: [] } };
 
-/** `absent`: only if the key holds nothing. An expression: only if the key holds a document that it is true of. */
+/**
+ * When an edit is made: with `'absent'` only if the key has no row, and with an expression only if its row satisfies
+ * that.
+ */
 export type Condition = 'absent' | Document;
 
 export interface ConditionalEdit extends Edit {
@@ -21,31 +24,46 @@ export type Action =
   | { readonly replaceOne: { filter: Document; replacement: Document; upsert: boolean } }
   | { readonly updateOne: { filter: Document; update: Document[]; upsert: boolean } };
 
-/** One edit, as the server takes it. */
+/** One edit, in the form that is sent to the server. */
 export interface Statement {
   readonly key: Key;
   readonly address: Address;
   readonly action: Action;
-  /** The expression of a document that `$merge` must insert first, since an upsert cannot have `$expr`. */
+  /**
+   * An upsert cannot have an `$expr` filter. If the `_id` needs one, `$merge` first inserts the document from this
+   * expression.
+   */
   readonly seed: Document | undefined;
-  /** It needs a command of its own. */
-  readonly alone: boolean;
+  /** Whether it needs its own command, and cannot be part of a bulk write. */
+  readonly ownCommand: boolean;
 }
 
 export function statementOf(codec: Codec, { key, document, condition }: ConditionalEdit): Statement {
   const address = addressOf(codec, key);
   const guard = condition === 'absent' ? NEVER : condition && { $and: [{ $expr: condition }] };
   const filter = { ...address.filter, ...guard };
-  const alone = address.let !== undefined || (document?.length ?? 0) + key.length > LARGEST_IN_BULK;
-  if (!document) return { key, address, action: { deleteOne: { filter } }, seed: undefined, alone };
+  const ownCommand = address.let !== undefined || (document?.length ?? 0) + key.length > LARGEST_IN_BULK;
+  if (!document) return { key, address, action: { deleteOne: { filter } }, seed: undefined, ownCommand };
 
   const expression = codec.expression(document);
   const mayInsert = typeof condition !== 'object';
   const upsert = mayInsert && !address.let;
-  // A pipeline writes anything exactly, but costs the server more.
+  // An update pipeline can write any document exactly, but costs the server more than a replacement.
   const action =
     '$literal' in expression && survivesReplace(document)
       ? { replaceOne: { filter, replacement: expression.$literal as Document, upsert } }
       : { updateOne: { filter, update: [{ $replaceWith: expression }], upsert } };
-  return { key, address, action, seed: mayInsert && address.let ? expression : undefined, alone };
+  return { key, address, action, seed: mayInsert && address.let ? expression : undefined, ownCommand };
+}
+
+const TIMESTAMP = 0x11;
+
+/**
+ * Whether `replaceOne` would store this document unchanged. At the top level, it does not accept a name that begins
+ * with `$`, and the server turns Timestamp(0, 0) into the current time.
+ */
+function survivesReplace(document: Uint8Array): boolean {
+  return elementsOf(document).every(
+    ({ type, name, value }) => !name.startsWith('$') && !(type === TIMESTAMP && value.readBigUInt64LE() === 0n),
+  );
 }

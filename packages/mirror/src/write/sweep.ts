@@ -3,9 +3,9 @@ import { IDS } from '../pair/side.js';
 import { write } from './write.js';
 
 /**
- * Deletes from the target what the source has not. It runs between the scan and the stream, so a document that is
- * inserted after its look-up is copied afterwards. A dropped source has nothing, so `mayDelete` is asked between
- * each look-up and its deletes. If it says no, the sweep ends, and the stream reports the drop.
+ * Deletes the target's rows that the source does not have. It runs between the scan and the stream, so a document that
+ * is inserted after its look-up is copied afterwards. A dropped source has no rows at all, so `mayDelete` is called
+ * between each look-up and its deletes. If it returns `false`, the sweep ends, and the stream reports the drop.
  */
 export async function sweep(
   { source, target }: Pair,
