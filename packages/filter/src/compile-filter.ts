@@ -2,40 +2,47 @@ import type { ChangeType, Document, Filter, Images, UpdateDescription } from '@t
 import { checkFilter } from './check/check-filter.js';
 import { parseProjection } from './projection/parse-projection.js';
 import { projectUpdate } from './projection/project-update.js';
-import { projectionStage } from './projection/projection-stage.js';
 import { ambiguousTypes, classifier } from './stream/classifier.js';
-import { deferEmptyLookup, dependsOnImage } from './stream/defer-lookup.js';
 import { POST_IMAGE, SUBJECT } from './stream/event-fields.js';
 import { guardPipeline } from './stream/guard-pipeline.js';
+import {
+  deferEmptyLookup,
+  dependsOnImage,
+  keepSubject,
+  projectionStage,
+  restoreEmptyLookup,
+} from './stream/image-stages.js';
 import { planOf } from './stream/plan.js';
 import { selectionStages } from './stream/selection.js';
-import { keepSubject, restoreEmptyLookup } from './stream/subject.js';
 
 export interface CompiledFilter {
   /** Stages for a change stream that is opened with the filter's collation. Empty for an empty filter. */
   readonly stages: readonly Document[];
   /** With `repeatsLookups`: the stages to run on an update once its document has been looked up again. */
   readonly lookupStages: readonly Document[];
-  /** Those hold the user's pipeline, so an update whose lookup found nothing comes unaltered, in `DEFERRED_EVENT`. */
+  /**
+   * Whether `lookupStages` include the user's pipeline. If so, an update whose lookup found nothing passes `stages`
+   * unaltered, inside the field `DEFERRED_EVENT`.
+   */
   readonly defersLookups: boolean;
   /** Whether updates need `fullDocument`. */
   readonly needsPostImage: boolean;
   /** Whether pre-images are of any use. */
   readonly needsPreImage: boolean;
   /**
-   * Names an insert, update, replace or delete that passed `stages`, decoded with the driver's defaults.
-   * `'ask'`: only the server knows whether the document still matches.
+   * Gives the type of change for an insert, update, replace or delete event that has passed `stages`. The event must be
+   * decoded with the driver's defaults. `'ask'` means that only the server knows whether the document still matches.
    */
   classify(event: Document): ChangeType | 'drop' | 'ask';
-  /** The top-level field of the event that holds the document to test against `where` when asking. */
+  /** For an `'ask'` event: its top-level field with the document that the server must test against `where`. */
   readonly subjectField: string;
-  /** The verdict for an `'ask'` event, given the server's answer. */
+  /** Gives the type of change for an `'ask'` event, once the server has said whether its document matches. */
   settle(event: Document, matches: boolean): ChangeType | 'drop';
   /** An update's description without the fields that `project` leaves out. */
   projectUpdate(update: UpdateDescription): UpdateDescription;
 }
 
-/** `repeatsLookups`: the source looks a document up again if the server's own lookup has found nothing. */
+/** Set `repeatsLookups` if the source looks a document up again when the server's own lookup has found nothing. */
 export function compileFilter(
   filter: Filter,
   { images, repeatsLookups }: { images: Images; repeatsLookups?: boolean },

@@ -1,25 +1,25 @@
 import type { Document, Filter } from '@tailrace/core';
 import { parseProjection } from './projection/parse-projection.js';
-import { projectionStage } from './projection/projection-stage.js';
 import { POST_IMAGE } from './stream/event-fields.js';
+import { projectionStage } from './stream/image-stages.js';
 
 export interface SnapshotQuery {
   /** Stages for an aggregation on the collection. */
   readonly stages: readonly Document[];
   /** Whether they leave some documents out. */
   readonly selects: boolean;
-  /** Whether a result is `{ _id, documentKey, fullDocument }`, and not the document itself. */
+  /** Whether each result has the form `{ _id, documentKey, fullDocument }`, instead of being the document itself. */
   readonly wraps: boolean;
 }
 
 /**
- * The part of a checked filter that applies to existing documents: `where` and `project`. `shardKey` lists the paths
- * that the document key has beside `_id`.
+ * Compiles the part of a checked filter that applies to existing documents: `where` and `project`. `shardKey` lists the
+ * paths that the document key has besides `_id`.
  */
 export function compileSnapshotQuery({ where, project }: Filter, shardKey: readonly string[]): SnapshotQuery {
   const selects = where !== undefined && Object.keys(where).length > 0;
   const projection = project && parseProjection(project);
-  // The key must outlive the projection, which is then the very stage that the stream uses.
+  // Wrapping keeps the document key safe from the projection, and lets the snapshot use the same stage as the stream.
   const wraps = projection !== undefined || shardKey.length > 0;
   const stages = [
     ...(selects ? [{ $match: where }] : []),
@@ -29,7 +29,10 @@ export function compileSnapshotQuery({ where, project }: Filter, shardKey: reado
   return { stages, selects, wraps };
 }
 
-/** As in a change event: the shard key first, a dotted path as one name, and nothing for a missing field. */
+/**
+ * Builds the document key as a change event has it: the shard key first, each dotted path as one name, and no missing
+ * field.
+ */
 function keyOf(shardKey: readonly string[]): Document {
   if (shardKey.length === 0) return { _id: '$_id' };
   const pairs = [...new Set([...shardKey, '_id'])].map((path) => ({ k: { $literal: path }, v: `$${path}` }));

@@ -1,17 +1,19 @@
-import { CHANGE_TYPES, type Filter, type Images } from '@tailrace/core';
-import { checkKeys, invalidOption, quote } from '@tailrace/core/internal';
+import { CHANGE_TYPES, type Collation, type Filter, type Images } from '@tailrace/core';
+import { checkChoice, checkKeys, invalidOption, quote } from '@tailrace/core/internal';
 import { parseProjection } from '../projection/parse-projection.js';
 import { guardPipeline } from '../stream/guard-pipeline.js';
-import { checkCollation } from './check-collation.js';
 import { checkPath } from './check-path.js';
 import { checkRepeatable } from './check-repeatable.js';
 import { checkValue } from './check-value.js';
 import { checkWhere } from './check-where.js';
-import { member, refusal, suggest } from './refusal.js';
+import { memberName, optionError, suggest } from './option-error.js';
 
 const OPTIONS = ['operations', 'where', 'changed', 'project', 'collation', 'pipeline'] as const;
 
-/** Refuses, as `INVALID_OPTIONS` naming the path and the fix, all that can be known to be wrong without a server. */
+/**
+ * Checks everything that can be checked without a server. Throws `INVALID_OPTIONS`, naming the option's path and the
+ * fix.
+ */
 export function checkFilter(filter: Filter, images: Images | 'auto'): void {
   checkKeys('filter', filter, OPTIONS);
   for (const option of OPTIONS) {
@@ -30,7 +32,7 @@ export function checkFilter(filter: Filter, images: Images | 'auto'): void {
   checkRepeatable('filter.where', where, 'stream');
   const onlyInserts = operations?.every((type) => type === 'insert' || type === 'snapshot') ?? false;
   if (images === 'none' && !onlyInserts && Object.keys(where).length > 0) {
-    throw refusal(
+    throw optionError(
       'filter.where',
       "needs the document, which updates lack with images: 'none'. Use images: 'auto', or operations: ['insert'].",
     );
@@ -39,8 +41,8 @@ export function checkFilter(filter: Filter, images: Images | 'auto'): void {
 
 function checkList(name: string, list: unknown, items: string, check: (name: string, item: unknown) => void): void {
   if (!Array.isArray(list)) throw invalidOption(name, `an array of ${items}`, list);
-  if (list.length === 0) throw refusal(name, `is empty. List some ${items}, or leave it out to get all.`);
-  for (const [index, item] of list.entries()) check(member(name, index), item);
+  if (list.length === 0) throw optionError(name, `is empty. List some ${items}, or leave it out to get all.`);
+  for (const [index, item] of list.entries()) check(memberName(name, index), item);
 }
 
 function checkOperation(name: string, type: unknown): void {
@@ -50,5 +52,29 @@ function checkOperation(name: string, type: unknown): void {
     CHANGE_TYPES,
     `The types are: ${CHANGE_TYPES.join(', ')}.`,
   );
-  throw refusal(name, `is ${quote(type)}, which is not a type of change. ${advice}`);
+  throw optionError(name, `is ${quote(type)}, which is not a type of change. ${advice}`);
+}
+
+const FLAG = [true, false];
+const CHOICES = new Map<string, readonly unknown[]>([
+  ['strength', [1, 2, 3, 4, 5]],
+  ['caseLevel', FLAG],
+  ['caseFirst', ['upper', 'lower', 'off']],
+  ['numericOrdering', FLAG],
+  ['alternate', ['non-ignorable', 'shifted']],
+  ['maxVariable', ['punct', 'space']],
+  ['backwards', FLAG],
+  ['normalization', FLAG],
+]);
+
+function checkCollation(name: string, collation: Collation): void {
+  // The server adds `version` to the collation that it reports for a collection.
+  checkKeys(name, collation, ['locale', ...CHOICES.keys(), 'version']);
+  if (typeof collation.locale !== 'string' || collation.locale === '') {
+    throw invalidOption(`${name}.locale`, 'a locale such as "en", or "simple"', collation.locale);
+  }
+  for (const [key, value] of Object.entries(collation)) {
+    const choices = CHOICES.get(key);
+    if (choices) checkChoice(`${name}.${key}`, value, choices);
+  }
 }

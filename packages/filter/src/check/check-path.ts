@@ -1,6 +1,6 @@
 import { invalidOption } from '@tailrace/core/internal';
 
-// A path becomes a pattern with a group for each part, and the server limits a pattern's length and depth.
+// A path becomes a regular expression with a group for each part, and the server limits its length and depth.
 const LONGEST = 1000;
 const MOST_PARTS = 50;
 const REFERENCE_FIELDS = ['$ref', '$id', '$db'];

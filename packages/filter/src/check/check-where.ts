@@ -3,10 +3,10 @@ import { invalidOption } from '@tailrace/core/internal';
 import { isOperators, LOGICAL_OPERATORS, QUERY_OPERATORS, testsElements } from '../query/syntax.js';
 import { isDocument, kindOf } from '../values/kind.js';
 import { checkPath, isReferenceField } from './check-path.js';
-import { member, refusal, suggest } from './refusal.js';
+import { memberName, optionError, suggest } from './option-error.js';
 
-/** What runs the query. A change stream accepts less than `find`. */
-export type Runner = 'stream' | 'find';
+/** Where the query runs. A change stream accepts fewer operators than `find`. */
+export type RunsIn = 'stream' | 'find';
 
 const USE_AN_AREA = 'Use $geoWithin.';
 const NOT_IN_A_STREAM = new Map([
@@ -67,16 +67,16 @@ function isModulus(operand: unknown): boolean {
   return operand[0] !== 0 && operand.every((item) => kindOf(item) === 'number');
 }
 
-/** The structure of a query. What is inside `$expr` and `$jsonSchema` is left to the server. */
-export function checkWhere(name: string, query: unknown, runner: Runner, inElement = false): asserts query is Document {
+/** Checks the structure of a query. The content of `$expr` and `$jsonSchema` is left to the server. */
+export function checkWhere(name: string, query: unknown, runsIn: RunsIn, inElement = false): asserts query is Document {
   if (!isDocument(query)) throw invalidOption(name, 'a query such as { status: "open" }', query);
   for (const [key, value] of Object.entries(query)) {
-    const path = member(name, key);
+    const path = memberName(name, key);
     if (key.startsWith('$') && !(inElement && isReferenceField(key))) {
-      checkQueryOperator(path, key, value, runner, inElement);
+      checkQueryOperator(path, key, value, runsIn, inElement);
     } else {
       checkPath(`Each field in ${name}`, key);
-      if (isOperators(value)) checkOperators(path, value, runner);
+      if (isOperators(value)) checkOperators(path, value, runsIn);
     }
   }
 }
@@ -85,61 +85,62 @@ function checkQueryOperator(
   path: string,
   operator: string,
   operand: unknown,
-  runner: Runner,
+  runsIn: RunsIn,
   inElement: boolean,
 ): void {
-  checkRunnable(path, operator, runner);
+  checkRunnable(path, operator, runsIn);
   if (LOGICAL_OPERATORS.includes(operator)) {
     if (!Array.isArray(operand) || operand.length === 0) throw invalidOption(path, 'one query or more', operand);
-    for (const [index, clause] of operand.entries()) checkWhere(member(path, index), clause, runner, inElement);
+    for (const [index, clause] of operand.entries()) checkWhere(memberName(path, index), clause, runsIn, inElement);
   } else if (FIELD_OPERATORS.has(operator)) {
     const advice = operator === '$not' ? 'Use $nor to negate a query.' : `Write { field: { ${operator}: … } }.`;
-    throw refusal(path, `needs a field. ${advice}`);
+    throw optionError(path, `needs a field. ${advice}`);
   } else if (!QUERY_OPERATORS.includes(operator)) {
-    throw refusal(path, `is not a query operator. ${suggest(operator, QUERY_OPERATORS, 'Check its spelling.')}`);
+    throw optionError(path, `is not a query operator. ${suggest(operator, QUERY_OPERATORS, 'Check its spelling.')}`);
   } else if (inElement && operator === '$expr') {
-    throw refusal(path, 'cannot be inside $elemMatch. Move it to the top of the query.');
+    throw optionError(path, 'cannot be inside $elemMatch. Move it to the top of the query.');
   } else if ((operator === '$jsonSchema' || operator === '$text') && !isDocument(operand)) {
     throw invalidOption(path, 'an object', operand);
   }
 }
 
-function checkOperators(name: string, operators: Document, runner: Runner, onElement = false): void {
+function checkOperators(name: string, operators: Document, runsIn: RunsIn, onElement = false): void {
   for (const [operator, operand] of Object.entries(operators)) {
-    const path = member(name, operator);
-    checkRunnable(path, operator, runner);
+    const path = memberName(name, operator);
+    checkRunnable(path, operator, runsIn);
     const shape = FIELD_OPERATORS.get(operator);
     if (shape === undefined) {
       const advice = suggest(operator, FIELD_OPERATORS.keys(), 'To compare with a whole subdocument, use $eq.');
-      throw refusal(path, `is not an operator on a field. ${advice}`);
+      throw optionError(path, `is not an operator on a field. ${advice}`);
     }
     const [expected, fits] = shape;
     if (!fits(operand)) throw invalidOption(path, expected, operand);
 
-    if (operator === '$options' && !('$regex' in operators)) throw refusal(path, 'needs a $regex beside it.');
-    if (operator === '$not' && isOperators(operand)) checkOperators(path, operand, runner, onElement);
-    // `find` runs this, but a stream's server fails to parse its own optimised form of it.
-    if (runner === 'stream' && operator === '$all' && onElement && operand.length !== 1) {
-      throw refusal(path, 'cannot test one element in a change stream. Move it out of $elemMatch, or use $in.');
+    if (operator === '$options' && !('$regex' in operators)) throw optionError(path, 'needs a $regex beside it.');
+    if (operator === '$not' && isOperators(operand)) checkOperators(path, operand, runsIn, onElement);
+    // `find` accepts this, but in a change stream the server fails to parse its own optimised form of it.
+    if (runsIn === 'stream' && operator === '$all' && onElement && operand.length !== 1) {
+      throw optionError(path, 'cannot test one element in a change stream. Move it out of $elemMatch, or use $in.');
     }
     if (operator === '$elemMatch') {
-      if (testsElements(operand)) checkOperators(path, operand, runner, true);
-      else checkWhere(path, operand, runner, true);
+      if (testsElements(operand)) checkOperators(path, operand, runsIn, true);
+      else checkWhere(path, operand, runsIn, true);
     }
-    if (shape === LIST) checkItems(path, operator, operand, runner);
+    if (shape === LIST) checkItems(path, operator, operand, runsIn);
   }
 }
 
-function checkItems(name: string, operator: string, items: readonly unknown[], runner: Runner): void {
+function checkItems(name: string, operator: string, items: readonly unknown[], runsIn: RunsIn): void {
   for (const [index, item] of items.entries()) {
     if (!isOperators(item)) continue;
-    if (operator === '$all' && '$elemMatch' in item) checkOperators(member(name, index), item, runner);
-    else throw refusal(member(name, index), `holds an operator, and ${operator} takes values. Use $or or $and.`);
+    if (operator === '$all' && '$elemMatch' in item) checkOperators(memberName(name, index), item, runsIn);
+    else
+      throw optionError(memberName(name, index), `holds an operator, and ${operator} takes values. Use $or or $and.`);
   }
 }
 
-function checkRunnable(path: string, operator: string, runner: Runner): void {
-  if (runner === 'find' && operator === '$where') throw refusal(path, 'runs JavaScript on the server. Use $expr.');
-  const advice = runner === 'stream' ? NOT_IN_A_STREAM.get(operator) : undefined;
-  if (advice !== undefined) throw refusal(path, `cannot run in a change stream. ${advice}`);
+function checkRunnable(path: string, operator: string, runsIn: RunsIn): void {
+  if (runsIn === 'find' && operator === '$where') throw optionError(path, 'runs JavaScript on the server. Use $expr.');
+  const advice = runsIn === 'stream' ? NOT_IN_A_STREAM.get(operator) : undefined;
+  if (advice !== undefined) throw optionError(path, `cannot run in a change stream. ${advice}`);
 }

@@ -5,14 +5,13 @@ import { checkWhere } from '../check/check-where.js';
 import { compileMatcher } from '../matcher/compile-matcher.js';
 import { parseProjection, type Projection } from '../projection/parse-projection.js';
 import { projectDocument } from '../projection/project-document.js';
-import { breakingTies, parseSort, type Sort } from '../sort/parse-sort.js';
+import { parseSort, withTieBreaker, type Sort } from '../sort/parse-sort.js';
 import { sortTreeOf } from '../sort/sort-keys.js';
 import { sortOrder, sortValueOf, type SortValue } from '../sort/sort-value.js';
 import { copyValue } from '../values/copy-value.js';
-import { spellValue } from '../values/spell-value.js';
+import { valueText } from '../values/value-text.js';
 import { equalitiesOf, type Equality } from './equalities.js';
-import { fetchProjection } from './fetch-projection.js';
-import { nearPathOf } from './near-path.js';
+import { fetchProjection, nearPathOf } from './find-arguments.js';
 
 export interface QuerySpec {
   where?: Document | undefined;
@@ -25,42 +24,49 @@ export interface CheckedQuery {
   /** Equal for equal queries, in whatever order `where` and `project` list their top-level keys. */
   readonly identity: string;
   /**
-   * For the server. `sort` names `_id`, unless it is empty so that the server orders by distance. `projection` keeps
-   * all that `project` and `sortValue` read.
+   * The arguments for the server's `find`. `sort` includes `_id`, unless it is empty so that the server orders by
+   * distance. `projection` keeps every field that `project` and `sortValue` read.
    */
   readonly find: { where: Document; projection: Document | undefined; sort: Sort };
-  /** What `find` gives with `project`. The document itself when there is none. */
+  /** Applies the `project` option as `find` would. Without that option, it returns the document itself. */
   readonly project: (document: Document) => Document;
-  /** The parts of a whole or fetched document that its place depends on: plain data, deep-equal for both. */
+  /**
+   * Extracts the values that decide a document's place in the order. The result is plain data, and is deeply equal for
+   * a whole document and for one that was fetched with `find.projection`.
+   */
   readonly sortValue: (document: Document) => unknown;
   readonly under: (collation: Collation | undefined) => CollatedQuery;
 }
 
-/** `undefined` is "only the server knows". */
+/** A query under one collation. A result of `undefined` means that only the server can decide. */
 export interface CollatedQuery {
-  /** Needs the whole document. */
+  /** Takes the whole document, not a projected one. */
   readonly matches: (document: Document) => boolean | undefined;
   /** Orders two results of `sortValue`. */
   readonly compare: (a: unknown, b: unknown) => number | undefined;
-  /** For each of these, a match has one of `keys` among `keysAt(document, path)`. */
+  /**
+   * Conditions for routing. For each of them, a matching document has one of its `keys` among `keysAt(document, path)`.
+   */
   readonly equalities: readonly Equality[];
 }
 
-/** Refuses bad input as `INVALID_OPTIONS`. The result holds a copy, so the caller may go on to change its own. */
+/**
+ * Throws `INVALID_OPTIONS` for bad input. The result holds a copy of the query, so the caller may change the original.
+ */
 export function checkQuery(spec: QuerySpec): CheckedQuery {
   const where = spec.where === undefined ? {} : whereOf(spec.where);
   const projection = spec.project === undefined ? undefined : projectionOf(spec.project);
   const given = parseSort('sort', spec.sort === undefined ? {} : spec.sort);
   // Any sort, even one that only breaks ties, would replace the order by distance.
   const nearPath = given.length === 0 ? nearPathOf(where) : undefined;
-  const placedBy = breakingTies('sort', nearPath === undefined ? given : [[nearPath, 1]]);
-  const sort = nearPath === undefined ? placedBy : [];
-  const tree = sortTreeOf(placedBy);
+  const orderedBy = withTieBreaker('sort', nearPath === undefined ? given : [[nearPath, 1]]);
+  const sort = nearPath === undefined ? orderedBy : [];
+  const tree = sortTreeOf(orderedBy);
 
-  const clauses = Object.entries(where).map(spellValue).toSorted();
+  const clauses = Object.entries(where).map(valueText).toSorted();
   return {
     identity: JSON.stringify([clauses, projection?.keeps, projection?.paths.toSorted(), sort]),
-    find: { where, projection: fetchProjection(projection, placedBy), sort },
+    find: { where, projection: fetchProjection(projection, orderedBy), sort },
     project: (document) => (projection ? projectDocument(projection, document) : document),
     sortValue: (document) => sortValueOf(document, tree),
     under(collation) {

@@ -4,7 +4,7 @@ import { isOperators } from '../query/syntax.js';
 import { bytesOf, OLD_BINARY } from '../values/compare.js';
 import { nearestDouble } from '../values/compare-numbers.js';
 import { isDocument, kindOf } from '../values/kind.js';
-import { spellBinary } from '../values/spell-value.js';
+import { binaryText } from '../values/value-text.js';
 
 export interface Equality {
   readonly path: string;
@@ -13,7 +13,7 @@ export interface Equality {
 
 const DIGITS = /^\d+$/;
 
-/** Conditions that every match of a checked query satisfies: it has one of `keys` among `keysAt(document, path)`. */
+/** Finds the equality conditions of a checked query. Every match has one of `keys` among `keysAt(document, path)`. */
 export function equalitiesOf(where: Document, collated: boolean): Equality[] {
   return Object.entries(where).flatMap(([path, condition]) => {
     if (path === '$and') return (condition as Document[]).flatMap((clause) => equalitiesOf(clause, collated));
@@ -37,7 +37,9 @@ function keyOfOperand(operand: unknown): string | undefined {
   return isOldBinary || changesOnTheWire(operand) ? undefined : keyOf(operand);
 }
 
-/** Equal values have one key, and unequal numbers may share one. Null has none, since a missing field equals it. */
+/**
+ * Equal values have the same key, and unequal numbers may share one. Null has no key, since a missing field equals it.
+ */
 function keyOf(value: unknown): string | undefined {
   switch (kindOf(value)) {
     case 'string':
@@ -51,20 +53,23 @@ function keyOf(value: unknown): string | undefined {
     case 'date':
       return `d${(value as Date).getTime()}`;
     case 'binData':
-      return `b${spellBinary(value as Document)}`;
+      return `b${binaryText(value as Document)}`;
     default:
       return undefined;
   }
 }
 
-/** The keys of the values at a path, following arrays. `undefined`: any query on the path may match. */
+/** The keys of the values at a path, following arrays. `undefined` means that any query on the path may match. */
 export function keysAt(document: Document, path: string): readonly string[] | undefined {
   const keys: string[] = [];
   if (!collect(document, path.includes('.') ? path.split('.') : [path], 0, keys)) return undefined;
   return keys.length > 1 ? [...new Set(keys)] : keys;
 }
 
-/** Whether it is sure to have found them all. An array directly in an array is not searched, as on the server. */
+/**
+ * Adds to `keys`, and returns whether that is certainly all of them. Like the server, it skips an array directly in an
+ * array.
+ */
 function collect(value: unknown, parts: readonly string[], depth: number, keys: string[]): boolean {
   const name = parts[depth];
   if (Array.isArray(value)) {

@@ -1,21 +1,23 @@
 import type { Document } from '@tailrace/core';
 import { isDocument, kindOf } from '../values/kind.js';
-import { either, perhaps, some, type Test, type Verdict } from './verdict.js';
+import { either, unsureIfTrue, some, type Test, type Verdict } from './verdict.js';
 
-/** What a test is given for a field that is not there. A decoded `undefined` is a value that is. */
+/**
+ * What a test is given for a field that does not exist. That differs from a field whose decoded value is `undefined`.
+ */
 export const MISSING = Symbol('missing');
 
-/** `'elements'`: an array at the end of the path passes if it does, or one of its elements does. */
-export type Reach = 'whole' | 'elements';
+/** How an array at the end of a path is tested: only as a `'whole'`, or also by each of its `'elements'`. */
+export type ArrayMode = 'whole' | 'elements';
 
 const DIGITS = /^\d+$/;
 
-/** Whether some value at a dotted path passes, following arrays as the server does. */
-export function atPath(path: string, test: Test, reach: Reach): Test {
+/** Makes a test of whether some value at a dotted path passes `test`. It follows arrays as the server does. */
+export function atPath(path: string, test: Test, arrayMode: ArrayMode): Test {
   const parts = path.split('.');
 
   function atEnd(value: unknown): Verdict {
-    return reach === 'elements' && Array.isArray(value) ? either(some(value, test), test(value)) : test(value);
+    return arrayMode === 'elements' && Array.isArray(value) ? either(some(value, test), test(value)) : test(value);
   }
 
   function inDocument(document: Document, depth: number): Verdict {
@@ -28,23 +30,24 @@ export function atPath(path: string, test: Test, reach: Reach): Test {
     if (isDocument(value)) return inDocument(value, depth);
     if (!Array.isArray(value)) return kindOf(value) === undefined ? undefined : test(MISSING);
 
-    // Only subdocuments are searched: the field is not missing from a plain element, nor found in a nested array.
+    // Only the subdocuments of an array are searched. A scalar does not count as lacking the field, and nested arrays
+    // are skipped.
     const byName = some(value, (item) => {
       if (isDocument(item)) return inDocument(item, depth);
       return kindOf(item) === undefined ? undefined : false;
     });
-    return DIGITS.test(parts[depth]!) ? either(perhaps(byName), atIndex(value, depth)) : byName;
+    return DIGITS.test(parts[depth]!) ? either(unsureIfTrue(byName), atIndex(value, depth)) : byName;
   }
 
-  // Past an index, the server's engines differ on nested arrays and on what counts as missing.
+  // After a numeric index, the server's query engines differ on nested arrays and on what counts as missing.
   function atIndex(array: readonly unknown[], depth: number): Verdict {
     const index = Number(parts[depth]);
     if (String(index) !== parts[depth]) return undefined;
-    if (index >= array.length) return perhaps(test(MISSING));
+    if (index >= array.length) return unsureIfTrue(test(MISSING));
     const item = array[index];
-    if (depth === parts.length - 1) return either(test(item), perhaps(atEnd(item)));
+    if (depth === parts.length - 1) return either(test(item), unsureIfTrue(atEnd(item)));
     if (isDocument(item)) return inDocument(item, depth + 1);
-    return Array.isArray(item) ? undefined : perhaps(inValue(item, depth + 1));
+    return Array.isArray(item) ? undefined : unsureIfTrue(inValue(item, depth + 1));
   }
 
   return (document) => inDocument(document as Document, 0);

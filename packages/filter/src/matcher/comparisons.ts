@@ -17,7 +17,7 @@ export type Comparison = keyof typeof ACCEPTS;
 /** Values of different kinds never match, and a missing field counts as null. */
 export function compares(operator: Comparison, operand: unknown, collated: boolean): Test {
   const kind = kindOf(operand);
-  // A range against either of these crosses kinds, with exceptions that vary between servers.
+  // A range with MinKey or MaxKey matches values of other kinds, with exceptions that vary between servers.
   const isBound = kind === 'minKey' || kind === 'maxKey';
   if (kind === undefined || (isBound && operator !== '$eq')) return UNSURE;
 
@@ -26,19 +26,25 @@ export function compares(operator: Comparison, operand: unknown, collated: boole
   return (value) => {
     const valueKind = value === MISSING ? 'null' : kindOf(value);
     if (valueKind !== kind) return valueKind === undefined ? undefined : false;
-    // On its own, NaN equals itself and is neither above nor below any number.
+    // In a direct comparison, NaN equals itself and is neither above nor below any number.
     if (kind === 'number' && Number.isNaN(nearestDouble(value)) !== operandIsNaN) return false;
     const order = compareAs(kind, value, operand, collated);
     return order === undefined ? undefined : accepts(order);
   };
 }
 
-/** A value as it stands after a field's name or in a list, where a regular expression is a pattern. */
+/**
+ * Tests against the value in `{ field: value }` or in a list. In those places a regular expression is used as a
+ * pattern.
+ */
 export function matchesValue(operand: unknown, collated: boolean): Test {
   return kindOf(operand) === 'regex' ? matchesPattern(operand) : compares('$eq', operand, collated);
 }
 
-/** Long lists are usually of text, numbers or object ids, so those are looked up and not compared one by one. */
+/**
+ * `$in`. Long lists usually hold text, numbers or ObjectIds, so those are looked up in a set and not compared one by
+ * one.
+ */
 export function isAmong(operands: readonly unknown[], collated: boolean): Test {
   const keyOf = (value: unknown) => {
     if (typeof value === 'number') return value;

@@ -3,14 +3,14 @@ import { invalidOption } from '@tailrace/core/internal';
 import { checkValue } from '../check/check-value.js';
 import { isOperators, testsElements } from '../query/syntax.js';
 import { isDocument, kindOf } from '../values/kind.js';
-import { atPath, MISSING, type Reach } from './at-path.js';
+import { atPath, MISSING, type ArrayMode } from './at-path.js';
 import { compares, isAmong, matchesValue } from './comparisons.js';
 import { hasType } from './has-type.js';
 import { matchesPattern } from './pattern.js';
 import { allOf, anyOf, not, some, UNSURE, type Test } from './verdict.js';
 
-/** Applies a test of one value to the place that an operator is about: a path, or an element in `$elemMatch`. */
-type Place = (test: Test, reach: Reach) => Test;
+/** Applies a test of one value to what an operator refers to: the values at a path, or an element in `$elemMatch`. */
+type Place = (test: Test, arrayMode: ArrayMode) => Test;
 
 const HERE: Place = (test) => test;
 const LONE_SURROGATE = /\p{Surrogate}/u;
@@ -27,7 +27,7 @@ export function compileMatcher(where: Document, collation?: Collation): (documen
   return (document) => (isDocument(document) ? test(document) : undefined);
 }
 
-/** The driver sends half a surrogate pair as U+FFFD. */
+/** Whether the server would get another value than this one. The driver sends half a surrogate pair as U+FFFD. */
 export function changesOnTheWire(value: unknown): boolean {
   if (typeof value === 'string') return LONE_SURROGATE.test(value);
   if (Array.isArray(value)) return value.some(changesOnTheWire);
@@ -41,7 +41,7 @@ function queryTest(query: Document, collated: boolean): Test {
 
 function clauseTest(key: string, value: unknown, collated: boolean): Test {
   if (!key.startsWith('$')) {
-    const place: Place = (test, reach) => atPath(key, test, reach);
+    const place: Place = (test, arrayMode) => atPath(key, test, arrayMode);
     return isOperators(value)
       ? operatorsTest(value, place, collated)
       : place(matchesValue(value, collated), 'elements');

@@ -24,7 +24,10 @@ const NAME_OF_CODE = new Map<unknown, string>([
 const NAMES = new Set<unknown>(NAME_OF_CODE.values());
 const NUMBERS = ['double', 'int', 'long', 'decimal'];
 
-/** `$type`. It is sure when all the types that a value could have been decoded from are listed, or none is. */
+/**
+ * `$type`. A decoded value may have had one of several BSON types, so the answer is certain only if the operand lists
+ * all of those or none.
+ */
 export function hasType(operand: unknown): Test {
   const listed = [operand].flat().flatMap((type) => (type === 'number' ? NUMBERS : [NAME_OF_CODE.get(type) ?? type]));
   if (!listed.every((type) => NAMES.has(type))) return UNSURE;

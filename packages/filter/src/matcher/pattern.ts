@@ -8,17 +8,20 @@ const CLASS = String.raw`\[\^?(?![:.=^])(?:${ESCAPE}|[^\\[\]])+\]`;
 const ATOM = String.raw`${ESCAPE}|${CLASS}|[^\\^$*+?()[\]{}|]`;
 const REPEAT = String.raw`(?:[*+?]|\{\d{1,2}(?:,\d{0,2})?\})\??`;
 
-/** One piece of the syntax that JavaScript and PCRE read alike. A group may be optional, but never repeats. */
+/**
+ * One token of the syntax that JavaScript and the server's PCRE read alike. A group may be optional, but may not
+ * repeat.
+ */
 const PIECE = new RegExp(
   String.raw`(?:${ATOM})(?<repeat>${REPEAT})?|\\[bB]|[$^]|\((?:\?:)?|(?<fork>\||\)\?)|\)`,
   'guy',
 );
 
-// The two engines differ on what ends a line, and beyond ASCII on letter case and on white space.
+// The two engines differ on what ends a line. Outside ASCII, they also differ on letter case and white space.
 const LINE_BREAK = /[\n\v\f\r\u0085\u2028\u2029]/;
 const NOT_PLAIN_ASCII = /[^\t -~]/;
 
-/** Backtracking here would block the event loop, and on the server it meets a limit that changes the answer. */
+/** Long backtracking would block the event loop here, and on the server it hits a limit that changes the answer. */
 const MOST_STEPS = 1_000_000;
 /** V8 compiles a pattern at its first use, and only then refuses one that is too large. */
 const LONGEST_SOURCE = 2000;
@@ -33,7 +36,7 @@ export function matchesPattern(regex: unknown, options: unknown = ''): Test {
     // A collation does not apply to patterns.
     if (typeof value === 'string') return matchesText(value);
     if (value === MISSING) return false;
-    // A stored regular expression matches one that is spelt the same.
+    // A stored regular expression matches if it has the same pattern and flags, which decoding does not keep exactly.
     const kind = kindOf(value);
     return kind === undefined || kind === 'regex' ? undefined : false;
   };

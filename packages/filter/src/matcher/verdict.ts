@@ -1,4 +1,4 @@
-/** Three-valued: `undefined` is "only the server knows". */
+/** The result of a test. `undefined` means that only the server can decide. */
 export type Verdict = boolean | undefined;
 export type Test<T = unknown> = (value: T) => Verdict;
 
@@ -9,8 +9,8 @@ export function either(a: Verdict, b: Verdict): Verdict {
   return a === false && b === false ? false : undefined;
 }
 
-/** For a value that the server may or may not look at: it can raise a doubt, but not decide. */
-export function perhaps(verdict: Verdict): Verdict {
+/** For a value that the server may or may not test. If it passes, the result is unsure instead of true. */
+export function unsureIfTrue(verdict: Verdict): Verdict {
   return verdict === false ? false : undefined;
 }
 

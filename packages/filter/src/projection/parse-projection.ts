@@ -1,10 +1,10 @@
 import type { Document } from '@tailrace/core';
 import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkPath, isReferenceField } from '../check/check-path.js';
-import { member, refusal } from '../check/refusal.js';
+import { memberName, optionError } from '../check/option-error.js';
 import { isDocument } from '../values/kind.js';
 
-/** The listed paths, part by part. A path ends at `true`. */
+/** The listed paths as a tree of their parts. `true` marks the end of a path. */
 export type FieldTree = Map<string, FieldTree | true>;
 
 export interface Projection {
@@ -16,7 +16,10 @@ export interface Projection {
 
 type Flag = readonly [path: string, keep: boolean];
 
-/** Reads `project` as `find` does. Nothing if it changes nothing. `computeIn`: where to compute values instead. */
+/**
+ * Parses `project` as `find` does. Returns `undefined` if it changes nothing. `computeIn` is for error messages, and
+ * says where the user can compute values instead.
+ */
 export function parseProjection(
   project: unknown,
   name = 'filter.project',
@@ -30,13 +33,13 @@ export function parseProjection(
     flags.map(([path]) => path),
   );
 
-  // `_id` alone may go against the other fields, and is kept unless it is named.
+  // Only `_id` may have the opposite flag to the other fields. It is kept by default.
   const others = flags.filter(([path]) => path !== '_id');
   const [first, keeps] = others[0] ?? flags[0]!;
   const contrary = others.find(([, keep]) => keep !== keeps);
   if (contrary) {
     const [kept, left] = keeps ? [first, contrary[0]] : [contrary[0], first];
-    throw refusal(name, `keeps ${quote(kept)} and leaves out ${quote(left)}. List only one of the two kinds.`);
+    throw optionError(name, `keeps ${quote(kept)} and leaves out ${quote(left)}. List only one of the two kinds.`);
   }
 
   const paths = flags.filter(([, keep]) => keep === keeps).map(([path]) => path);
@@ -46,10 +49,10 @@ export function parseProjection(
 
 function flagsOf(name: string, fields: Document, computeIn: string): Flag[] {
   return Object.entries(fields).flatMap(([key, value]): Flag[] => {
-    const path = member(name, key);
+    const path = memberName(name, key);
     checkPath(`Each field in ${name}`, key);
     if (key.split('.').some((part) => part.startsWith('$') && !isReferenceField(part))) {
-      throw refusal(path, `is an operator, and project only keeps or leaves out fields. Compute in ${computeIn}.`);
+      throw optionError(path, `is an operator, and project only keeps or leaves out fields. Compute in ${computeIn}.`);
     }
     if (value === 1 || value === 0 || typeof value === 'boolean') return [[key, Boolean(value)]];
     if (!isDocument(value) || Object.keys(value).length === 0) {
@@ -79,5 +82,5 @@ function treeOf(name: string, paths: readonly string[]): FieldTree {
 
 function collision(name: string, path: string, paths: readonly string[]): Error {
   const other = paths.find((each) => `${path}.`.startsWith(`${each}.`) || each.startsWith(`${path}.`));
-  return refusal(name, `names both ${quote(other)} and ${quote(path)}, which overlap. Remove one of the two.`);
+  return optionError(name, `names both ${quote(other)} and ${quote(path)}, which overlap. Remove one of the two.`);
 }

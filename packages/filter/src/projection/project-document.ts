@@ -1,11 +1,14 @@
 import type { Document } from '@tailrace/core';
-import { withProperties } from '../values/copy-value.js';
+import { copyInstance } from '../driver-internals/copy-instance.js';
 import { fieldsOf, isDocument } from '../values/kind.js';
 import type { FieldTree, Projection } from './parse-projection.js';
 
 const HIDDEN = Symbol('hidden');
 
-/** What `find` returns. A number in a path is a name, never an index. The result shares values with the document. */
+/**
+ * Projects a document as `find` does. A number in a path is a name, never an index. The result shares values with the
+ * input.
+ */
 export function projectDocument({ keeps, tree }: Projection, document: Document): Document {
   return projectValue(document, tree, keeps) as Document;
 }
@@ -27,9 +30,9 @@ function projectValue(value: unknown, place: FieldTree | true | undefined, keeps
   return isDocument(value) ? projected : asDecoded(value as Document, projected);
 }
 
-/** What is left of a `DBRef` is decoded as one while it has both of its parts. */
+/** The driver would decode the projected fields as a `DBRef` if they still include `$ref` and `$id`. */
 function asDecoded(reference: Document, projected: Document): Document {
   const { $ref: collection, $id: oid, $db: db, ...fields } = projected;
   if (collection === undefined || oid === undefined) return projected;
-  return withProperties(reference, { collection, oid, db, fields });
+  return copyInstance(reference, { collection, oid, db, fields });
 }

@@ -2,13 +2,16 @@ import type { Document, UpdateDescription } from '@tailrace/core';
 import { bsonClassOf, isDocument } from '../values/kind.js';
 import type { FieldTree, Projection } from './parse-projection.js';
 
-/** Where a path lies in a projection: at or under a listed path, or above those in these trees (of none: outside). */
+/**
+ * Where a path lies in a projection. `'listed'` means at or under a listed path. Otherwise these are the trees of the
+ * listed paths below it, and an empty list means that the projection does not mention it.
+ */
 type Place = 'listed' | readonly FieldTree[];
 
 const HIDDEN = Symbol('hidden');
 const INDEX = /^\d+$/;
 
-/** The user's pipeline may have removed parts of the description. */
+/** Projects an update's description. It may be partial, because the user's pipeline may have removed parts of it. */
 export function projectUpdate({ keeps, tree }: Projection, update: Partial<UpdateDescription>): UpdateDescription {
   // A description does not say whether a number in a path is an index or a name, so both readings count.
   const placeOf = (path: string) =>
@@ -20,7 +23,7 @@ export function projectUpdate({ keeps, tree }: Projection, update: Partial<Updat
   for (const [path, value] of Object.entries(update.updatedFields ?? {})) {
     const projected = projectValue(value, placeOf(path), keeps);
     if (projected !== HIDDEN) updated.push([path, projected]);
-    // A plain value took the place of a subdocument with kept fields, and those are gone.
+    // A scalar has replaced a subdocument whose fields the projection keeps, so those fields are now gone.
     else if (shows(path) && !INDEX.test(path.split('.').at(-1)!)) removedFields.push(path);
   }
   return {

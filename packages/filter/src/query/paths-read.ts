@@ -9,7 +9,7 @@ export type Paths = readonly string[] | 'all';
 const WHOLE = '';
 const FIELDLESS_KEYWORDS = ['bsonType', 'type', 'title', 'description'];
 
-/** The paths that the answer to `where` depends on. It may name too much, never too little. */
+/** The paths that the result of `where` depends on. The list may have too many, but never too few. */
 export function pathsRead(where: Document): Paths {
   const paths = new Set(inQuery(where));
   return paths.has(WHOLE) || ![...paths].every(isWithinLimits) ? 'all' : [...paths];
@@ -46,7 +46,7 @@ function inSchema(schema: Document): string[] {
   });
 }
 
-/** No path can spell a name that is computed, has a dot or starts with a dollar sign. */
+/** A name that is computed, has a dot or starts with a dollar sign has no path, so it counts as the whole document. */
 function pathOfName(name: unknown): string {
   return typeof name === 'string' && !/^\$|\./.test(name) ? name : WHOLE;
 }

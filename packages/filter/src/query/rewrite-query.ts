@@ -1,9 +1,8 @@
 import type { Document } from '@tailrace/core';
 import { isDocument, mapValues } from '../values/kind.js';
-import { fillEmptyLists } from './fill-empty-lists.js';
-import { isLiteral, LOGICAL_OPERATORS } from './syntax.js';
+import { isLiteral, isOperators, LOGICAL_OPERATORS, testsElements } from './syntax.js';
 
-/** A query on events: `field` holds a document, and that document matches `where`. */
+/** Turns a query on documents into a query on change events: `field` must hold a document that matches `where`. */
 export function rewriteQuery(where: Document, field: string): Document {
   // Without the first clause, `{ a: null }` and every negation would match an event that has no image.
   return { $and: [{ [field]: { $type: 'object' } }, rewrite(where, field)] };
@@ -21,9 +20,10 @@ function rewrite(query: Document, field: string): Document {
 }
 
 function rewriteExpression(expression: unknown, field: string): Document {
-  // Field paths and the short `$getField` start from CURRENT, which can be bound anew. ROOT cannot.
+  // Field paths and the short form of `$getField` start from CURRENT, which `$let` can rebind. ROOT must be rewritten.
   const inside = { $let: { vars: { CURRENT: `$${field}` }, in: moveRoot(expression, field) } };
-  // The server reorders clauses, and an expression such as `$size` ends the stream if it meets an event with no image.
+  // This guard is needed because the server reorders clauses. An expression such as `$size` would end the stream with
+  // an error if it ran on an event that has no image.
   return { $cond: [{ $eq: [{ $type: `$${field}` }, 'object'] }, inside, false] };
 }
 
@@ -32,4 +32,35 @@ function moveRoot(expression: unknown, field: string): unknown {
   if (Array.isArray(expression)) return expression.map((item) => moveRoot(item, field));
   if (!isDocument(expression)) return expression;
   return mapValues(expression, (value, key) => (isLiteral(key) ? value : moveRoot(value, field)));
+}
+
+const MATCHES_NOTHING = /(?!)/;
+
+/**
+ * In a change stream, the server prints the optimised query and parses it again, and that fails for `{ $elemMatch: {
+ * $nin: [] } }`. So an empty list that tests an element gets one item that matches nothing.
+ */
+function fillEmptyLists(condition: unknown, onElement = false): unknown {
+  if (!isOperators(condition)) return condition;
+  return mapValues(condition, (operand, operator) => {
+    switch (operator) {
+      case '$in':
+      case '$nin':
+        return onElement && (operand as unknown[]).length === 0 ? [MATCHES_NOTHING] : operand;
+      case '$not':
+        return fillEmptyLists(operand, onElement);
+      case '$all':
+        return (operand as unknown[]).map((item) => fillEmptyLists(item));
+      case '$elemMatch':
+        return testsElements(operand as Document) ? fillEmptyLists(operand, true) : inQuery(operand as Document);
+      default:
+        return operand;
+    }
+  });
+}
+
+function inQuery(query: Document): Document {
+  return mapValues(query, (value, key) =>
+    LOGICAL_OPERATORS.includes(key) ? (value as Document[]).map(inQuery) : fillEmptyLists(value),
+  );
 }

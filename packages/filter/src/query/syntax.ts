@@ -4,7 +4,7 @@ import { isDocument } from '../values/kind.js';
 
 export const LOGICAL_OPERATORS = ['$and', '$or', '$nor'];
 
-/** The operators that stand in place of a field. */
+/** The operators that take the place of a field name in a query. */
 export const QUERY_OPERATORS = [
   ...LOGICAL_OPERATORS,
   '$expr',
@@ -17,7 +17,7 @@ export const QUERY_OPERATORS = [
   '$where',
 ];
 
-/** The server tells `{ $gt: 1 }` from a subdocument to compare with by its first key. */
+/** Whether a value is operators, such as `{ $gt: 1 }`, and not a subdocument to compare with. The first key decides. */
 export function isOperators(value: unknown): value is Document {
   if (!isDocument(value)) return false;
   const [first] = Object.keys(value);
@@ -29,7 +29,7 @@ export function testsElements(operand: Document): boolean {
   return isOperators(operand) && !QUERY_OPERATORS.includes(Object.keys(operand)[0]!);
 }
 
-/** In an expression, what these hold is data, even where it starts with a dollar sign. */
+/** In an expression, the operand of these is data, even if it starts with a dollar sign. */
 export function isLiteral(operator: string): boolean {
   return operator === '$literal' || operator === '$const';
 }

@@ -1,6 +1,6 @@
 import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkPath, isReferenceField } from '../check/check-path.js';
-import { member, refusal } from '../check/refusal.js';
+import { memberName, optionError } from '../check/option-error.js';
 import { isDocument } from '../values/kind.js';
 
 export type Sort = readonly (readonly [path: string, direction: 1 | -1])[];
@@ -21,18 +21,18 @@ export function parseSort(name: string, sort: unknown): Sort {
   const fields = new Map<string, 1 | -1>();
   for (const [path, direction] of pairsOf(name, sort)) {
     checkPath(`Each field in ${name}`, path);
-    if (fields.has(path)) throw refusal(name, `names ${quote(path)} twice. Remove one of the two.`);
-    fields.set(path, directionOf(member(name, path), path, direction));
+    if (fields.has(path)) throw optionError(name, `names ${quote(path)} twice. Remove one of the two.`);
+    fields.set(path, directionOf(memberName(name, path), path, direction));
   }
   return [...fields];
 }
 
-/** The result always names `_id`, which breaks ties. */
-export function breakingTies(name: string, sort: Sort): Sort {
+/** Adds `_id` to the sort, unless it is there already, so that there are no ties. */
+export function withTieBreaker(name: string, sort: Sort): Sort {
   const fields = new Map(sort);
   if (!fields.has('_id')) fields.set('_id', 1);
   if (fields.size > MOST_FIELDS) {
-    throw refusal(name, `has more than ${MOST_FIELDS} fields, counting the _id that breaks ties. Remove some.`);
+    throw optionError(name, `has more than ${MOST_FIELDS} fields, counting the _id that breaks ties. Remove some.`);
   }
   return [...fields];
 }
@@ -44,7 +44,7 @@ function pairsOf(name: string, sort: unknown): Iterable<readonly unknown[]> {
     throw invalidOption(name, 'an object such as { total: -1 }, a Map or an array of pairs', sort);
   for (const [index, pair] of sort.entries()) {
     if (!Array.isArray(pair) || pair.length !== 2) {
-      throw invalidOption(member(name, index), 'a pair such as ["total", -1]', pair);
+      throw invalidOption(memberName(name, index), 'a pair such as ["total", -1]', pair);
     }
   }
   return sort;
@@ -53,10 +53,10 @@ function pairsOf(name: string, sort: unknown): Iterable<readonly unknown[]> {
 function directionOf(name: string, path: string, direction: unknown): 1 | -1 {
   if (path === '$natural' || (isDocument(direction) && '$meta' in direction)) {
     const used = path === '$natural' ? path : '$meta';
-    throw refusal(name, `sorts by ${used}, which does not follow from the document. Sort by a field.`);
+    throw optionError(name, `sorts by ${used}, which does not follow from the document. Sort by a field.`);
   }
   if (path.split('.').some((part, depth) => part.startsWith('$') && (depth === 0 || !isReferenceField(part)))) {
-    throw refusal(name, 'has a part that starts with a dollar sign. Name a field, such as "address.city".');
+    throw optionError(name, 'has a part that starts with a dollar sign. Name a field, such as "address.city".');
   }
   const parsed = DIRECTIONS.get(direction);
   if (parsed === undefined) throw invalidOption(name, '1, -1, "asc", "desc", "ascending" or "descending"', direction);

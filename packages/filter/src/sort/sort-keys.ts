@@ -2,19 +2,22 @@ import type { Document } from '@tailrace/core';
 import { isDocument, kindOf } from '../values/kind.js';
 import type { Sort } from './parse-sort.js';
 
-/** One field of a key: its value, or nothing for an empty array, which sorts between MinKey and null. */
+/**
+ * One field of a sort key. It holds the field's value, or is empty for an empty array, which sorts between MinKey and
+ * null.
+ */
 export type Cell = readonly [] | readonly [value: unknown];
 /** A cell for each field of the sort. */
 export type SortKey = readonly Cell[];
 
-/** The sort's paths as a tree, since those that pass through one array are read from one element at a time. */
+/** The sort's paths as a tree, because paths that pass through the same array are read one element at a time. */
 export interface SortTree {
-  /** The place in the sort of the path that ends here. */
+  /** The index, in the sort, of the path that ends at this node. */
   column?: number;
   readonly children: Map<string, SortTree>;
 }
 
-/** The keys under a node, which have cells only in that node's columns. */
+/** The keys found under a node. They have cells only in the columns of that node and its descendants. */
 interface Found {
   readonly keys: readonly SortKey[];
   readonly hasArray: boolean;
@@ -35,7 +38,10 @@ export function sortTreeOf(sort: Sort): SortTree {
   return root;
 }
 
-/** The keys that an index would hold. The server sorts a document by the first of them. Nothing if unsure. */
+/**
+ * The keys that an index on the sort would hold for this document. The server sorts the document by the first of them.
+ * Returns `undefined` if the keys are not certain.
+ */
 export function sortKeysOf(document: Document, tree: SortTree): readonly SortKey[] | undefined {
   return inValue(document, tree)?.keys;
 }
@@ -57,7 +63,10 @@ function inField(value: unknown, node: SortTree): Found | undefined {
   return { keys, hasArray: true };
 }
 
-/** Sure only where the number can be nothing but an index, and no other array is involved. */
+/**
+ * Follows a numeric part of a path. That is certain only if the number must be an index, and no other array is
+ * involved.
+ */
 function atIndex(array: readonly unknown[], node: SortTree): Found | undefined {
   const names = [...node.children.keys()];
   if (names.length > 1 || String(Number(names[0])) !== names[0]) return undefined;
@@ -76,7 +85,7 @@ function inValue(value: unknown, node: SortTree): Found | undefined {
   if (node.children.size > 0 && kindOf(value) === undefined) return undefined;
   for (const [name, child] of node.children) {
     const found = inField(isDocument(value) && Object.hasOwn(value, name) ? value[name] : null, child);
-    // The server refuses to sort by two arrays side by side.
+    // The server refuses to sort by parallel arrays.
     if (!found || (hasArray && found.hasArray)) return undefined;
     hasArray ||= found.hasArray;
     keys = keys.flatMap((key) => found.keys.map((more): SortKey => Object.assign([], key, more)));

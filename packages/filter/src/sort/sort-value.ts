@@ -4,12 +4,12 @@ import { fieldsOf, kindOf } from '../values/kind.js';
 import type { Sort } from './parse-sort.js';
 import { sortKeysOf, type Cell, type SortKey, type SortTree } from './sort-keys.js';
 
-/** All that a document's place depends on, under any collation. */
+/** Everything that a document's place in the order depends on, under any collation. */
 export interface SortValue {
   readonly keys?: readonly SortKey[];
-  /** Where the keys are not certain: the top-level fields that they come from. */
+  /** If the keys are not certain, the top-level fields that they would come from. */
   readonly fields?: readonly Cell[];
-  /** The order of a subdocument's fields decides its place, and deep equality does not see it. */
+  /** The field names, in order. That order affects how a subdocument sorts, but deep equality ignores it. */
   readonly names: readonly string[];
 }
 
@@ -36,7 +36,7 @@ function namesIn(value: unknown, names: string[] = []): string[] {
 /** Orders sort values as the server orders their documents. */
 export function sortOrder(sort: Sort, collated: boolean): (a: SortValue, b: SortValue) => Order {
   const directions = sort.map(([, direction]) => direction);
-  // A value is compared many times, and its array may be long.
+  // The first key is cached, because a value is compared many times and may have many keys.
   const firsts = new WeakMap<readonly SortKey[], SortKey | undefined>();
 
   function compareKeys(a: SortKey, b: SortKey): Order {

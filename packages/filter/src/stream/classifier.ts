@@ -2,24 +2,24 @@ import type { ChangeType, Collation, Document } from '@tailrace/core';
 import { compileMatcher } from '../matcher/compile-matcher.js';
 import type { Plan } from './plan.js';
 
-/** The event types that the server passes both as themselves and as leaves. */
+/** The event types that may turn out to be either themselves or a `leave`, since the server passes both. */
 export function ambiguousTypes({ wanted }: Plan): ChangeType[] {
   return wanted.has('leave') ? (['update', 'replace'] as const).filter((type) => wanted.has(type)) : [];
 }
 
-interface Reading {
+interface ClassifierOptions {
   readonly subjectField: string;
   readonly collation: Collation | undefined;
-  /** Whether `updateDescription` arrives as the server made it. */
+  /** Whether `updateDescription` arrives unchanged by the user's pipeline. */
   readonly trustsUpdate: boolean;
 }
 
-/** Names an event that the selection has passed. */
-export function classifier(plan: Plan, reading: Reading): (event: Document) => ChangeType | 'ask' {
+/** Makes the function that gives the type of change for an event that has passed the selection. */
+export function classifier(plan: Plan, options: ClassifierOptions): (event: Document) => ChangeType | 'ask' {
   const { where, wanted } = plan;
   if (!where || !wanted.has('leave')) return (event) => event.operationType;
 
-  const { subjectField, collation, trustsUpdate } = reading;
+  const { subjectField, collation, trustsUpdate } = options;
   const matches = compileMatcher(where, collation);
   const touchesWhere = trustsUpdate ? plan.touchesWhere : undefined;
   return (event) => {
@@ -31,7 +31,8 @@ export function classifier(plan: Plan, reading: Reading): (event: Document) => C
     if (subject === null) return type;
     const verdict = matches(subject);
     if (verdict !== undefined) return verdict ? type : 'leave';
-    // An update that leaves the fields of `where` alone was passed because it matches, which saves a round trip.
+    // An update that does not touch the fields of `where` can only have passed because it matches. That saves a round
+    // trip.
     return type === 'update' && touchesWhere && !touchesWhere.test(event.updateDescription) ? type : 'ask';
   };
 }

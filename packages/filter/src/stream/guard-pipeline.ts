@@ -2,7 +2,7 @@ import type { Document } from '@tailrace/core';
 import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkPath } from '../check/check-path.js';
 import { checkWhere } from '../check/check-where.js';
-import { member, refusal, suggest } from '../check/refusal.js';
+import { memberName, optionError, suggest } from '../check/option-error.js';
 import { isOperators, LOGICAL_OPERATORS } from '../query/syntax.js';
 import { isDocument, kindOf, mapValues } from '../values/kind.js';
 import { CONTROL_QUERY, IS_CONTROL, KEPT_FIELDS, KEPT_VALUES } from './event-fields.js';
@@ -21,20 +21,20 @@ const GUARDS = new Map<string, (name: string, operand: unknown) => Document[]>([
 ]);
 
 /**
- * The user's stages, rewritten so that control events pass and every event holds its kept fields. No expression runs
- * on a control event, where a missing field could make it fail. A stage that names a kept field to change is refused.
+ * Rewrites the user's stages so that control events pass, and every event keeps its `KEPT_FIELDS`. No expression runs
+ * on a control event, where a missing field could make it fail. Throws if a stage would change a kept field.
  */
 export function guardPipeline(pipeline: unknown): Document[] {
   if (!Array.isArray(pipeline)) throw invalidOption('filter.pipeline', 'an array of stages', pipeline);
   return pipeline.flatMap((stage: unknown, index) => {
-    const name = member('filter.pipeline', index);
+    const name = memberName('filter.pipeline', index);
     const [entry, ...others] = isDocument(stage) ? Object.entries(stage) : [];
     if (!entry || others.length > 0) throw invalidOption(name, 'one stage, such as { $match: … }', stage);
     const [operator, operand] = entry;
     const guard = GUARDS.get(operator);
-    if (guard) return guard(member(name, operator), operand);
+    if (guard) return guard(memberName(name, operator), operand);
     const advice = suggest(operator, GUARDS.keys(), `The stages are: ${[...GUARDS.keys()].join(', ')}.`);
-    throw refusal(name, `is ${quote(operator)}, which a filter cannot run. ${advice}`);
+    throw optionError(name, `is ${quote(operator)}, which a filter cannot run. ${advice}`);
   });
 }
 
@@ -72,7 +72,7 @@ function guardProject(name: string, fields: unknown): Document[] {
   const excluded = leaves.filter(([, value]) => flagOf(value) === false).map(([path]) => path);
   if (excluded.length > 0) {
     if (leaves.every(([path, value]) => path === '_id' || flagOf(value) === false)) return [{ $unset: excluded }];
-    throw refusal(name, 'both keeps and leaves out fields. Use one stage for each.');
+    throw optionError(name, 'both keeps and leaves out fields. Use one stage for each.');
   }
   const own = leaves
     .filter(([path]) => !isKept(path))
@@ -88,11 +88,15 @@ function guardReplaceRoot(name: string, operand: unknown): Document[] {
 }
 
 function guardReplaceWith(_name: string, root: unknown): Document[] {
-  // Merged first to stay at the front of the event, and last to win.
+  // The kept fields are merged first so that they stay at the front of the event, and last so that their values win.
   return [{ $replaceWith: { $cond: [IS_CONTROL, '$$ROOT', { $mergeObjects: [KEPT_VALUES, root, KEPT_VALUES] }] } }];
 }
 
-/** `$redact` visits every subdocument and cannot tell where it is. The stash is known by the event's own token. */
+/**
+ * `$redact` runs on every subdocument and could prune the kept fields, so they are copied aside and restored
+ * afterwards. Its expression cannot tell where in the event it is, so the copy is recognised by holding the event's
+ * resume token.
+ */
 function guardRedact(_name: string, expression: unknown): Document[] {
   const isStash = { $eq: [`$${STASH}Token`, '$$ROOT._id'] };
   return [
@@ -109,9 +113,9 @@ function leavesOf(name: string, fields: unknown): [path: string, value: unknown]
   const leaves = Object.entries(fields).flatMap(([key, value]): [string, unknown][] => {
     checkPath(`Each field in ${name}`, key);
     if (!isFields(value)) return [[key, value]];
-    return leavesOf(member(name, key), value).map(([path, leaf]) => [`${key}.${path}`, leaf]);
+    return leavesOf(memberName(name, key), value).map(([path, leaf]) => [`${key}.${path}`, leaf]);
   });
-  if (new Map(leaves).size < leaves.length) throw refusal(name, 'names one field twice. Remove one of the two.');
+  if (new Map(leaves).size < leaves.length) throw optionError(name, 'names one field twice. Remove one of the two.');
   return leaves;
 }
 
@@ -119,7 +123,7 @@ function isFields(value: unknown): value is Document {
   return isDocument(value) && Object.keys(value).length > 0 && !isOperators(value);
 }
 
-/** Whether `$project` keeps a field. Nothing if it computes it. */
+/** Whether `$project` keeps or drops a field. Returns `undefined` if it computes the field. */
 function flagOf(value: unknown): boolean | undefined {
   if (typeof value === 'boolean') return value;
   return kindOf(value) === 'number' ? Number((value as number).toString()) !== 0 : undefined;
@@ -135,7 +139,7 @@ function isKept(path: string): boolean {
 
 function checkNotKept(name: string, path: string): void {
   if (!isKept(path)) return;
-  throw refusal(
+  throw optionError(
     name,
     `would remove or alter ${quote(path)} of the change event, which Tailrace needs. ` +
       "Leave it as it is; the document's own fields are under fullDocument.",

@@ -5,12 +5,12 @@ import { touches, type Touches } from './touches.js';
 /** What a checked filter asks for, with the defaults filled in. */
 export interface Plan {
   readonly images: Images;
-  /** Never has `leave` without a `where`. */
+  /** The types of change to deliver. It has `leave` only if there is a `where`. */
   readonly wanted: ReadonlySet<ChangeType>;
-  /** Never empty. */
+  /** `undefined` in place of an empty query. */
   readonly where: Document | undefined;
   readonly reads: Paths;
-  /** The updates that can change the answer to `where`. Absent if all can. */
+  /** Matches the updates that can change the result of `where`. It is `undefined` if every update can. */
   readonly touchesWhere: Touches | undefined;
   readonly touchesChanged: Touches | undefined;
 }

@@ -6,7 +6,7 @@ import type { Plan } from './plan.js';
 const STREAM_TYPES = ['insert', 'update', 'replace', 'delete'] as const;
 
 /**
- * The `$match` that passes exactly the events to deliver, so that the client only has to name them. Each branch
+ * The `$match` that passes exactly the events to deliver, so that the client only has to classify them. Each branch
  * starts with plain conditions, which the server moves into its scan of the oplog.
  */
 export function selectionStages(plan: Plan): Document[] {
@@ -16,7 +16,7 @@ export function selectionStages(plan: Plan): Document[] {
 
   const passesChanged = touchesChanged && { $or: [ofType('insert', 'replace', 'delete'), touchesChanged.query] };
   const branches = where
-    ? [matching(plan, where, passesChanged), deletes(plan, where), leaves(plan, where), vanished(plan)]
+    ? [matching(plan, where, passesChanged), deletes(plan, where), leaves(plan, where), emptyLookups(plan)]
     : [all(ofType(...types), passesChanged)];
   return [{ $match: { $or: [CONTROL_QUERY, ...branches.filter((branch) => branch !== undefined)] } }];
 }
@@ -33,8 +33,8 @@ function deletes({ wanted, images }: Plan, where: Document): Document | undefine
 }
 
 /**
- * A lookup may show a later state than its update made. A copy still ends right, because the last write that touches
- * a field of `where` is looked up after the answer has stopped changing.
+ * Writes after which a document no longer matches. A lookup may show a later state than its update produced. A copy
+ * still ends up right, because the last write to a field of `where` is looked up after the result has stopped changing.
  */
 function leaves({ wanted, images, touchesWhere }: Plan, where: Document): Document | undefined {
   if (!wanted.has('leave')) return undefined;
@@ -47,7 +47,7 @@ function leaves({ wanted, images, touchesWhere }: Plan, where: Document): Docume
 }
 
 /** Updates whose lookup found nothing. Each may have been an update of a matching document, or a leave. */
-function vanished({ wanted, images, touchesChanged, touchesWhere }: Plan): Document | undefined {
+function emptyLookups({ wanted, images, touchesChanged, touchesWhere }: Plan): Document | undefined {
   const reasons = [
     ...(wanted.has('update') ? [touchesChanged?.query ?? {}] : []),
     ...(wanted.has('leave') ? [touchesWhere?.query ?? {}] : []),

@@ -1,7 +1,10 @@
 import type { Document } from '@tailrace/core';
 import { isDocument } from '../values/kind.js';
 
-/** Whether an update touches one of some paths, a parent or a child: the same test for the server and the client. */
+/**
+ * Tests whether an update touches one of some paths, or a parent or child of one. `query` is the test for the server,
+ * and `test` is the same test for the client.
+ */
 export interface Touches {
   readonly query: Document;
   /** Also true for a description that cannot be read. */
@@ -9,8 +12,8 @@ export interface Touches {
 }
 
 /**
- * `'named'`: `tags.0` is not touched by a write to `tags.1`. `'any'`: it is, as a query needs, since a write past an
- * array's end pads it without saying so.
+ * How array indexes in a path count. With `'named'`, a write to `tags.1` does not touch `tags.0`. With `'any'` it does.
+ * A query needs that, because a write past the end of an array pads it without reporting the padding.
  */
 type Indexes = 'named' | 'any';
 
@@ -27,7 +30,7 @@ const TOUCHED_PATHS = {
 };
 
 export function touches(paths: readonly string[], indexes: Indexes): Touches {
-  // Patterns, because the server compares all other text under the stream's collation.
+  // Regular expressions are used because the server would compare plain text under the stream's collation.
   const patterns = joinPatterns(paths.map((path) => patternOf(path.split('.'), indexes)));
   const anyPattern = { $or: patterns.map((regex) => ({ $regexMatch: { input: '$$this', regex } })) };
   const local = patterns.map((pattern) => new RegExp(pattern));

@@ -22,7 +22,10 @@ export function nearestDouble(value: unknown): number {
   }
 }
 
-/** By value, whatever the types. NaN equals itself and is below all else, as inside a subdocument. */
+/**
+ * Compares by value, whatever the BSON types. NaN equals itself and is below every other number, as it is inside a
+ * subdocument.
+ */
 export function compareNumbers(a: unknown, b: unknown): number | undefined {
   const x = nearestDouble(a);
   const y = nearestDouble(b);
@@ -40,12 +43,12 @@ export function compareNumbers(a: unknown, b: unknown): number | undefined {
   return Math.sign(Number(scaled(left) - scaled(right)));
 }
 
-/** Whether a double holds it exactly, going by its type. */
+/** Whether the value is of a type that a double always holds exactly. */
 function isDouble(value: unknown): boolean {
   return typeof value === 'number' || bsonClassOf(value) === 'Double' || bsonClassOf(value) === 'Int32';
 }
 
-/** Nothing for a double that the server may round to 34 digits before it compares it with a decimal. */
+/** Returns `undefined` for a double that the server may round to 34 digits before it compares it with a decimal. */
 function exactOf(value: unknown): Exact | undefined {
   if (typeof value === 'bigint') return { coefficient: value, exponent: 0 };
   if (bsonClassOf(value) === 'Long') return { coefficient: integerOf(value as Document), exponent: 0 };
@@ -58,7 +61,7 @@ function exactOf(value: unknown): Exact | undefined {
   return { coefficient: BigInt(whole + fraction), exponent: Number(exponent) - fraction.length };
 }
 
-/** Signed, as on the wire, even for a `Long` that is marked unsigned. */
+/** The value is read as signed, as the server reads it, even if the `Long` is marked as unsigned. */
 function integerOf({ high, low }: Document): bigint {
   return (BigInt(high | 0) << 32n) + BigInt(low >>> 0);
 }

@@ -2,19 +2,25 @@ import type { Document } from '@tailrace/core';
 import { compareNumbers } from './compare-numbers.js';
 import { bsonClassOf, kindOf, KINDS, type Kind } from './kind.js';
 
-/** Negative, zero or positive; `undefined` where only the server knows. */
+/** Negative, zero or positive. `undefined` means that only the server can decide. */
 export type Order = number | undefined;
 
 const INTEGER = /^(?:0|[1-9]\d*)$/;
 export const OLD_BINARY = 2;
 
-/** Orders a decoded value against a query's operand as the server does. `collated`: under a non-simple collation. */
+/**
+ * Orders a decoded value against a query's operand as the server does. `collated` is true for a collation other than
+ * simple.
+ */
 function compare(value: unknown, operand: unknown, collated: boolean): Order {
   const byKind = compareKinds(value, operand);
   return byKind === 0 ? compareAs(kindOf(value)!, value, operand, collated) : byKind;
 }
 
-/** Orders two decoded values. `compare` doubts only its first side, so each takes a turn there. */
+/**
+ * Orders two decoded values. `compare` allows for losses in decoding only in its first argument, so both orders are
+ * tried.
+ */
 export function compareDecoded(a: unknown, b: unknown, collated: boolean): Order {
   const order = compare(a, b, collated);
   const kind = kindOf(b);
@@ -22,7 +28,7 @@ export function compareDecoded(a: unknown, b: unknown, collated: boolean): Order
   return mayBeLossy && compare(b, a, collated) === undefined ? undefined : order;
 }
 
-/** Both sides are of this kind. */
+/** Compares two values that are both of this kind. */
 export function compareAs(kind: Kind, value: unknown, operand: unknown, collated: boolean): Order {
   const a = value as Document;
   const b = operand as Document;
@@ -43,7 +49,7 @@ export function compareAs(kind: Kind, value: unknown, operand: unknown, collated
     case 'bool':
       return Number(value) - Number(operand);
     case 'date':
-      // A date beyond JavaScript's range is decoded as an Invalid Date, whichever side it lay on.
+      // A date outside JavaScript's range is decoded as an Invalid Date, whether it was too early or too late.
       return Number.isNaN(a.getTime()) ? undefined : a.getTime() - b.getTime();
     case 'timestamp':
       return (a.high >>> 0) - (b.high >>> 0) || (a.low >>> 0) - (b.low >>> 0);
@@ -99,7 +105,7 @@ function compareArrays(a: readonly unknown[], b: readonly unknown[], collated: b
 function compareBinaries(a: Document, b: Document): Order {
   const [left, leftType] = bytesOf(a);
   const [right, rightType] = bytesOf(b);
-  // That subtype is stored with a length of its own, which decoding strips.
+  // The old binary subtype is stored with an extra length prefix, which decoding strips.
   if (leftType === OLD_BINARY || rightType === OLD_BINARY) return undefined;
   return left.length - right.length || leftType - rightType || Buffer.compare(left, right);
 }

@@ -39,7 +39,9 @@ const KIND_OF_TAG = new Map<string, Kind>([
   ['[object Uint8Array]', 'binData'],
 ]);
 
-/** A plain object. Stored data may have a field called `_bsontype`, so only the prototype can tell. */
+/**
+ * Whether the value is a plain object. Stored data may have a field called `_bsontype`, so only the prototype can tell.
+ */
 export function isDocument(value: unknown): value is Document {
   if (typeof value !== 'object' || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
@@ -53,8 +55,8 @@ export function bsonClassOf(value: unknown): string | undefined {
 }
 
 /**
- * Nothing for a value that does not show what was stored: a `DBRef` was a subdocument or a pointer, and servers
- * differ on whether BSON's undefined equals null.
+ * Returns `undefined` for a value that does not show what was stored. A `DBRef` may have been a subdocument or a
+ * DBPointer, and servers differ on whether BSON's undefined equals null.
  */
 export function kindOf(value: unknown): Kind | undefined {
   switch (typeof value) {

@@ -1,0 +1,39 @@
+// These readers use the starter's defaults, so stored positions, a lease and the watchdog are all on.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { reactiveModel } from '@tailrace/reactive';
+import { createTailrace } from '@tailrace/starter';
+import { defer, EMPTY } from 'rxjs';
+import { COLLECTION, type Row } from '../orders.js';
+import type { Reader, Workload } from './reader.js';
+
+function subscription({ start, concurrency, readFrom = 'primary' }: Workload) {
+  return { id: `bench-${process.pid}`, collection: COLLECTION, start, concurrency, snapshot: { readFrom } };
+}
+
+export const blocking: Reader = async (workload, onRow) => {
+  const tailrace = await createTailrace({ url: workload.url });
+  const { wait } = workload;
+  return () =>
+    tailrace.subscribe<Row>({
+      ...subscription(workload),
+      async handler(change) {
+        if (change.removed) return;
+        onRow(change.document);
+        if (wait && change.document.n % wait.every === 0) await sleep(wait.ms);
+      },
+    });
+};
+
+export const reactive: Reader = async (workload, onRow) => {
+  const model = (await createTailrace({ url: workload.url })).use(reactiveModel);
+  return () =>
+    model.subscribe<Row>({
+      ...subscription(workload),
+      handler: (change) =>
+        defer(() => {
+          if (!change.removed) onRow(change.document);
+          return EMPTY;
+        }),
+    });
+};

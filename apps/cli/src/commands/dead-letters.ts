@@ -1,0 +1,99 @@
+import { Codec, type LetterAction } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
+import type { Tailrace } from '@tailrace/starter';
+import type { Command } from 'commander';
+import { checkId, parseCount, usageError, valueOption } from '../input/usage.js';
+import { discardLetters, readLetter } from '../operations/letters.js';
+import { readSubscription } from '../operations/overview.js';
+import { counted } from '../output/format.js';
+import { letterJson, letterLines, letterTable } from '../output/letter-lines.js';
+import { confirm } from '../process/confirm.js';
+import { print } from '../process/print.js';
+import type { Stderr } from '../process/stderr.js';
+import { addOperation, operate, report, type OperationFlags } from './operation.js';
+
+const AFTER_HELP = `
+retry and discard store a request, which the subscription's owner carries out.
+
+Examples:
+  tailrace dead-letters list invoices
+  tailrace dead-letters list invoices --json | jq .change.document
+  tailrace dead-letters show invoices <letter>
+  tailrace dead-letters retry invoices --all
+  tailrace dead-letters discard invoices <letter> --yes
+
+Exit codes: 0 done, 1 failure, 2 wrong usage or no terminal to ask on, 4 declined.`;
+
+type Flags = OperationFlags & { limit?: string; all?: true };
+
+export function addDeadLetters(program: Command, stderr: Stderr): void {
+  const group = program
+    .command('dead-letters')
+    .description('list, show, retry or discard the changes that were set aside')
+    .addHelpText('after', AFTER_HELP);
+  const add = (name: string, description: string) =>
+    addOperation(group, name, { asks: name === 'discard' })
+      .description(description)
+      .addHelpText('after', AFTER_HELP)
+      .argument('<id>', "the subscription's id", checkId);
+
+  add('list', "list a subscription's dead letters")
+    .addOption(valueOption('--limit <count>', 'the most to list (default: 100)'))
+    .action((id: string, flags: Flags) => {
+      const limit = parseCount('--limit', flags.limit ?? '100');
+      return operate(flags, stderr, async (tailrace) => {
+        const found = await tailrace.admin(id).deadLetters.list({ limit: limit + 1, truncate: true });
+        const [letters, codec] = [found.slice(0, limit), tailrace.capability(Codec)!];
+        if (flags.json) await print(letters.map((letter) => letterJson(letter, codec)));
+        else await print(letters.length > 0 ? letterTable(letters, codec) : [`${quote(id)} has no dead letters.`]);
+        if (found.length > limit) stderr.say(`there are more than ${limit}: raise --limit to see them`);
+        else if (found.truncated) stderr.say('there are more, but they are too large to list at once');
+      });
+    });
+
+  add('show', 'show one, with its document and its error')
+    .argument('<letter>', "the letter's id", checkId)
+    .action((id: string, letter: string, flags: Flags) =>
+      operate(flags, stderr, async (tailrace) => {
+        const [found, codec] = [await readLetter(tailrace, id, letter), tailrace.capability(Codec)!];
+        await print(flags.json ? [letterJson(found, codec)] : letterLines(found, codec));
+      }),
+    );
+
+  for (const [action, description] of [
+    ['retry', 'deliver a letter again, with the others of its key'],
+    ['discard', 'delete a letter without delivering it'],
+  ] as const) {
+    add(action, description)
+      .argument('[letter]', "the letter's id", checkId)
+      .option('--all', 'every letter of the subscription')
+      .action((id: string, letter: string | undefined, flags: Flags) => {
+        // This needs --all, so that an unset shell variable cannot turn a request for one letter into a request for
+        // all.
+        if ((letter === undefined) !== (flags.all ?? false)) throw usageError("Give either a letter's id or --all.");
+        return operate(flags, stderr, (tailrace) => request(tailrace, { action, id, letter }, flags, stderr));
+      });
+  }
+}
+
+interface Request {
+  readonly action: LetterAction;
+  readonly id: string;
+  readonly letter: string | undefined;
+}
+
+async function request(tailrace: Tailrace, { action, id, letter }: Request, flags: Flags, stderr: Stderr) {
+  const { owners } = await readSubscription(tailrace, id);
+  if (action === 'retry' && letter !== undefined) await readLetter(tailrace, id, letter);
+  const letters =
+    action === 'retry'
+      ? await tailrace.admin(id).deadLetters.retry(letter)
+      : await discardLetters(tailrace, id, letter, (plan) => confirm(plan, flags.yes ?? false, stderr));
+
+  const next =
+    owners.length > 0
+      ? 'A running owner takes that up within about a second.'
+      : 'The subscription has no owner, so that waits until it runs.';
+  const line = `A ${action} of ${counted(letters, 'dead letter')} is requested. ${next}`;
+  await report(flags, { id, action, letters, owners }, letters > 0 ? line : `${quote(id)} has no dead letters.`);
+}

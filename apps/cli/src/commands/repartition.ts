@@ -1,0 +1,44 @@
+import { TailraceError } from '@tailrace/core';
+import { MOST_PARTITIONS, quote } from '@tailrace/core/internal';
+import type { Command } from 'commander';
+import { checkId, parseCount } from '../input/usage.js';
+import { readSubscription } from '../operations/overview.js';
+import { repartitionPlan } from '../operations/plans.js';
+import { counted } from '../output/format.js';
+import { confirm } from '../process/confirm.js';
+import type { Stderr } from '../process/stderr.js';
+import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './operation.js';
+
+const AFTER_HELP = `
+It says what will be replayed, and asks. It is refused during a snapshot.
+
+Examples:
+  tailrace repartition search-index 16
+  tailrace repartition search-index 1 --store redis://localhost --yes
+
+${ASKING_EXIT_CODES}`;
+
+export function addRepartition(program: Command, stderr: Stderr): void {
+  addOperation(program, 'repartition', { asks: true })
+    .description("change a subscription's number of partitions")
+    .argument('<id>', "the subscription's id", checkId)
+    // The library checks this limit too, but only after the question has been asked.
+    .argument('<count>', 'the new number', (text) => parseCount('The number of partitions', text, MOST_PARTITIONS))
+    .addHelpText('after', AFTER_HELP)
+    .action((id: string, count: number, flags: OperationFlags) =>
+      operate(flags, stderr, async (tailrace) => {
+        const before = await readSubscription(tailrace, id);
+        const from = before.partitions.length;
+        if (count !== from) {
+          if (before.inSnapshot) {
+            const message = `${quote(id)} is in a snapshot, so nothing was changed. Repartition once it has caught up.`;
+            throw new TailraceError('INVALID_STATE', message);
+          }
+          await confirm(repartitionPlan(before, count), flags.yes ?? false, stderr);
+          await tailrace.admin(id).repartition(count);
+        }
+        const line = `${quote(id)} ${count === from ? 'already' : 'now'} has ${counted(count, 'partition')}.`;
+        await report(flags, { id, action: 'repartition', from, to: count }, line);
+      }),
+    );
+}

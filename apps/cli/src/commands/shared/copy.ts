@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { checkCollection, usageError, valueOption } from '../../input/usage.js';
+import { addStoreOptions, storeAddressOf, type StoreAddress, type StoreFlags } from '../../stores/store-address.js';
+
+export type CopyFlags = StoreFlags & Partial<Record<'url' | 'to' | 'toCollection' | 'id', string>>;
+
+/** A collection and its copy. */
+export interface CopyRequest {
+  readonly collection: string;
+  readonly url: string | undefined;
+  readonly store: StoreAddress;
+  readonly to: string;
+  readonly toCollection: string;
+  readonly id: string | undefined;
+}
+
+/** The options that `mirror` and `verify` share, so that the same arguments work for both. */
+export function addCopyOptions(command: Command): Command {
+  command
+    .argument('<collection>', "the source, a collection in the URL's database")
+    .addOption(valueOption('--url <url>', "the source's connection string (default: MONGODB_URI)"))
+    .addOption(valueOption('--to <url>', "the copy's connection string (default: MONGODB_TARGET_URI)"))
+    .addOption(valueOption('--to-collection <name>', "the copy's name (default: the source's)"))
+    .addOption(valueOption('--id <id>', "the mirror's name (default: made from the source and the copy)"));
+  return addStoreOptions(command);
+}
+
+export function copyRequestOf(collection: string, flags: CopyFlags): CopyRequest {
+  const { url, id, to = process.env.MONGODB_TARGET_URI, toCollection = collection } = flags;
+  checkCollection(collection);
+  if (to === undefined) {
+    const example = 'mongodb://localhost:27017/backup';
+    throw usageError(
+      `No --to is given, and MONGODB_TARGET_URI is not set. Give a connection string such as ${example}.`,
+    );
+  }
+  if (toCollection === '' || toCollection.includes('://')) {
+    throw usageError("--to-collection takes a collection's name. The connection string goes after --to.");
+  }
+  return { collection, url, store: storeAddressOf(flags), to, toCollection, id };
+}

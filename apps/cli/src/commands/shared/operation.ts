@@ -1,0 +1,45 @@
+// The options and the setup that are shared by the commands which work on stored subscriptions.
+
+import { TailraceError } from '@tailrace/core';
+import type { Tailrace } from '@tailrace/starter';
+import type { Command } from 'commander';
+import { valueOption } from '../../input/usage.js';
+import { noticeLine } from '../../output/notice-line.js';
+import { print } from '../../process/print.js';
+import type { Stderr } from '../../process/stderr.js';
+import { isMissingTable, NO_TABLE } from '../../stores/missing-table.js';
+import { openTailrace } from '../../stores/open-tailrace.js';
+import { addStoreOptions, storeAddressOf, type StoreFlags } from '../../stores/store-address.js';
+
+export type OperationFlags = StoreFlags & { url?: string; json?: true; yes?: true };
+
+export const ASKING_EXIT_CODES = 'Exit codes: 0 done, 1 failure, 2 wrong usage or no terminal to ask on, 4 declined.';
+
+export function addOperation(parent: Command, name: string, { asks = false } = {}): Command {
+  const command = parent
+    .command(name)
+    .addOption(valueOption('--url <url>', 'the connection string of the watched database (default: MONGODB_URI)'));
+  addStoreOptions(command).option('--json', 'print JSON');
+  return asks ? command.option('-y, --yes', 'do not ask') : command;
+}
+
+export async function operate(flags: OperationFlags, { say }: Stderr, work: (tailrace: Tailrace) => Promise<unknown>) {
+  await using opened = await openTailrace(
+    { url: flags.url, store: storeAddressOf(flags) },
+    {
+      create: false,
+      onNotice(notice) {
+        const line = noticeLine(notice, false);
+        if (line !== undefined) say(line);
+      },
+    },
+  );
+  await work(opened.tailrace).catch((cause: unknown) => {
+    if (!isMissingTable(cause)) throw cause;
+    throw new TailraceError('STORE_FAILED', `${NO_TABLE}, so nothing is stored there.`, { cause });
+  });
+}
+
+export function report({ json }: OperationFlags, result: object, line: string): Promise<boolean> {
+  return print([json ? JSON.stringify(result) : line]);
+}

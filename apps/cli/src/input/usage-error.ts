@@ -1,6 +1,0 @@
-import { TailraceError } from '@tailrace/core';
-
-/** `message` gives the cause and the fix. */
-export function usageError(message: string): TailraceError {
-  return new TailraceError('INVALID_OPTIONS', message);
-}

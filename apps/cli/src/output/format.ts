@@ -1,0 +1,35 @@
+import type { Description } from '@tailrace/core';
+import { escapeControls } from '@tailrace/core/internal';
+
+const UNITS = [
+  ['d', 86_400],
+  ['h', 3600],
+  ['m', 60],
+  ['s', 1],
+] as const;
+
+/** Formats a duration in its two largest units, such as "2h 5m". */
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const at = UNITS.findIndex(([, size]) => seconds >= size);
+  if (at < 0) return '0s';
+  const [[unit, size], next] = [UNITS[at]!, UNITS[at + 1]];
+  const rest = next ? Math.floor((seconds % size) / next[1]) : 0;
+  return `${Math.floor(seconds / size)}${unit}${rest > 0 ? ` ${rest}${next![0]}` : ''}`;
+}
+
+export const formatCount = (count: number) => Math.round(count).toLocaleString('en-US');
+
+/** Formats a time in whole seconds, which is the precision of a position. */
+export const formatTime = (time: Date) => time.toISOString().replace(/\.\d+Z$/, 'Z');
+
+export const counted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const collectionText = (collection: Description['collection']) => [collection].flat().join(',');
+
+/** Quotes text for a shell, in a command that the user is meant to paste. */
+export function shellWord(text: string): string {
+  if (/^[\w.:/@][\w.:/@-]*$/.test(text)) return text;
+  if (escapeControls(text) === text) return `'${text.replaceAll("'", String.raw`'\''`)}'`;
+  return `$'${escapeControls(text.replace(/['\\]/g, '\\$&'))}'`;
+}
