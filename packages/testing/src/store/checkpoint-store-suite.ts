@@ -5,17 +5,20 @@ import { LIST_CASES } from './list-cases.js';
 import { LIST_KEYS_CASES } from './list-keys-cases.js';
 import { RACE_CASES } from './race-cases.js';
 import { TEXT_CASES } from './text-cases.js';
-import { Trial } from './trial.js';
+import { StoreTester } from './store-tester.js';
 
 type Stores = CheckpointStore | readonly CheckpointStore[];
 
-/** Called once for each case. Several stores on the same data stand for several processes, and take turns. */
+/**
+ * Called once for each case. It may return several stores on the same data, which stand for several processes and are
+ * called in rotation.
+ */
 export type StoreFactory = () => Stores | PromiseLike<Stores>;
 
 export interface StoreSuiteOptions {
   /** A runner's `test` or `it`, to register every case with. */
   readonly test?: (name: string, run: () => Promise<void>) => unknown;
-  /** How long `list` may trail a write. `'2s'` by default. */
+  /** For how long `list` may lag behind a write. `'2s'` by default. */
   readonly staleFor?: Duration;
   /** How long one call may take. `'10s'` by default. */
   readonly callTimeout?: Duration;
@@ -23,7 +26,10 @@ export interface StoreSuiteOptions {
 
 export interface StoreCase {
   readonly name: string;
-  /** Rejects if the store breaks its contract. It declares no parameter, which jest would take for a callback. */
+  /**
+   * Rejects if the store breaks its contract. It declares no parameter, since jest would take one for a `done`
+   * callback.
+   */
   readonly run: () => Promise<void>;
 }
 
@@ -44,11 +50,11 @@ export function checkpointStoreSuite(factory: StoreFactory, options: StoreSuiteO
   const cases = Object.entries(CASES).map(([name, body]) => ({
     name,
     run: async () => {
-      const trial = new Trial(checkStores(await factory()), limits);
+      const tester = new StoreTester(checkStores(await factory()), limits);
       try {
-        await body(trial);
+        await body(tester);
       } finally {
-        await trial.cleanUp();
+        await tester.cleanUp();
       }
     },
   }));

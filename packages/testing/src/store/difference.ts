@@ -1,5 +1,5 @@
 // Records are compared field by field. A deep comparison would look at prototypes, which differ between jest's realm
-// and Node's, and would print 256 KiB when it fails.
+// and Node's, and would print a value of 256 KiB when it fails.
 
 import { inspect } from 'node:util';
 import type { StoreRecord } from '@tailrace/core';
@@ -13,7 +13,7 @@ export function show(value: unknown): string {
   return inspect(value, { maxStringLength: 100, breakLength: Infinity });
 }
 
-/** `undefined` if there is none. */
+/** Describes how two records differ. Returns `undefined` if they are equal. */
 export function differenceOf(found: Listed | undefined, wanted: Listed | undefined): string | undefined {
   if (!found || !wanted) return found === wanted ? undefined : `${show(found)} in place of ${show(wanted)}`;
   const field = (['key', 'revision', 'value'] as const).find((name) => found[name] !== wanted[name]);

@@ -1,47 +1,51 @@
-import { DECOYS, ESCAPES, MANY, PATTERNS, WALKS } from './list-cases.js';
-import type { Cases, Trial } from './trial.js';
+import { DECOYS, ESCAPES, MANY, PATTERNS, ABANDONED_LISTS } from './list-cases.js';
+import type { Cases, StoreTester } from './store-tester.js';
 
 const CASES: Cases = {
-  async 'gives the keys with both the prefix and the suffix, and their revisions without values'(trial) {
+  async 'gives the keys with both the prefix and the suffix, and their revisions without values'(tester) {
     const names = ['a', 'a/root', 'a/Root', 'a/root/x', 'a/root ', 'a/b/root', 'aroot', 'b/root', 'A/root'];
-    const records = await trial.createAll(names);
-    await trial.expectKeysListed('', '', records);
-    // With "a/" and "/root" the two overlap, and the last suffix is a whole key.
+    const records = await tester.createAll(names);
+    await tester.expectKeysListed('', '', records);
+    // The prefix "a/" and the suffix "/root" overlap in one key, and the last suffix is a whole key.
     for (const prefix of ['', 'a', 'a/', 'a/root', 'c']) {
-      for (const suffix of ['', '/root', 't', 'none', `${trial.root}a`]) {
-        await trial.expectKeysListed(trial.root + prefix, suffix, records);
+      for (const suffix of ['', '/root', 't', 'none', `${tester.root}a`]) {
+        await tester.expectKeysListed(tester.root + prefix, suffix, records);
       }
     }
   },
 
-  async 'does not read its prefix or its suffix as a pattern'(trial) {
+  async 'does not read its prefix or its suffix as a pattern'(tester) {
     const patterns = [...PATTERNS, ...ESCAPES];
-    const records = await trial.createAll([...patterns, ...DECOYS]);
-    await trial.expectKeysListed(trial.root, '', records);
+    const records = await tester.createAll([...patterns, ...DECOYS]);
+    await tester.expectKeysListed(tester.root, '', records);
     for (const pattern of patterns) {
-      await trial.expectKeysListed(trial.root + pattern, '', records);
-      await trial.expectKeysListed(trial.root, pattern, records);
+      await tester.expectKeysListed(tester.root + pattern, '', records);
+      await tester.expectKeysListed(tester.root, pattern, records);
     }
   },
 
-  async 'comes to show a replacement and a delete'(trial) {
-    const [old, gone] = [await trial.create('old'), await trial.create('gone')];
-    await trial.expectKeysListed(trial.root, '', [old, gone]);
-    const replaced = await trial.replace(old, 'new');
-    await trial.remove(gone);
-    await trial.expectKeysListed(trial.root, '', [replaced]);
+  async 'comes to show a replacement and a delete'(tester) {
+    const [old, gone] = [await tester.create('old'), await tester.create('gone')];
+    await tester.expectKeysListed(tester.root, '', [old, gone]);
+    const replaced = await tester.replace(old, 'new');
+    await tester.remove(gone);
+    await tester.expectKeysListed(tester.root, '', [replaced]);
   },
 
-  async 'gives more than a thousand keys, and finds a few on both sides of them'(trial) {
-    const records = await trial.createAll(['a/root', ...Array.from({ length: MANY }, (_, at) => `key${at}`), 'z/root']);
-    await trial.expectKeysListed(trial.root, '', records);
-    await trial.expectKeysListed(trial.root, '/root', records);
+  async 'gives more than a thousand keys, and finds a few on both sides of them'(tester) {
+    const records = await tester.createAll([
+      'a/root',
+      ...Array.from({ length: MANY }, (_, at) => `key${at}`),
+      'z/root',
+    ]);
+    await tester.expectKeysListed(tester.root, '', records);
+    await tester.expectKeysListed(tester.root, '/root', records);
   },
 
-  async 'holds nothing up when it is left early'(trial) {
-    await trial.expectKeysListed(trial.root, '', await trial.createAll(['a', 'b', 'c']));
-    for (let walk = 0; walk < WALKS; walk++) await trial.listKeys(trial.root, '', 1);
-    await trial.expectStored(await trial.create('d'));
+  async 'holds nothing up when it is left early'(tester) {
+    await tester.expectKeysListed(tester.root, '', await tester.createAll(['a', 'b', 'c']));
+    for (let count = 0; count < ABANDONED_LISTS; count++) await tester.listKeys(tester.root, '', 1);
+    await tester.expectStored(await tester.create('d'));
   },
 };
 
@@ -49,6 +53,6 @@ const CASES: Cases = {
 export const LIST_KEYS_CASES: Cases = Object.fromEntries(
   Object.entries(CASES).map(([name, body]) => [
     `listKeys, if the store has it, ${name}`,
-    async (trial: Trial) => (trial.hasListKeys ? body(trial) : undefined),
+    async (tester: StoreTester) => (tester.hasListKeys ? body(tester) : undefined),
   ]),
 );

@@ -36,7 +36,9 @@ export class StoreTester {
   }
 
   async put(record: StoreRecord, expected: string | undefined): Promise<boolean> {
-    const written = await this.#callForBoolean(`put(${show(record.key)})`, (store) => store.put({ ...record }, expected));
+    const written = await this.#callForBoolean(`put(${show(record.key)})`, (store) =>
+      store.put({ ...record }, expected),
+    );
     if (written) this.#revisions.set(record.key, record.revision);
     return written;
   }

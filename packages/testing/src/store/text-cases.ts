@@ -1,4 +1,4 @@
-import type { Cases, Trial } from './trial.js';
+import type { Cases, StoreTester } from './store-tester.js';
 
 const LONGEST_KEY = 512;
 const LARGEST_VALUE = 256 * 1024;
@@ -19,47 +19,50 @@ const AWKWARD_VALUES = [
 ];
 
 export const TEXT_CASES: Cases = {
-  'keys that differ only in case are different keys': (trial) => expectApart(trial, ['orders', 'Orders', 'ORDERS']),
+  'keys that differ only in case are different keys': (tester) => expectApart(tester, ['orders', 'Orders', 'ORDERS']),
 
-  'a key may hold every printable ASCII character': (trial) =>
-    expectApart(trial, [...PRINTABLE.map((character) => `a${character}z`), PRINTABLE.join('')]),
+  'a key may hold every printable ASCII character': (tester) =>
+    expectApart(tester, [...PRINTABLE.map((character) => `a${character}z`), PRINTABLE.join('')]),
 
-  'keys are not trimmed, unescaped or read as paths': (trial) =>
-    expectApart(trial, ['a', 'a ', ' a', 'a/', 'a/b', 'a//b', 'a/./b', 'b/../a', 'a%2fb', 'a%002fb', '1', '01']),
+  'keys are not trimmed, unescaped or read as paths': (tester) =>
+    expectApart(tester, ['a', 'a ', ' a', 'a/', 'a/b', 'a//b', 'a/./b', 'b/../a', 'a%2fb', 'a%002fb', '1', '01']),
 
-  'keys of 512 characters differ by their last': (trial) =>
+  'keys of 512 characters differ by their last': (tester) =>
     expectApart(
-      trial,
-      ['a', 'b'].map((last) => noise(LONGEST_KEY - trial.root.length - 1) + last),
+      tester,
+      ['a', 'b'].map((last) => noise(LONGEST_KEY - tester.root.length - 1) + last),
     ),
 
-  'a value comes back as the very text that was put': (trial) => expectKept(trial, AWKWARD_VALUES),
+  'a value comes back as the very text that was put': (tester) => expectKept(tester, AWKWARD_VALUES),
 
-  'a value of 256 KiB comes back whole': (trial) =>
-    expectKept(trial, [noise(LARGEST_VALUE), '"\\'.repeat(LARGEST_VALUE / 2), '\u{1f30a}'.repeat(LARGEST_VALUE / 4)]),
+  'a value of 256 KiB comes back whole': (tester) =>
+    expectKept(tester, [noise(LARGEST_VALUE), '"\\'.repeat(LARGEST_VALUE / 2), '\u{1f30a}'.repeat(LARGEST_VALUE / 4)]),
 };
 
-/** Takes each key through every method, since each may spell it in its own way. */
-async function expectApart(trial: Trial, names: readonly string[]): Promise<void> {
-  const created = await trial.createAll(names);
-  await trial.expectStored(...created);
+/** Passes each key to every method, since a store may escape keys differently in each. */
+async function expectApart(tester: StoreTester, names: readonly string[]): Promise<void> {
+  const created = await tester.createAll(names);
+  await tester.expectStored(...created);
   const replaced = [];
-  for (const record of created) replaced.push(await trial.replace(record, `${record.value}, again`));
-  await trial.expectListed(trial.root, replaced);
-  for (const record of replaced) await trial.remove(record);
+  for (const record of created) replaced.push(await tester.replace(record, `${record.value}, again`));
+  await tester.expectListed(tester.root, replaced);
+  for (const record of replaced) await tester.remove(record);
 }
 
-async function expectKept(trial: Trial, values: readonly string[]): Promise<void> {
+async function expectKept(tester: StoreTester, values: readonly string[]): Promise<void> {
   const records = [];
   for (const [at, value] of values.entries()) {
-    records.push(await trial.create(`created${at}`, value));
-    records.push(await trial.replace(await trial.create(`replaced${at}`), value));
+    records.push(await tester.create(`created${at}`, value));
+    records.push(await tester.replace(await tester.create(`replaced${at}`), value));
   }
-  await trial.expectStored(...records);
-  await trial.expectListed(trial.root, records);
+  await tester.expectStored(...records);
+  await tester.expectListed(tester.root, records);
 }
 
-/** The same on every run, and with no short period, so that compression cannot bring it under a limit. */
+/**
+ * Pseudo-random text. It is the same on every run, and has no short period, so compression cannot bring it under a
+ * limit.
+ */
 function noise(length: number): string {
   let state = 1;
   return Array.from({ length }, () => ((state = (state * 48271) % 2147483647) % 36).toString(36)).join('');

@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { Change } from '@tailrace/core';
 
-type Facts = Omit<Change, 'id' | 'removed' | 'eventId'> & {
+type ChangeFields = Omit<Change, 'id' | 'removed' | 'eventId'> & {
   readonly eventId: string;
   /** A lookup found no document. */
   readonly isGone: boolean;
 };
 
-/** With the real source's fields, in its order, and the absent ones `undefined`. */
-export function buildChange(facts: Facts): Change {
-  const { type, isGone, documentKey, collection, document, before, update, time, position, version, eventId } = facts;
+/** Has the same fields as a change from the real source, in the same order. Absent ones are `undefined`. */
+export function buildChange(fields: ChangeFields): Change {
+  const { type, isGone, documentKey, collection, document, before, update, time, position, version, eventId } = fields;
   const removed = type === 'delete' || type === 'leave' || isGone;
   const id: unknown = documentKey._id;
   return {

@@ -4,7 +4,7 @@ import { TailraceError, type Document } from '@tailrace/core';
 /** MongoDB's own limit. */
 const DEEPEST = 180;
 
-/** A value of one of the driver's classes, from any copy of it. */
+/** Whether the value is an instance of one of the driver's BSON classes, from any copy of the driver. */
 export function isBson(value: unknown): value is Document & { _bsontype: string } {
   return typeof value === 'object' && value !== null && '_bsontype' in value && !Object.hasOwn(value, '_bsontype');
 }
@@ -15,7 +15,9 @@ export function hasFields(value: unknown): value is Document {
   return !(Array.isArray(value) || isBson(value) || isDate(value) || isRegExp(value) || isUint8Array(value));
 }
 
-/** A value as a write would store it, so that neither the writer nor a handler can change what the other holds. */
+/**
+ * Copies a value as a write would store it, so that neither the writer nor a handler can change what the other holds.
+ */
 export function copy<T>(value: T, depth = 0): T {
   if (depth > DEEPEST) {
     throw new TailraceError('INVALID_OPTIONS', `A document must have no cycle, and at most ${DEEPEST} levels.`);

@@ -3,7 +3,7 @@ import { hasFields } from './copy.js';
 
 const FIXED = 12;
 
-/** Roughly its bytes as BSON. */
+/** The approximate size of the value as BSON, in bytes. */
 export function sizeOf(value: unknown): number {
   if (typeof value === 'string') return 5 + Buffer.byteLength(value);
   if (isUint8Array(value)) return 5 + value.length;

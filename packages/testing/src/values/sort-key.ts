@@ -2,12 +2,12 @@ import { isDate, isUint8Array } from 'node:util/types';
 import { hasFields, isBson } from './copy.js';
 
 const NUMBER_CLASSES = ['Int32', 'Double', 'Long', 'Decimal128'];
-/** Sorts below every digit and letter, so that a value comes before a longer one that begins like it. */
+/** Sorts below every digit and letter, so that a value comes before a longer one that starts with it. */
 const END = '!';
 
 /**
- * ASCII text that is equal for values which MongoDB takes for one, and sorts as it sorts the usual types of `_id`. The
- * first letter is the rank of the type.
+ * ASCII text that is equal for values which MongoDB treats as equal. For the usual types of `_id`, it also sorts in
+ * MongoDB's order. The first letter is the rank of the type.
  */
 export function sortKey(value: unknown): string {
   if (value === null || value === undefined) return 'b';
@@ -39,7 +39,7 @@ function numberKey(text: string): string {
   const bytes = Buffer.alloc(8);
   bytes.writeDoubleBE(Math.abs(number));
   bytes[0]! |= 0x80;
-  // Integers past 2^53 share their double with their neighbours.
+  // Integers above 2^53 can round to the same double, so the rounding error is appended.
   const rest = /^-?\d+$/.test(text) && Number.isFinite(number) ? BigInt(text) - BigInt(number) : 0n;
   const magnitude = Buffer.from(number < 0 ? bytes.map((byte) => ~byte) : bytes).toString('hex');
   return magnitude + (rest + 2n ** 63n).toString(16).padStart(16, '0');

@@ -6,7 +6,10 @@ export type Tagged = null | boolean | string | number | [tag: string, ...content
 
 /** Turns stored values into JSON and back, without loss. */
 export class Tagger {
-  /** Only the driver can make a value of its classes, so these stay here and the JSON holds their numbers. */
+  /**
+   * Only the driver can make an instance of its classes. So instances are kept in this list, and the JSON holds their
+   * indexes.
+   */
   readonly #instances: unknown[] = [];
   readonly #numbers = new Map<unknown, number>();
 
