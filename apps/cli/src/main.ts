@@ -1,16 +1,16 @@
-import { AbortScope, settled } from '@tailrace/core/internal';
+import { waitAtMost } from '@tailrace/core/internal';
 import { CommanderError } from 'commander';
 import { failureOf } from './output/failure.js';
 import { openStderr } from './process/stderr.js';
 import { createProgram } from './program.js';
 
-/** Standard error may be the same stalled pipe as standard output. */
+/** The wait for standard error is limited, because it may be the same stalled pipe as standard output. */
 const FLUSH_MS = 500;
 
 /** Runs a command and ends the process. */
 export async function main(args: readonly string[]): Promise<never> {
   const stderr = openStderr();
-  // Each write learns of its own failure. Without a listener, Node would also throw it.
+  // Each write gets its own error in its callback. Without this listener, Node would also throw it.
   process.stdout.on('error', () => {});
 
   let exitCode = 0;
@@ -20,11 +20,11 @@ export async function main(args: readonly string[]): Promise<never> {
     const failure = failureOf(error, args[0]);
     if (failure.message !== undefined) stderr.say(failure.message);
     exitCode = failure.exitCode;
-    // Help and the version are the only output that nothing has waited for.
+    // Commander prints the help and the version without waiting, so wait for standard output here.
     if (error instanceof CommanderError) await new Promise((resolve) => process.stdout.write('', resolve));
   }
 
-  await settled(stderr.flushed(), new AbortScope().abortAfter(FLUSH_MS).signal);
+  await waitAtMost(FLUSH_MS, stderr.flushed());
   // A write to a stalled pipe and a connection attempt cannot be cancelled, and either keeps the process alive.
   process.exit(exitCode);
 }

@@ -1,14 +1,14 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { addDeadLetters } from './commands/dead-letters-command.js';
-import { addDoctor } from './commands/doctor-command.js';
-import { addForget } from './commands/forget-command.js';
-import { addMirror } from './commands/mirror-command.js';
-import { addRepartition } from './commands/repartition-command.js';
-import { addReset } from './commands/reset-command.js';
-import { addStatus } from './commands/status-command.js';
-import { addTail } from './commands/tail-command.js';
-import { addVerify } from './commands/verify-command.js';
+import { addDeadLetters } from './commands/dead-letters.js';
+import { addDoctor } from './commands/doctor.js';
+import { addForget } from './commands/forget.js';
+import { addMirror } from './commands/mirror.js';
+import { addRepartition } from './commands/repartition.js';
+import { addReset } from './commands/reset.js';
+import { addStatus } from './commands/status.js';
+import { addTail } from './commands/tail.js';
+import { addVerify } from './commands/verify.js';
 import type { Stderr } from './process/stderr.js';
 
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };

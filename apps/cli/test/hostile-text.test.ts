@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parseStart } from '../src/input/start.js';
-import { parseWhere } from '../src/input/where.js';
+import { parseWhere } from '../src/input/where/parse-where.js';
 import { table } from '../src/output/table.js';
-import { shellWord } from '../src/output/words.js';
+import { shellWord } from '../src/output/format.js';
 import { run, shop } from './support/cli.js';
 import { service, stored } from './support/service.js';
 

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { BSON } from 'mongodb';
 import { expect, test } from 'vitest';
-import { parseWhere } from '../src/input/where.js';
+import { parseWhere } from '../src/input/where/parse-where.js';
 import { scratchFile } from './support/cli.js';
 
 test.each([

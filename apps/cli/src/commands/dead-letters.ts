@@ -8,9 +8,9 @@ import { readSubscription } from '../operations/overview.js';
 import { counted } from '../output/format.js';
 import { letterJson, letterLines, letterTable } from '../output/letter-lines.js';
 import { confirm } from '../process/confirm.js';
-import { print } from '../process/print.js';
 import type { Stderr } from '../process/stderr.js';
-import { addOperation, operate, report, type OperationFlags } from './operation.js';
+import { print } from '../process/stdout.js';
+import { addOperation, operate, report, type OperationFlags } from './shared/operation.js';
 
 const AFTER_HELP = `
 retry and discard store a request, which the subscription's owner carries out.

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { runChecks } from '../doctor/examine.js';
+import { runChecks } from '../doctor/run-checks.js';
 import type { Finding } from '../doctor/finding.js';
 import { checkCollection } from '../input/usage.js';
 import { FOUND_FAULT } from '../output/failure.js';
 import { counted } from '../output/format.js';
 import { table } from '../output/table.js';
-import { print } from '../process/print.js';
+import { print } from '../process/stdout.js';
 import { storeAddressOf } from '../stores/store-address.js';
-import { addOperation, type OperationFlags } from './operation.js';
+import { addOperation, type OperationFlags } from './shared/operation.js';
 
 const AFTER_HELP = `
 It changes nothing. Run it as the service's user, whose rights it checks.

@@ -6,7 +6,7 @@ import { readSubscription } from '../operations/overview.js';
 import { forgetPlan } from '../operations/plans.js';
 import { confirm } from '../process/confirm.js';
 import type { Stderr } from '../process/stderr.js';
-import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './operation.js';
+import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './shared/operation.js';
 
 const AFTER_HELP = `
 It says what will be lost, and asks. It also removes a damaged subscription.

@@ -1,13 +1,26 @@
 import { TailraceError, type SnapshotSettings } from '@tailrace/core';
-import { messageOf, quote } from '@tailrace/core/internal';
+import { checkChoice, messageOf, quote } from '@tailrace/core/internal';
 import { mirror, missingIndexes, requireSource } from '@tailrace/mirror';
 import type { Notice, Tailrace } from '@tailrace/starter';
-import type { CopyRequest } from './copy-options.js';
-import { runSession, storedTime, type SessionIo } from './session.js';
-import { openTarget, type Target } from './target.js';
+import type { Command } from 'commander';
+import { valueOption } from '../input/usage.js';
+import { stopSignal } from '../process/signals.js';
+import type { Stderr } from '../process/stderr.js';
+import { runSession, storedTime, type SessionIo } from './shared/session.js';
+import {
+  addCopyOptions,
+  copyRequestOf,
+  openTarget,
+  type CopyFlags,
+  type CopyRequest,
+  type Target,
+} from './shared/copy.js';
 
 const STOP_TIMEOUT = '5s';
-/** Long enough for an election. A script that waits for the end must get one. */
+/**
+ * Enough attempts to survive an election. They are limited because a script that waits for --once must not wait for
+ * ever.
+ */
 const ONCE_RETRY = { attempts: 8 };
 const INDEXES_SHOWN = 5;
 
@@ -17,9 +30,41 @@ export interface MirrorRequest extends CopyRequest, Pick<SnapshotSettings, 'read
   readonly once: boolean;
 }
 
-/** Resolves on a stop, or with `once` when the copy has caught up. */
-export async function runMirror(request: MirrorRequest, io: SessionIo): Promise<void> {
-  // The target closes last, since a stop waits for the write in hand.
+const AFTER_HELP = `
+It overwrites the copy, deletes from it what the source has not, and then
+follows the source until Ctrl-C. The next run goes on where it stopped.
+
+Examples:
+  tailrace mirror orders --url mongodb://localhost/shop --to mongodb://localhost/backup
+  tailrace mirror orders --to mongodb://localhost/shop --to-collection orders_copy --once
+
+Exit codes: 0 stopped or, with --once, caught up; 1 failure; 2 wrong usage.`;
+
+type Flags = CopyFlags & { readFrom?: string; indexes?: true; rebuild?: true; once?: true };
+
+export function addMirror(program: Command, stderr: Stderr): void {
+  addCopyOptions(program.command('mirror'))
+    .description('keep a copy of a collection equal to it')
+    .addOption(valueOption('--read-from <members>', 'where the snapshot reads: primary (the default) or secondaries'))
+    .option('--indexes', "build the source's indexes on the copy")
+    .option('--rebuild', 'copy every document again')
+    .option('--once', 'end when the copy has caught up')
+    .addHelpText('after', AFTER_HELP)
+    .action((collection: string, flags: Flags) => {
+      const request = {
+        ...copyRequestOf(collection, flags),
+        readFrom: checkChoice('--read-from', flags.readFrom ?? 'primary', ['primary', 'secondaries']),
+        indexes: flags.indexes ?? false,
+        rebuild: flags.rebuild ?? false,
+        once: flags.once ?? false,
+      };
+      return runMirror(request, { ...stderr, stop: stopSignal() });
+    });
+}
+
+/** Resolves when it is stopped or, with `once`, when the copy has caught up. */
+async function runMirror(request: MirrorRequest, io: SessionIo): Promise<void> {
+  // The target closes last, because a stop waits for the write in flight.
   await using target = await openTarget(request);
   const options = { url: request.url, store: request.store, stopTimeout: STOP_TIMEOUT, lineOf: mirrorLine };
   const { result, fatal, unsaved } = await runSession(options, io, (tailrace) => follow(tailrace, target, request, io));
@@ -44,7 +89,7 @@ async function follow(tailrace: Tailrace, target: Target, request: MirrorRequest
 
   const resuming = storedAt && !rebuild ? `, resuming from ${storedAt.toISOString()}` : '';
   say(`mirroring ${quote(collection)} to ${quote(target.collection.namespace)} as ${quote(id)}${resuming}`);
-  // The hint is no reason to stop, as for a user who may not list indexes.
+  // This is only a hint, so a failure is ignored. The user may not be allowed to list indexes, for example.
   const leftOut = indexes ? [] : await missingIndexes(tailrace, pair).catch(() => []);
   if (leftOut.length > 0) say(leftOutLine(leftOut));
   await copy.caughtUp();

@@ -7,7 +7,7 @@ import { repartitionPlan } from '../operations/plans.js';
 import { counted } from '../output/format.js';
 import { confirm } from '../process/confirm.js';
 import type { Stderr } from '../process/stderr.js';
-import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './operation.js';
+import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './shared/operation.js';
 
 const AFTER_HELP = `
 It says what will be replayed, and asks. It is refused during a snapshot.

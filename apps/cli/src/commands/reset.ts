@@ -10,7 +10,7 @@ import { resetPlan } from '../operations/plans.js';
 import { formatTime } from '../output/format.js';
 import { confirm } from '../process/confirm.js';
 import type { Stderr } from '../process/stderr.js';
-import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './operation.js';
+import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './shared/operation.js';
 
 const AFTER_HELP = `
 It says what will be skipped or replayed, and asks. Running owners follow.

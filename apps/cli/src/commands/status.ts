@@ -6,10 +6,10 @@ import { readOverview, type Overview } from '../operations/overview.js';
 import { FOUND_FAULT } from '../output/failure.js';
 import { collectionText, formatTime } from '../output/format.js';
 import { statusLines } from '../output/status-lines.js';
-import { print } from '../process/print.js';
 import { stopSignal } from '../process/signals.js';
 import type { Stderr } from '../process/stderr.js';
-import { addOperation, operate, type OperationFlags } from './operation.js';
+import { print } from '../process/stdout.js';
+import { addOperation, operate, type OperationFlags } from './shared/operation.js';
 
 const AFTER_HELP = `
 Examples:

@@ -2,7 +2,10 @@ import { classifyMongoError, isTailraceError } from '@tailrace/core';
 
 export type Check = 'topology' | 'version' | 'privileges' | 'store' | 'images' | 'oplog' | 'subscription';
 
-/** A `problem` stops delivery, a `warning` may come to, and a `note` is a limit or something that cannot be known. */
+/**
+ * A `problem` stops delivery, and a `warning` may do so later. A `note` is a limit, or something that cannot be
+ * checked.
+ */
 export type Finding =
   | { readonly check: Check; readonly level: 'ok'; readonly message: string }
   | {

@@ -1,7 +1,7 @@
 import { quote } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
-import type { Readable } from '../operations/overview.js';
-import { span } from '../output/words.js';
+import type { SubscriptionSummary } from '../operations/overview.js';
+import { formatDuration } from '../output/format.js';
 import { isRefusal, note, ok, problem, warning, type Finding } from './finding.js';
 import { grant, type Server } from './server.js';
 
@@ -10,7 +10,7 @@ export async function imageFindings(
   db: Db,
   server: Server,
   named: readonly string[],
-  subscriptions: readonly Readable[],
+  subscriptions: readonly SubscriptionSummary[],
 ): Promise<Finding[]> {
   if (named.length + subscriptions.length === 0) {
     return [note('images', 'No collection is checked, since none is watched.', 'Name some: tailrace doctor orders.')];
@@ -23,7 +23,7 @@ export async function imageFindings(
     const message = 'This user may not list collections, so it is not known which keep images.';
     return [note('images', message, grant(server, ['read', db.databaseName]))];
   }
-  const namesOf = ({ collection }: Readable) =>
+  const namesOf = ({ collection }: SubscriptionSummary) =>
     collection instanceof RegExp
       ? catalog.map(({ name }) => name).filter((name) => collection.test(name) && !/^(system\.|tailrace$)/.test(name))
       : [collection].flat();
@@ -58,8 +58,8 @@ function collectionFinding(name: string, info: CollectionInfo | undefined, needi
   return problem('images', message, `${fix} For what has changed without them, reset with --to snapshot.`);
 }
 
-async function expiryFindings(db: Db, exact: readonly Readable[]): Promise<Finding[]> {
-  // Few users may ask, and by default images last as long as the oplog.
+async function expiryFindings(db: Db, exact: readonly SubscriptionSummary[]): Promise<Finding[]> {
+  // Few users may read this parameter. By default images last as long as the oplog, so a failure is ignored.
   const answer = await db
     .admin()
     .command({ getClusterParameter: 'changeStreamOptions' })
@@ -70,6 +70,10 @@ async function expiryFindings(db: Db, exact: readonly Readable[]): Promise<Findi
   return exact
     .filter(({ lagMs }) => lagMs > expiryMs / 2)
     .map(({ id, lagMs }) =>
-      warning('images', `Images expire after ${span(expiryMs)}, and ${quote(id)} is ${span(lagMs)} behind.`, fix),
+      warning(
+        'images',
+        `Images expire after ${formatDuration(expiryMs)}, and ${quote(id)} is ${formatDuration(lagMs)} behind.`,
+        fix,
+      ),
     );
 }

@@ -1,7 +1,7 @@
 import type { HistoryWindow } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
-import type { Readable } from '../operations/overview.js';
-import { moment, shellWord, span } from '../output/words.js';
+import type { SubscriptionSummary } from '../operations/overview.js';
+import { formatTime, shellWord, formatDuration } from '../output/format.js';
 import { note, ok, problem, warning, type Finding } from './finding.js';
 import { grant, isSharded, type Server } from './server.js';
 
@@ -19,22 +19,23 @@ export function windowFinding(server: Server, window: HistoryWindow | undefined)
     return note('oplog', message, grant(server, ['clusterMonitor', 'admin']));
   }
   const heldMs = window.newest.getTime() - window.oldest.getTime();
-  const room = window.spareMs > 0 ? `has room for ${span(window.spareMs)} more at the rate so far` : 'is full';
-  const message = `The oplog holds ${span(heldMs)}, and ${room}.`;
+  const room =
+    window.spareMs > 0 ? `has room for ${formatDuration(window.spareMs)} more at the rate so far` : 'is full';
+  const message = `The oplog holds ${formatDuration(heldMs)}, and ${room}.`;
   if (heldMs + window.spareMs >= DAY_MS) return ok('oplog', message);
   return warning('oplog', `${message} An outage of a day would lose changes.`, `Run ${RESIZE}.`);
 }
 
-/** `reached`: whether the server still opens a stream at its oldest position. */
-export function positionFinding({ id, time, lagMs, oplogLeftMs }: Readable, reached: boolean): Finding {
-  const place = `${quote(id)} is at ${moment(time)} (${span(lagMs)} ago)`;
+/** `reached` says whether the server can still open a stream at the subscription's oldest position. */
+export function positionFinding({ id, time, lagMs, oplogLeftMs }: SubscriptionSummary, reached: boolean): Finding {
+  const place = `${quote(id)} is at ${formatTime(time)} (${formatDuration(lagMs)} ago)`;
   if (!reached) {
     const fix = `Rebuild with \`tailrace reset ${shellWord(id)} --to snapshot\`, or accept the gap with --to now.`;
     return problem('oplog', `${place}, and the oplog no longer reaches back that far.`, fix);
   }
   if (oplogLeftMs === undefined) return ok('oplog', `${place}, which the oplog still has.`);
-  const message = `${place}, with about ${span(oplogLeftMs)} of oplog left.`;
-  // It has used up more than half of the window.
+  const message = `${place}, with about ${formatDuration(oplogLeftMs)} of oplog left.`;
+  // Warn if the subscription has used up more than half of the oplog's window.
   if (oplogLeftMs >= lagMs) return ok('oplog', message);
   return warning('oplog', message, `Get it running and caught up. To gain time, run ${RESIZE}.`);
 }

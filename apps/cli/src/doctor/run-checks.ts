@@ -69,7 +69,11 @@ async function watchFinding(
   }
 }
 
-async function reachFinding(tailrace: Tailrace, subscription: SubscriptionSummary, signal: AbortSignal): Promise<Finding> {
+async function reachFinding(
+  tailrace: Tailrace,
+  subscription: SubscriptionSummary,
+  signal: AbortSignal,
+): Promise<Finding> {
   const { id, collection, time } = subscription;
   // The stored time is in whole seconds, and the position may lie later in the second at which the oplog begins.
   const endOfSecond = new Date(time.getTime() + 1000);

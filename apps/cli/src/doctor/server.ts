@@ -1,7 +1,7 @@
 import { quote } from '@tailrace/core/internal';
 import { obstacleToWatching } from '@tailrace/mongodb';
 import type { Db } from 'mongodb';
-import { counted } from '../output/words.js';
+import { counted } from '../output/format.js';
 import { note, ok, problem, warning, type Finding } from './finding.js';
 
 /** MongoDB 7.0. */
@@ -18,7 +18,7 @@ export interface Server {
   readonly user: { readonly user: string; readonly db: string } | undefined;
 }
 
-/** Any user may ask these, except that some servers keep their version from one who has not logged in. */
+/** Any user may run these commands, but some servers hide their version from a client that has not logged in. */
 export async function readServer(db: Db): Promise<Server> {
   const [hello, build, status] = await Promise.all([
     db.command({ hello: 1 }),
@@ -55,7 +55,7 @@ export function versionFinding({ version = 'of an unknown version', maxWireVersi
     : problem('version', `MongoDB ${version} is older than 7.0.`, 'Upgrade it to 7.0 or later.');
 }
 
-/** What an administrator runs to give this user a role. */
+/** The command with which an administrator gives this user these roles. */
 export function grant({ user }: Server, ...roles: (readonly [role: string, db: string])[]): string {
   const list = roles.map(([role, db]) => `{ role: ${quote(role)}, db: ${quote(db)} }`).join(', ');
   if (!user) return `Put a user and a password in --url, with the roles [${list}].`;

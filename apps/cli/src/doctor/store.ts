@@ -2,16 +2,16 @@ import { isTailraceError, type CheckpointStore } from '@tailrace/core';
 import { abortable, messageOf, quote } from '@tailrace/core/internal';
 import { createTailrace } from '@tailrace/starter';
 import { readOverview, type Overview } from '../operations/overview.js';
-import { counted, shellWord } from '../output/words.js';
+import { counted, shellWord } from '../output/format.js';
 import { closeInTime } from '../stores/connection.js';
-import { isMissingTable, NO_TABLE } from '../stores/missing-table.js';
-import { openStore, type StoreRequest } from '../stores/open-store.js';
+import { isMissingTable, NO_TABLE } from '../stores/errors.js';
+import { openStore, type StoreRequest } from '../stores/open.js';
 import { isRefusal, ok, problem, warning, type Finding } from './finding.js';
 import { grant, type Server } from './server.js';
 
 const CALL_MS = 15_000;
 
-export async function examineStore(request: StoreRequest, server: Server, database: string) {
+export async function checkStore(request: StoreRequest, server: Server, database: string) {
   const findings: Finding[] = [];
   let subscriptions: Overview['subscriptions'] = [];
   try {
@@ -30,7 +30,7 @@ export async function examineStore(request: StoreRequest, server: Server, databa
   return { subscriptions, findings: [...findings, ...subscriptions.flatMap(subscriptionFindings)] };
 }
 
-/** Each of the store's warnings says how to mend its setting. */
+/** Each of the store's warnings already says how to fix its setting. */
 async function settingFindings(store: CheckpointStore): Promise<Finding[]> {
   const warnings = (await abortable(Promise.resolve(store.warnings?.()), AbortSignal.timeout(CALL_MS))) ?? [];
   const fix =
@@ -38,7 +38,7 @@ async function settingFindings(store: CheckpointStore): Promise<Finding[]> {
   return warnings.map((message) => warning('store', message, fix));
 }
 
-/** No record has this key or this revision, so nothing is changed. */
+/** Tests the right to write. No record has this key or this revision, so nothing is changed. */
 async function tryWriting(store: CheckpointStore): Promise<void> {
   await store.put({ key: 'doctor', revision: 'next', value: '{}' }, 'none');
   await store.delete('doctor', 'none');

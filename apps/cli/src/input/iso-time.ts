@@ -1,5 +1,5 @@
 import { quote } from '@tailrace/core/internal';
-import { usageError } from './usage-error.js';
+import { usageError } from './usage.js';
 
 export const EXAMPLE_TIME = '2025-03-01T10:00:00Z';
 
@@ -9,8 +9,8 @@ const ZONE = /(?<zone>Z|UTC|(?<sign>[+-])(?<hours>[01]\d|2[0-3])(?::?(?<minutes>
 const ISO_TIME = new RegExp(`^${DAY}(?:[T ]${CLOCK} ?${ZONE}?)?$`, 'i');
 
 /**
- * Reads an ISO 8601 time, or gives nothing for text of another form. `Date.parse` would read February 30 as a day in
- * March, and a time without a zone differently from host to host. `subject` names the text in an error.
+ * Reads an ISO 8601 time, and returns `undefined` for text of another form. `Date.parse` would read February 30 as a
+ * day in March, and would read a time without a zone in the host's zone. `subject` names the text in an error.
  */
 export function parseIsoTime(subject: string, text: string): Date | undefined {
   const parts = ISO_TIME.exec(text)?.groups;

@@ -1,15 +1,14 @@
 import type { Start } from '@tailrace/core';
 import { parseDuration, quote } from '@tailrace/core/internal';
+import { TOKEN } from '../driver-internals/resume-token.js';
 import { EXAMPLE_TIME, parseIsoTime } from './iso-time.js';
-import { usageError } from './usage-error.js';
+import { usageError } from './usage.js';
 
-/** Only the version mark that a position begins with. The source checks the rest. */
+/** Matches only the version prefix of a position. The source checks the rest. */
 const POSITION = /^[a-z]+\d+\.\S+$/;
-/** A resume token's `_data`, which begins with a mark and the seconds of its time. */
-const TOKEN = /^82([\da-f]{8})[\da-f]{16,}$/i;
 /** A whole token, as JSON or as the shell prints it. */
 const TOKEN_OBJECT = /^\{\s*(["']?)_data\1\s*:\s*(["'])(?<data>\w+)\2\s*(,[^]*)?\}$/;
-/** As `jq .position` prints it. */
+/** A value in quotes, as `jq .position` prints it. */
 const QUOTED = /^(["'])(.*)\1$/;
 
 export const STARTS = "now, snapshot, an ISO 8601 time with a zone, '15m ago', a position or a resume token";
@@ -39,12 +38,6 @@ export function parseStart(flag: string, typed: string, now = Date.now()): Start
   const time = parseIsoTime(flag, text);
   if (!time) throw refuse('is neither an ISO 8601 time nor a position');
   return time;
-}
-
-/** Nothing for text that is no resume token. */
-export function timeOfToken(text: string): Date | undefined {
-  const seconds = TOKEN.exec(text)?.[1];
-  return seconds === undefined ? undefined : new Date(Number.parseInt(seconds, 16) * 1000);
 }
 
 function durationOf(text: string): number | undefined {

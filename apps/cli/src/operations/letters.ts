@@ -2,7 +2,7 @@ import { Codec, isTailraceError, TailraceError, type DeadLetter } from '@tailrac
 import { quote } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
 import { documentIdOf } from '../output/letter-lines.js';
-import { counted, shellWord } from '../output/words.js';
+import { counted, shellWord } from '../output/format.js';
 
 export async function readLetter(tailrace: Tailrace, id: string, letter: string): Promise<DeadLetter> {
   const found = await tailrace.admin(id).deadLetters.get(letter);
@@ -11,7 +11,7 @@ export async function readLetter(tailrace: Tailrace, id: string, letter: string)
   throw new TailraceError('UNKNOWN_ID', `${quote(id)} has no dead letter ${quote(letter)}. ${advice}`);
 }
 
-/** Discards one letter or all, once `approve` has resolved. Gives their number. */
+/** Discards one letter, or all of them, after `approve` has resolved. Returns how many. */
 export async function discardLetters(
   tailrace: Tailrace,
   id: string,
@@ -40,8 +40,8 @@ export async function discardLetters(
   const present = await readIds();
   if (present.every((each) => approved.has(each))) return deadLetters.discard();
 
-  // What was parked while the question stood is not part of the answer. The last go first, so that none is delivered
-  // because the one before it has gone.
+  // Letters that were parked while the question was open have not been approved, so they are kept. The others are
+  // discarded last first, because discarding a letter releases the ones that wait behind it.
   let count = 0;
   for (const each of present.filter((one) => approved.has(one)).reverse()) {
     count += await deadLetters.discard(each).catch((error: unknown) => {

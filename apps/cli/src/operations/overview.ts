@@ -5,10 +5,10 @@ import type { Tailrace } from '@tailrace/starter';
 
 const WINDOW_MS = 5000;
 
-/** A subscription, with the figures of its partitions summed up. */
-export interface Readable extends Description {
+/** A stored subscription, with a summary of its partitions. */
+export interface SubscriptionSummary extends Description {
   readonly owners: readonly string[];
-  /** Of the position that is furthest behind, as are the next two. */
+  /** This and the next two fields describe the partition that is furthest behind. */
   readonly time: Date;
   readonly lagMs: number;
   readonly oplogLeftMs: number | undefined;
@@ -16,36 +16,45 @@ export interface Readable extends Description {
   readonly deadLetters: number;
 }
 
-export interface Unreadable {
+export interface UnreadableSubscription {
   readonly id: string;
   readonly error: { readonly code: ErrorCode; readonly message: string };
 }
 
 export interface Overview {
   readonly database: string;
-  readonly subscriptions: readonly (Readable | Unreadable)[];
+  readonly subscriptions: readonly (SubscriptionSummary | UnreadableSubscription)[];
 }
 
-/** These say nothing about one subscription, and each of the others would wait for the same failure. */
-const OF_THE_STORE = new Set<ErrorCode>(['STORE_FAILED', 'UNREACHABLE', 'UNAUTHORIZED']);
+/**
+ * These errors are about the whole store. Every other subscription would fail in the same way, so they end the command.
+ */
+const STORE_ERRORS = new Set<ErrorCode>(['STORE_FAILED', 'UNREACHABLE', 'UNAUTHORIZED']);
 
 export async function readOverview(tailrace: Tailrace, only?: string): Promise<Overview> {
   const [ids, window] = await Promise.all([only === undefined ? tailrace.storedIds() : [only], readWindow(tailrace)]);
-  const subscriptions = await mapInBatches(ids, async (id): Promise<(Readable | Unreadable)[]> => {
-    try {
-      return [await readSubscription(tailrace, id, window)];
-    } catch (error) {
-      if (!isTailraceError(error) || OF_THE_STORE.has(error.code)) throw error;
-      if (error.code !== 'UNKNOWN_ID') return [{ id, error: { code: error.code, message: error.message } }];
-      if (only !== undefined) throw error;
-      // It has been forgotten since it was listed.
-      return [];
-    }
-  });
+  const subscriptions = await mapInBatches(
+    ids,
+    async (id): Promise<(SubscriptionSummary | UnreadableSubscription)[]> => {
+      try {
+        return [await readSubscription(tailrace, id, window)];
+      } catch (error) {
+        if (!isTailraceError(error) || STORE_ERRORS.has(error.code)) throw error;
+        if (error.code !== 'UNKNOWN_ID') return [{ id, error: { code: error.code, message: error.message } }];
+        if (only !== undefined) throw error;
+        // It has been forgotten since it was listed.
+        return [];
+      }
+    },
+  );
   return { database: tailrace.capability(Positions)!.scope, subscriptions: subscriptions.flat() };
 }
 
-export async function readSubscription(tailrace: Tailrace, id: string, window?: HistoryWindow): Promise<Readable> {
+export async function readSubscription(
+  tailrace: Tailrace,
+  id: string,
+  window?: HistoryWindow,
+): Promise<SubscriptionSummary> {
   const { partitions, ...description } = await tailrace.admin(id).describe();
   const { time, lagMs } = partitions.reduce((a, b) => (b.time < a.time ? b : a));
   const positions = tailrace.capability(Positions)!;
@@ -61,7 +70,7 @@ export async function readSubscription(tailrace: Tailrace, id: string, window?: 
   };
 }
 
-/** What is stored is worth showing also where the oplog cannot be read. */
+/** Returns `undefined` if the oplog cannot be read, since the stored state is still worth showing. */
 export function readWindow(tailrace: Tailrace): Promise<HistoryWindow | undefined> {
   const signal = AbortSignal.timeout(WINDOW_MS);
   return tailrace

@@ -1,14 +1,18 @@
-// What each command tells before it asks.
+// The text in which each command says what it is going to do, before it asks for confirmation.
 
 import { quote } from '@tailrace/core/internal';
-import { collectionText, counted, moment, span } from '../output/words.js';
-import type { Readable } from './overview.js';
+import { collectionText, counted, formatTime, formatDuration } from '../output/format.js';
+import type { SubscriptionSummary } from './overview.js';
 
-/** `intoSnapshot`: the time is that of a snapshot row's position. */
-export function resetPlan(subscription: Readable, to: 'now' | 'snapshot' | Date, intoSnapshot = false): string[] {
+/** `intoSnapshot` says that the time comes from the position of a snapshot row. */
+export function resetPlan(
+  subscription: SubscriptionSummary,
+  to: 'now' | 'snapshot' | Date,
+  intoSnapshot = false,
+): string[] {
   const { id, collection, inSnapshot, deadLetters, owners } = subscription;
   return [
-    `${quote(id)} will start again from ${to instanceof Date ? moment(to) : to === 'now' ? 'now' : 'a snapshot'}.`,
+    `${quote(id)} will start again from ${to instanceof Date ? formatTime(to) : to === 'now' ? 'now' : 'a snapshot'}.`,
     ...(to === 'snapshot'
       ? [
           `REPLAYED: every document in ${collectionText(collection)}, as it is now.`,
@@ -25,14 +29,14 @@ export function resetPlan(subscription: Readable, to: 'now' | 'snapshot' | Date,
   ];
 }
 
-function movement(subscription: Readable, to: 'now' | Date): string[] {
+function movement(subscription: SubscriptionSummary, to: 'now' | Date): string[] {
   if (to === 'now') return [`SKIPPED: every change since ${since(subscription)} that is not handled yet.`];
   const earliest = subscription.time;
   const latest = new Date(Math.max(...subscription.partitions.map(({ time }) => time.getTime())));
   const target = new Date(Math.floor(to.getTime() / 1000) * 1000);
   const some = earliest < target && target < latest ? ', in some partitions' : '';
   const between = (from: Date, until: Date) =>
-    `the changes from ${moment(from)} to ${moment(until)} (${span(until.getTime() - from.getTime())})${some}.`;
+    `the changes from ${formatTime(from)} to ${formatTime(until)} (${formatDuration(until.getTime() - from.getTime())})${some}.`;
   const lines = [
     ...when(earliest < target, `SKIPPED: ${between(earliest, target)}`),
     ...when(target < latest, `REPLAYED: ${between(target, latest)}`),
@@ -40,7 +44,7 @@ function movement(subscription: Readable, to: 'now' | Date): string[] {
   return lines.length > 0 ? lines : ['Only changes within that second can be SKIPPED or REPLAYED.'];
 }
 
-export function repartitionPlan(subscription: Readable, count: number): string[] {
+export function repartitionPlan(subscription: SubscriptionSummary, count: number): string[] {
   const { id, partitions, owners, deadLetters } = subscription;
   return [
     `${quote(id)} will go from ${counted(partitions.length, 'partition')} to ${count}, which read from ${since(subscription)}.`,
@@ -52,8 +56,8 @@ export function repartitionPlan(subscription: Readable, count: number): string[]
   ];
 }
 
-/** Without a subscription, its records are damaged. */
-export function forgetPlan(id: string, subscription: Readable | undefined): string[] {
+/** `subscription` is `undefined` if its records are damaged. */
+export function forgetPlan(id: string, subscription: SubscriptionSummary | undefined): string[] {
   const next = 'unless the next subscribe starts earlier or with a snapshot';
   if (!subscription) {
     return [
@@ -70,5 +74,5 @@ export function forgetPlan(id: string, subscription: Readable | undefined): stri
   ];
 }
 
-const since = ({ time, lagMs }: Readable) => `${moment(time)} (${span(lagMs)} ago)`;
+const since = ({ time, lagMs }: SubscriptionSummary) => `${formatTime(time)} (${formatDuration(lagMs)} ago)`;
 const when = (condition: boolean, line: string) => (condition ? [line] : []);

@@ -5,33 +5,33 @@ import { Declined } from '../process/confirm.js';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
-/** Apart from a failure, so that a script can tell "no" from "unknown". */
+/** Differs from `FAILURE`, so that a script can tell a fault that was found from a check that could not be made. */
 export const FOUND_FAULT = 3;
 const DECLINED = 4;
 
-type WaysOut = Partial<Record<ErrorCode, string>>;
+type Advice = Partial<Record<ErrorCode, string>>;
 
-/** The library's messages give the ways out that a program has. */
-const WAYS_OUT: WaysOut = {
+/** The library's messages give advice for programs. These add what to do on the command line. */
+const ID_ADVICE: Advice = {
   DEFINITION_MISMATCH: 'give another --id',
   POSITION_MISMATCH: 'check --url, or give another --id',
 };
-const TAIL_WAYS_OUT: WaysOut = {
-  ...WAYS_OUT,
+const TAIL_ADVICE: Advice = {
+  ...ID_ADVICE,
   HISTORY_LOST: 'give a later --from, and a new --id if one is stored',
   COLLECTION_DROPPED: 'run again, with a new --id if one is stored',
   POSITION_MISMATCH: 'check --url, or give another --from or --id',
   UNDECODABLE_CHANGE: 'leave the document out with --where, or give a later --from and a new --id',
 };
-const OPERATION_WAYS_OUT: WaysOut = {
+const OPERATION_ADVICE: Advice = {
   UNKNOWN_ID: '`tailrace status` lists the ids, given the same --url, --store and --store-name as the service',
   STORE_FAILED: 'check --store, --store-name and --store-schema',
   CORRUPT_RECORD: '`tailrace forget` deletes a damaged subscription',
 };
-const WAYS_OUT_OF: Record<string, WaysOut> = { tail: TAIL_WAYS_OUT, mirror: WAYS_OUT, verify: WAYS_OUT };
+const ADVICE_BY_COMMAND: Record<string, Advice> = { tail: TAIL_ADVICE, mirror: ID_ADVICE, verify: ID_ADVICE };
 
 export interface Failure {
-  /** Nothing where the help or the version has been printed in its place. */
+  /** `undefined` if the help or the version has been printed instead. */
   readonly message: string | undefined;
   readonly exitCode: number;
 }
@@ -42,9 +42,9 @@ export function failureOf(error: unknown, command: string | undefined): Failure 
   if (!isTailraceError(error)) {
     return { message: `UNEXPECTED: ${messageOf(error)}. Report it as a bug.`, exitCode: FAILURE };
   }
-  const wayOut = (WAYS_OUT_OF[command ?? ''] ?? OPERATION_WAYS_OUT)[error.code];
+  const advice = (ADVICE_BY_COMMAND[command ?? ''] ?? OPERATION_ADVICE)[error.code];
   return {
-    message: wayOut ? `${error.message} On the command line, ${wayOut}.` : error.message,
+    message: advice ? `${error.message} On the command line, ${advice}.` : error.message,
     exitCode: error.code === 'INVALID_OPTIONS' ? WRONG_USAGE : FAILURE,
   };
 }

@@ -3,7 +3,10 @@ import { escapeControls } from '@tailrace/core/internal';
 import { toExtendedJson } from '@tailrace/mongodb';
 import { membersOf } from './members.js';
 
-/** A change as one line of Extended JSON. It is made from the server's bytes, since decoding them rounds. */
+/**
+ * A change as one line of Extended JSON. It is made from the server's bytes, since decoding them would round some
+ * values.
+ */
 export function jsonLine(change: Change, bson: ExactBson): string {
   const key = toExtendedJson(bson.documentKey);
   const line =
@@ -15,7 +18,8 @@ export function jsonLine(change: Change, bson: ExactBson): string {
     `,"time":{"$date":"${change.time.toISOString()}"}` +
     `,"position":${JSON.stringify(change.position)},"version":${JSON.stringify(change.version)}` +
     `,"eventId":${JSON.stringify(change.eventId ?? null)}}`;
-  // JSON allows some controls raw, and a pipe often ends in a terminal or in a reader that splits at U+2028.
+  // JSON allows some control characters unescaped, but a pipe often ends in a terminal, or in a reader that splits
+  // lines at U+2028.
   return escapeControls(line);
 }
 

@@ -4,7 +4,7 @@ import { toExtendedJson } from '@tailrace/mongodb';
 import { jsonLine } from './json-line.js';
 import { membersOf } from './members.js';
 import { table } from './table.js';
-import { moment } from './words.js';
+import { formatTime } from './format.js';
 
 const WIDEST_KEY = 40;
 const WIDEST_ERROR = 80;
@@ -12,7 +12,7 @@ const WIDEST_ERROR = 80;
 export function letterTable(letters: readonly DeadLetter[], codec: Codec): string[] {
   const rows = letters.map((letter) => [
     letter.id,
-    moment(letter.parkedAt),
+    formatTime(letter.parkedAt),
     letter.change.type,
     cut(documentIdOf(letter, codec), WIDEST_KEY),
     String(letter.attempts),
@@ -32,20 +32,20 @@ export function letterLines(letter: DeadLetter, codec: Codec): string[] {
   return table([
     ['letter', letter.id],
     ['partition', String(letter.partition)],
-    ['parked', moment(letter.parkedAt)],
+    ['parked', formatTime(letter.parkedAt)],
     ['attempts', String(letter.attempts)],
     ['requested', letter.requested ?? '-'],
-    ['change', `${change.type} in ${change.collection} at ${moment(change.time)}`],
+    ['change', `${change.type} in ${change.collection} at ${formatTime(change.time)}`],
     ...parts,
     ['error', reasonOf(letter)],
     ...frames.map((frame) => ['', redact(frame)]),
   ]);
 }
 
-/** Its `change` is what `tail` prints. */
+/** The letter as one line of JSON. Its `change` has the form that `tail` prints. */
 export function letterJson({ change, error, ...rest }: DeadLetter, codec: Codec): string {
-  const told = error && { ...error, message: redact(error.message), stack: error.stack && redact(error.stack) };
-  return `${JSON.stringify({ ...rest, error: told }).slice(0, -1)},"change":${jsonLine(change, codec.bson(change))}}`;
+  const redacted = error && { ...error, message: redact(error.message), stack: error.stack && redact(error.stack) };
+  return `${JSON.stringify({ ...rest, error: redacted }).slice(0, -1)},"change":${jsonLine(change, codec.bson(change))}}`;
 }
 
 export function documentIdOf({ change }: DeadLetter, codec: Codec): string {

@@ -1,7 +1,7 @@
 import type { Notice } from '@tailrace/core';
 import { describeTakeovers, messageOf, quote } from '@tailrace/core/internal';
 
-/** What a user should hear of a notice, if anything. `reopening`: the stream was lost and has not been opened since. */
+/** The line to show for a notice, if any. `reopening` says that the stream was lost and has not been opened since. */
 export function noticeLine(notice: Notice, reopening: boolean): string | undefined {
   switch (notice.type) {
     case 'collection-missing': {

@@ -1,18 +1,20 @@
 import type { SnapshotProgress } from '@tailrace/core';
+import { formatCount } from './format.js';
 
 const WIDEST_BAR = 30;
 const NARROWEST_BAR = 10;
 
-export const grouped = (count: number) => Math.round(count).toLocaleString('en-US');
-
-/** One line that is shorter than `columns`, since a line that wraps cannot be drawn over. */
+/** The line is shorter than `columns`, because a line that wraps cannot be redrawn. */
 export function progressBar({ rows, total, rate }: SnapshotProgress, columns: number): string {
   const share = total > 0 ? Math.min(1, rows / total) : 1;
-  const whole = grouped(total);
-  const figures = [`${Math.floor(100 * share)}%`.padStart(4), `${grouped(rows).padStart(whole.length)} of ${whole}`];
-  // From the width that the figures can reach, so that the bar keeps its length.
+  const whole = formatCount(total);
+  const figures = [
+    `${Math.floor(100 * share)}%`.padStart(4),
+    `${formatCount(rows).padStart(whole.length)} of ${whole}`,
+  ];
+  // This leaves room for the widest figures, so that the bar keeps its length.
   const width = Math.min(WIDEST_BAR, columns - figures.join('  ').length - '  999,999/s  59m 59s left'.length - 2);
-  if (rate > 0) figures.push(`${grouped(rate)}/s`);
+  if (rate > 0) figures.push(`${formatCount(rate)}/s`);
   if (rate > 0 && rows < total) figures.push(`${duration((total - rows) / rate)} left`);
 
   const filled = Math.floor(width * share);

@@ -2,7 +2,7 @@ import { escapeControls } from '@tailrace/core/internal';
 import type { Difference, Report } from '@tailrace/mirror';
 import { toExtendedJson } from '@tailrace/mongodb';
 import { membersOf } from './members.js';
-import { grouped } from './progress-bar.js';
+import { formatCount } from './format.js';
 
 const SHOWN = 20;
 const COUNTS = ['checked', 'missing', 'extra', 'different', 'changing', 'repaired'] as const;
@@ -13,9 +13,9 @@ const idOf = ({ key }: Difference) => escapeControls(membersOf(toExtendedJson(ke
 export function reportLines(report: Report): string[] {
   const lines = report.sample.slice(0, SHOWN).map((each) => `${each.kind.padEnd('different'.length)}  ${idOf(each)}`);
   const more = report.missing + report.extra + report.different - lines.length;
-  if (more > 0) lines.push(`and ${grouped(more)} more`);
+  if (more > 0) lines.push(`and ${formatCount(more)} more`);
   const counts = COUNTS.filter((name) => name === 'checked' || report[name] > 0);
-  const summary = counts.map((name) => `${grouped(report[name])} ${name}`).join(', ');
+  const summary = counts.map((name) => `${formatCount(report[name])} ${name}`).join(', ');
   return [...lines, `${report.equal ? 'The copy is equal' : 'The copy differs'}: ${summary}.`];
 }
 

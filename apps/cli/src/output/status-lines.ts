@@ -1,9 +1,8 @@
-import type { Overview, Readable } from '../operations/overview.js';
-import { grouped } from './progress-bar.js';
+import type { Overview, SubscriptionSummary } from '../operations/overview.js';
 import { table } from './table.js';
-import { collectionText, moment, span } from './words.js';
+import { collectionText, formatCount, formatDuration, formatTime } from './format.js';
 
-/** With the default pace, a position that is looked after is never this old. */
+/** With the default settings, the position of a healthy subscription is never this old. */
 const STALE_MS = 60_000;
 const OWNERS_SHOWN = 3;
 const REPORTED_TAKEOVERS = 3;
@@ -31,7 +30,7 @@ export function statusLines({ database, subscriptions }: Overview, withPartition
   ];
 }
 
-function rowOf(each: Readable): string[] {
+function rowOf(each: SubscriptionSummary): string[] {
   const { id, collection, partitions, owners, lagMs, oplogLeftMs, deadLetters } = each;
   const more = owners.length > OWNERS_SHOWN ? ` +${owners.length - OWNERS_SHOWN}` : '';
   return [
@@ -39,14 +38,14 @@ function rowOf(each: Readable): string[] {
     collectionText(collection),
     `${partitions.filter(({ owner }) => owner !== undefined).length}/${partitions.length}`,
     owners.slice(0, OWNERS_SHOWN).join(',') + more || '-',
-    span(lagMs),
-    oplogLeftMs === undefined ? '?' : span(oplogLeftMs),
-    grouped(deadLetters),
+    formatDuration(lagMs),
+    oplogLeftMs === undefined ? '?' : formatDuration(oplogLeftMs),
+    formatCount(deadLetters),
     noteOf(each),
   ];
 }
 
-function noteOf({ owners, lagMs, oplogLeftMs, inSnapshot, partitions, storeLost }: Readable): string {
+function noteOf({ owners, lagMs, oplogLeftMs, inSnapshot, partitions, storeLost }: SubscriptionSummary): string {
   if (storeLost) return 'the store has lost records: run doctor';
   const stuck = partitions.find(({ takeovers = 0 }) => takeovers >= REPORTED_TAKEOVERS);
   if (stuck) return `partition ${stuck.index} was taken over ${stuck.takeovers} times with no progress`;
@@ -56,13 +55,13 @@ function noteOf({ owners, lagMs, oplogLeftMs, inSnapshot, partitions, storeLost 
   return lagMs > STALE_MS ? 'behind, or an owner is gone' : '';
 }
 
-function partitionLines({ partitions }: Readable): string[] {
+function partitionLines({ partitions }: SubscriptionSummary): string[] {
   const rows = partitions.map(({ index, owner = '-', time, lagMs, deadLetters }) => [
     String(index),
     owner,
-    moment(time),
-    span(lagMs),
-    grouped(deadLetters),
+    formatTime(time),
+    formatDuration(lagMs),
+    formatCount(deadLetters),
   ]);
   return table([['PARTITION', 'OWNER', 'STORED POSITION', 'LAG', 'DEAD LETTERS'], ...rows]);
 }

@@ -7,7 +7,7 @@ export function table(rows: readonly (readonly string[])[]): string[] {
   for (const row of cells) row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
   return cells.map((row) =>
     row
-      // The last column can hold a whole document, and every other row would be padded to that.
+      // The last column is not padded. It can hold a whole document, and every other row would get that width.
       .map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column]!) : cell))
       .join('  ')
       .trimEnd(),

@@ -1,14 +1,14 @@
 import { createInterface } from 'node:readline';
-import { usageError } from '../input/usage-error.js';
+import { usageError } from '../input/usage.js';
 import type { Stderr } from './stderr.js';
 
 export class Declined extends Error {}
 
-/** Says what is about to happen, and returns only if that is wanted. */
+/** Prints the plan, and asks whether to go ahead. Throws `Declined` if the answer is not yes. */
 export async function confirm(plan: readonly string[], yes: boolean, { say }: Pick<Stderr, 'say'>): Promise<void> {
   for (const line of plan) say(line);
   if (yes) return;
-  // A script's input is no answer, and a question that is not seen would look like a hang.
+  // Piped input must not count as an answer, and a question that the user cannot see would look like a hang.
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     throw usageError('There is no terminal to ask on, so nothing was changed. Add --yes to go ahead.');
   }

@@ -1,5 +1,8 @@
-/** A terminal signals its whole process group, and a launcher such as npx then passes the same signal on. */
-const ECHO_MS = 100;
+/**
+ * A second signal within this time is ignored. A terminal signals its whole process group, and a launcher such as npx
+ * then forwards the same signal.
+ */
+const DUPLICATE_SIGNAL_MS = 100;
 
 /** Aborted by the first SIGINT or SIGTERM. A later one ends the process as if nothing handled it. */
 export function stopSignal(): AbortSignal {
@@ -9,7 +12,7 @@ export function stopSignal(): AbortSignal {
   function onSignal(name: NodeJS.Signals): void {
     firstAt ??= performance.now();
     controller.abort();
-    if (performance.now() - firstAt < ECHO_MS) return;
+    if (performance.now() - firstAt < DUPLICATE_SIGNAL_MS) return;
     process.off(name, onSignal).kill(process.pid, name);
   }
 

@@ -7,16 +7,16 @@ const CLEAR_LINE = '\r\u001b[K';
 const USUAL_COLUMNS = 80;
 
 export interface Stderr {
-  /** Tells the user one line, apart from the command's output. */
+  /** Writes one line for the user, separately from the command's output. */
   readonly say: (line: string) => void;
-  /** Draws a bar below those lines, on a terminal only. `undefined` takes it away. */
+  /** Draws a progress bar below those lines, if this is a terminal. `undefined` removes the bar. */
   readonly bar: (progress: SnapshotProgress | undefined) => void;
   readonly flushed: () => Promise<unknown>;
 }
 
 export function openStderr(): Stderr {
   const { stderr } = process;
-  // With nowhere to report it, a closed standard error is no reason to stop.
+  // A closed standard error is no reason to stop, and there is nowhere to report it.
   stderr.on('error', () => {});
   const canDraw = stderr.isTTY && process.env.TERM !== 'dumb';
   let drawn = '';

@@ -1,18 +1,36 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { messageOf } from '@tailrace/core/internal';
+import { TailraceError } from '@tailrace/core';
+import { escapeControls, messageOf } from '@tailrace/core/internal';
 
-/** Linux's PIPE_BUF. A pipe takes a write of this size whole or not at all, so a stop leaves no half line in it. */
+/**
+ * Linux's PIPE_BUF. A pipe takes a write of up to this size whole or not at all, so a stop leaves no half line in it.
+ */
 const ATOMIC_BYTES = 4096;
-const READER_LEFT = new Set(['EPIPE', 'ECONNRESET']);
+const PIPE_CLOSED = new Set(['EPIPE', 'ECONNRESET']);
 
 export class WriteError extends Error {
   /** The reader has closed its end, as `head` does. */
-  readonly readerLeft: boolean;
+  readonly pipeClosed: boolean;
 
   constructor(cause: unknown) {
     super(messageOf(cause), { cause });
-    this.readerLeft = READER_LEFT.has((cause as NodeJS.ErrnoException).code ?? '');
+    this.pipeClosed = PIPE_CLOSED.has((cause as NodeJS.ErrnoException).code ?? '');
+  }
+}
+
+/**
+ * Prints lines with their control characters escaped, which leaves JSON valid. `lead` is written before them,
+ * unescaped. Resolves to `false` if the reader has closed the pipe.
+ */
+export async function print(lines: readonly string[], lead = ''): Promise<boolean> {
+  try {
+    await writeLines(lines.map((line, index) => (index === 0 ? lead : '') + escapeControls(line)));
+    return true;
+  } catch (cause) {
+    const { pipeClosed, message } = cause as WriteError;
+    if (pipeClosed) return false;
+    throw new TailraceError('HANDLER_FAILED', `Standard output cannot be written: ${message}.`, { cause });
   }
 }
 
@@ -42,7 +60,7 @@ function* chunksOf(lines: readonly string[]): Iterable<string> {
 
 async function write(text: string): Promise<void> {
   const stdout: NodeJS.WritableStream = process.stdout;
-  // For a file, `process.stdout` reports success when a filling disk has taken only a part of the text.
+  // For a file, `process.stdout` reports success even if a full disk has taken only part of the text.
   if (!(stdout instanceof Socket)) return writeFileSync(process.stdout.fd, text);
   await new Promise<void>((resolve, reject) => stdout.write(text, (error) => (error ? reject(error) : resolve())));
 }

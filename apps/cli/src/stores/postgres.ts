@@ -1,6 +1,7 @@
 import { classifyPostgresError, postgresStore, type PostgresStoreOptions } from '@tailrace/store-postgres';
 import { Pool } from 'pg';
-import { CONNECT_MS, connectError, type StoreConnection } from './connection.js';
+import { CONNECT_MS, type StoreConnection } from './connection.js';
+import { connectError } from './errors.js';
 
 export async function openPostgres(url: string, options: PostgresStoreOptions): Promise<StoreConnection> {
   const pool = new Pool({ connectionString: url, connectionTimeoutMillis: CONNECT_MS, application_name: 'tailrace' });

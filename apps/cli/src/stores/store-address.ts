@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { usageError } from '../input/usage-error.js';
-import { valueOption } from '../input/value-option.js';
+import { usageError, valueOption } from '../input/usage.js';
 
 export type StoreFlags = Partial<Record<'store' | 'storeName' | 'storeSchema', string>>;
 
 export interface StoreAddress {
   readonly kind: 'mongodb' | 'redis' | 'postgres';
-  /** Nothing for the source's own database. */
+  /** `undefined` means the source's own database. */
   readonly url: string | undefined;
   /** The collection, the prefix or the table. */
   readonly name: string | undefined;
@@ -20,7 +19,7 @@ const SCHEMES = [
   ['redis', /^rediss?:\/\//],
   ['postgres', /^postgres(ql)?:\/\//],
 ] as const;
-/** As an env file leaves them. */
+/** A value in quotes, as an env file may leave it. */
 const QUOTED = /^(["'])(.*)\1$/s;
 
 export function addStoreOptions(command: Command): Command {
@@ -35,7 +34,7 @@ export function addStoreOptions(command: Command): Command {
     .addOption(valueOption('--store-schema <name>', "the table's schema in PostgreSQL (default: the search path)"));
 }
 
-/** No error repeats the URL, since no pattern finds the password in one that is malformed. */
+/** No error quotes the URL, because the password in a malformed URL cannot be found and hidden. */
 export function storeAddressOf({ store, storeName: name, storeSchema: schema }: StoreFlags): StoreAddress {
   const url = (store ?? (process.env.TAILRACE_STORE || undefined))?.trim().replace(QUOTED, '$2');
   const origin = store === undefined ? 'TAILRACE_STORE' : '--store';

@@ -1,5 +1,8 @@
+import { createHash } from 'node:crypto';
 import type { Command } from 'commander';
+import type { Collection } from 'mongodb';
 import { checkCollection, usageError, valueOption } from '../../input/usage.js';
+import { openDatabase } from '../../stores/open.js';
 import { addStoreOptions, storeAddressOf, type StoreAddress, type StoreFlags } from '../../stores/store-address.js';
 
 export type CopyFlags = StoreFlags & Partial<Record<'url' | 'to' | 'toCollection' | 'id', string>>;
@@ -38,4 +41,26 @@ export function copyRequestOf(collection: string, flags: CopyFlags): CopyRequest
     throw usageError("--to-collection takes a collection's name. The connection string goes after --to.");
   }
   return { collection, url, store: storeAddressOf(flags), to, toCollection, id };
+}
+
+/** Keeps the default id within the limit of 200 characters. */
+const LONGEST_NAME = 150;
+
+export interface Target extends AsyncDisposable {
+  readonly collection: Collection;
+  /** The mirror's id if --id is not given. It depends on the target, so a new target gets a whole copy. */
+  readonly defaultId: string;
+}
+
+export async function openTarget({ collection: source, to, toCollection }: CopyRequest): Promise<Target> {
+  const { db, close } = await openDatabase(to, '--to');
+  const collection = db.collection(toCollection);
+  const { srvHost, hosts } = db.client.options;
+  const address = `${srvHost ?? hosts.map(String).sort().join()}/${collection.namespace}`;
+  const digest = createHash('sha256').update(address).digest('hex').slice(0, 12);
+  return {
+    collection,
+    defaultId: `mirror-${Array.from(source).slice(0, LONGEST_NAME).join('')}-${digest}`,
+    [Symbol.asyncDispose]: close,
+  };
 }

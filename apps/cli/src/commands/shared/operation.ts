@@ -5,10 +5,10 @@ import type { Tailrace } from '@tailrace/starter';
 import type { Command } from 'commander';
 import { valueOption } from '../../input/usage.js';
 import { noticeLine } from '../../output/notice-line.js';
-import { print } from '../../process/print.js';
 import type { Stderr } from '../../process/stderr.js';
-import { isMissingTable, NO_TABLE } from '../../stores/missing-table.js';
-import { openTailrace } from '../../stores/open-tailrace.js';
+import { print } from '../../process/stdout.js';
+import { isMissingTable, NO_TABLE } from '../../stores/errors.js';
+import { openTailrace } from '../../stores/open.js';
 import { addStoreOptions, storeAddressOf, type StoreFlags } from '../../stores/store-address.js';
 
 export type OperationFlags = StoreFlags & { url?: string; json?: true; yes?: true };

@@ -3,8 +3,7 @@ import { abortable, messageOf } from '@tailrace/core/internal';
 import type { Duration, Notice, Tailrace } from '@tailrace/starter';
 import { noticeLine } from '../../output/notice-line.js';
 import type { Stderr } from '../../process/stderr.js';
-import type { StoreRequest } from '../../stores/open-store.js';
-import { openTailrace, type Opened } from '../../stores/open-tailrace.js';
+import { openTailrace, type Opened, type StoreRequest } from '../../stores/open.js';
 
 export interface SessionIo extends Pick<Stderr, 'say' | 'bar'> {
   readonly stop: AbortSignal;

@@ -1,5 +1,5 @@
 import { quote } from '@tailrace/core/internal';
-import { checkDepth } from '../limits.js';
+import { checkDepth } from './limits.js';
 import { usageError } from '../usage.js';
 
 /** Matches a token of valid JSON: a string (with its colon, if it is a key), a number, or a bracket. */

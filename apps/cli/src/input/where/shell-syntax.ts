@@ -8,8 +8,8 @@ import { quote } from '@tailrace/core/internal';
 import type { AnyNode, BinaryExpression, CallExpression, NewExpression, ObjectExpression } from 'acorn';
 import { addKey, exactNumber } from './exact-json.js';
 import { checkDepth } from './limits.js';
-import { SHELL_TYPES } from '../shell-types.js';
-import { syntaxTreeOf } from '../syntax-tree.js';
+import { SHELL_TYPES } from './shell-types.js';
+import { syntaxTreeOf } from './syntax-tree.js';
 import { usageError } from '../usage.js';
 
 const UNQUOTED_DAY = /^\d+([-/])\d+\1\d+$/;
