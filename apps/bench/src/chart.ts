@@ -1,8 +1,10 @@
-import { median, whole } from './report.js';
+import { median, formatCount } from './report.js';
 
 const [WIDTH, LEFT, RIGHT, TOP, ROW] = [760, 230, 80, 48, 34];
 
-/** Bars for the medians, and a line for each spread. The names are the benchmark's own, so nothing needs escaping. */
+/**
+ * Draws a bar for each median and a line for its range. The names are the benchmark's own, so nothing needs escaping.
+ */
 export function barChart(title: string, results: Map<string, number[]>): string {
   const rows = [...results].sort(([, a], [, b]) => median(b) - median(a));
   const scale = (WIDTH - LEFT - RIGHT) / Math.max(...rows.flatMap(([, values]) => values));
@@ -16,7 +18,7 @@ export function barChart(title: string, results: Map<string, number[]>): string 
       `<text x="${LEFT - 10}" y="${y + 17}" text-anchor="end">${name}</text>`,
       `<rect x="${LEFT}" y="${y}" width="${Math.max(1, x(middle) - LEFT)}" height="24" fill="${colour}"/>`,
       `<path d="M${x(low)} ${y + 12}H${x(high)}" stroke="#212529"/>`,
-      `<text x="${x(high) + 8}" y="${y + 17}">${whole(middle)}</text>`,
+      `<text x="${x(high) + 8}" y="${y + 17}">${formatCount(middle)}</text>`,
     ].join('');
   });
   return [

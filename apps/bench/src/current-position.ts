@@ -1,6 +1,6 @@
 import { createTailrace } from '@tailrace/starter';
 import { MongoClient } from 'mongodb';
-import type { Workload } from './contenders/course.js';
+import type { Workload } from './readers/reader.js';
 import { COLLECTION } from './orders.js';
 
 /** The current position, both as the driver's resume token and as Tailrace's position. */

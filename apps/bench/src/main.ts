@@ -33,7 +33,7 @@ const SCENARIOS: Record<string, Scenario> = {
   failover,
   idle,
 };
-/** It takes ten minutes. */
+/** These run only when they are named. `idle` takes ten minutes. */
 const ONLY_BY_NAME = new Set(['idle']);
 
 const { values, positionals } = parseArgs({

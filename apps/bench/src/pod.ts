@@ -9,7 +9,7 @@ export interface PodSettings {
 
 export type PodReport = { owns: number } | { handled: number };
 
-/** A consumer process, as far as it has reported. */
+/** A consumer in a child process, with what it has reported so far. */
 export class Pod implements AsyncDisposable {
   owns: number | undefined;
   /** When each row was handled, by this process's clock. */

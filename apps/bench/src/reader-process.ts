@@ -8,8 +8,8 @@ const readerRun = JSON.parse(process.argv[2]!) as ReaderRun;
 // Only the chosen reader's code is loaded, because the memory of this process is measured.
 const isOurs = readerRun.reader === 'blocking' || readerRun.reader === 'reactive';
 const readers: Record<string, Reader> = await (isOurs
-  ? import('./contenders/tailrace.js')
-  : import('./contenders/others.js'));
+  ? import('./readers/tailrace.js')
+  : import('./readers/others.js'));
 // A two-ended scan also delivers documents from the highest number downwards.
 let [lowest, highest] = [0, readerRun.count - 1];
 const delays: number[] = [];

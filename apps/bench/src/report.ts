@@ -1,6 +1,6 @@
 export type Target = { readonly atLeast: number } | { readonly atMost: number };
 
-export const whole = (number: number) => Math.round(number).toLocaleString('en');
+export const formatCount = (number: number) => Math.round(number).toLocaleString('en');
 
 export function quantile(values: readonly number[], share: number): number {
   const sorted = values.toSorted((a, b) => a - b);
@@ -10,19 +10,20 @@ export function quantile(values: readonly number[], share: number): number {
 
 export const median = (values: readonly number[]) => quantile(values, 0.5);
 
-/** Prints each median with its spread, and its ratio to the first. */
+/** Prints each median with its range, and its ratio to the first median. */
 export function table(results: Map<string, number[]>, unit: string): void {
   const [base] = Array.from(results.values(), median) as [number];
   for (const [name, values] of results) {
-    const spread = values.length > 1 ? `  (${whole(Math.min(...values))} to ${whole(Math.max(...values))})` : '';
+    const spread =
+      values.length > 1 ? `  (${formatCount(Math.min(...values))} to ${formatCount(Math.max(...values))})` : '';
     console.log(
-      `  ${name.padEnd(28)} ${whole(median(values)).padStart(8)}${unit}  ${(median(values) / base).toFixed(2)}x${spread}`,
+      `  ${name.padEnd(28)} ${formatCount(median(values)).padStart(8)}${unit}  ${(median(values) / base).toFixed(2)}x${spread}`,
     );
   }
 }
 
-/** Prints a ratio against what it must reach, or only aims at. Returns whether it does. */
-export function judge(what: string, ratio: number, target: Target, kind: 'target' | 'aim' = 'target'): boolean {
+/** Prints a ratio against a target that it must meet, or an aim that it should. Returns whether it does. */
+export function checkTarget(what: string, ratio: number, target: Target, kind: 'target' | 'aim' = 'target'): boolean {
   const met = 'atLeast' in target ? ratio >= target.atLeast : ratio <= target.atMost;
   const goal = 'atLeast' in target ? `at least ${target.atLeast}x` : `at most ${target.atMost}x`;
   console.log(
@@ -31,11 +32,11 @@ export function judge(what: string, ratio: number, target: Target, kind: 'target
   return met;
 }
 
-/** The table, and a verdict on the second against the first. */
+/** Prints the table, and checks the ratio of the second result to the first. */
 export function report(results: Map<string, number[]>, unit: string, target: Target, aim?: Target): boolean {
-  const [base, judged] = Array.from(results.values(), median) as [number, number];
+  const [base, measured] = Array.from(results.values(), median) as [number, number];
   table(results, unit);
-  const met = judge('At', judged / base, target);
-  if (aim) judge('At', judged / base, aim, 'aim');
+  const met = checkTarget('At', measured / base, target);
+  if (aim) checkTarget('At', measured / base, aim, 'aim');
   return met;
 }

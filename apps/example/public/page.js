@@ -34,7 +34,7 @@ $('#add').onsubmit = async (event) => {
 function on(type, apply) {
   source.addEventListener(type, ({ data }) => {
     apply(JSON.parse(data));
-    // Until then the last result stays up, so a reconnection does not flash empty.
+    // The last result stays on the page until `ready`, so that it does not flash empty on a reconnection.
     if (ready) render();
   });
 }
@@ -100,7 +100,7 @@ function label(element, text) {
   element.dataset.is = element.textContent;
 }
 
-/** The one way in for a document's text, which is never read as HTML. */
+/** All text from a document goes through this function, so it is never read as HTML. */
 function write(element, value = '') {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
   if (element.textContent !== text) element.textContent = text;

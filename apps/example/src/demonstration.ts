@@ -3,14 +3,17 @@ import { compare, type Mismatch } from './compare.js';
 import { startConsumer } from './consumer-process.js';
 import type { Order, Summary } from './order.js';
 import type { ScratchDatabase } from './scratch-database.js';
-import { openShop, type Tally } from './shop.js';
+import { openShop, type WriteCounts } from './shop.js';
 import { keepWatching } from './watch/keep-watching.js';
 
 const WRITES = 300;
 const WATCH_PARTITIONS = 6;
 const MISMATCHES_SHOWN = 10;
 
-/** Resolves with whether the consumer's result was right. With `watch`, a right result goes on until interrupted. */
+/**
+ * Resolves to whether the consumer's result was right. With `watch`, the example then keeps running until it is
+ * interrupted.
+ */
 export async function demonstrate(
   { db, url }: ScratchDatabase,
   { watch, interrupted }: { watch: boolean; interrupted: AbortSignal },
@@ -57,6 +60,6 @@ async function check(db: Db): Promise<{ orderCount: number; mismatches: Mismatch
   return { orderCount: orders.length, mismatches: compare(orders, summaries) };
 }
 
-function inWords({ inserts, updates, deletes }: Tally): string {
+function inWords({ inserts, updates, deletes }: WriteCounts): string {
   return `${inserts} inserts, ${updates} updates and ${deletes} deletes`;
 }

@@ -1,8 +1,7 @@
 import { parseArgs } from 'node:util';
 import { redact } from '@tailrace/core/internal';
 import { demonstrate } from './demonstration.js';
-import { pastedUrl } from './pasted-url.js';
-import { onServerAt, onThrowawayServer } from './scratch-database.js';
+import { onServerAt, onThrowawayServer, pastedUrl } from './scratch-database.js';
 
 const INTERRUPTED = 130;
 

@@ -15,16 +15,26 @@ export async function onThrowawayServer(): Promise<ScratchDatabase> {
   return { db: client.db(), url, remove: () => client.close().finally(() => server.stop()) };
 }
 
-/** The database that the URL names is used for logging in at most. */
+/** Makes a new database on that server. The database that the URL names is used only to log in. */
 export async function onServerAt(url: string): Promise<ScratchDatabase> {
   const client = await MongoClient.connect(url);
   const db = client.db(uniqueName('tailrace_example'), { readPreference: 'primary', writeConcern: { w: 'majority' } });
   return {
     db,
-    // The driver knows where it looked the user up, which for a mongodb+srv URL comes from DNS and not from the text.
+    // Ask the driver for the authentication database, since for a mongodb+srv URL it comes from DNS and not from the
+    // text.
     url: withDatabase(url, db.databaseName, client.options.credentials?.source),
     async remove() {
       await db.dropDatabase().finally(() => client.close());
     },
   };
+}
+
+/**
+ * Strips the quotes and line ends that env files and secret stores often leave around a value. An empty value counts as
+ * unset.
+ */
+export function pastedUrl(value = ''): string | undefined {
+  const unquoted = value.trim().replace(/^(["'])(.*)\1$/s, '$2');
+  return unquoted.trim() || undefined;
 }

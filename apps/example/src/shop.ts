@@ -2,13 +2,13 @@ import { randomInt } from 'node:crypto';
 import type { AnyBulkWriteOperation, Collection } from 'mongodb';
 import type { Order } from './order.js';
 
-export type Tally = Record<'inserts' | 'updates' | 'deletes', number>;
+export type WriteCounts = Record<'inserts' | 'updates' | 'deletes', number>;
 
 type Write = AnyBulkWriteOperation<Order>;
 
 export interface Shop {
   /** With `newest`, only that many of the latest orders are changed or cancelled. */
-  write(count: number, newest?: number): Promise<Tally>;
+  write(count: number, newest?: number): Promise<WriteCounts>;
   place(customer?: string): Promise<void>;
 }
 
@@ -27,7 +27,7 @@ export function openShop(orders: Collection<Order>, interrupted: AbortSignal): S
     open.push(++placed);
     return { insertOne: { document: { _id: placed, customer, status: 'placed', items: [item()] } } };
   }
-  const actions: Record<keyof Tally, (newest: number) => Write> = {
+  const actions: Record<keyof WriteCounts, (newest: number) => Write> = {
     inserts: () => insert(),
     updates(newest) {
       const status = randomInt(2) === 0 ? 'paid' : 'shipped';
@@ -48,14 +48,15 @@ export function openShop(orders: Collection<Order>, interrupted: AbortSignal): S
       interrupted.throwIfAborted();
       const kinds = Array.from({ length: count }, () => PATTERN[writes++ % PATTERN.length]!);
       const batch = kinds.map((kind) => ({ kind, write: actions[kind](newest) }));
-      const tally = { inserts: 0, updates: 0, deletes: 0 };
-      // A kind at a time takes three round trips. In this order every write finds its order.
+      const counts = { inserts: 0, updates: 0, deletes: 0 };
+      // One bulk write for each kind takes three round trips. Inserts go first and deletes last, so every write finds
+      // its document.
       for (const kind of ['inserts', 'updates', 'deletes'] as const) {
         const ofKind = batch.filter((one) => one.kind === kind).map(({ write }) => write);
         if (ofKind.length > 0) await orders.bulkWrite(ofKind);
-        tally[kind] = ofKind.length;
+        counts[kind] = ofKind.length;
       }
-      return tally;
+      return counts;
     },
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pastedUrl } from '../src/pasted-url.js';
+import { pastedUrl } from '../src/scratch-database.js';
 
 test.each(['mongodb://a/b', '"mongodb://a/b"', "'mongodb://a/b'\n", ' mongodb://a/b\r\n', '"mongodb://a/b\n"'])(
   '%j is read as the URL inside it',

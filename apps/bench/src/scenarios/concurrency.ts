@@ -1,12 +1,12 @@
 import { startReplicaSet } from '@tailrace/test-rig';
 import { writeOrders } from '../orders.js';
-import { now } from '../now.js';
+import { currentPosition } from '../current-position.js';
 import { report } from '../report.js';
 import { alternate, rateOf } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
 const HANDLER_MS = 5;
-/** For each call that may run at once, so that both take about as long. */
+/** The number of changes for each concurrent call, so that both runs take about as long. */
 const CHANGES = 600;
 const MOST_ROUNDS = 3;
 
@@ -14,9 +14,14 @@ export const concurrency: Scenario = async ({ rounds }) => {
   console.log(`Draining inserts with a handler that waits ${HANDLER_MS} ms`);
   await using server = await startReplicaSet();
   const url = server.url('bench');
-  const course = { url, ...(await now(url)), contender: 'blocking', wait: { ms: HANDLER_MS, every: 1 } } as const;
+  const workload = {
+    url,
+    ...(await currentPosition(url)),
+    reader: 'blocking',
+    wait: { ms: HANDLER_MS, every: 1 },
+  } as const;
   await writeOrders(url, CHANGES * 64);
-  const rateWith = (concurrency: number) => rateOf({ ...course, concurrency, count: CHANGES * concurrency });
+  const rateWith = (concurrency: number) => rateOf({ ...workload, concurrency, count: CHANGES * concurrency });
   const runs = { 'concurrency: 1': rateWith(1), 'concurrency: 64': rateWith(64) };
   return report(await alternate(runs, Math.min(rounds, MOST_ROUNDS)), '/s', { atLeast: 50 });
 };

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createTailrace, type Start } from '@tailrace/starter';
 import { startReplicaSet, until } from '@tailrace/test-rig';
-import { now } from '../now.js';
+import { currentPosition } from '../current-position.js';
 import { COLLECTION, writeOrders } from '../orders.js';
 import { report } from '../report.js';
 import { alternate } from '../rounds.js';
@@ -15,7 +15,7 @@ export const deadLetters: Scenario = async ({ rounds }) => {
   console.log('Handling the same inserts from the stream, and as dead letters that are retried at a start');
   await using server = await startReplicaSet();
   const url = server.url('bench');
-  const { start } = await now(url);
+  const { start } = await currentPosition(url);
   await writeOrders(url, CHANGES);
   const runs = {
     'from the stream': () => rateOf(url, randomUUID(), start),
@@ -29,7 +29,7 @@ function optionsOf(id: string, start: Start) {
   return { id, collection: COLLECTION, start, concurrency: CONCURRENCY, ...failures };
 }
 
-/** Gives the id of a stopped subscription that has every change as a dead letter, and a request to retry them. */
+/** Returns the id of a stopped subscription that has parked every change, and has a request to retry them. */
 async function parkAll(url: string, start: Start): Promise<string> {
   await using tailrace = await createTailrace({ url, logger: false });
   const id = randomUUID();

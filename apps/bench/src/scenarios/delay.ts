@@ -1,22 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startReplicaSet, uniqueName } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
-import { now } from '../now.js';
+import { currentPosition } from '../current-position.js';
 import { COLLECTION, microseconds, order } from '../orders.js';
 import { quantile, report } from '../report.js';
-import { alternate, figures, measure, type Entry } from '../rounds.js';
+import { alternate, figures, measure, type ReaderRun } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
 const WRITES_A_SECOND = 200;
-/** While the reader starts. */
+/** The first writes are not timed, because the reader is still starting. */
 const IGNORED = 200;
 const TIMED = 1200;
 
 export const delay: Scenario = async ({ rounds }) => {
   await using server = await startReplicaSet();
-  const run = (contender: Entry['contender']) => async () => {
+  const run = (reader: ReaderRun['reader']) => async () => {
     const url = server.url(uniqueName('bench'));
-    const { delays } = await measure({ url, count: IGNORED + TIMED, contender, ...(await now(url)) }, () => write(url));
+    const { delays } = await measure({ url, count: IGNORED + TIMED, reader, ...(await currentPosition(url)) }, () =>
+      write(url),
+    );
     return delays.slice(IGNORED);
   };
   const results = await alternate(

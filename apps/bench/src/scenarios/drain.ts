@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { startRedis, startReplicaSet } from '@tailrace/test-rig';
 import { barChart } from '../chart.js';
-import { now } from '../now.js';
+import { currentPosition } from '../current-position.js';
 import { ORDER_BYTES, writeOrders } from '../orders.js';
-import { judge, median, table, whole } from '../report.js';
-import { alternate, figures, measure, type Entry } from '../rounds.js';
+import { checkTarget, median, table, formatCount } from '../report.js';
+import { alternate, figures, measure, type ReaderRun } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
 const BARE = 'for await over watch()';
@@ -13,21 +13,21 @@ const PEER = 'mongochangestream';
 const BLOCKING = 'Tailrace, blocking';
 const REACTIVE = 'Tailrace, reactive';
 const LIMIT = "the server's limit";
-/** At its pace, all would take minutes. */
+/** The reader that stores each token reads only this many, since it would take minutes for all. */
 const MOST_STORED = 2000;
 
 export const drain: Scenario = async ({ count, rounds, chart }) => {
-  const title = `Draining ${whole(count)} inserts of about ${ORDER_BYTES} bytes`;
+  const title = `Draining ${formatCount(count)} inserts of about ${ORDER_BYTES} bytes`;
   console.log(title);
   await using server = await startReplicaSet();
   await using redis = await startRedis();
   const url = server.url('bench');
-  const course = { url, count, redisUrl: redis.url, ...(await now(url)) };
+  const workload = { url, count, redisUrl: redis.url, ...(await currentPosition(url)) };
   await writeOrders(url, count);
   const run =
-    (contender: Entry['contender'], most = count) =>
+    (reader: ReaderRun['reader'], most = count) =>
     () =>
-      measure({ ...course, contender, count: Math.min(count, most) });
+      measure({ ...workload, reader, count: Math.min(count, most) });
   const runs = {
     [BARE]: run('watch'),
     [STORING]: run('storing', MOST_STORED),
@@ -48,12 +48,12 @@ export const drain: Scenario = async ({ count, rounds, chart }) => {
 
   const ratio = (a: string, b: string) => median(rates.get(a)!) / median(rates.get(b)!);
   const met = [
-    judge('Against the bare loop,', ratio(BLOCKING, BARE), { atLeast: 1.5 }),
-    judge('Against storing each token,', ratio(BLOCKING, STORING), { atLeast: 60 }),
-    judge('Against mongochangestream,', ratio(BLOCKING, PEER), { atLeast: 1.7 }),
-    judge('Reactive against blocking,', ratio(REACTIVE, BLOCKING), { atLeast: 0.9 }),
+    checkTarget('Against the bare loop,', ratio(BLOCKING, BARE), { atLeast: 1.5 }),
+    checkTarget('Against storing each token,', ratio(BLOCKING, STORING), { atLeast: 60 }),
+    checkTarget('Against mongochangestream,', ratio(BLOCKING, PEER), { atLeast: 1.7 }),
+    checkTarget('Reactive against blocking,', ratio(REACTIVE, BLOCKING), { atLeast: 0.9 }),
   ];
-  judge('Reactive against blocking,', ratio(REACTIVE, BLOCKING), { atLeast: 1 }, 'aim');
-  judge("Against the server's limit,", ratio(BLOCKING, LIMIT), { atLeast: 0.9 }, 'aim');
+  checkTarget('Reactive against blocking,', ratio(REACTIVE, BLOCKING), { atLeast: 1 }, 'aim');
+  checkTarget("Against the server's limit,", ratio(BLOCKING, LIMIT), { atLeast: 0.9 }, 'aim');
   return met.every(Boolean);
 };

@@ -3,7 +3,7 @@ import { createTailrace } from '@tailrace/starter';
 import { startProxy, startReplicaSet, until, type ServerNode } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { COLLECTION } from '../orders.js';
-import { whole } from '../report.js';
+import { formatCount } from '../report.js';
 import type { Scenario } from './scenario.js';
 
 const FAULTS = [
@@ -11,7 +11,7 @@ const FAULTS = [
   { name: 'primary frozen', signal: 'SIGSTOP' },
 ] as const;
 const ELECTION_TARGET_MS = 3000;
-/** The watchdog's timeout, and 2 s. */
+/** The watchdog's timeout plus 2 s. */
 const SILENCE_TARGET_MS = 12_000;
 /** How long either reader is waited for. */
 const ELECTION_LIMIT_MS = 45_000;
@@ -32,8 +32,8 @@ export const failover: Scenario = async () => {
 type Times = [tailrace: number, driver: number];
 
 function print(name: string, times: Times, targetMs: number, limitMs: number): boolean {
-  const [ours, bare] = times.map((ms) => (ms === Infinity ? `over ${whole(limitMs)}` : whole(ms)));
-  const verdict = `the target of ${whole(targetMs)} ms is ${times[0] <= targetMs ? 'met' : 'MISSED'}`;
+  const [ours, bare] = times.map((ms) => (ms === Infinity ? `over ${formatCount(limitMs)}` : formatCount(ms)));
+  const verdict = `the target of ${formatCount(targetMs)} ms is ${times[0] <= targetMs ? 'met' : 'MISSED'}`;
   console.log(`  ${name.padEnd(24)} ${ours!.padStart(8)} ms  (bare driver ${bare} ms; ${verdict})`);
   return times[0] <= targetMs;
 }
@@ -79,11 +79,14 @@ async function startReaders(url: string) {
 
   let next = 0;
   await until(async () => (await orders.insertOne({ _id: next++ })) && arrivals.every(({ size }) => size > 0));
-  // The fault should fall anywhere between two heartbeats.
+  // A random wait, so that the fault can fall anywhere between two heartbeats.
   await sleep(1000 + Math.random() * 1000);
 
   return {
-    /** From when a majority has one write, since no stream may show it sooner. After a freeze that takes seconds. */
+    /**
+     * Times one write from when a majority has it, since no stream may show it sooner. After a freeze, reaching a
+     * majority takes seconds.
+     */
     async time(writer: MongoClient, limitMs: number): Promise<Times> {
       const _id = next++;
       await writer

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startReplicaSet, uniqueName, until } from '@tailrace/test-rig';
 import { writeOrders } from '../orders.js';
 import { Pod } from '../pod.js';
-import { median, whole } from '../report.js';
+import { median, formatCount } from '../report.js';
 import type { Scenario } from './scenario.js';
 
 const ENDS = [
@@ -23,14 +23,16 @@ export const handover: Scenario = async ({ rounds }) => {
       times.push(await timeHandover(server.url(uniqueName('bench')), signal, (round / count) * HEARTBEAT_MS));
     }
     const worst = Math.max(...times);
-    const verdict = `the target of ${whole(targetMs)} ms is ${worst <= targetMs ? 'met' : 'MISSED'}`;
-    console.log(`  ${name.padEnd(24)} ${whole(median(times)).padStart(8)} ms  (${whole(worst)} at worst: ${verdict})`);
+    const verdict = `the target of ${formatCount(targetMs)} ms is ${worst <= targetMs ? 'met' : 'MISSED'}`;
+    console.log(
+      `  ${name.padEnd(24)} ${formatCount(median(times)).padStart(8)} ms  (${formatCount(worst)} at worst: ${verdict})`,
+    );
     met &&= worst <= targetMs;
   }
   return met;
 };
 
-/** The time depends on where in the heartbeat the end falls, so each round has another `phaseMs`. */
+/** The time depends on when the owner ends relative to its heartbeat, so each round has a different `phaseMs`. */
 async function timeHandover(url: string, signal: NodeJS.Signals, phaseMs: number): Promise<number> {
   const settings = { url, partitions: 1, handlerMs: 0 };
   await using owner = new Pod(settings);

@@ -3,7 +3,7 @@ import { createTailrace, mongoStore, type CheckpointStore } from '@tailrace/star
 import { startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { COLLECTION } from '../orders.js';
-import { judge } from '../report.js';
+import { checkTarget } from '../report.js';
 import type { Scenario } from './scenario.js';
 
 const SUBSCRIPTIONS = 200;
@@ -37,5 +37,5 @@ export const idleWrites: Scenario = async () => {
   for (const [name, count] of Object.entries(calls))
     console.log(`  ${name.padEnd(28)} ${(count / SECONDS).toFixed(1).padStart(8)}/s`);
   const allowed = (SUBSCRIPTIONS * SECONDS) / QUIET_EVERY_S;
-  return judge('Against one position each for every quietEvery,', calls.positions / allowed, { atMost: 1 });
+  return checkTarget('Against one position each for every quietEvery,', calls.positions / allowed, { atMost: 1 });
 };

@@ -1,31 +1,31 @@
 import { startReplicaSet } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
-import type { Course } from '../contenders/course.js';
-import { now } from '../now.js';
+import type { Workload } from '../readers/reader.js';
+import { currentPosition } from '../current-position.js';
 import { COLLECTION, writeOrders } from '../orders.js';
-import { report, table, whole } from '../report.js';
+import { report, table, formatCount } from '../report.js';
 import { measure } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
 const OPLOG_MEGABYTES = 8192;
 const LARGE_DOCUMENTS = 200;
 
-/** One run each, since the long ones take minutes. The short run reads the first tenth of the same data. */
+/** Each size runs only once, since the long runs take minutes. The short run reads the first tenth of the same data. */
 export const memory: Scenario = async ({ count }) => {
   await using server = await startReplicaSet({ args: ['--oplogSize', String(OPLOG_MEGABYTES)] });
   const url = server.url('bench');
-  const course = { url, count, ...(await now(url)) };
+  const workload = { url, count, ...(await currentPosition(url)) };
   await writeOrders(url, count * 10);
   const met = [
     await compare('a snapshot', { url, count, start: 'snapshot' }),
-    await compare('a backlog', course),
+    await compare('a backlog', workload),
     await compare('a backlog, with a handler that waits 1 ms in every 40th call', {
-      ...course,
+      ...workload,
       wait: { ms: 1, every: 40 },
     }),
   ];
 
-  const large = { url: server.url('large'), count: LARGE_DOCUMENTS, ...(await now(server.url('large'))) };
+  const large = { url: server.url('large'), count: LARGE_DOCUMENTS, ...(await currentPosition(server.url('large'))) };
   await using client = await MongoClient.connect(large.url);
   const text = 'x'.repeat(1024 * 1024);
   for (let n = 0; n < LARGE_DOCUMENTS * 10; n++) await client.db().collection(COLLECTION).insertOne({ n, text });
@@ -34,16 +34,16 @@ export const memory: Scenario = async ({ count }) => {
   return met.every(Boolean);
 };
 
-async function compare(what: string, course: Course): Promise<boolean> {
-  return report(await peaksOf(what, course), ' MB', { atMost: 1.25 }, { atMost: 1 });
+async function compare(what: string, workload: Workload): Promise<boolean> {
+  return report(await peaksOf(what, workload), ' MB', { atMost: 1.25 }, { atMost: 1 });
 }
 
-async function peaksOf(what: string, course: Course): Promise<Map<string, number[]>> {
+async function peaksOf(what: string, workload: Workload): Promise<Map<string, number[]>> {
   console.log(`Peak resident memory during ${what}`);
   const peaks = new Map<string, number[]>();
-  for (const count of [course.count, course.count * 10]) {
-    peaks.set(`${whole(count)} documents`, [
-      (await measure({ ...course, count, contender: 'blocking' })).peakMegabytes,
+  for (const count of [workload.count, workload.count * 10]) {
+    peaks.set(`${formatCount(count)} documents`, [
+      (await measure({ ...workload, count, reader: 'blocking' })).peakMegabytes,
     ]);
   }
   return peaks;

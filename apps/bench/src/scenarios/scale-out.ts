@@ -1,7 +1,7 @@
 import { startReplicaSet, uniqueName, until } from '@tailrace/test-rig';
 import { writeOrders } from '../orders.js';
 import { Pod } from '../pod.js';
-import { report, whole } from '../report.js';
+import { report, formatCount } from '../report.js';
 import { alternate } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
@@ -9,10 +9,10 @@ const HANDLER_MS = 5;
 const CHANGES = 3000;
 const MOST_ROUNDS = 3;
 
-/** One partition for each process, since a process with four would itself run four calls at once. */
+/** Each process gets one partition, since a single process with four partitions would itself run four calls at once. */
 export const scaleOut: Scenario = async ({ rounds }) => {
   console.log(
-    `${whole(CHANGES)} changes, with a handler that waits ${HANDLER_MS} ms and one partition for each process`,
+    `${formatCount(CHANGES)} changes, with a handler that waits ${HANDLER_MS} ms and one partition for each process`,
   );
   await using server = await startReplicaSet();
   const rateWith = (count: number) => () => fleetRate(server.url(uniqueName('bench')), count);

@@ -1,17 +1,17 @@
 import { startReplicaSet } from '@tailrace/test-rig';
 import { ORDER_BYTES, writeOrders } from '../orders.js';
-import { report, whole } from '../report.js';
+import { report, formatCount } from '../report.js';
 import { alternate, rateOf } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
 export const snapshot: Scenario = async ({ count, rounds }) => {
-  console.log(`A snapshot of ${whole(count)} rows of about ${ORDER_BYTES} bytes`);
+  console.log(`A snapshot of ${formatCount(count)} rows of about ${ORDER_BYTES} bytes`);
   await using server = await startReplicaSet();
-  const course = { url: server.url('bench'), count, start: 'snapshot' };
-  await writeOrders(course.url, count);
+  const workload = { url: server.url('bench'), count, start: 'snapshot' };
+  await writeOrders(workload.url, count);
   const runs = {
-    'for await over find()': rateOf({ ...course, contender: 'find' }),
-    'Tailrace, blocking': rateOf({ ...course, contender: 'blocking' }),
+    'for await over find()': rateOf({ ...workload, reader: 'find' }),
+    'Tailrace, blocking': rateOf({ ...workload, reader: 'blocking' }),
   };
   return report(await alternate(runs, rounds), '/s', { atLeast: 1.2 });
 };

@@ -5,15 +5,15 @@ import { outputOf, spawnConsumer, type ConsumerSettings } from '../consumer-proc
 import { reportsIn } from './report-status.js';
 
 export interface Fleet {
-  /** Keeps the consumers running. Rejects if one ends by itself. */
+  /** One task for each consumer, which keeps it running. A task rejects if its consumer fails. */
   readonly running: readonly Promise<void>[];
-  /** `false`: no consumer of that name is running. */
+  /** Returns `false` if no consumer of that name is running. */
   kill(name: string): boolean;
 }
 
 const NAMES = ['A', 'B', 'C'];
-/** Longer than the lease, so that the others are seen to take over. */
-const DOWNTIME = 5000;
+/** Longer than the lease, so that the page shows the other consumers taking over. */
+const DOWNTIME_MS = 5000;
 
 export function startFleet(db: Db, settings: ConsumerSettings, stopping: AbortSignal): Fleet {
   const reports = reportsIn(db);
@@ -31,7 +31,7 @@ export function startFleet(db: Db, settings: ConsumerSettings, stopping: AbortSi
       if (stopping.aborted) return;
       if (code) throw new Error(`Consumer ${_id} has ended. ${outputOf(consumer)}`);
       await reports.replaceOne({ _id }, { pid: null, state: 'killed', partitions: [] });
-      await sleep(DOWNTIME, stopping);
+      await sleep(DOWNTIME_MS, stopping);
     }
   }
 

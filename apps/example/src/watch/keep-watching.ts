@@ -7,19 +7,19 @@ import { startFleet } from './fleet.js';
 import { routesOf } from './routes.js';
 import { listen } from './server.js';
 
-interface Scene {
+interface WatchOptions {
   readonly db: Db;
   readonly consumer: ConsumerSettings;
   readonly shop: Shop;
   readonly interrupted: AbortSignal;
 }
 
-const PACE = 500;
-/** Few enough for the changes to be seen on the page. */
+const WRITE_EVERY_MS = 500;
+/** Only this many of the latest orders are changed, so that the changes are visible on the page. */
 const NEWEST = 8;
 
 /** Keeps orders flowing to several consumers and serves the page, until interrupted. */
-export async function keepWatching({ db, consumer, shop, interrupted }: Scene): Promise<void> {
+export async function keepWatching({ db, consumer, shop, interrupted }: WatchOptions): Promise<void> {
   await using tailrace = await createTailrace({ url: consumer.url, logger: false });
   const stopping = new AbortController();
   onAbort(interrupted, () => stopping.abort());
@@ -30,7 +30,7 @@ export async function keepWatching({ db, consumer, shop, interrupted }: Scene): 
     console.log(directions(server.url, consumer.url));
     while (!stopping.signal.aborted) {
       await shop.write(1, NEWEST);
-      await sleep(PACE, stopping.signal);
+      await sleep(WRITE_EVERY_MS, stopping.signal);
     }
   }
 

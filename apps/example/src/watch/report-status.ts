@@ -10,20 +10,20 @@ export interface Report {
   partitions: { index: number; lagMs: number }[];
 }
 
-const EVERY = 200;
+const REPORT_EVERY_MS = 200;
 
 export const reportsIn = (db: Db) => db.collection<Report>('consumers');
 
-/** Goes on until the process ends. */
+/** Writes the subscription's status to the database for the page, until the process ends. */
 export async function reportStatus(subscription: Subscription, db: Db): Promise<never> {
   for (;;) {
     const { state, partitions } = subscription.status();
     const $set = { state, partitions: partitions.map(({ index, lagMs }) => ({ index, lagMs })) };
-    // By pid, so that a write which outlives this process cannot undo the news of its death.
-    // If it fails, the next makes up for it.
+    // The filter is the pid, so that a write which arrives after this process was killed cannot overwrite the "killed"
+    // state. A failed write is ignored, since the next one replaces it.
     await reportsIn(db)
       .updateOne({ pid: process.pid }, { $set })
       .catch(() => {});
-    await sleep(EVERY);
+    await sleep(REPORT_EVERY_MS);
   }
 }

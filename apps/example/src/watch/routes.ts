@@ -4,7 +4,7 @@ import type { Shop } from '../shop.js';
 import type { Fleet } from './fleet.js';
 import { refuse, type Route, type Routes } from './server.js';
 
-interface Parts {
+interface RouteDependencies {
   readonly tailrace: Tailrace;
   readonly shop: Shop;
   readonly fleet: Fleet;
@@ -13,12 +13,12 @@ interface Parts {
 const ROWS = 10;
 const LONGEST_NAME = 100;
 
-export function routesOf({ tailrace, shop, fleet }: Parts): Routes {
+export function routesOf({ tailrace, shop, fleet }: RouteDependencies): Routes {
   return new Map<string, Route>([
     ['GET /', file('index.html', 'text/html')],
     ['GET /page.css', file('page.css', 'text/css')],
     ['GET /page.js', file('page.js', 'text/javascript')],
-    ['GET /events', (response) => serveEvents(response, allThatIsShown(tailrace))],
+    ['GET /events', (response) => serveEvents(response, openPageQuery(tailrace))],
     [
       'POST /orders',
       async (response, parameters) => {
@@ -39,11 +39,11 @@ export function routesOf({ tailrace, shop, fleet }: Parts): Routes {
   ]);
 }
 
-/** As one stream, since a browser opens only six connections to a server, for all its tabs. */
-async function allThatIsShown(tailrace: Tailrace) {
+/** The queries are merged into one stream, since a browser opens only six connections to a server for all its tabs. */
+async function openPageQuery(tailrace: Tailrace) {
   const opening = [
     tailrace.liveQuery({ collection: 'orders', sort: { _id: -1 }, limit: ROWS }),
-    // More of these, since a cancelled order's summary stays while its partition has no owner.
+    // More summaries than orders, since a cancelled order's summary stays while its partition has no owner.
     tailrace.liveQuery({ collection: 'summaries', sort: { _id: -1 }, limit: 3 * ROWS }),
     tailrace.liveQuery({ collection: 'consumers' }),
   ];

@@ -9,9 +9,9 @@ export type Routes = ReadonlyMap<string, Route>;
 
 const LOOPBACK = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
 
-/** On a free port of loopback. Disposal waits for the requests in hand. */
+/** Listens on a free loopback port. Disposal waits for the requests in flight. */
 export async function listen(routes: Routes): Promise<{ url: string } & AsyncDisposable> {
-  const inHand = new Set<Promise<unknown>>();
+  const inFlight = new Set<Promise<unknown>>();
   const server = createServer((request, response) => {
     const answered = answer(routes, request, response)
       .catch((error: unknown) => {
@@ -19,15 +19,15 @@ export async function listen(routes: Routes): Promise<{ url: string } & AsyncDis
         if (response.headersSent) response.destroy();
         else refuse(response, 500, 'That failed. The terminal says why.');
       })
-      .finally(() => inHand.delete(answered));
-    inHand.add(answered);
+      .finally(() => inFlight.delete(answered));
+    inFlight.add(answered);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
     async [Symbol.asyncDispose]() {
       server.close().closeAllConnections();
-      await Promise.all(inHand);
+      await Promise.all(inFlight);
     },
   };
 }
@@ -46,7 +46,7 @@ async function answer(routes: Routes, request: IncomingMessage, response: Server
   await route(response, new URLSearchParams(search.join('?')));
 }
 
-/** Any site that is open in the browser can send a request to loopback, or point a name of its own there. */
+/** Any site that is open in the browser can send a request to loopback, or point its own host name there. */
 function isForeign({ headers: { host = '', origin } }: IncomingMessage): boolean {
   return !LOOPBACK.test(host) || (origin !== undefined && origin !== `http://${host}`);
 }
