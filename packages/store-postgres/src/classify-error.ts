@@ -82,7 +82,7 @@ const POOLER_PHRASES: readonly (readonly [phrase: string, kind: PostgresErrorKin
 const SQL_STATE = /^[0-9A-Z]{5}$/;
 const LONGEST_TEXT = 500;
 
-/** What an error of `pg`, PostgreSQL or PgBouncer means. It takes any thrown value, and does not look at its `cause`. */
+/** What an error of `pg`, PostgreSQL or PgBouncer means. It takes any thrown value, and ignores its `cause`. */
 export function classifyPostgresError(error: unknown): PostgresErrorKind {
   const [code, message] = [fieldOf(error, 'code'), fieldOf(error, 'message')];
   const text = typeof message === 'string' ? message.slice(0, LONGEST_TEXT) : '';

@@ -2,7 +2,7 @@
 //
 //   start watching ──▶ the mirror catches up ──▶ read both sides ──▶ the watcher catches up
 //
-// A write to a candidate before the watch began has been copied by the time of the read. The watcher sees any later one.
+// A write to a candidate before the watch began is copied before the read, and the watcher sees any later write.
 // Reading twice would not do: a document that is toggled between two values can look the same both times.
 
 import { randomUUID } from 'node:crypto';

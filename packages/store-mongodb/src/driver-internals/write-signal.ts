@@ -1,5 +1,6 @@
-// The driver waits for ever on a command that it writes just as the socket closes, whatever `socketTimeoutMS` says. Only
-// an abort signal ends that wait. The driver documents `signal` for reads and commands, but it also honours it on writes.
+// The driver waits for ever on a command that it writes just as the socket closes, whatever `socketTimeoutMS` says.
+// Only an abort signal ends that wait. The driver documents `signal` for reads and commands, but it also honours it on
+// writes.
 
 import type { ClientSession } from 'mongodb';
 
