@@ -1,4 +1,4 @@
-import { Waits, type HeldChange } from '@tailrace/blocking';
+import { Waits, type HeldChange } from '@tailrace/blocking/internal';
 import type { Change, ChangeReader } from '@tailrace/core';
 import { BYTE_LIMITS, Watermark, type Ticket, type Wakeup, type Work } from '@tailrace/core/internal';
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { BARRIER_OPTIONS, deliveryOf, type BarrierOptions, type SchemaOption } from '@tailrace/blocking';
+import type { BarrierOptions, SchemaOption } from '@tailrace/blocking';
+import { BARRIER_OPTIONS, deliveryOf } from '@tailrace/blocking/internal';
 import type { Change, Document, Duration, SubscriptionOptions } from '@tailrace/core';
 import { AbortScope, checkKeys, SUBSCRIPTION_OPTIONS, type Supervisor } from '@tailrace/core/internal';
 import { Observable } from 'rxjs';

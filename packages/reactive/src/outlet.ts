@@ -1,4 +1,4 @@
-import { Barriers, HeldChange, SchemaCheck, type BarrierPlan, type Validate } from '@tailrace/blocking';
+import { Barriers, HeldChange, SchemaCheck, type BarrierPlan, type Validate } from '@tailrace/blocking/internal';
 import { Codec, Parking, TailraceError, type Change, type ChangeReader } from '@tailrace/core';
 import { AbortScope, onAbort, Wakeup, type Deliver, type Work } from '@tailrace/core/internal';
 import { Observable, type Subscriber } from 'rxjs';

@@ -1,6 +1,6 @@
-import { BARRIER_OPTIONS, barrierPlanOf, deliveryOf, timeoutOf, validatorOf } from '@tailrace/blocking';
 import type { BarrierOptions, OnlyInserts, SchemaOption, Subscribe, SubscribeOptions } from '@tailrace/blocking';
 import type { Unvalidated, WithImages, WithSchema } from '@tailrace/blocking';
+import { BARRIER_OPTIONS, barrierPlanOf, deliveryOf, timeoutOf, validatorOf } from '@tailrace/blocking/internal';
 import type {
   Change,
   Delivered,
