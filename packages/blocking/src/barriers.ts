@@ -1,34 +1,33 @@
 import type { ChangeReader, ChangeRef, ChangesItem, FeedItem, TailraceError } from '@tailrace/core';
 import { refOf, type DeliveryTools } from '@tailrace/core/internal';
-import { Caller } from './calls/caller.js';
-import type { Code } from './calls/code.js';
+import { Caller, type Callback } from './caller.js';
 import type { BarrierPlan } from './delivery-plan.js';
-import { handlerFailed } from './handler-failed.js';
+import { handlerFailed } from './retry.js';
 import { Waits } from './waits.js';
 
 export type Barrier = Exclude<FeedItem, ChangesItem>;
 
-/** Deals with the items that are not changes, for any model. The model first finishes all that came before. */
+/** Handles the feed's items that are not changes, for any model. The model must first finish all earlier changes. */
 export class Barriers {
   readonly #plan: BarrierPlan;
   readonly #caller: Caller;
   readonly #tools: DeliveryTools;
   readonly #waits: Waits;
 
-  /** A model that has other work in hand during a hook gives the `waits` from which it makes its status. */
+  /** A model that has other work in flight during a hook passes its own `waits`, and writes the status itself. */
   constructor(plan: BarrierPlan, reader: ChangeReader, tools: DeliveryTools, waits?: Waits) {
-    this.#waits = waits ?? new Waits(() => this.#show());
+    this.#waits = waits ?? new Waits(() => this.#writeStatus());
     this.#plan = plan;
     this.#caller = new Caller(reader, plan.retry, tools);
     this.#tools = tools;
   }
 
-  /** Whether any of the user's code will see it. */
+  /** Whether the user has given a hook for this item. */
   hasHook({ kind }: Barrier): boolean {
     return (kind === 'gap' ? this.#plan.onGap : kind === 'snapshot' ? this.#plan.onSnapshot : undefined) !== undefined;
   }
 
-  /** `false`: draining has left it unfinished. */
+  /** Resolves to `false` if a drain has left the item unfinished. */
   async pass(item: Barrier): Promise<boolean> {
     switch (item.kind) {
       case 'gap': {
@@ -44,22 +43,22 @@ export class Barriers {
     }
   }
 
-  /** Applies `onFailure`, for a change that is not to be parked. */
+  /** Skips the change or throws the error, as `onFailure` says. It never parks. */
   giveUp(error: TailraceError, change: ChangeRef): void {
     if (this.#plan.onFailure !== 'skip') throw error;
     this.#tools.notify({ type: 'skipped', error, change: refOf(change) });
   }
 
-  async #callHook<E>(name: string, hook: Code<E> | undefined, event: E): Promise<boolean> {
+  async #callHook<E>(name: string, hook: Callback<E> | undefined, event: E): Promise<boolean> {
     if (!hook) return true;
     using wait = this.#waits.begin(undefined);
-    const subject = { change: undefined, show: wait.show };
-    const outcome = await this.#caller.call((_, context) => hook({ ...event }, context), undefined, subject);
+    const options = { change: undefined, reportWait: wait.report };
+    const outcome = await this.#caller.call((_, context) => hook({ ...event }, context), undefined, options);
     if (typeof outcome === 'object') throw handlerFailed(name, this.#plan.id, outcome, 'fail');
     return outcome === 'done';
   }
 
-  #show(): void {
+  #writeStatus(): void {
     const { oldest } = this.#waits;
     if (oldest) this.#tools.work.wait(oldest.cause, undefined, 0);
     else this.#tools.work.done(0);

@@ -7,9 +7,9 @@ export interface BatchLimits {
 }
 
 /**
- * Regroups a feed's changes into batches of at most `size`, within the byte limit of a batch. A short batch goes out
- * `waitMs` after its first change, or before a barrier or an error. With no wait, it still takes all that the feed has
- * at hand.
+ * Regroups a feed's changes into batches of at most `size`, within the byte limit of a batch. A batch that is not full
+ * is yielded `waitMs` after its first change, or before a barrier or an error. If `waitMs` is zero, a batch still takes
+ * all the changes that the feed can give without waiting.
  */
 export async function* batches(
   items: AsyncIterable<FeedItem>,
@@ -17,17 +17,17 @@ export async function* batches(
   bytesOf: (change: Change) => number = () => 0,
 ): AsyncGenerator<FeedItem> {
   const iterator = items[Symbol.asyncIterator]();
-  const held: Change[] = [];
-  let heldBytes = 0;
+  const pending: Change[] = [];
+  let pendingBytes = 0;
   let end: Position = '';
-  let due: Due | undefined;
+  let flushTimer: FlushTimer | undefined;
   let next: Promise<IteratorResult<FeedItem>> | undefined;
 
   function* flush(): Generator<FeedItem> {
-    due?.cancel();
-    due = undefined;
-    heldBytes = 0;
-    if (held.length > 0) yield { kind: 'changes', changes: held.splice(0), position: end };
+    flushTimer?.cancel();
+    flushTimer = undefined;
+    pendingBytes = 0;
+    if (pending.length > 0) yield { kind: 'changes', changes: pending.splice(0), position: end };
   }
 
   try {
@@ -35,7 +35,7 @@ export async function* batches(
       next ??= iterator.next();
       let result;
       try {
-        result = await (due ? Promise.race([next, due.passed]) : next);
+        result = await (flushTimer ? Promise.race([next, flushTimer.fired]) : next);
       } catch (error) {
         yield* flush();
         throw error;
@@ -48,50 +48,51 @@ export async function* batches(
       if (result.done) return yield* flush();
 
       const item = result.value;
-      if (item.kind !== 'changes' || (item.changes.length === 0 && held.length === 0)) {
+      if (item.kind !== 'changes' || (item.changes.length === 0 && pending.length === 0)) {
         yield* flush();
         yield item;
         continue;
       }
       for (const change of item.changes) {
         const bytes = bytesOf(change);
-        if (held.length === size || heldBytes + bytes > BYTE_LIMITS.batch) yield* flush();
-        held.push(change);
-        heldBytes += bytes;
+        if (pending.length === size || pendingBytes + bytes > BYTE_LIMITS.batch) yield* flush();
+        pending.push(change);
+        pendingBytes += bytes;
         end = change.position;
       }
       end = item.position;
-      if (held.length === size || heldBytes >= BYTE_LIMITS.batch) {
+      if (pending.length === size || pendingBytes >= BYTE_LIMITS.batch) {
         yield* flush();
-      } else if (waitMs === 0 || !due) {
-        due?.cancel();
-        due = dueAfter(waitMs);
+      } else if (waitMs === 0 || !flushTimer) {
+        flushTimer?.cancel();
+        flushTimer = startFlushTimer(waitMs);
       }
     }
   } finally {
-    due?.cancel();
+    flushTimer?.cancel();
   }
 }
 
-interface Due {
-  readonly passed: Promise<undefined>;
+interface FlushTimer {
+  readonly fired: Promise<undefined>;
   cancel(): void;
 }
 
-function dueAfter(ms: number): Due {
+function startFlushTimer(ms: number): FlushTimer {
   let timer: NodeJS.Timeout | undefined;
-  let turn: NodeJS.Immediate | undefined;
-  const passed = new Promise<undefined>((resolve) => {
-    const pass = () => resolve(undefined);
-    // A timer of zero takes a millisecond, which every change would wait. Two turns let a feed take one for itself.
-    if (ms === 0) turn = setImmediate(() => (turn = setImmediate(pass)));
-    else timer = setTimeout(pass, ms);
+  let immediate: NodeJS.Immediate | undefined;
+  const fired = new Promise<undefined>((resolve) => {
+    const fire = () => resolve(undefined);
+    // A timer of zero takes a millisecond, which would delay every change. This waits for two turns of the event loop
+    // instead, because the feed may itself yield for one between its items.
+    if (ms === 0) immediate = setImmediate(() => (immediate = setImmediate(fire)));
+    else timer = setTimeout(fire, ms);
   });
   return {
-    passed,
+    fired,
     cancel() {
       clearTimeout(timer);
-      clearImmediate(turn);
+      clearImmediate(immediate);
     },
   };
 }

@@ -1,5 +1,5 @@
 import { isGeneratorFunction } from 'node:util/types';
-import { TailraceError, type Change, type Duration } from '@tailrace/core';
+import { TailraceError, type Change, type Document, type Duration } from '@tailrace/core';
 import {
   checkChoice,
   checkCount,
@@ -11,9 +11,8 @@ import {
   SUBSCRIPTION_OPTIONS,
 } from '@tailrace/core/internal';
 import type { BatchLimits } from './batches.js';
-import type { Code } from './calls/code.js';
-import { retryPolicyOf, type RetryPolicy } from './calls/retry.js';
-import { keepsPath } from './keyed/keeps-path.js';
+import type { Callback } from './caller.js';
+import { retryPolicyOf, type RetryPolicy } from './retry.js';
 import { validatorOf, type Validate } from './schema.js';
 import type { BarrierOptions, SubscribeOptions } from './subscribe-options.js';
 
@@ -28,7 +27,7 @@ const DELIVERY_OPTIONS = [
   'schema',
   'transactional',
 ];
-const MOST_CONCURRENCY = 10_000;
+const MAX_CONCURRENCY = 10_000;
 
 /** The options, checked and with their defaults. */
 export interface BarrierPlan extends Pick<BarrierOptions, 'onGap' | 'onSnapshot'> {
@@ -39,22 +38,24 @@ export interface BarrierPlan extends Pick<BarrierOptions, 'onGap' | 'onSnapshot'
 
 export interface DeliveryPlan extends BarrierPlan {
   /** Exactly one of the two is set. */
-  readonly handler: Code<Change> | undefined;
-  readonly batchHandler: Code<Change[]> | undefined;
+  readonly handler: Callback<Change> | undefined;
+  readonly batchHandler: Callback<Change[]> | undefined;
   readonly batch: BatchLimits;
-  /** No change passes one that is failing. */
+  /** No change overtakes one that is failing. */
   readonly ordered: boolean;
-  /** No change passes another for any reason. A transaction's position stands for all before it. */
+  /**
+   * No change overtakes another for any reason. A transaction needs this, as its position covers all earlier changes.
+   */
   readonly sequential: boolean;
   readonly concurrency: number;
   readonly keyBy: string | undefined;
   readonly timeoutMs: number | undefined;
-  readonly mostLetters: number;
+  readonly maxDeadLetters: number;
   readonly transactional: boolean;
   readonly validate: Validate | undefined;
 }
 
-/** How another model waits for what its users' code returns. */
+/** Lets another model turn a callback's result, such as an Observable, into something that can be awaited. */
 export type ToAwaitable = (result: unknown, signal: AbortSignal) => unknown;
 
 export function barrierPlanOf(options: BarrierOptions & { id: string }, toAwaitable?: ToAwaitable): BarrierPlan {
@@ -62,8 +63,8 @@ export function barrierPlanOf(options: BarrierOptions & { id: string }, toAwaita
     id: options.id,
     retry: retryPolicyOf(options.retry),
     onFailure: checkChoice('onFailure', options.onFailure ?? 'fail', ['fail', 'skip']),
-    onGap: codeOf('onGap', options.onGap, toAwaitable),
-    onSnapshot: codeOf('onSnapshot', options.onSnapshot, toAwaitable),
+    onGap: callbackOf('onGap', options.onGap, toAwaitable),
+    onSnapshot: callbackOf('onSnapshot', options.onSnapshot, toAwaitable),
   };
 }
 
@@ -72,7 +73,7 @@ export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaita
   const { batch = {}, deadLetters = {} } = options;
   checkKeys('batch', batch, ['size', 'wait', 'ordered']);
   checkKeys('deadLetters', deadLetters, ['max']);
-  const handler = codeOf('handler', options.handler, toAwaitable);
+  const handler = callbackOf('handler', options.handler, toAwaitable);
   const concurrency = checkCount('concurrency', options.concurrency ?? 1);
   const transactional = checkChoice('transactional', options.transactional ?? false, [true, false]);
   const ordered = checkChoice('batch.ordered', batch.ordered ?? false, [true, false]);
@@ -80,21 +81,30 @@ export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaita
     ...barrierPlanOf({ ...options, onFailure: undefined }, toAwaitable),
     onFailure: checkChoice('onFailure', options.onFailure ?? 'fail', ['fail', 'skip', 'dead-letter']),
     handler,
-    batchHandler: codeOf('batchHandler', options.batchHandler, toAwaitable),
+    batchHandler: callbackOf('batchHandler', options.batchHandler, toAwaitable),
     batch: { size: checkCount('batch.size', batch.size ?? 500), waitMs: parseDuration('batch.wait', batch.wait ?? 0) },
     ordered: ordered || transactional || (handler !== undefined && concurrency === 1),
     sequential: ordered || transactional,
     concurrency,
     keyBy: options.keyBy,
     timeoutMs: timeoutOf(options.timeout),
-    mostLetters: checkCount('deadLetters.max', deadLetters.max ?? 10_000),
+    maxDeadLetters: checkCount('deadLetters.max', deadLetters.max ?? 10_000),
     transactional,
     validate: validatorOf(options.schema, options.id),
   };
-  if (concurrency > MOST_CONCURRENCY) throw invalidOption('concurrency', `at most ${MOST_CONCURRENCY}`, concurrency);
+  if (concurrency > MAX_CONCURRENCY) throw invalidOption('concurrency', `at most ${MAX_CONCURRENCY}`, concurrency);
   const conflict = conflictIn(plan, options);
   if (conflict) throw new TailraceError('INVALID_OPTIONS', conflict);
   return plan;
+}
+
+/** The most changes that one call of the handler, or one transaction, can get. */
+export function changesPerCall(plan: DeliveryPlan): number {
+  return isBatched(plan) ? plan.batch.size : 1;
+}
+
+export function isBatched({ batchHandler, transactional }: DeliveryPlan): boolean {
+  return batchHandler !== undefined || transactional;
 }
 
 export function timeoutOf(timeout: Duration | undefined): number | undefined {
@@ -103,7 +113,7 @@ export function timeoutOf(timeout: Duration | undefined): number | undefined {
   return ms;
 }
 
-/** What is wrong with options that are each right by themselves. */
+/** The message for options that are each valid but do not go together. */
 function conflictIn(plan: DeliveryPlan, { durable, filter }: SubscribeOptions): string | undefined {
   const { onFailure, retry, transactional, concurrency, keyBy } = plan;
   const parks = onFailure === 'dead-letter';
@@ -124,9 +134,34 @@ function conflictIn(plan: DeliveryPlan, { durable, filter }: SubscribeOptions): 
   return undefined;
 }
 
-function codeOf<A>(name: string, code: Code<A> | undefined, toAwaitable: ToAwaitable | undefined): typeof code {
-  if (isGeneratorFunction(checkFunction(name, code))) {
+function callbackOf<A>(
+  name: string,
+  callback: Callback<A> | undefined,
+  toAwaitable: ToAwaitable | undefined,
+): typeof callback {
+  if (isGeneratorFunction(checkFunction(name, callback))) {
     throw new TailraceError('INVALID_OPTIONS', `${name} is a generator, which would never run. Use an async function.`);
   }
-  return code && toAwaitable ? (argument, context) => toAwaitable(code(argument, context), context.signal) : code;
+  return callback && toAwaitable
+    ? (argument, context) => toAwaitable(callback(argument, context), context.signal)
+    : callback;
+}
+
+/** Whether a projection leaves the whole of that field in a document. The `_id` is always in the document key. */
+function keepsPath(projection: Document | undefined, path: string): boolean {
+  if (typeof projection !== 'object' || projection === null || isWithin(path, '_id')) return true;
+  const all = flatten(projection, '');
+  const rules = all.length > 1 ? all.filter(([name]) => name !== '_id') : all;
+  if (rules.some(([, keeps]) => keeps)) return rules.some(([name, keeps]) => keeps && isWithin(path, name));
+  return !rules.some(([name]) => isWithin(path, name) || isWithin(name, path));
+}
+
+const isWithin = (path: string, parent: string) => path === parent || path.startsWith(`${parent}.`);
+
+function flatten(projection: Document, prefix: string): [path: string, keeps: boolean][] {
+  return Object.entries(projection).flatMap(([name, value]): [string, boolean][] =>
+    value?.constructor === Object && prefix.length < 1000
+      ? flatten(value, `${prefix}${name}.`)
+      : [[prefix + name, Number(value) !== 0]],
+  );
 }

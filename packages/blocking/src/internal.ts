@@ -1,4 +1,5 @@
-// `@tailrace/blocking/internal`: plumbing that Tailrace's other models share. Any release may change or remove any of it.
+// `@tailrace/blocking/internal`: plumbing that Tailrace's other models share. Any release may change or remove any of
+// it.
 
 export { Barriers } from './barriers.js';
 export { BARRIER_OPTIONS, barrierPlanOf, timeoutOf, type BarrierPlan } from './delivery-plan.js';

@@ -1,23 +1,23 @@
 import { Codec, type Change, type ChangeReader, type FeedItem, type WaitCause } from '@tailrace/core';
 import { describeChange, type DeliveryTools, type Work } from '@tailrace/core/internal';
 import { Barriers } from './barriers.js';
-import { Caller } from './calls/caller.js';
-import type { Code } from './calls/code.js';
+import { Caller, TimeSlice, type Callback } from './caller.js';
 import type { DeliveryPlan } from './delivery-plan.js';
-import { handlerFailed } from './handler-failed.js';
 import { HeldChange } from './held-change.js';
-import { Turns } from './turns.js';
+import { handlerFailed } from './retry.js';
 
-/** One change at a time, in the feed's order. It needs no keys and no window, which makes it the fastest way. */
+/**
+ * Delivers one change at a time, in the feed's order. It needs no keys and no window, so it is the fastest delivery.
+ */
 export class PlainDelivery {
   readonly #plan: DeliveryPlan;
   readonly #reader: ChangeReader;
   readonly #caller: Caller;
   readonly #codec: Codec | undefined;
-  readonly #handler: Code<HeldChange>;
+  readonly #handler: Callback<HeldChange>;
   readonly #work: Work;
   readonly #barriers: Barriers;
-  readonly #turns = new Turns();
+  readonly #timeSlice = new TimeSlice();
 
   constructor(plan: DeliveryPlan, reader: ChangeReader, tools: DeliveryTools) {
     this.#plan = plan;
@@ -38,7 +38,7 @@ export class PlainDelivery {
     }
   }
 
-  /** Gives `false` when draining has left the work unfinished. */
+  /** Gives `false` if a drain has left the item unfinished. */
   #handle(item: FeedItem): Promise<boolean> | boolean {
     if (item.kind !== 'changes') return this.#barriers.pass(item);
     if (item.changes.length > 0) return this.#oneByOne(item.changes);
@@ -50,15 +50,15 @@ export class PlainDelivery {
     const { id, onFailure } = this.#plan;
     const { draining, ack } = this.#reader;
     const work = this.#work;
-    const subject = {
+    const options = {
       change: undefined as HeldChange | undefined,
-      show: (cause: WaitCause) => work.wait(cause, subject.change, 1),
+      reportWait: (cause: WaitCause) => work.wait(cause, options.change, 1),
     };
     for (const delivered of changes) {
-      if (this.#turns.isLong(work.since)) await this.#turns.next();
+      if (this.#timeSlice.isUsedUp(work.since)) await this.#timeSlice.yield();
       if (draining.aborted) return false;
-      const change = (subject.change = new HeldChange(delivered, this.#codec));
-      const called = this.#caller.call(this.#handler, change, subject);
+      const change = (options.change = new HeldChange(delivered, this.#codec));
+      const called = this.#caller.call(this.#handler, change, options);
       const outcome = called === 'done' ? called : await called;
       work.done(outcome === 'done' ? 1 : 0);
       if (outcome === 'cancelled') return false;

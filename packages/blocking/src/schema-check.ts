@@ -1,19 +1,13 @@
-import { TailraceError, type HandlerFailure, type WaitCause } from '@tailrace/core';
+import { TailraceError, type WaitCause } from '@tailrace/core';
 import { describeChange, onAbort, type DeliveryTools } from '@tailrace/core/internal';
-import { Caller, type CallerTerms } from './calls/caller.js';
+import { Caller, type CallerReader } from './caller.js';
 import type { BarrierPlan } from './delivery-plan.js';
-import { handlerFailed } from './handler-failed.js';
 import type { HeldChange } from './held-change.js';
+import { failureWithoutCall, handlerFailed, type DeliveryFailure } from './retry.js';
 import type { Validate } from './schema.js';
 
-/** Why the handler must not get a change. `error` is for `onFailure`, and `setback` for a dead letter. */
-export interface Defect {
-  readonly error: TailraceError;
-  readonly setback: HandlerFailure;
-}
-
-/** `cancelled`: the reader has drained before the schema answered. */
-export type SchemaVerdict = Defect | 'cancelled' | undefined;
+/** `undefined` if the document fits, and `cancelled` if the reader began to drain before the schema answered. */
+export type SchemaOutcome = DeliveryFailure | 'cancelled' | undefined;
 
 export interface SchemaPlan extends BarrierPlan {
   readonly validate: Validate;
@@ -25,69 +19,71 @@ interface Attempt {
   isOver: boolean;
 }
 
-export function defectOf(error: TailraceError): Defect {
-  return { error, setback: { error, attempts: 0 } };
-}
-
-/** Runs a schema, for any model. A timeout says nothing about the document, so it is retried as a handler's is. */
+/**
+ * Runs a schema, for any model. A timeout says nothing about the document, so the check is then retried like a handler.
+ */
 export class SchemaCheck {
   readonly #plan: SchemaPlan;
   readonly #draining: AbortSignal;
   readonly #caller: Caller;
 
-  constructor(plan: SchemaPlan, terms: CallerTerms, tools: DeliveryTools) {
+  constructor(plan: SchemaPlan, reader: CallerReader, tools: DeliveryTools) {
     this.#plan = plan;
-    this.#draining = terms.draining;
+    this.#draining = reader.draining;
     const notify: DeliveryTools['notify'] = (notice) => {
-      // A check that a drain has ended looks like a success to the caller.
+      // `Caller` takes a check that a drain has cancelled for a success, so its `recovered` notice must be dropped.
       if (notice.type === 'retrying') tools.notify({ ...notice, schema: true });
-      else if (!terms.draining.aborted) tools.notify(notice);
+      else if (!reader.draining.aborted) tools.notify(notice);
     };
-    this.#caller = new Caller(terms, plan.retry, { ...tools, notify });
+    this.#caller = new Caller(reader, plan.retry, { ...tools, notify });
   }
 
-  /** Makes no promise, and shows no wait, for a schema that answers at once. */
+  /** If the schema answers synchronously, so does this, and it reports no wait. */
   check(
     change: HeldChange,
-    show: (cause: WaitCause) => void,
-    mostAttempts = Infinity,
-  ): SchemaVerdict | Promise<SchemaVerdict> {
+    reportWait: (cause: WaitCause) => void,
+    maxAttempts = Infinity,
+  ): SchemaOutcome | Promise<SchemaOutcome> {
     const first = this.#attempt(change);
     if (!(first instanceof Promise)) return first;
-    // The caller may have to wait for its lease before it takes the promise.
+    // `Caller` may wait for the lease before it awaits this promise, and a rejection must not go unhandled meanwhile.
     first.catch(() => {});
-    const subject = { change, mostAttempts, show: (cause: WaitCause) => show(cause === 'handler' ? 'schema' : cause) };
-    let verdict: SchemaVerdict;
+    const options = {
+      change,
+      maxAttempts,
+      reportWait: (cause: WaitCause) => reportWait(cause === 'handler' ? 'schema' : cause),
+    };
+    let checked: SchemaOutcome;
     const called = this.#caller.call(
-      async (_, { attempt }) => void (verdict = await (attempt === 1 ? first : this.#attempt(change))),
+      async (_, { attempt }) => void (checked = await (attempt === 1 ? first : this.#attempt(change))),
       undefined,
-      subject,
+      options,
     );
     return Promise.resolve(called).then((outcome) => {
-      if (typeof outcome === 'string') return outcome === 'done' ? verdict : outcome;
+      if (typeof outcome === 'string') return outcome === 'done' ? checked : outcome;
       const { id, onFailure } = this.#plan;
       return {
         error: handlerFailed(`the schema for ${describeChange(change)}`, id, outcome, onFailure),
-        setback: outcome,
+        stored: outcome,
       };
     });
   }
 
-  #attempt(change: HeldChange): SchemaVerdict | Promise<SchemaVerdict> {
+  #attempt(change: HeldChange): SchemaOutcome | Promise<SchemaOutcome> {
     const attempt = { change, isOver: false };
     const answer = this.#plan.validate(change.forCall(), attempt);
-    return answer instanceof Promise ? this.#await(answer, attempt) : verdictOf(answer, change);
+    return answer instanceof Promise ? this.#await(answer, attempt) : outcomeOf(answer, change);
   }
 
-  /** Nothing waits for a late answer, since a check has no order to keep. */
-  #await(answer: Promise<TailraceError | undefined>, attempt: Attempt): Promise<SchemaVerdict> {
+  /** After a timeout nothing waits for the answer. Unlike the calls of a handler, checks may overlap. */
+  #await(answer: Promise<TailraceError | undefined>, attempt: Attempt): Promise<SchemaOutcome> {
     const { timeoutMs } = this.#plan;
     let timer: NodeJS.Timeout | undefined;
     let unregister: () => void;
-    return new Promise<SchemaVerdict>((resolve, reject) => {
+    return new Promise<SchemaOutcome>((resolve, reject) => {
       unregister = onAbort(this.#draining, () => resolve('cancelled'));
       if (timeoutMs !== undefined) timer = setTimeout(() => reject(timedOut(timeoutMs)), timeoutMs);
-      answer.then((error) => attempt.isOver || resolve(verdictOf(error, attempt.change)), reject);
+      answer.then((error) => attempt.isOver || resolve(outcomeOf(error, attempt.change)), reject);
     }).finally(() => {
       attempt.isOver = true;
       clearTimeout(timer);
@@ -96,8 +92,8 @@ export class SchemaCheck {
   }
 }
 
-function verdictOf(error: TailraceError | undefined, change: HeldChange): Defect | undefined {
-  if (error) return defectOf(error);
+function outcomeOf(error: TailraceError | undefined, change: HeldChange): DeliveryFailure | undefined {
+  if (error) return failureWithoutCall(error);
   change.keepOutput();
   return undefined;
 }

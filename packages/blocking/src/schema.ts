@@ -1,7 +1,7 @@
 import { TailraceError, type Change, type ChangeRef } from '@tailrace/core';
 import { describeChange, messageOf, quote } from '@tailrace/core/internal';
 
-/** A Standard Schema (standardschema.dev), version 1, by its shape. zod, Valibot and ArkType make them. */
+/** The shape of a Standard Schema (standardschema.dev), version 1, such as zod, Valibot and ArkType make. */
 export interface StandardSchema<Output = unknown, Input = unknown> {
   readonly '~standard': {
     readonly version: 1;
@@ -21,16 +21,17 @@ export interface SchemaIssue {
 }
 
 /**
- * Gives the change the schema's output as its `document`, or returns why not. A promise only if the schema makes one.
- * `attempt` names the change whatever the schema does to it, and an answer that comes once it is over changes nothing.
+ * Replaces the change's `document` with the schema's output, or returns the error if the document does not fit. It is
+ * asynchronous only if the schema is. Messages name `attempt.change`, which the schema cannot alter. Once
+ * `attempt.isOver` is set, as after a timeout, the schema's answer no longer replaces the document.
  */
 export type Validate = (
   change: Change,
   attempt?: { readonly change: ChangeRef; readonly isOver: boolean },
 ) => TailraceError | undefined | Promise<TailraceError | undefined>;
 
-const MOST_ISSUES = 5;
-const LONGEST_MESSAGE = 200;
+const MAX_ISSUES = 5;
+const MAX_MESSAGE_LENGTH = 200;
 const ADVICE = "Mend the document or the schema, or go on with onFailure: 'skip' or 'dead-letter'.";
 
 export function validatorOf(schema: unknown, id: string): Validate | undefined {
@@ -48,7 +49,8 @@ export function validatorOf(schema: unknown, id: string): Validate | undefined {
     const accept = (document: unknown) => (attempt.isOver ? undefined : setDocument(change, document));
 
     function refuse(problem: string, cause: unknown): TailraceError | undefined {
-      // Not fitting may be the very reason why it left, and whoever holds a copy must still hear of that.
+      // The document may have left the filter because it no longer fits. A handler that keeps a copy must still be
+      // told.
       if (change.type === 'leave') return accept(undefined);
       const message = `The document ${describeChange(attempt.change)} does not fit the schema of ${quote(id)}: ${problem}.`;
       return new TailraceError('INVALID_DOCUMENT', `${message} ${ADVICE}`, { cause });
@@ -70,14 +72,14 @@ export function validatorOf(schema: unknown, id: string): Validate | undefined {
   };
 }
 
-/** In place, because the codec knows a change by its identity. */
+/** Alters the change in place, because the codec knows a change by its identity. */
 function setDocument(change: Change, document: unknown): undefined {
   (change as { document: unknown }).document = document;
   return undefined;
 }
 
 function describeIssues(issues: readonly SchemaIssue[]): string {
-  const shown = issues.slice(0, MOST_ISSUES).map((issue) => `${pathOf(issue)}: ${shortMessageOf(issue)}`);
+  const shown = issues.slice(0, MAX_ISSUES).map((issue) => `${pathOf(issue)}: ${shortMessageOf(issue)}`);
   const more = issues.length - shown.length;
   return [...shown, ...(more > 0 ? [`and ${more} more`] : [])].join('; ') || 'it gave no reason';
 }
@@ -89,5 +91,5 @@ function pathOf({ path }: SchemaIssue): string {
 
 function shortMessageOf(error: unknown): string {
   const message = messageOf(error).replace(/\.$/, '');
-  return message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}…` : message;
+  return message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH)}…` : message;
 }

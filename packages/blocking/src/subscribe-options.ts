@@ -13,21 +13,25 @@ import type {
 import type { StandardSchema } from './schema.js';
 
 export interface HandlerContext {
-  /** Aborted when the call's result no longer counts: the deadline for stopping has passed, or the partition is lost. */
+  /**
+   * Aborted when the call's result no longer counts: the deadline for stopping has passed, or the partition is lost.
+   */
   readonly signal: AbortSignal;
-  /** From 1. */
+  /** Counts from 1. */
   readonly attempt: number;
   readonly partition: Partition;
   /** Rises with each new owner of the partition. Zero with `durable: false`. */
   readonly fence: number;
-  /** The last snapshot's, for its rows and for the changes after it. A later snapshot's sorts higher. */
+  /**
+   * The id of the last snapshot, both for its rows and for the changes after it. A later snapshot's id sorts higher.
+   */
   readonly snapshotId: string | undefined;
-  /** The store's, with `transactional: true`. */
+  /** The store's transaction, with `transactional: true`. */
   readonly transaction?: unknown;
 }
 
 export interface RetryOptions {
-  /** Calls in all, the first included. Endless by default. */
+  /** The most calls to make, including the first. There is no limit by default. */
   readonly attempts?: number;
   /** The first wait, `'100ms'` by default. It doubles up to `max`, `'30s'` by default. */
   readonly min?: Duration;
@@ -50,7 +54,7 @@ export interface SnapshotEvent {
 /** What to do at a gap, at the ends of a snapshot and at a bad change. Hooks are awaited and retried like handlers. */
 export interface BarrierOptions {
   readonly retry?: RetryOptions;
-  /** When retries end. `'skip'` needs `retry.attempts` or `retry.when`. */
+  /** What to do when retries end. `'skip'` needs `retry.attempts` or `retry.when`. */
   readonly onFailure?: 'fail' | 'skip';
   /** Called when `onHistoryLost` or `onDrop` applies `'skip'` or `'snapshot'`. */
   readonly onGap?: (event: GapEvent, context: HandlerContext) => unknown;
@@ -64,25 +68,29 @@ export interface SchemaOption<T = Document[string]> {
 }
 
 export interface DeliveryOptions<T = Document[string]> extends Omit<BarrierOptions, 'onFailure'>, SchemaOption<T> {
-  /** When retries end. `'dead-letter'` and `'skip'` need `retry.attempts` or `retry.when`. */
+  /** What to do when retries end. `'dead-letter'` and `'skip'` need `retry.attempts` or `retry.when`. */
   readonly onFailure?: 'fail' | 'skip' | 'dead-letter';
-  /** Past `max` letters (10,000) the subscription fails. */
+  /** The subscription fails rather than have more than `max` dead letters, 10,000 by default. */
   readonly deadLetters?: { readonly max?: number };
-  /** Calls at once in a partition, never two for one key. 1 by default. */
+  /** How many calls may run at once in a partition, 1 by default. Two calls for one key never do. */
   readonly concurrency?: number;
-  /** For one call. It aborts `context.signal` and counts as a failure. */
+  /** The time limit for one call. When it passes, `context.signal` is aborted and the call counts as failed. */
   readonly timeout?: Duration;
-  /** The position commits in `context.transaction`. Needs `concurrency: 1`. */
+  /** Stores the position in `context.transaction`, together with the handler's writes. Needs `concurrency: 1`. */
   readonly transactional?: boolean;
   /** The most changes in one call of `batchHandler` (500), and how long to wait for more (0). */
   readonly batch?: {
     readonly size?: number;
     readonly wait?: Duration;
-    /** `true`: no change passes one that is failing, whatever its key. */ readonly ordered?: boolean;
+    /** If `true`, no change overtakes one that is failing, whatever its key. */
+    readonly ordered?: boolean;
   };
 }
 
-/** The context of a handler that is declared apart, such as `TransactionContext<MongoTransaction>`. */
+/**
+ * The context's type for a transactional handler that is not written inline, such as
+ * `TransactionContext<MongoTransaction>`.
+ */
 export interface TransactionContext<Tx> extends HandlerContext {
   readonly transaction: Tx;
 }
@@ -91,7 +99,10 @@ export type Handlers<C, Context = HandlerContext> =
   | { readonly handler: (change: C, context: Context) => unknown; readonly batchHandler?: undefined }
   | { readonly batchHandler: (changes: C[], context: Context) => unknown; readonly handler?: undefined };
 
-/** `C` is the type of the changes, such as `Change<Order>`, or `Delivered<Change<Order>>` for a certain `eventId`. */
+/**
+ * `C` is the type of the changes, such as `Change<Order>`, or `Delivered<Change<Order>>` if `eventId` must not be
+ * optional.
+ */
 export type SubscribeOptions<C = Change> = SubscriptionOptions & DeliveryOptions & Handlers<C>;
 
 export interface OnlyInserts {
@@ -106,7 +117,7 @@ export interface WithSchema<T, Input> {
   readonly schema: StandardSchema<T, Input>;
 }
 
-/** A document that no schema has seen. Its `_id` is what the schema takes for one. */
+/** A document that the schema has not checked. Its `_id` has the type that the schema's input gives it. */
 export interface Unvalidated<Input = unknown> extends Document {
   readonly _id: IdOf<Input>;
 }
@@ -136,12 +147,16 @@ type NoTransactions = 'This store has no transactions. Use mongoStore(db) or pos
 type Off = { readonly transactional?: false | undefined };
 type On<Tx> = { readonly transactional: [Tx] extends [never] ? NoTransactions : true };
 
-/** With no transactions, a variable of type `SubscribeOptions` passes as having an `id`, and an object literal cannot. */
+/**
+ * For a `transactional` that is only known to be a boolean. If the store has no transactions, a variable of type
+ * `SubscribeOptions` is still accepted, because it matches `{ id }`. An object literal with `transactional: true` is
+ * not.
+ */
 type Either<Tx> = [Tx] extends [never]
   ? { readonly transactional?: false | NoTransactions } | { readonly id: string }
   : { readonly transactional?: boolean | undefined };
 
-/** TypeScript reports a mistake against the last overload, so the usual one comes once more. */
+/** TypeScript reports a mistake against the last overload, so the most usual one is repeated last. */
 interface Usual<Handle, Tx> {
   <T = Document>(options: Options<T, Change<T>, undefined> & Either<Tx> & WithImages): Promise<Handle>;
 }

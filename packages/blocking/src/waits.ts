@@ -1,40 +1,40 @@
 import type { ChangeRef, WaitCause } from '@tailrace/core';
 
-export interface Waiting {
+export interface WaitStatus {
   readonly cause: WaitCause;
   readonly change: ChangeRef | undefined;
   readonly since: number;
 }
 
 export interface Wait extends Disposable {
-  /** Until the first call, nothing is shown. */
-  readonly show: (cause: WaitCause) => void;
+  /** Sets the cause and restarts the clock. The wait is not in the status until this is first called. */
+  readonly report: (cause: WaitCause) => void;
 }
 
-/** What a partition waits for apart from the changes in its window: a schema, a hook or dead letters. */
+/** Tracks what a partition waits for apart from the changes in its window: a schema, a hook or dead letters. */
 export class Waits {
   /** Oldest first. */
-  readonly #waiting = new Set<Waiting>();
+  readonly #statuses = new Set<WaitStatus>();
   readonly #onChange: () => void;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
   }
 
-  get oldest(): Waiting | undefined {
-    return this.#waiting.size > 0 ? this.#waiting.values().next().value : undefined;
+  get oldest(): WaitStatus | undefined {
+    return this.#statuses.size > 0 ? this.#statuses.values().next().value : undefined;
   }
 
   begin(change: ChangeRef | undefined): Wait {
-    let shown: Waiting | undefined;
+    let status: WaitStatus | undefined;
     return {
-      show: (cause) => {
-        if (shown) this.#waiting.delete(shown);
-        this.#waiting.add((shown = { cause, change, since: Date.now() }));
+      report: (cause) => {
+        if (status) this.#statuses.delete(status);
+        this.#statuses.add((status = { cause, change, since: Date.now() }));
         this.#onChange();
       },
       [Symbol.dispose]: () => {
-        if (shown && this.#waiting.delete(shown)) this.#onChange();
+        if (status && this.#statuses.delete(status)) this.#onChange();
       },
     };
   }

@@ -2,10 +2,10 @@ import { Waits, type HeldChange } from '@tailrace/blocking/internal';
 import type { Change, ChangeReader } from '@tailrace/core';
 import { BYTE_LIMITS, Watermark, type Ticket, type Wakeup, type Work } from '@tailrace/core/internal';
 
-/** A change, and the means to say that it is handled. */
+/** A change, and the function to call when it is handled. */
 export interface Acknowledgeable<C = Change> {
   readonly change: C;
-  /** In any order. A second call does nothing, and so does one after the run has ended. */
+  /** Changes may be acknowledged in any order. A second call does nothing, and nor does one after the run has ended. */
   readonly ack: () => void;
 }
 
@@ -16,7 +16,7 @@ interface Emitted {
 
 /** The changes of one reader that have been emitted and not yet acknowledged. */
 export class AckWindow {
-  readonly waits = new Waits(() => this.show());
+  readonly waits = new Waits(() => this.writeStatus());
   readonly #outstanding = new Watermark<Emitted>();
   readonly #reader: ChangeReader;
   readonly #size: number;
@@ -43,7 +43,7 @@ export class AckWindow {
   add(change: HeldChange, bytes: number): Acknowledgeable {
     this.#bytes += bytes;
     const entry = this.#entryOf(this.#outstanding.begin({ change, bytes }, change.position));
-    this.show();
+    this.writeStatus();
     return entry;
   }
 
@@ -52,13 +52,15 @@ export class AckWindow {
     return Array.from(this.#outstanding, (ticket) => this.#entryOf(ticket));
   }
 
-  /** A position counts once all before it is acknowledged. */
+  /** Acknowledges a position that has no change to emit, as soon as all changes before it are acknowledged. */
   pass(position: string): void {
     if (this.#outstanding.pass(position) !== undefined) this.#reader.ack(position);
   }
 
-  /** Tells the status what is outstanding. A schema comes first, since an operator may hold its acks until it has more. */
-  show(): void {
+  /**
+   * A wait for the schema is reported before a wait for acks, since an operator may delay its acks until it gets more.
+   */
+  writeStatus(): void {
     const { oldest, size } = this.#outstanding;
     const other = this.waits.oldest;
     if (other) return this.#work.wait(other.cause, other.change, size, other.since);
@@ -79,7 +81,7 @@ export class AckWindow {
       if (position !== undefined) this.#reader.ack(position);
       this.#bytes -= ticket.value.bytes;
       this.#work.handled++;
-      this.show();
+      this.writeStatus();
       this.#onAck.wake();
     };
     return { change: ticket.value.change.forCall(), ack };

@@ -8,7 +8,7 @@ export function awaitObservable(result: unknown, signal: AbortSignal): unknown {
   return typeof promise?.then === 'function' ? promise.then((value) => awaitObservable(value, signal)) : undefined;
 }
 
-/** Makes no promise for an Observable that completes at once. On abort it unsubscribes. */
+/** Returns `undefined` if the Observable completes synchronously. On abort it unsubscribes and rejects. */
 function completion(observable: Observable<unknown>, signal: AbortSignal): Promise<void> | undefined {
   let end: { error?: unknown } | undefined;
   let onEnd: (() => void) | undefined;

@@ -5,13 +5,13 @@ import type { Change, Document, Duration, SubscriptionOptions } from '@tailrace/
 import { AbortScope, checkKeys, SUBSCRIPTION_OPTIONS, type Supervisor } from '@tailrace/core/internal';
 import { Observable } from 'rxjs';
 import { awaitObservable } from './await-observable.js';
-import { refuseParking } from './no-parking.js';
+import { refuseParking } from './refuse-dead-letters.js';
 
 export interface ObserveOptions<T = Document[string]>
   extends Omit<SubscriptionOptions, 'id' | 'durable' | 'partitions' | 'keyBy'>, BarrierOptions, SchemaOption<T> {
   /** Names it in the status and in logs. */
   readonly id?: string;
-  /** For one check of an asynchronous `schema`. */
+  /** The time limit for one check of an asynchronous `schema`. */
   readonly timeout?: Duration;
 }
 
@@ -21,18 +21,21 @@ const OPTIONS = [
   'schema',
   'timeout',
 ];
-const LONGEST_NAME = 150;
+const MAX_NAME_LENGTH = 150;
 
-/** Each subscriber gets a stream of its own, which ends when it unsubscribes. */
+/** Each subscriber gets a stream of its subscribeOptions, which ends when it unsubscribes. */
 export function observe(supervisor: Supervisor, options: ObserveOptions): Observable<Change> {
   return new Observable((subscriber) => {
     checkKeys('observe', options, OPTIONS);
     refuseParking('observe', options);
-    const id = `${String(options.id ?? 'observe').slice(0, LONGEST_NAME)}#${randomUUID().slice(0, 8)}`;
-    const own = { ...options, id, durable: false, handler: (change: Change) => subscriber.next(change) };
+    const id = `${String(options.id ?? 'observe').slice(0, MAX_NAME_LENGTH)}#${randomUUID().slice(0, 8)}`;
+    const subscribeOptions = { ...options, id, durable: false, handler: (change: Change) => subscriber.next(change) };
     const unsubscribed = new AbortScope();
     supervisor
-      .subscribe(own, deliveryOf(own, awaitObservable), { handlesFailure: true, until: unsubscribed.signal })
+      .subscribe(subscribeOptions, deliveryOf(subscribeOptions, awaitObservable), {
+        handlesFailure: true,
+        until: unsubscribed.signal,
+      })
       .then((handle) => handle.closed)
       .then(
         (error) => (error ? subscriber.error(error) : subscriber.complete()),

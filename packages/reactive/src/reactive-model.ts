@@ -18,9 +18,9 @@ import { checkCount, checkKeys, modelOf, SUBSCRIPTION_OPTIONS, supervisorOf } fr
 import type { Observable } from 'rxjs';
 import type { Acknowledgeable } from './ack-window.js';
 import { awaitObservable } from './await-observable.js';
-import { refuseParking, refuseStoredLetters } from './no-parking.js';
+import { ChangeEmitter } from './change-emitter.js';
 import { observe, type ObserveOptions } from './observe.js';
-import { Outlet } from './outlet.js';
+import { refuseParking, refuseStoredLetters } from './refuse-dead-letters.js';
 import { statusStream } from './status-stream.js';
 
 export interface ReactiveSubscription extends Subscription {
@@ -31,7 +31,7 @@ export interface ReactiveSubscription extends Subscription {
 export interface OpenOptions<T = Document[string]> extends SubscriptionOptions, BarrierOptions, SchemaOption<T> {
   /** The most changes that are emitted and not yet acknowledged. 500 by default. */
   readonly window?: number;
-  /** For one check of an asynchronous `schema`. It counts as a failure, to which `retry` applies. */
+  /** The time limit for one check of an asynchronous `schema`. A timeout is a failure, to which `retry` applies. */
   readonly timeout?: Duration;
 }
 
@@ -92,16 +92,16 @@ export function reactiveModel<Tx = unknown>(feed: Feed<Tx>, options?: ModelOptio
   async function open(options: OpenOptions): Promise<OpenSubscription> {
     checkKeys('open', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, 'schema', 'timeout', 'window']);
     refuseParking('open', options);
-    const outlet = new Outlet({
+    const emitter = new ChangeEmitter({
       window: checkCount('window', options.window ?? 500),
       ...barrierPlanOf(options, awaitObservable),
       validate: validatorOf(options.schema, options.id),
       timeoutMs: timeoutOf(options.timeout),
     });
     await refuseStoredLetters(model, options);
-    const handle = await supervisor.subscribe(options, outlet.deliver);
-    void handle.closed.then((error) => outlet.end(error));
-    return { ...withStatus(handle), changes$: outlet.changes$ };
+    const handle = await supervisor.subscribe(options, emitter.deliver);
+    void handle.closed.then((error) => emitter.end(error));
+    return { ...withStatus(handle), changes$: emitter.changes$ };
   }
 
   return {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { onAbort, type Supervisor } from '@tailrace/core/internal';
 import { distinctUntilChanged, Observable } from 'rxjs';
 
-/** Lag and work in hand change without a notice. */
+/** The status is also polled, because the lag and the work in flight change without a notice. */
 const SAMPLE_MS = 250;
 
 /** Emits `read()` at once and whenever it differs, and completes after `isFinal` or when the model has closed. */

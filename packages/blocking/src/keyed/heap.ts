@@ -1,4 +1,4 @@
-/** Gives its items back with the lowest `order` first. */
+/** A binary min-heap, by `order`. */
 export class Heap<T extends { readonly order: number }> {
   readonly #items: T[] = [];
 

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { isTailraceError, type Change, type Codec, type Document } from '@tailrace/core';
 import { documentOf, elementsOf, FAR_DATE_KEY, valueKey } from '@tailrace/core/internal';
 
-const LONGEST = 120;
+const MAX_KEY_LENGTH = 120;
 
 /**
  * Short text that is equal for the changes of one key. It leaves the shard key out, because sharding, resharding or an
@@ -16,7 +16,9 @@ export function keyOf(change: Change, keyBy: string | undefined, codec: Codec | 
   return shortened(text.includes(FAR_DATE_KEY) ? text + exactKeyOf(change, codec, onlyId) : text);
 }
 
-/** With the shard key. A dead letter is stored under this too, since a process of an earlier release looks for it there. */
+/**
+ * The key including the shard key. A dead letter is stored under it too, because an earlier release looks for it there.
+ */
 export function storedKeyOf(change: Change, key: string, keyBy: string | undefined, codec: Codec | undefined): string {
   if (keyBy !== undefined || Object.keys(change.documentKey).length === 1) return key;
   const text = ofDocumentKey(change);
@@ -24,17 +26,18 @@ export function storedKeyOf(change: Change, key: string, keyBy: string | undefin
 }
 
 function shortened(text: string): string {
-  return text.length <= LONGEST ? text : `#${createHash('sha256').update(text).digest('base64url')}`;
+  return text.length <= MAX_KEY_LENGTH ? text : `#${createHash('sha256').update(text).digest('base64url')}`;
 }
 
 const whole = (documentKey: Uint8Array) => Buffer.from(documentKey);
 const onlyId = (documentKey: Uint8Array) => documentOf(elementsOf(documentKey).filter(({ name }) => name === '_id'));
 
+/** Dates outside JavaScript's range all decode alike, so a key that holds one is told apart by its BSON. */
 function exactKeyOf(change: Change, codec: Codec | undefined, part: (documentKey: Uint8Array) => Buffer): string {
   try {
     return codec ? part(codec.bson(change).documentKey).toString('hex') : '';
   } catch (error) {
-    // A feed in memory has no BSON, and so no more to tell them apart by.
+    // A feed in memory has no BSON, so the decoded key is all there is.
     if (isTailraceError(error, 'UNSUPPORTED_SOURCE')) return '';
     throw error;
   }
@@ -48,7 +51,7 @@ function ofDocumentKey({ collection, documentKey }: Change): string {
   return text;
 }
 
-/** Where the server looks too. A shard key is in the document key under its whole path. */
+/** Looks in the same places as the server does. The document key holds a shard key's field under its dotted path. */
 function valueOf({ documentKey, document, before }: Change, path: string): unknown {
   const names = path.split('.');
   if (names[0] === '_id') return at(documentKey, names);

@@ -1,17 +1,22 @@
-import { Codec, Parking, type Change, type ChangeReader, type FeedItem, type TailraceError } from '@tailrace/core';
+import { Codec, Parking, requireCapability } from '@tailrace/core';
+import type { Change, ChangeReader, FeedItem, TailraceError } from '@tailrace/core';
 import { abortable, type DeliveryTools } from '@tailrace/core/internal';
 import { Barriers } from '../barriers.js';
 import { batches } from '../batches.js';
-import type { DeliveryPlan } from '../delivery-plan.js';
+import { isBatched, type DeliveryPlan } from '../delivery-plan.js';
 import { HeldChange } from '../held-change.js';
-import { defectOf, SchemaCheck, type SchemaVerdict } from '../schema-check.js';
-import type { Admission } from './job.js';
+import { failureWithoutCall } from '../retry.js';
+import { SchemaCheck, type SchemaOutcome } from '../schema-check.js';
 import { keyOf, storedKeyOf } from './key.js';
+import type { KeyedChange } from './live-calls.js';
 import { Redelivery } from './redelivery.js';
 import { Scheduler } from './scheduler.js';
 
-/** How long the changes before one that waits for its schema stay back, so that their batch is not cut short. */
-const LONGEST_GATHER_MS = 100;
+/**
+ * While a change waits for its schema, the changes before it wait this long for it, so that their batch is not cut
+ * short.
+ */
+const SCHEMA_LINGER_MS = 100;
 
 /** Feeds a reader's changes, and the dead letters that are due, to a scheduler. */
 export class KeyedDelivery {
@@ -19,6 +24,7 @@ export class KeyedDelivery {
   readonly #reader: ChangeReader;
   readonly #tools: DeliveryTools;
   readonly #codec: Codec | undefined;
+  readonly #parking: Parking | undefined;
   readonly #scheduler: Scheduler;
   readonly #barriers: Barriers;
   readonly #schema: SchemaCheck | undefined;
@@ -28,7 +34,11 @@ export class KeyedDelivery {
     this.#reader = reader;
     this.#tools = tools;
     this.#codec = reader.capability(Codec);
-    this.#scheduler = new Scheduler(plan, reader, tools);
+    this.#parking =
+      plan.onFailure === 'dead-letter'
+        ? requireCapability(reader, Parking, 'A dead letter')
+        : reader.capability(Parking);
+    this.#scheduler = new Scheduler(plan, reader, tools, this.#parking);
     this.#barriers = new Barriers(plan, reader, tools, this.#scheduler.waits);
     const { validate } = plan;
     this.#schema = validate && new SchemaCheck({ ...plan, validate }, this.#scheduler.reader, tools);
@@ -37,15 +47,15 @@ export class KeyedDelivery {
   async run(): Promise<void> {
     using scheduler = this.#scheduler;
     const fail = (error: unknown) => scheduler.fail(error);
-    const parking = this.#reader.capability(Parking);
-    const terms = { reader: this.#reader, scheduler, schema: this.#schema, tools: this.#tools };
-    const redelivery = (scheduler.letters = parking && new Redelivery(this.#plan, { ...terms, parking }));
+    const parking = this.#parking;
+    const dependencies = { reader: this.#reader, scheduler, schema: this.#schema, tools: this.#tools };
+    const redelivery = (scheduler.deadLetters = parking && new Redelivery(this.#plan, { ...dependencies, parking }));
     let redelivering: Promise<void> | undefined;
     const feeding = (async () => {
       await redelivery?.prepare();
       redelivering = redelivery?.run();
       await this.#read();
-      scheduler.end();
+      scheduler.drain();
     })().catch(fail);
     await scheduler.run();
     await feeding;
@@ -54,70 +64,70 @@ export class KeyedDelivery {
 
   async #read(): Promise<void> {
     const { items } = this.#reader;
-    const { batchHandler, transactional, batch } = this.#plan;
-    const { ending } = this.#scheduler;
-    const iterator = (batchHandler || transactional ? batches(items, batch, this.#bytesOf) : items)[
-      Symbol.asyncIterator
-    ]();
-    while (!ending.aborted) {
+    const { draining } = this.#scheduler;
+    const source = isBatched(this.#plan) ? batches(items, this.#plan.batch, this.#bytesOf) : items;
+    const iterator = source[Symbol.asyncIterator]();
+    while (!draining.aborted) {
       let next;
       try {
-        next = await abortable(iterator.next(), ending);
+        next = await abortable(iterator.next(), draining);
       } catch (error) {
-        if (error === ending.reason) break;
-        // The changes before a failure are still to be handled, or each restart would fail ahead of them.
-        await this.#emptied();
+        if (error === draining.reason) break;
+        // Handle the changes that came before the feed's error. Otherwise each restart would fail before it had handled
+        // them.
+        await this.#awaitEmptyWindow();
         throw error;
       }
       if (next.done) {
-        await this.#emptied();
+        await this.#awaitEmptyWindow();
         return;
       }
-      if (await this.#accept(next.value)) this.#scheduler.window.pass(next.value.position);
+      if (await this.#accept(next.value)) this.#scheduler.live.window.pass(next.value.position);
       else break;
     }
-    // Not awaited: after a failure it may be waiting for the source, which ends only with the run.
+    // Not awaited, because after a failure the iterator may be waiting for the source, which ends only when this run
+    // does.
     iterator.return?.().catch(() => {});
   }
 
-  /** This and the methods below give `false` when the work is left unfinished. */
+  /** This and the methods below resolve to `false` if a drain has left their work unfinished. */
   async #accept(item: FeedItem): Promise<boolean> {
-    if (item.kind === 'undecodable' && item.lossy) return this.#admit([item.lossy], item.error);
-    if (item.kind !== 'changes') return (await this.#emptied()) && this.#barriers.pass(item);
-    if (item.changes.length > 0) return this.#admit(item.changes, undefined);
+    if (item.kind === 'undecodable' && item.lossy) return this.#checkAndAdd([item.lossy], item.error);
+    if (item.kind !== 'changes') return (await this.#awaitEmptyWindow()) && this.#barriers.pass(item);
+    if (item.changes.length > 0) return this.#checkAndAdd(item.changes, undefined);
     if (!this.#tools.work.cause) this.#tools.work.quiet();
     return true;
   }
 
-  async #admit(changes: readonly Change[], undecodable: TailraceError | undefined): Promise<boolean> {
+  async #checkAndAdd(changes: readonly Change[], undecodable: TailraceError | undefined): Promise<boolean> {
     const scheduler = this.#scheduler;
-    const { ending, moved } = scheduler;
-    while (!scheduler.hungry && !ending.aborted) await moved.wait(ending);
+    const { draining, changed } = scheduler;
+    while (!scheduler.live.needsChanges && !draining.aborted) await changed.wait(draining);
 
     // The keys are read first, because a schema may change or drop their fields.
-    const admissions = changes.map((change) => this.#admissionOf(change, undecodable));
+    const keyedChanges = changes.map((change) => this.#withKey(change, undecodable));
     const schema = undecodable ? undefined : this.#schema;
-    if (!schema) return this.#add(admissions);
+    if (!schema) return this.#add(keyedChanges);
 
-    const checked: Admission[] = [];
-    for (const admission of admissions) {
-      if (ending.aborted) return false;
-      const wait = scheduler.waits.begin(admission.change);
-      let verdict = schema.check(admission.change, wait.show);
-      if (verdict instanceof Promise) {
-        verdict = await this.#addDuring(
-          verdict.finally(() => wait[Symbol.dispose]()),
+    const checked: KeyedChange[] = [];
+    for (const keyed of keyedChanges) {
+      if (draining.aborted) return false;
+      const wait = scheduler.waits.begin(keyed.change);
+      let outcome = schema.check(keyed.change, wait.report);
+      if (outcome instanceof Promise) {
+        outcome = await this.#addDuring(
+          outcome.finally(() => wait[Symbol.dispose]()),
           checked,
         );
       }
-      if (verdict === 'cancelled') return false;
-      admission.defect = verdict;
-      checked.push(admission);
+      if (outcome === 'cancelled') return false;
+      keyed.failure = outcome;
+      checked.push(keyed);
     }
     return this.#add(checked);
   }
 
-  #admissionOf(change: Change, undecodable: TailraceError | undefined): Admission {
+  #withKey(change: Change, undecodable: TailraceError | undefined): KeyedChange {
     const { keyBy } = this.#plan;
     const key = keyOf(change, keyBy, this.#codec);
     return {
@@ -125,43 +135,42 @@ export class KeyedDelivery {
       storedKey: storedKeyOf(change, key, keyBy, this.#codec),
       change: new HeldChange(change, this.#codec),
       bytes: this.#bytesOf(change),
-      defect: undecodable && defectOf(undecodable),
+      failure: undecodable && failureWithoutCall(undecodable),
     };
   }
 
-  /** Hands on the changes that are `checked` while a later one waits for its schema, and empties that list. */
-  async #addDuring(verdict: Promise<SchemaVerdict>, checked: Admission[]): Promise<SchemaVerdict> {
-    const { batchHandler, transactional } = this.#plan;
+  /** While a change waits for its schema, moves the changes before it from `checked` to the queue. */
+  async #addDuring(outcome: Promise<SchemaOutcome>, checked: KeyedChange[]): Promise<SchemaOutcome> {
     let adding: Promise<boolean> | undefined;
     const add = () => void (adding = this.#add(checked.splice(0)));
-    const timer = batchHandler || transactional ? setTimeout(add, LONGEST_GATHER_MS) : add();
+    const timer = isBatched(this.#plan) ? setTimeout(add, SCHEMA_LINGER_MS) : add();
     try {
-      return await verdict;
+      return await outcome;
     } finally {
       clearTimeout(timer);
       await adding;
     }
   }
 
-  async #add(admissions: readonly Admission[]): Promise<boolean> {
-    const scheduler = this.#scheduler;
-    const { ending, moved, window } = scheduler;
+  async #add(keyedChanges: readonly KeyedChange[]): Promise<boolean> {
+    const { draining, changed, live } = this.#scheduler;
+    const { window } = live;
     const now = Date.now();
-    for (const admission of admissions) {
-      if (window.full) moved.wake();
-      while (window.full && !ending.aborted) await moved.wait(ending);
-      if (ending.aborted) return false;
-      scheduler.add(admission, now);
+    for (const keyed of keyedChanges) {
+      if (window.full) changed.wake();
+      while (window.full && !draining.aborted) await changed.wait(draining);
+      if (draining.aborted) return false;
+      live.add(keyed, now);
     }
-    moved.wake();
-    return !ending.aborted;
+    changed.wake();
+    return !draining.aborted;
   }
 
   readonly #bytesOf = (change: Change): number => this.#codec?.size(change) ?? 0;
 
-  async #emptied(): Promise<boolean> {
-    const { window, moved, ending } = this.#scheduler;
-    while (window.oldest && !ending.aborted) await moved.wait(ending);
-    return !ending.aborted;
+  async #awaitEmptyWindow(): Promise<boolean> {
+    const { live, changed, draining } = this.#scheduler;
+    while (live.window.oldest && !draining.aborted) await changed.wait(draining);
+    return !draining.aborted;
   }
 }

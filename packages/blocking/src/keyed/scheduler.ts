@@ -1,138 +1,97 @@
-// Hands a window of changes to the handler: keys side by side, and each key in order.
+// Decides which call of the handler begins next, and when a partition's run is over.
 //
-//   queued ──▶ in a call ──▶ handled
-//     ▲  │        ├──it fails──▶ a wait ──▶ in a call again
-//     └──│─halves─┤ a batch keeps failing
-//        └────────┴──a lone change is given up──▶ skipped, parked, or fatal
-//
-// A change is acknowledged only when it and all before it are handled, skipped or parked. Dead letters that
-// are due get the same slots, and while both wait, the changes get at least every other call and half of the time.
+// The work comes from live changes (live-calls.ts) and from dead letters that are due (redelivery.ts). They share the
+// same slots. While both have work, the live changes get at least every other call and half of the time.
 
-import { isTailraceError, type ChangeReader, type HandlerFailure, type WaitCause } from '@tailrace/core';
-import { AbortScope, BYTE_LIMITS, describeChange, onAbort, refOf, Wakeup } from '@tailrace/core/internal';
-import type { DeliveryTools } from '@tailrace/core/internal';
-import type { Subject } from '../calls/caller.js';
-import { attemptsOfBatch, PATIENCE } from '../calls/retry.js';
-import { lateCallOf } from '../calls/timeout.js';
+import type { ChangeReader, Parking } from '@tailrace/core';
+import { AbortScope, onAbort, Wakeup, type DeliveryTools } from '@tailrace/core/internal';
+import { TimeSlice } from '../caller.js';
 import type { DeliveryPlan } from '../delivery-plan.js';
-import { handlerFailed } from '../handler-failed.js';
-import { Turns } from '../turns.js';
 import { Waits } from '../waits.js';
-import { Calls } from './calls.js';
-import type { Admission, Arrival } from './job.js';
-import { KeyedQueue, type Entry } from './keyed-queue.js';
-import { Siding } from './siding.js';
-import { Window, type Unfinished } from './window.js';
+import { HandlerCalls } from './handler-calls.js';
+import { LiveCalls, type LiveBatch } from './live-calls.js';
+import type { DeadLetterSource, SchedulerContext } from './scheduling.js';
+import { waitToReport } from './status.js';
 
-/** The dead letters that are being delivered. */
-export interface LetterWork {
-  readonly isBusy: boolean;
-  /** The next piece of work, to be done in a slot. */
-  take(): (() => Promise<void>) | undefined;
-  /** A promise if a change of that key is to wait for its last letters, instead of being parked behind them. */
-  lastLettersOf(key: string): Promise<void> | undefined;
-  /** A promise while letters may yet leave. It resolves when some may have. */
-  makesRoom(): Promise<void> | undefined;
-}
-
-export class Scheduler implements Disposable {
-  letters: LetterWork | undefined;
-  readonly window: Window;
-  readonly calls: Calls;
-  readonly waits = new Waits(() => this.#show());
-  /** Woken whenever something has been taken or finished. */
-  readonly moved = new Wakeup();
+export class Scheduler implements SchedulerContext, Disposable {
+  deadLetters: DeadLetterSource | undefined;
+  readonly live: LiveCalls;
+  readonly calls: HandlerCalls;
+  readonly waits = new Waits(() => this.#writeStatus());
+  /** Woken whenever work has been added, taken or finished. */
+  readonly changed = new Wakeup();
   /** The reader, with signals that are also aborted on a failure. */
   readonly reader: ChangeReader;
-  readonly #plan: DeliveryPlan;
   readonly #tools: DeliveryTools;
-  readonly #siding: Siding;
-  readonly #queue = new KeyedQueue<Arrival>();
-  /** The late calls of changes that are finished. They hold nothing up, so they show only when nothing else does. */
-  readonly #lateWaits = new Waits(() => this.#show());
+  /** Aborted when the results of calls no longer count: the partition is lost, or a deadline has passed. */
   readonly #abandoned: AbortScope;
-  readonly #ending: AbortScope;
-  readonly #taking;
-  /** Calls, waits and writes of dead letters. */
-  #busy = 0;
-  #isStalled = false;
+  readonly #draining: AbortScope;
+  /** How many calls, waits and writes of dead letters the run must still wait for. */
+  #pending = 0;
   #wasLiveLast = false;
-  #newestTaken = -1;
-  #endsAt = Infinity;
+  /** During a drain, no call begins after this time. */
+  #lastStartAt = Infinity;
   #failure: { error: unknown } | undefined;
 
-  constructor(plan: DeliveryPlan, reader: ChangeReader, tools: DeliveryTools) {
-    const size = plan.batchHandler || plan.transactional ? plan.batch.size : 1;
-    this.#plan = plan;
+  constructor(plan: DeliveryPlan, reader: ChangeReader, tools: DeliveryTools, parking: Parking | undefined) {
     this.#tools = tools;
-    this.window = new Window(size * plan.concurrency, reader.ack);
-    this.#siding = new Siding(plan, reader, {
-      window: this.window,
-      notify: tools.notify,
-      track: this.#trackParking,
-      stall: this.#stall,
-      makesRoom: () => this.letters?.makesRoom(),
-    });
     this.#abandoned = new AbortScope(reader.signal);
-    this.#ending = new AbortScope(reader.draining, this.#abandoned.signal);
-    this.#taking = { size, bytes: BYTE_LIMITS.batch, through: Infinity, isApart: this.#isApart };
-    this.reader = { ...reader, draining: this.ending, signal: this.#abandoned.signal };
-    this.calls = new Calls(plan, this.reader, tools, this.moved);
-    onAbort(this.ending, () => {
-      // What is older than a change in hand is finished too, or that change would come again. It must not cost the deadline.
-      this.#takeNothingAfter(plan.sequential ? -1 : this.#newestTaken);
-      this.#endsAt = performance.now() + tools.stopTimeoutMs / 2;
-      this.moved.wake();
+    this.#draining = new AbortScope(reader.draining, this.#abandoned.signal);
+    this.reader = { ...reader, draining: this.draining, signal: this.#abandoned.signal };
+    this.calls = new HandlerCalls(plan, this.reader, tools, this.changed);
+    this.live = new LiveCalls(plan, {
+      scheduler: this,
+      tools,
+      parking,
+      ack: reader.ack,
+      deadLetters: () => this.deadLetters,
+      onWaitChange: () => this.#writeStatus(),
     });
-    onAbort(this.#abandoned.signal, () => this.moved.wake());
+    onAbort(this.draining, () => {
+      this.live.drain();
+      // The calls that begin during the drain must have time to end before its deadline.
+      this.#lastStartAt = performance.now() + tools.stopTimeoutMs / 2;
+      this.changed.wake();
+    });
+    onAbort(this.#abandoned.signal, () => this.changed.wake());
   }
 
-  /** Aborted on draining, on failure and by `end`. */
-  get ending(): AbortSignal {
-    return this.#ending.signal;
+  get draining(): AbortSignal {
+    return this.#draining.signal;
   }
 
-  /** Whether more changes could be put to use soon. */
-  get hungry(): boolean {
-    return this.#queue.ready < this.#taking.size + this.#plan.concurrency && !this.window.full;
-  }
-
-  add({ key, storedKey, change, bytes, defect }: Admission, now: number): void {
-    this.#queue.add(key, { storedKey, change, bytes, defect, ticket: this.window.begin(key, change, bytes, now) });
-  }
-
-  /** The run waits for `work`, and fails if that does. */
   track(work: Promise<void>): void {
-    this.#busy++;
+    this.#pending++;
     void work
       .catch((error: unknown) => this.fail(error))
       .then(() => {
-        this.#busy--;
-        this.moved.wake();
+        this.#pending--;
+        this.changed.wake();
       });
   }
 
-  end(): void {
-    this.#ending.abort();
+  drain(): void {
+    this.#draining.abort();
   }
 
   fail(error: unknown): void {
-    // Once the partition is lost, a failure is only an echo of that, and the next run must still wait for the calls.
+    // An error after the partition is lost only follows from that loss. Recording it would end the run before its calls
+    // have ended, and the next run must wait for those.
     if (this.#abandoned.signal.aborted) return;
     this.#failure ??= { error };
     this.#abandoned.abortAfter(this.#tools.stopTimeoutMs);
-    this.end();
+    this.drain();
   }
 
-  /** Settles once it is ending and nothing is in hand. */
+  /** Settles once it is draining and nothing is in flight. */
   async run(): Promise<void> {
     using forever = new AbortScope();
-    const turns = new Turns();
+    const timeSlice = new TimeSlice();
     while (!this.#isOver()) {
-      while (!turns.isLong(Date.now()) && this.#startNext());
-      this.#show();
-      if (turns.isLong(Date.now())) await turns.next();
-      else if (!this.#isOver()) await this.moved.wait(forever.signal);
+      while (!timeSlice.isUsedUp(Date.now()) && this.#startNext());
+      this.#writeStatus();
+      if (timeSlice.isUsedUp(Date.now())) await timeSlice.yield();
+      else if (!this.#isOver()) await this.changed.wait(forever.signal);
     }
     if (this.#failure) throw this.#failure.error;
   }
@@ -141,170 +100,78 @@ export class Scheduler implements Disposable {
     this.#abandoned.abort();
   }
 
-  /** Without a failure it waits even for calls that ignore their signal, because the next run must. */
+  /**
+   * Unless it has failed, the run waits even for calls that ignore their signal, so that the next run cannot overlap
+   * them.
+   */
   #isOver(): boolean {
-    if (!this.ending.aborted) return false;
+    if (!this.draining.aborted) return false;
     if (this.#failure && this.#abandoned.signal.aborted) return true;
-    if (this.#busy > 0 || (this.calls.late.running > 0 && !this.#failure)) return false;
+    if (this.#pending > 0 || (this.calls.late.running > 0 && !this.#failure)) return false;
     return !this.#startNext();
   }
 
+  /** This and the two methods below return whether they have started anything. */
   #startNext(): boolean {
     const { slots } = this.calls;
-    if (!slots.isFree || this.#abandoned.signal.aborted) return false;
-    if (this.ending.aborted) return performance.now() <= this.#endsAt && this.#startLive();
-    if (this.#wasLiveLast && !slots.owesLive) return this.#startLetters() || this.#startLive();
-    return this.#startLive() || this.#startLetters();
+    if (!slots.isAvailable || this.#abandoned.signal.aborted) return false;
+    if (this.draining.aborted) return performance.now() <= this.#lastStartAt && this.#startLive();
+    if (this.#wasLiveLast && !slots.owesLive) return this.#startDeadLetters() || this.#startLive();
+    return this.#startLive() || this.#startDeadLetters();
   }
 
   #startLive(): boolean {
-    const batch = this.#isStalled ? [] : this.#queue.take(this.#taking);
-    if (batch.length === 0) return false;
-    this.#newestTaken = Math.max(this.#newestTaken, batch.at(-1)!.order);
-    void this.#work(batch);
-    this.moved.wake();
+    const batch = this.live.take();
+    if (!batch) return false;
+    void this.#runLive(batch);
+    this.changed.wake();
     return true;
   }
 
-  #startLetters(): boolean {
-    const deliver = this.letters?.take();
+  #startDeadLetters(): boolean {
+    const deliver = this.deadLetters?.take();
     if (!deliver) return false;
     const { slots } = this.calls;
     this.#wasLiveLast = false;
-    slots.take('letters');
-    this.track(deliver().finally(() => slots.give('letters')));
+    slots.acquire('dead-letters');
+    this.track(deliver().finally(() => slots.release('dead-letters')));
     return true;
   }
 
-  readonly #isApart = ({ key, value }: Entry<Arrival>): boolean => this.#siding.wants(key, value);
-
-  async #work(batch: Entry<Arrival>[]): Promise<void> {
+  async #runLive(batch: LiveBatch): Promise<void> {
+    const { live } = this;
     const first = batch[0]!;
-    this.#busy++;
-    this.calls.slots.take('live');
+    this.#pending++;
+    this.calls.slots.acquire('live');
     try {
-      await (this.#isApart(first) ? this.#setAside(first) : this.#deliver(batch));
+      if (live.bypassesHandler(first)) {
+        await live.settleWithoutCall(first);
+      } else {
+        this.#wasLiveLast = true;
+        await live.deliver(batch);
+      }
     } catch (error) {
-      this.#takeNothingAfter(first.order);
+      live.takeNothingAfter(first.order);
       this.fail(error);
     } finally {
-      this.#busy--;
-      this.calls.slots.give('live');
+      this.#pending--;
+      this.calls.slots.release('live');
     }
   }
 
-  async #setAside(entry: Entry<Arrival>): Promise<void> {
-    const letters = this.letters?.lastLettersOf(entry.key);
-    if (letters) {
-      await (this.#plan.sequential ? this.#stall(letters) : this.calls.slots.lend('live', letters));
-      return this.#queue.putBack([entry]);
-    }
-    await this.#siding.take(entry);
-    this.#queue.release(entry);
-  }
-
-  /** Once it is over, the caller has the only slot again. */
-  readonly #stall = async (wait: Promise<void>): Promise<void> => {
-    this.#isStalled = true;
-    await this.calls.slots.lend('live', wait);
-    this.#isStalled = false;
-  };
-
-  async #deliver(batch: Entry<Arrival>[]): Promise<void> {
-    const load = { changes: batch.map(({ value }) => value.change), handled: batch.length };
-    this.#wasLiveLast = true;
-    const outcome = await this.calls.call(load, this.#subjectOf(batch));
-    const first = batch[0]!;
-
-    if (outcome === 'cancelled') return this.#takeNothingAfter(first.order);
-    if (outcome === 'done') {
-      this.#tools.work.handled += load.handled;
-      for (const entry of batch.slice(0, load.handled)) this.#finish(entry);
-      if (load.handled < batch.length) this.#queue.putBack(batch.slice(load.handled));
-    } else if (batch.length > 1) {
-      this.#tools.notify({
-        type: 'batch-split',
-        size: batch.length,
-        error: outcome.error,
-        change: refOf(first.value.change),
-      });
-      await this.#outlast(outcome, first);
-      this.#queue.putBack(batch, Math.ceil(batch.length / 2));
-    } else {
-      const { id, onFailure } = this.#plan;
-      const error = handlerFailed(`the handler for ${describeChange(first.value.change)}`, id, outcome, onFailure);
-      await this.#siding.giveUp(first, { error, setback: outcome });
-      await this.#outlast(outcome, first);
-      this.#queue.release(first);
-    }
-  }
-
-  #subjectOf(batch: readonly Entry<Arrival>[]): Subject {
-    const { value, limit } = batch[0]!;
-    const { ordered, concurrency } = this.#plan;
-    const divisible = batch.length > 1;
-    return {
-      change: value.change,
-      divisible,
-      mostAttempts: divisible ? attemptsOfBatch(limit) : Infinity,
-      show: (cause) => this.#mark(value, cause),
-      rest: (failures, wait) =>
-        ordered || divisible || (concurrency === 1 && failures < PATIENCE) ? wait : this.calls.slots.rest('live', wait),
-    };
-  }
-
-  readonly #trackParking = ({ order, value }: Entry<Arrival>, write: Promise<void>): Promise<void> => {
-    this.#mark(value, 'store');
-    const parked = write.catch((error: unknown) => {
-      this.#takeNothingAfter(order);
-      // A stop has come before the letters that are due could make room.
-      const isLeft = this.ending.aborted && this.letters?.isBusy && isTailraceError(error, 'DEAD_LETTERS_FULL');
-      if (!isLeft) this.fail(error);
-    });
-    this.track(parked);
-    return parked;
-  };
-
-  async #outlast(setback: HandlerFailure, { key, order, value }: Entry<Arrival>): Promise<void> {
-    using wait = this.#lateWaits.begin(value.change);
-    if (lateCallOf(setback.error)) wait.show('timed-out');
-    if (!(await this.calls.outlast('live', key, setback))) this.#takeNothingAfter(order - 1);
-  }
-
-  #finish(entry: Entry<Arrival>): void {
-    this.window.finish(entry.value.ticket);
-    this.#queue.release(entry);
-  }
-
-  #takeNothingAfter(order: number): void {
-    this.#taking.through = Math.min(this.#taking.through, order);
-  }
-
-  #mark({ ticket }: Arrival, cause: WaitCause): void {
-    ticket.value.cause = cause;
-    ticket.value.since = Date.now();
-    this.#show();
-  }
-
-  /** Shows the longest wait. A change that only waits for its turn stands back for what it may be waiting behind. */
-  #show(): void {
-    const { oldest, full } = this.window;
-    const { inFlight } = this.calls;
-    const { work } = this.#tools;
-    const other = this.waits.oldest ?? (oldest ? undefined : this.#lateWaits.oldest);
-    if (other && !(oldest?.cause && oldest.since <= other.since)) {
-      work.wait(other.cause, other.change, inFlight, other.since);
-    } else if (oldest) {
-      work.wait(full ? 'window' : this.#causeOf(oldest), oldest.change, inFlight, oldest.since);
-    } else {
-      work.done(0);
-    }
-  }
-
-  /** Late calls hold up their own keys, and every key once they leave no slot. */
-  #causeOf({ key, cause = 'handler' }: Unfinished): WaitCause {
+  #writeStatus(): void {
+    const { window, lateCallWaits } = this.live;
     const { inFlight, slots, late } = this.calls;
-    const starved = cause === 'handler' && inFlight === 0 && !slots.isFree && late.holdsAny;
-    return starved || late.holds(key) ? 'timed-out' : cause;
+    const wait = waitToReport({
+      oldestChange: window.oldest,
+      isWindowFull: window.full,
+      oldestOtherWait: this.waits.oldest,
+      oldestLateCall: lateCallWaits.oldest,
+      inFlight,
+      isSlotAvailable: slots.isAvailable,
+      blockedKeys: late.blockedKeys,
+    });
+    if (wait) this.#tools.work.wait(wait.cause, wait.change, inFlight, wait.since);
+    else this.#tools.work.done(0);
   }
 }

@@ -1,33 +1,34 @@
 import type { ChangeRef, Position, WaitCause } from '@tailrace/core';
 import { BYTE_LIMITS, Watermark, type Ticket } from '@tailrace/core/internal';
 
-const MOST_CHANGES = 10_000;
+const MAX_CHANGES = 10_000;
 
-/** A change that is not finished, and what the status says of it while it is the oldest. */
+/** A change that is not finished. The status reports the `cause` and `since` of the oldest one. */
 export interface Unfinished {
   readonly key: string;
   readonly change: ChangeRef;
   readonly changesBefore: number;
   readonly bytesBefore: number;
-  /** None while it waits for its turn. */
+  /** `undefined` while the change is only queued. */
   cause: WaitCause | undefined;
   since: number;
 }
 
 /**
- * The stretch of the feed from the oldest unfinished change to the newest. Finished changes within it count too: they
- * come again after a crash, and a waiting change keeps the whole reply that it came in alive.
+ * The part of the feed from the oldest unfinished change to the newest. Finished changes within it count towards its
+ * limits too. They would be delivered again after a crash, and an unfinished change keeps the server's whole reply,
+ * with the other changes in it, in memory.
  */
 export class Window {
   readonly #watermark = new Watermark<Unfinished>();
-  readonly #mostChanges: number;
+  readonly #maxChanges: number;
   readonly #ack: (position: Position) => void;
   #changes = 0;
   #bytes = 0;
 
-  /** `atOnce` is how many changes all calls together can hold. */
-  constructor(atOnce: number, ack: (position: Position) => void) {
-    this.#mostChanges = Math.max(MOST_CHANGES, 2 * atOnce);
+  /** `maxInFlight` is how many changes all calls together can hold. */
+  constructor(maxInFlight: number, ack: (position: Position) => void) {
+    this.#maxChanges = Math.max(MAX_CHANGES, 2 * maxInFlight);
     this.#ack = ack;
   }
 
@@ -39,8 +40,7 @@ export class Window {
     const { oldest } = this;
     if (!oldest) return false;
     return (
-      this.#changes - oldest.changesBefore >= this.#mostChanges ||
-      this.#bytes - oldest.bytesBefore >= BYTE_LIMITS.window
+      this.#changes - oldest.changesBefore >= this.#maxChanges || this.#bytes - oldest.bytesBefore >= BYTE_LIMITS.window
     );
   }
 
@@ -62,7 +62,7 @@ export class Window {
     if (position !== undefined) this.#ack(position);
   }
 
-  /** A position with no work of its own. */
+  /** Acknowledges a position that has no work of its own, as soon as all changes before it are finished. */
   pass(position: Position): void {
     if (this.#watermark.pass(position) !== undefined) this.#ack(position);
   }

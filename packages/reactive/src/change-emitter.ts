@@ -3,16 +3,16 @@ import { Codec, Parking, TailraceError, type Change, type ChangeReader } from '@
 import { AbortScope, onAbort, Wakeup, type Deliver, type Work } from '@tailrace/core/internal';
 import { Observable, type Subscriber } from 'rxjs';
 import { AckWindow, type Acknowledgeable } from './ack-window.js';
-import { hasDeadLetters } from './no-parking.js';
+import { hasDeadLettersError } from './refuse-dead-letters.js';
 
-export interface OutletPlan extends BarrierPlan {
+export interface EmitterPlan extends BarrierPlan {
   readonly window: number;
   readonly validate: Validate | undefined;
   readonly timeoutMs: number | undefined;
 }
 
-/** What emits the changes of one reader. */
-interface Emitting {
+/** What the emitter needs for one reader. */
+interface ReaderState {
   readonly reader: ChangeReader;
   readonly window: AckWindow;
   readonly barriers: Barriers;
@@ -21,18 +21,19 @@ interface Emitting {
 }
 
 /**
- * Emits a subscription's changes to one subscriber at a time, and reads on only while that subscriber has room in its
- * window. With no subscriber it waits, and the next one first gets what the last one left unacknowledged.
+ * The `changes$` of `open`. It emits to one subscriber at a time, and reads on only while the window of unacknowledged
+ * changes has room. With no subscriber it waits. A new subscriber first gets what the last one left unacknowledged.
  */
-export class Outlet {
-  readonly #plan: OutletPlan;
+export class ChangeEmitter {
+  readonly #plan: EmitterPlan;
   readonly #changed = new Wakeup();
   readonly #windows = new Set<AckWindow>();
   #subscriber: Subscriber<Acknowledgeable> | undefined;
   #end: { error: TailraceError | undefined } | undefined;
+  /** Set if `changes$` ended while it had a subscriber, whose acks may still come. */
   #flushing = false;
 
-  constructor(plan: OutletPlan) {
+  constructor(plan: EmitterPlan) {
     this.#plan = plan;
   }
 
@@ -52,7 +53,7 @@ export class Outlet {
   });
 
   /**
-   * A stop completes `changes$` before it waits for acks, because operators such as `bufferCount` let go of their
+   * A stop completes `changes$` before it waits for acks, because operators such as `bufferCount` release their
    * changes only then.
    */
   end(error: TailraceError | undefined): void {
@@ -63,31 +64,32 @@ export class Outlet {
   }
 
   readonly deliver: Deliver = async (reader, tools) => {
-    if (reader.capability(Parking)?.size) throw hasDeadLetters(this.#plan.id);
+    if (reader.capability(Parking)?.size) throw hasDeadLettersError(this.#plan.id);
     const window = new AckWindow(reader, this.#plan.window, tools.work, this.#changed);
     const barriers = new Barriers(this.#plan, reader, tools);
     const { validate } = this.#plan;
     const schema = validate && new SchemaCheck({ ...this.#plan, validate }, reader, tools);
-    const emitting = { reader, window, barriers, schema, work: tools.work };
+    const state = { reader, window, barriers, schema, work: tools.work };
     const { draining, signal } = reader;
     this.#windows.add(window);
     const unregister = onAbort(tools.stopping, () => this.end(undefined));
     try {
       for await (const item of reader.items) {
         if (item.kind === 'changes') {
-          if (!(await this.#emit(item.changes, emitting))) break;
+          if (!(await this.#emit(item.changes, state))) break;
         } else {
-          // With no hook there is nothing to wait for, and a buffer that is not full would hold the stream up.
+          // Only a hook needs the earlier changes to be acknowledged. Without one, do not wait: an operator that
+          // buffers changes may not acknowledge them until it gets more.
           while (barriers.hasHook(item) && !window.empty && !draining.aborted) await this.#changed.wait(draining);
           if (draining.aborted || !(await barriers.pass(item))) break;
         }
         window.pass(item.position);
       }
-      await this.#acknowledged(window, signal);
+      await this.#awaitAcks(window, signal);
     } catch (error) {
-      // The changes before a failure are still to be handled, or each restart would fail ahead of them.
-      using patience = new AbortScope(signal).abortAfter(tools.stopTimeoutMs);
-      await this.#acknowledged(window, patience.signal);
+      // Wait for the changes that came before the error. Otherwise each restart would fail before it had handled them.
+      using deadline = new AbortScope(signal).abortAfter(tools.stopTimeoutMs);
+      await this.#awaitAcks(window, deadline.signal);
       throw error;
     } finally {
       unregister();
@@ -96,28 +98,28 @@ export class Outlet {
     }
   };
 
-  async #acknowledged(window: AckWindow, signal: AbortSignal): Promise<void> {
+  async #awaitAcks(window: AckWindow, signal: AbortSignal): Promise<void> {
     while (!window.empty && (this.#subscriber || this.#flushing) && !signal.aborted) await this.#changed.wait(signal);
   }
 
-  /** `false`: the reader has drained, and not all are emitted. */
-  async #emit(changes: readonly Change[], { reader, window, barriers, schema, work }: Emitting): Promise<boolean> {
+  /** Resolves to `false` if the reader began to drain before all were emitted. */
+  async #emit(changes: readonly Change[], { reader, window, barriers, schema, work }: ReaderState): Promise<boolean> {
     const { draining, permit } = reader;
     const codec = reader.capability(Codec);
     if (changes.length === 0 && window.empty) work.quiet();
     for (const delivered of changes) {
       const change = new HeldChange(delivered, codec);
       const checking = schema && window.waits.begin(change);
-      let verdict = schema?.check(change, checking!.show);
-      if (verdict instanceof Promise) verdict = await verdict.finally(() => checking![Symbol.dispose]());
-      if (draining.aborted || verdict === 'cancelled') return false;
-      if (verdict) {
-        barriers.giveUp(verdict.error, change);
+      let outcome = schema?.check(change, checking!.report);
+      if (outcome instanceof Promise) outcome = await outcome.finally(() => checking![Symbol.dispose]());
+      if (draining.aborted || outcome === 'cancelled') return false;
+      if (outcome) {
+        barriers.giveUp(outcome.error, change);
         window.pass(change.position);
         continue;
       }
       for (let wait; !draining.aborted && ((wait = permit?.()) || !this.#subscriber || window.full);) {
-        if (this.#subscriber) window.show();
+        if (this.#subscriber) window.writeStatus();
         else work.wait('subscriber', window.empty ? change : work.change, work.inFlight);
         await (wait ?? this.#changed.wait(draining));
       }

@@ -3,25 +3,28 @@
 import { Checkpoints, isTailraceError, TailraceError, type Model, type SubscriptionOptions } from '@tailrace/core';
 import { definitionOf, quote } from '@tailrace/core/internal';
 
-export function refuseParking(owner: 'open' | 'observe', { onFailure }: { readonly onFailure?: string }): void {
+export function refuseParking(method: 'open' | 'observe', { onFailure }: { readonly onFailure?: string }): void {
   if (onFailure !== 'dead-letter') return;
-  const message = `${owner} cannot hold a key back behind a dead letter. Use subscribe, or onFailure: 'fail' or 'skip'.`;
+  const message = `${method} cannot hold a key back behind a dead letter. Use subscribe, or onFailure: 'fail' or 'skip'.`;
   throw new TailraceError('INVALID_OPTIONS', message);
 }
 
-/** So that `open` itself rejects. Each reader is asked again, for letters that another process parks later. */
+/**
+ * Lets `open` itself reject. Each reader checks again when it starts, in case another process has parked a change
+ * since.
+ */
 export async function refuseStoredLetters(model: Model, options: SubscriptionOptions): Promise<void> {
   const { id, durable } = definitionOf(options);
   if (!durable || !model.capability(Checkpoints)) return;
   try {
     const { partitions } = await model.admin(id).describe();
-    if (partitions.some(({ deadLetters }) => deadLetters > 0)) throw hasDeadLetters(id);
+    if (partitions.some(({ deadLetters }) => deadLetters > 0)) throw hasDeadLettersError(id);
   } catch (error) {
     if (!isTailraceError(error) || error.code !== 'UNKNOWN_ID') throw error;
   }
 }
 
-export function hasDeadLetters(id: string): TailraceError {
+export function hasDeadLettersError(id: string): TailraceError {
   return new TailraceError(
     'INVALID_STATE',
     `${quote(id)} has dead letters, and open cannot hold their keys back. Use subscribe until they are retried or ` +
