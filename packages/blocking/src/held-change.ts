@@ -1,66 +1,79 @@
 import { isDate, isRegExp, isUint8Array } from 'node:util/types';
 import type { Change, ChangeRef, Codec, Document, Position } from '@tailrace/core';
+import { shallowCopyOfBsonValue } from './driver-internals/bson-value.js';
 
 /**
- * A change that a model has in hand. The user's code may alter, freeze or empty the object that it gets, so what names
- * the change is copied first. Each read of `documentKey` or `time` gives another copy, for a notice or a status.
+ * A change that is in flight. The user's code may alter, freeze or empty the object that it gets, so this first copies
+ * what a retry, a notice or the status will need. Each read of `documentKey` or `time` gives a new copy.
  */
 export class HeldChange implements ChangeRef {
   readonly collection: string;
   readonly position: Position;
-  readonly #documentKey: Document;
+  /** A copy of the document key. In the usual case of no other field it is only the `_id`, which saves an object. */
+  readonly #key: unknown;
+  readonly #isKeyOnlyId: boolean;
   readonly #ms: number;
   readonly #codec: Codec | undefined;
+  /** The change's fields as they were delivered. Two arrays cost much less to make than `{ ...change }` does. */
+  readonly #names: readonly string[];
+  readonly #values: unknown[];
   #change: Change;
-  #fields: Change;
-  #isUsed = false;
+  #mayBeAltered = false;
 
   constructor(change: Change, codec: Codec | undefined) {
     this.collection = change.collection;
     this.position = change.position;
-    this.#documentKey = copyOf(change.documentKey);
+    this.#isKeyOnlyId = hasOnlyId(change.documentKey);
+    this.#key = copyOf(this.#isKeyOnlyId ? change.documentKey._id : change.documentKey);
     this.#ms = change.time.getTime();
     this.#codec = codec;
     this.#change = change;
-    this.#fields = { ...change };
+    this.#names = Object.keys(change);
+    this.#values = Object.values(change);
   }
 
   get documentKey(): Document {
-    return copyOf(this.#documentKey);
+    const key = copyOf(this.#key);
+    return this.#isKeyOnlyId ? { _id: key } : (key as Document);
   }
 
   get time(): Date {
     return new Date(this.#ms);
   }
 
-  /** The object by which the codec knows it. Its fields are whatever the user's code has left. */
+  /** The object to give the codec, which knows a change by its identity. Its fields may have been altered. */
   get delivered(): Change {
     return this.#change;
   }
 
-  /** The change for a call of the user's code, with the fields that an earlier call replaced put back. */
+  /** The change to give the user's code. Any field that an earlier call has replaced or deleted is restored. */
   forCall(): Change {
-    if (this.#isUsed) this.#restore();
-    this.#isUsed = true;
+    if (this.#mayBeAltered) this.#restore();
+    this.#mayBeAltered = true;
     return this.#change;
   }
 
-  /** A schema has replaced the document with its output, which every later call gets. */
+  /** Call this when a schema has replaced the document with its output, so that every later call gets that output. */
   keepOutput(): void {
-    this.#fields = { ...this.#fields, document: this.#change.document } as Change;
-    this.#isUsed = false;
+    const index = this.#names.indexOf('document');
+    if (index >= 0) this.#values[index] = this.#change.document;
+    this.#mayBeAltered = false;
   }
 
-  /** What a call did inside a document stays. Decoding it again would also undo what a wrapper of the feed has done. */
+  /**
+   * Alterations inside a document are not undone. Decoding it again would also undo what a wrapper of the feed has
+   * done.
+   */
   #restore(): void {
     const { documentKey, time } = this;
-    const fields = { ...this.#fields, id: documentKey._id, documentKey, time };
+    const delivered = Object.fromEntries(this.#names.map((name, index) => [name, this.#values[index]]));
+    const fields = { ...delivered, id: documentKey._id, documentKey, time };
     const descriptors = Object.entries(Object.getOwnPropertyDescriptors(fields));
     if (descriptors.every(([name, field]) => Reflect.defineProperty(this.#change, name, field))) return;
-    this.#change = Object.assign(this.#unfrozen(), fields);
+    this.#change = Object.assign(this.#unfrozen(), fields) as Change;
   }
 
-  /** Another object that the codec knows as this change. */
+  /** A new object that the codec knows as this change, to replace one that the user's code has frozen. */
   #unfrozen(): object {
     const codec = this.#codec;
     try {
@@ -72,6 +85,15 @@ export class HeldChange implements ChangeRef {
   }
 }
 
+function hasOnlyId(documentKey: Document): boolean {
+  let hasId = false;
+  for (const name in documentKey) {
+    if (name !== '_id') return false;
+    hasId = true;
+  }
+  return hasId;
+}
+
 /** A deep copy of a decoded BSON value, whose classes may come from any copy of the driver. */
 function copyOf<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
@@ -79,7 +101,7 @@ function copyOf<T>(value: T): T {
   if (prototype === Object.prototype) return withCopiedFields({ ...value });
   const { _bsontype: type } = value as Document;
   if (type === 'ObjectId') return new prototype.constructor(value);
-  if (type !== undefined) return withCopiedFields(Object.assign(Object.create(prototype), value));
+  if (type !== undefined) return withCopiedFields(shallowCopyOfBsonValue(value));
   if (Array.isArray(value)) return value.map(copyOf) as T;
   if (isDate(value)) return new Date(value.getTime()) as T;
   if (isUint8Array(value)) return Uint8Array.prototype.slice.call(value) as T;
