@@ -5,7 +5,7 @@ import { ConnectionString } from 'mongodb-connection-string-url';
 export interface Address {
   readonly url: string;
   readonly database: string;
-  /** For messages. */
+  /** The hosts without the credentials, for messages. */
   readonly hosts: string;
   /** Whether the URL sets this option itself. */
   sets(option: string): boolean;
@@ -13,10 +13,10 @@ export interface Address {
 }
 
 const EXAMPLE = 'mongodb://localhost:27017/shop';
-/** As an env file or a shell leaves them, and the curly ones of a pasted document. */
+/** Quotes around the URL: straight ones that an env file or a shell has left, or curly ones from a pasted document. */
 const QUOTED = /^(["'`“‘])(.*)(["'`”’])$/s;
 
-/** Reads a connection string as people save it. `origin` says where it came from, since it is never shown. */
+/** Parses a connection string, ignoring quotes and spaces around it. Errors name `origin` and never the secret text. */
 export function addressOf(text: string | undefined, origin: string, database: string | undefined): Address {
   const url = text?.trim().replace(QUOTED, '$2').trim();
   if (!url) {
@@ -52,7 +52,7 @@ function parse(url: string, origin: string): ConnectionString {
     if (parsed.pathname.includes('@')) throw new Error('there is an "@" after the host');
     return parsed;
   } catch (error) {
-    // The parser's message can repeat the text, and where that is malformed no pattern finds the password.
+    // The parser's message can quote the URL, and the password in a malformed URL cannot be found and redacted.
     const problem = url.includes('@') && url.startsWith('mongodb') ? 'it cannot be parsed' : messageOf(error);
     const advice = `Write it like ${EXAMPLE}, and percent-encode any of : / ? # [ ] @ % in a user name or password.`;
     throw new TailraceError('INVALID_OPTIONS', `${origin} is not a connection string: ${problem}. ${advice}`);

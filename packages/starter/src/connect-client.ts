@@ -1,32 +1,39 @@
 import { abortable, AbortScope, backoffDelay, markTokenFailures, sleep, Wakeup } from '@tailrace/core/internal';
-import type { MongoClient, TopologyDescription, TopologyDescriptionChangedEvent } from 'mongodb';
-import { awaitsInitiation, connectError, lastingTlsError, mayPass, type ConnectFailure } from './connect-failure.js';
+import type { MongoClient, TopologyDescriptionChangedEvent } from 'mongodb';
+import {
+  awaitsInitiation,
+  connectError,
+  permanentTlsError,
+  isTransient,
+  type ConnectFailure,
+} from './connect-failure.js';
+import { currentTopologyOf } from './driver-internals/topology.js';
 import type { ClientLike } from './options.js';
 
-/** The driver's 30 s is too long to learn of a wrong port. Whatever times out later is repeated anyway. */
+/** The driver's default of 30 s is too long to learn of a wrong port. Once connected, whatever times out is retried. */
 export const CONNECT_MS = 5000;
-/** For a server that sheds load. `subscribe` waits as long. */
+/** How long to keep trying a server that is overloaded. `subscribe` waits as long. */
 const RETRY_FOR_MS = 20_000;
 const BACKOFF = { min: 100, max: 2000 };
 
 type Client = ClientLike & Partial<Pick<MongoClient, 'on' | 'off' | 'options'>>;
 
 interface ConnectOptions {
-  /** How messages speak of the server. */
+  /** The name of the server in error messages. */
   readonly server: string;
-  /** Set if the client's own timeouts are not to be waited for. */
+  /** Ends an attempt sooner than the client's own timeouts would. */
   readonly timeoutMs?: number;
 }
 
-/** Connects, through trouble that passes. It rejects with an error that names the cause. */
+/** Connects, and retries after transient failures. It rejects with an error that names the cause. */
 export async function connectClient(client: Client, { server, timeoutMs }: ConnectOptions): Promise<void> {
   markTokenFailures(client);
   using retrying = new AbortScope().abortAfter(RETRY_FOR_MS);
   for (let attempt = 1; ; attempt++) {
     const failure = await attemptToConnect(client, timeoutMs);
     if (!failure) return;
-    if (mayPass(failure)) await sleep(backoffDelay(attempt, BACKOFF, Math.random()), retrying.signal);
-    if (!mayPass(failure) || retrying.signal.aborted) throw connectError(server, failure);
+    if (isTransient(failure)) await sleep(backoffDelay(attempt, BACKOFF, Math.random()), retrying.signal);
+    if (!isTransient(failure) || retrying.signal.aborted) throw connectError(server, failure);
   }
 }
 
@@ -35,14 +42,13 @@ async function attemptToConnect(client: Client, timeoutMs: number | undefined): 
   const noAnswer = (ms: number) => scope.abortAfter(ms, () => new Error(`no answer in ${ms / 1000} s`));
   if (timeoutMs !== undefined) noAnswer(timeoutMs);
 
-  // A client that is connected or connecting has sent its events already.
-  let topology = (client as { topology?: { description?: TopologyDescription } }).topology?.description;
+  let topology = currentTopologyOf(client);
   const changed = new Wakeup();
   function onChange({ newDescription }: TopologyDescriptionChangedEvent): void {
-    // A client that gives up reports a last description, which is empty.
+    // A client that gives up emits an empty description last. Keep the one before, which has the servers' errors.
     if (newDescription.type === 'Unknown' && newDescription.servers.size === 0) return;
     topology = newDescription;
-    const error = lastingTlsError(topology);
+    const error = permanentTlsError(topology);
     if (error) scope.abort(error);
     changed.wake();
   }

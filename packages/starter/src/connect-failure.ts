@@ -17,7 +17,7 @@ interface TlsFault {
   readonly advice: string;
 }
 
-/** Mistakes that no wait would mend. The first match counts. */
+/** Mistakes in the TLS set-up, which no retry would mend. The first match counts. */
 const TLS_FAULTS: readonly TlsFault[] = [
   {
     codes: /^ERR_OSSL_\w*(BAD_DECRYPT|BAD_PASSWORD)/,
@@ -57,8 +57,8 @@ const nodeErrorOf = ({ error }: ServerDescription) => error?.cause;
 const tlsFaultOf = (server: ServerDescription) =>
   TLS_FAULTS.find(({ codes }) => codes.test(String(fieldOf(nodeErrorOf(server), 'code'))));
 
-/** The first server's error, if a mistake in TLS bars every server. */
-export function lastingTlsError(topology: TopologyDescription | undefined): unknown {
+/** The first server's error, if a mistake in the TLS set-up keeps the client from every server. */
+export function permanentTlsError(topology: TopologyDescription | undefined): unknown {
   const servers = serversOf(topology);
   return servers.every(tlsFaultOf) ? servers[0]?.error : undefined;
 }
@@ -70,49 +70,51 @@ export function awaitsInitiation(topology: TopologyDescription | undefined): boo
 }
 
 /** Whether the server is there but cannot serve now, or the client's token service is down. */
-export function mayPass({ error, topology }: ConnectFailure): boolean {
+export function isTransient({ error, topology }: ConnectFailure): boolean {
   return [error, ...serversOf(topology).map((server) => server.error)].some(isBusy);
 }
 
-/** No answer at all is more often a wrong address, so that is reported at once. */
+/**
+ * A server that does not answer at all is not counted as busy. That is more often a wrong address, to report at once.
+ */
 function isBusy(error: unknown): boolean {
   const isNoAnswer = /^Mongo(Network|ServerSelection|OperationTimeout)/.test(String(fieldOf(error, 'name')));
   return classifyMongoError(error) === 'transient' && !isNoAnswer;
 }
 
-/** Names the cause and the next step. `server` begins the message. */
+/** The error for the user, which names the cause and the next step. Its message begins with `server`. */
 export function connectError(server: string, failure: ConnectFailure): TailraceError {
   const { error: cause, topology, options } = failure;
   const servers = serversOf(topology);
-  const told = servers.find(tlsFaultOf) ?? servers.find(({ error }) => error);
-  const said = (error: unknown) => messageOf(error).replace(/(\\u000a|\.)$/, '');
+  const failedServer = servers.find(tlsFaultOf) ?? servers.find(({ error }) => error);
+  const textOf = (error: unknown) => messageOf(error).replace(/(\\u000a|\.)$/, '');
   const fail = (code: ErrorCode, text: string) => new TailraceError(code, `${server} ${text}`, { cause });
 
   if (classifyMongoError(cause) === 'unauthorized') {
     return fail(
       'UNAUTHORIZED',
-      `refused the credentials: ${said(cause)}. Check the user, the password and authSource.`,
+      `refused the credentials: ${textOf(cause)}. Check the user, the password and authSource.`,
     );
   }
   const files = unreadableFiles(failure);
   if (files)
-    return fail('INVALID_OPTIONS', `cannot be used, since ${files} cannot be read: ${said(cause)}. Check the path.`);
-  const fault = told && tlsFaultOf(told);
-  if (fault) return fail(fault.code, `cannot be reached over TLS: ${said(told.error)}. ${fault.advice}`);
+    return fail('INVALID_OPTIONS', `cannot be used, since ${files} cannot be read: ${textOf(cause)}. Check the path.`);
+  const fault = failedServer && tlsFaultOf(failedServer);
+  if (fault) return fail(fault.code, `cannot be reached over TLS: ${textOf(failedServer.error)}. ${fault.advice}`);
   if (awaitsInitiation(topology)) {
     const problem = 'runs with --replSet, but its replica set has not been initiated, or no longer lists it';
     return fail('UNSUPPORTED_SOURCE', `${problem}. Connect to it with mongosh, and run rs.initiate() once.`);
   }
   if (
     topology?.compatible === false ||
-    [cause, told?.error].some((each) => classifyMongoError(each) === 'unsupported')
+    [cause, failedServer?.error].some((each) => classifyMongoError(each) === 'unsupported')
   ) {
-    const reason = said(topology?.compatibilityError ?? told?.error ?? cause);
+    const reason = textOf(topology?.compatibilityError ?? failedServer?.error ?? cause);
     return fail('UNSUPPORTED_SOURCE', `is older than MongoDB 7.0, or does not fit the client's options: ${reason}.`);
   }
-  if (mayPass(failure)) {
+  if (isTransient(failure)) {
     const advice = 'Try again once the server, or the service that gives the client its token, has recovered.';
-    return fail('UNREACHABLE', `cannot be used now: ${said(told?.error ?? cause)}. ${advice}`);
+    return fail('UNREACHABLE', `cannot be used now: ${textOf(failedServer?.error ?? cause)}. ${advice}`);
   }
   if (topology && servers.length === 0 && options.replicaSet !== undefined) {
     const advice = "Set replicaSet to the set's own name, which db.hello().setName gives, or leave it out.";
@@ -123,7 +125,10 @@ export function connectError(server: string, failure: ConnectFailure): TailraceE
     const advice = 'Tailrace reads changes from the primary, so leave readPreference out, or use secondaryPreferred.';
     return fail('UNREACHABLE', `has no member that fits the read preference ${quote(mode)} now. ${advice}`);
   }
-  return fail('UNREACHABLE', `cannot be reached: ${said(told?.error ?? cause)}. ${networkAdvice(told, options)}`);
+  return fail(
+    'UNREACHABLE',
+    `cannot be reached: ${textOf(failedServer?.error ?? cause)}. ${networkAdvice(failedServer, options)}`,
+  );
 }
 
 /** The driver passes on the file system's own error, which has no path if the file is a folder. */
@@ -134,7 +139,9 @@ function unreadableFiles({ error, options }: ConnectFailure): string | undefined
   return names.map((name) => `${name} ${quote(options[name])}`).join(' or ') || undefined;
 }
 
-/** MongoDB closes a connection without a word if the two disagree about TLS, and so does a proxy before a dead server. */
+/**
+ * MongoDB closes a connection silently if it and the client disagree about TLS. So does a proxy whose server is down.
+ */
 function networkAdvice(server: ServerDescription | undefined, { tls }: Partial<MongoOptions>): string {
   const nodeError = server && nodeErrorOf(server);
   const code = String(fieldOf(nodeError, 'code'));

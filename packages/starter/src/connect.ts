@@ -1,17 +1,18 @@
 import { TailraceError } from '@tailrace/core';
-import { abortable, AbortScope, messageOf } from '@tailrace/core/internal';
+import { messageOf, waitAtMost } from '@tailrace/core/internal';
 import { watchdogTimeoutOf } from '@tailrace/mongodb';
 import { MongoClient, type Db, type MongoClientOptions } from 'mongodb';
 import { addressOf, checkDatabase, type Address } from './address.js';
 import { CONNECT_MS, connectClient } from './connect-client.js';
+import { forceClose } from './driver-internals/topology.js';
 import type { ClientLike, TailraceOptions } from './options.js';
 
-/** Closing a client talks to the server, which may be gone. */
+/** How long a client may take to close. It sends commands to the server, which may be gone. */
 const CLOSE_MS = 1000;
 
 export interface Connection {
   readonly streams: Db;
-  /** For the default store, so that no number of streams can hold up a save. */
+  /** For the default store. It has its own client, so that no number of streams can hold up a checkpoint. */
   readonly records: Db;
   readonly close: () => Promise<void>;
 }
@@ -28,9 +29,8 @@ export async function connect({ client, url, database, store, watchdog }: Tailra
   const forStreams = { maxPoolSize: 0, minPoolSize: 0, ...(isShort && { socketTimeoutMS: 0 }) };
   const clients = [clientFor(address, forStreams), ...(store ? [] : [clientFor(address, forRecords)])];
   const close = async () => {
-    using patience = new AbortScope().abortAfter(CLOSE_MS);
-    await abortable(Promise.allSettled(clients.map((own) => own.close())), patience.signal).catch(() => {});
-    clients.forEach(abandon);
+    await waitAtMost(CLOSE_MS, Promise.allSettled(clients.map((own) => own.close())));
+    clients.forEach(forceClose);
   };
   const server = `MongoDB at ${address.hosts}`;
   const results = await Promise.allSettled(clients.map((own) => connectClient(own, { server })));
@@ -43,8 +43,8 @@ export async function connect({ client, url, database, store, watchdog }: Tailra
 }
 
 /**
- * A handler's statement takes no deadline from its session, so only these end a transaction on a silent socket, or in the
- * queue for a connection to a frozen server. The URL's own come first.
+ * The timeouts of the store's client, except those that the URL sets. A handler's statement takes no deadline from its
+ * session, so only these can end a transaction that waits on a silent socket, or for a connection to a frozen server.
  */
 function deadlinesFor(address: Address, timeoutMs: number): MongoClientOptions {
   const deadlines = {
@@ -53,16 +53,6 @@ function deadlinesFor(address: Address, timeoutMs: number): MongoClientOptions {
     connectTimeoutMS: Math.max(timeoutMs, CONNECT_MS),
   };
   return Object.fromEntries(Object.entries(deadlines).filter(([name]) => !address.sets(name)));
-}
-
-/**
- * A client that is closing first ends its cursors and sessions, and keeps its sockets and timers for as long as that has no
- * answer. The driver has no public way to cut that short. A client that has closed has no topology.
- */
-function abandon(client: MongoClient): void {
-  const { topology } = client as { topology?: { closeCheckedOutConnections?(): void; close?(): void } };
-  topology?.closeCheckedOutConnections?.();
-  topology?.close?.();
 }
 
 async function borrow(client: ClientLike, database: string): Promise<Connection> {

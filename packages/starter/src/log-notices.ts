@@ -10,7 +10,7 @@ import {
   quote,
 } from '@tailrace/core/internal';
 
-const MOST_CAUSES = 4;
+const MAX_CAUSES = 4;
 
 type Level = 'debug' | 'info' | 'warn' | 'error';
 
@@ -29,9 +29,9 @@ export function logNotice(logger: Logger, notice: Notice): void {
   logger[level](fields, `${quote(notice.id)} ${message}`);
 }
 
-/** What a handler or a driver throws can hold a connection string, in its text or in any other field. */
+/** Keeps only known fields, redacted. What a handler or a driver throws can hold a connection string in any field. */
 function loggable(error: unknown, depth = 0): object {
-  const cause = depth < MOST_CAUSES ? fieldOf(error, 'cause') : undefined;
+  const cause = depth < MAX_CAUSES ? fieldOf(error, 'cause') : undefined;
   return { ...errorFields(error), ...(cause !== undefined && { cause: loggable(cause, depth + 1) }) };
 }
 

@@ -6,7 +6,7 @@ import { watchdogTimeoutOf, type WatchdogOptions } from '@tailrace/mongodb';
 import { z } from 'zod';
 import type { Logger } from './log-notices.js';
 
-/** The driver's `MongoClient`, by its shape, so that one from another copy of the driver fits. */
+/** The shape of the driver's `MongoClient`, so that a client from another copy of the driver fits too. */
 export interface ClientLike {
   db(name?: string): unknown;
   connect(): Promise<unknown>;
@@ -15,7 +15,7 @@ export interface ClientLike {
 export interface TailraceOptions<Store extends CheckpointStore = CheckpointStore> extends SupervisorOptions {
   /** A connection string that names a database. `MONGODB_URI` by default. */
   readonly url?: string | undefined;
-  /** In place of `url`. It is never closed. */
+  /** Your own client, in place of `url`. Tailrace never closes it. */
   readonly client?: ClientLike;
   /** Needed with `client`. With `url`, it replaces the URL's database. */
   readonly database?: string;
@@ -72,7 +72,7 @@ export function checkOptions(options: TailraceOptions): void {
   }
   if (issue) {
     const name = issue.path.join('.') || "createTailrace's argument";
-    // An object or a text in the wrong place could hold a password.
+    // Only a number or a boolean is shown, because a misplaced object or string could hold a password.
     if (typeof issue.input === 'number' || typeof issue.input === 'boolean')
       throw invalidOption(name, issue.message, issue.input);
     throw new TailraceError('INVALID_OPTIONS', `${name} must be ${issue.message}.`);
