@@ -1,18 +1,18 @@
 import type { HandlerContext, SubscribeOptions } from '@tailrace/starter';
-import type { Found } from './discover.js';
+import type { DecoratedMethod } from './discover.js';
 
 type Call = (input: unknown, context: HandlerContext) => unknown;
 
-/** RxJS's, by its shape, so that any copy fits. */
+/** The shape of an RxJS Observable, so that one from any copy of RxJS fits. */
 interface Observable {
   readonly pipe: unknown;
   subscribe(observer: { error(error: unknown): void; complete(): void }): { unsubscribe(): void };
 }
 
 /** The options for `subscribe`, with the method as the handler. */
-export function bind({ instance, method, role, options }: Found): SubscribeOptions<unknown> {
+export function bind({ instance, method, role, options }: DecoratedMethod): SubscribeOptions<unknown> {
   const bound: Record<string, unknown> = { ...options };
-  // Looked up at each call, since tracing libraries and spies replace methods late.
+  // The method is looked up at each call, since tracing libraries and spies replace methods late.
   bound[role] = awaited((input, context) => (Reflect.get(instance, method) as Call).call(instance, input, context));
   for (const name of ['onGap', 'onSnapshot']) {
     const hook = bound[name];

@@ -1,11 +1,12 @@
-/** What a decorator has said of a method. */
+/** What a decorator has recorded about a method. */
 export interface Declaration {
   readonly method: string | symbol;
   readonly role: 'handler' | 'batchHandler';
   readonly options: { readonly id: string };
 }
 
-// On the prototype and not on the function, which another decorator may replace. By name, for two copies of this package.
+// Declarations are kept on the prototype and not on the method, because another decorator may replace the method. The
+// symbol is a global one, so that two copies of this package find each other's declarations.
 const DECLARED = Symbol.for('tailrace.nestjs.declarations');
 
 const ownOf = (prototype: object): readonly Declaration[] =>
@@ -15,7 +16,7 @@ export function declareOn(prototype: object, declaration: Declaration): void {
   Object.defineProperty(prototype, DECLARED, { value: [declaration, ...ownOf(prototype)], configurable: true });
 }
 
-/** With those of base classes, unless a subclass decorates the same method anew. */
+/** Includes the declarations of base classes, unless a subclass decorates the same method again. */
 export function declarationsOf(prototype: object | null): Declaration[] {
   if (prototype === null) return [];
   const own = ownOf(prototype);

@@ -3,14 +3,14 @@ import { declareOn, nameOf, type Declaration } from './declarations.js';
 
 type WithoutHandlers<Options> = Options extends unknown ? Omit<Options, 'handler' | 'batchHandler'> : never;
 
-/** Those of `subscribe`, without the handler. In `onGap` and `onSnapshot`, `this` is the provider. */
+/** The options of `subscribe`, without the handler. In `onGap` and `onSnapshot`, `this` is the provider. */
 export type SubscriptionOptions = WithoutHandlers<SubscribeOptions>;
 
 interface AnyChange {
   readonly type: ChangeType;
 }
 
-/** The method names the type of its documents, so only its shape is checked. */
+/** The method declares the type of its documents itself, so this only checks that it takes a change or a batch. */
 type Decorator<Shape> = <Input extends Shape, Context extends HandlerContext>(
   prototype: object,
   method: string | symbol,

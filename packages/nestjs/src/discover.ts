@@ -1,34 +1,33 @@
 import type { ModulesContainer } from '@nestjs/core';
 import { TailraceError } from '@tailrace/starter';
 import { declarationsOf, nameOf, type Declaration } from './declarations.js';
-import { escapeControls } from './escape-controls.js';
+import { instancesIn } from './nest-internals/modules.js';
+import { escapeControls } from './nest-logger.js';
 
-export interface Found extends Declaration {
+export interface DecoratedMethod extends Declaration {
   readonly instance: object;
-  /** Such as `Indexer.onOrder in SearchModule`. */
+  /** Names the method in messages, such as `Indexer.onOrder in SearchModule`. */
   readonly place: string;
 }
 
 /** The decorated methods of every provider and controller. */
-export function discover(modules: ModulesContainer): Found[] {
-  const byId = new Map<string, Found>();
+export function discover(modules: ModulesContainer): DecoratedMethod[] {
+  const byId = new Map<string, DecoratedMethod>();
   const seen = new Set<object>();
-  for (const module of modules.values()) {
-    for (const wrapper of [...module.providers.values(), ...module.controllers.values()]) {
-      const instance: unknown = wrapper.instance;
-      // An alias gives the same instance again.
-      if (typeof instance !== 'object' || instance === null || seen.has(instance)) continue;
-      seen.add(instance);
-      const prototype = Object.getPrototypeOf(instance);
-      for (const declaration of declarationsOf(prototype)) {
-        const place = `${nameOf(prototype, declaration.method)} in ${module.name}`;
-        // For these Nest holds only a shell, whose constructor has not run.
-        if (wrapper.isTransient || !wrapper.isDependencyTreeStatic()) throw notSingleton(place, wrapper.isTransient);
-        const { id } = declaration.options;
-        const earlier = byId.get(id);
-        if (earlier) throw duplicate(id, earlier.place, place);
-        byId.set(id, { ...declaration, instance, place });
-      }
+  for (const provider of instancesIn(modules)) {
+    const { instance, moduleName } = provider;
+    // An alias gives the same instance again.
+    if (typeof instance !== 'object' || instance === null || seen.has(instance)) continue;
+    seen.add(instance);
+    const prototype = Object.getPrototypeOf(instance);
+    for (const declaration of declarationsOf(prototype)) {
+      const place = `${nameOf(prototype, declaration.method)} in ${moduleName}`;
+      const scope = provider.scope();
+      if (scope !== 'singleton') throw notSingleton(place, scope === 'transient');
+      const { id } = declaration.options;
+      const earlier = byId.get(id);
+      if (earlier) throw duplicate(id, earlier.place, place);
+      byId.set(id, { ...declaration, instance, place });
     }
   }
   return [...byId.values()];

@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Tailrace } from './tailrace.js';
 
-/** Terminus's `HealthIndicatorResult`, by its shape, so that this package loads without Terminus. */
+/** The shape of Terminus's `HealthIndicatorResult`, so that this package loads without Terminus. */
 export type IndicatorResult = Record<string, { status: 'up' | 'down'; reasons: readonly string[] }>;
 
-/** For `HealthCheckService.check`. Neither form asks a server. */
+/** Indicators for `HealthCheckService.check`. Neither of them contacts a server. */
 @Injectable()
 export class TailraceHealthIndicator {
   constructor(@Inject(Tailrace) private readonly tailrace: Tailrace) {}

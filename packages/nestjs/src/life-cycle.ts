@@ -3,11 +3,14 @@ import type { OnApplicationBootstrap, OnModuleDestroy, OnModuleInit } from '@nes
 import { ModulesContainer } from '@nestjs/core';
 import { isTailraceError, TailraceError } from '@tailrace/starter';
 import { bind } from './bind.js';
-import { discover, type Found } from './discover.js';
+import { discover, type DecoratedMethod } from './discover.js';
 import { OPTIONS, type TailraceModuleOptions } from './module-options.js';
+import { startLastAndStopFirst } from './nest-internals/modules.js';
 import { Tailrace } from './tailrace.js';
 
-/** Subscribes after every `onModuleInit`, delivers after every `onApplicationBootstrap`, and drains before any teardown. */
+/**
+ * Subscribes after every `onModuleInit`, delivers after every `onApplicationBootstrap`, and drains before any teardown.
+ */
 @Injectable()
 export class LifeCycle implements OnModuleInit, OnApplicationBootstrap, OnModuleDestroy {
   constructor(
@@ -15,14 +18,12 @@ export class LifeCycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     @Inject(OPTIONS) private readonly options: TailraceModuleOptions,
     @Inject(ModulesContainer) private readonly modules: ModulesContainer,
   ) {
-    // Nest calls hooks from the module farthest from the root inwards, and outwards at shutdown. It counts a global
-    // module as the farthest, which would deliver first and drain last. So this one goes ahead of the root.
-    for (const module of modules.values()) if (module.providers.has(OPTIONS)) module.distance = -1;
+    startLastAndStopFirst(modules, OPTIONS);
   }
 
   async onModuleInit(): Promise<void> {
     try {
-      await Promise.all(discover(this.modules).map((found) => this.subscribe(found)));
+      await Promise.all(discover(this.modules).map((decorated) => this.subscribe(decorated)));
     } catch (error) {
       // Nest calls no shutdown hook when a bootstrap fails.
       await this.tailrace.close();
@@ -38,13 +39,13 @@ export class LifeCycle implements OnModuleInit, OnApplicationBootstrap, OnModule
     return this.tailrace.close();
   }
 
-  private async subscribe(found: Found): Promise<void> {
+  private async subscribe(decorated: DecoratedMethod): Promise<void> {
     try {
-      await this.tailrace.subscribe(bind(found));
+      await this.tailrace.subscribe(bind(decorated));
     } catch (cause) {
       if (!isTailraceError(cause)) throw cause;
       const reason = cause.message.replace(`${cause.code}: `, '');
-      throw new TailraceError(cause.code, `${found.place} cannot subscribe. ${reason}`, { cause });
+      throw new TailraceError(cause.code, `${decorated.place} cannot subscribe. ${reason}`, { cause });
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { FactoryProvider, ModuleMetadata, Provider, Type } from '@nestjs/common';
 import { TailraceError, type TailraceOptions } from '@tailrace/starter';
 
-/** Those of `createTailrace`. With `autoStart: false`, delivery waits for your own `start()`. */
+/** The options of `createTailrace`. With `autoStart: false`, delivery waits for your own `start()`. */
 export type TailraceModuleOptions = TailraceOptions;
 
 export interface TailraceOptionsFactory {
@@ -38,11 +38,11 @@ export function optionsProviders(options: TailraceAsyncOptions): Provider[] {
   }
   const { useFactory, inject = [], useClass, useExisting } = options;
   if (useFactory) return [{ provide: OPTIONS, useFactory, inject }];
-  const fromFactory = { provide: OPTIONS, useFactory: ask, inject: [useClass ?? useExisting!] };
+  const fromFactory = { provide: OPTIONS, useFactory: optionsFromFactory, inject: [useClass ?? useExisting!] };
   return useClass ? [useClass, fromFactory] : [fromFactory];
 }
 
-function ask(factory: TailraceOptionsFactory) {
+function optionsFromFactory(factory: TailraceOptionsFactory) {
   if (typeof factory?.createTailraceOptions === 'function') return factory.createTailraceOptions();
   throw invalid('What useClass or useExisting names must have a method createTailraceOptions().');
 }

@@ -1,12 +1,20 @@
 import { Logger as NestLogger } from '@nestjs/common';
 import type { Logger } from '@tailrace/starter';
-import { escapeControls } from './escape-controls.js';
 
 interface LoggedError {
   readonly name?: string;
   readonly message?: string;
   readonly stack?: string;
   readonly cause?: LoggedError;
+}
+
+const CONTROL = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/**
+ * Escapes what could start a line, move the cursor or reorder text. Nest prints text as it is, where pino writes JSON.
+ */
+export function escapeControls(text: string): string {
+  return text.replace(CONTROL, (found) => '\\u' + found.charCodeAt(0).toString(16).padStart(4, '0'));
 }
 
 /** Writes to whatever logger the application uses, under the context `Tailrace`. */
@@ -21,14 +29,15 @@ export function nestLogger(): Logger {
   };
 }
 
-/** Nest's logger takes no fields, and without them a retry would not say why. */
+/** Nest's logger takes no fields, so the error goes into the message. Otherwise a retry's log would not say why. */
 function withCause(message: string, error: LoggedError | undefined): string {
   return error?.message && !message.includes(error.message) ? `${message}: ${error.message}` : message;
 }
 
 /**
- * The handler's own stack is in a cause. Nest prints it as it is, and its head is the raw message, which may quote a
- * document. So the escaped message stands in for that, and only frames without control characters are kept.
+ * Includes the causes, because the handler's own stack is in one of them. Nest prints a stack as it is, and a stack
+ * begins with the raw message, which may quote a document. So this puts the escaped message there instead, and keeps
+ * only the frames without control characters.
  */
 function stackOf({ name = 'Error', stack = '', message, cause }: LoggedError): string {
   const frames = stack.split('\n').filter((line) => /^ +at \S/.test(line) && escapeControls(line) === line);

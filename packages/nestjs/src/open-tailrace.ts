@@ -1,18 +1,19 @@
 import type { ModulesContainer } from '@nestjs/core';
 import { createTailrace, TailraceError, type Tailrace } from '@tailrace/starter';
 import { checkObject, OPTIONS, type TailraceModuleOptions } from './module-options.js';
+import { countModulesProviding } from './nest-internals/modules.js';
 import { nestLogger } from './nest-logger.js';
 
-/** Connects, with delivery held back. */
+/** Connects, but does not start delivery. `LifeCycle` does that once the application has bootstrapped. */
 export async function openTailrace(options: TailraceModuleOptions, modules: ModulesContainer): Promise<Tailrace> {
   checkObject("What forRootAsync's factory returns", options);
-  if ([...modules.values()].filter(({ providers }) => providers.has(OPTIONS)).length > 1) {
+  if (countModulesProviding(modules, OPTIONS) > 1) {
     const message =
       'TailraceModule is set up twice, so each method would subscribe twice. Keep one forRoot or forRootAsync.';
     throw new TailraceError('INVALID_OPTIONS', message);
   }
   const { logger = nestLogger(), autoStart = true, onFatal = logUnlessFailed } = options;
-  // Anything but a boolean goes through, to be refused.
+  // An `autoStart` that is not a boolean is passed on as it is, so that `createTailrace` refuses it.
   const tailrace = await createTailrace({
     ...options,
     logger,
@@ -21,7 +22,10 @@ export async function openTailrace(options: TailraceModuleOptions, modules: Modu
   });
   return tailrace;
 
-  /** A failure is logged as a notice. An operation that a handler began on its own subscription has none. */
+  /**
+   * A subscription's failure is already logged through its notice. This logs the errors that have no notice: those of
+   * an operation that a handler began on its own subscription.
+   */
   function logUnlessFailed(error: TailraceError, id: string): void {
     const hasFailed = tailrace.status().some((status) => status.id === id && status.state === 'failed');
     if (logger && !hasFailed) logger.error({ subscription: id }, error.message);

@@ -14,7 +14,8 @@ export class TailraceModule {
   static forRoot(options: TailraceModuleOptions & Visibility = {}): DynamicModule {
     checkObject("forRoot's argument", options);
     const { global, ...rest } = options;
-    // In a factory, because Nest can serialise a module's values to name it, and these hold clients and passwords.
+    // Nest may serialise a module's values to make its key. The options hold clients and passwords, so a factory hides
+    // them.
     return TailraceModule.forRootAsync({ global, useFactory: () => rest });
   }
 
