@@ -2,7 +2,9 @@
 
 import type { Attributes } from '@opentelemetry/api';
 
-/** A live query's or an `observe`'s stream has a new suffix each time, which would make a new series. */
+/**
+ * The id of a live query or an `observe` has a new suffix each time. It is removed, or each would make a new series.
+ */
 const SUFFIX = /^(live-query:.*)#\d+$|^(.*)#[0-9a-f]{8}$/s;
 
 export function attributesOf(id: string, partition?: number): Attributes {
@@ -13,7 +15,7 @@ export function attributesOf(id: string, partition?: number): Attributes {
   };
 }
 
-/** Few values, as a metric needs: a code where there is one, or else the class. */
+/** The error's code, or else its name. A metric's attribute must have few distinct values. */
 export function errorType(error: unknown): string {
   const { code, name } = Object(error) as { code?: unknown; name?: unknown };
   if (typeof code === 'string' || typeof code === 'number') return String(code);

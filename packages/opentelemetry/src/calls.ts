@@ -3,8 +3,8 @@ import type { HandlerCall, Interceptor } from '@tailrace/core';
 import { messageOf, redact } from '@tailrace/core/internal';
 import { attributesOf, errorType } from './attributes.js';
 
-/** The conventions' own, with two below them for handlers that do no I/O. */
-const SECONDS = [0.0001, 0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10];
+/** The buckets that the semantic conventions advise, and two smaller ones for handlers that do no I/O. */
+const BUCKETS_IN_SECONDS = [0.0001, 0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10];
 
 /** Times each call of a handler, and makes its span the active one. Nothing of a document is recorded. */
 export function observeCalls(meter: Meter, tracer: Tracer | undefined): Interceptor {
@@ -15,7 +15,7 @@ export function observeCalls(meter: Meter, tracer: Tracer | undefined): Intercep
   const duration = meter.createHistogram('messaging.process.duration', {
     unit: 's',
     description: 'How long a call of a handler took',
-    advice: { explicitBucketBoundaries: SECONDS },
+    advice: { explicitBucketBoundaries: BUCKETS_IN_SECONDS },
   });
 
   return (call, proceed) => {
@@ -29,7 +29,7 @@ export function observeCalls(meter: Meter, tracer: Tracer | undefined): Intercep
     const own = call.isBatch
       ? { 'messaging.batch.message_count': call.changes.length }
       : { 'tailrace.change.type': call.changes[0]!.type };
-    // A root, or every call would hang from whichever request happened to subscribe.
+    // A root span. Otherwise every call would be a child of whichever request happened to subscribe.
     const span = tracer?.startSpan(
       collection === undefined ? 'process' : `process ${collection}`,
       { kind: SpanKind.CONSUMER, attributes: { ...attributes, ...own, 'tailrace.attempt': call.attempt } },

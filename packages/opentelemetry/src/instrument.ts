@@ -12,7 +12,7 @@ export interface InstrumentOptions {
   /** The global one by default, which must be registered by now. */
   readonly meterProvider?: MeterProvider;
   readonly tracerProvider?: TracerProvider;
-  /** `false`: metrics only. */
+  /** Set it to `false` to record metrics only. */
   readonly spans?: boolean;
 }
 

@@ -1,9 +1,9 @@
 import type { Attributes, BatchObservableResult, Meter } from '@opentelemetry/api';
 import type { Observation, Status } from '@tailrace/core';
 import { attributesOf } from './attributes.js';
-import { Levels } from './levels.js';
+import { GaugeReporter } from './gauge-reporter.js';
 
-/** Reads this process's status at each collection. Returns the function that ends that. */
+/** Reads this process's status whenever metrics are collected, until the returned function is called. */
 export function observeStatus(meter: Meter, observation: Observation): () => void {
   const instruments = {
     handled: meter.createObservableCounter('tailrace.handled', {
@@ -19,11 +19,11 @@ export function observeStatus(meter: Meter, observation: Observation): () => voi
       description: 'Partitions that this process works on',
     }),
   };
-  const lag = new Levels(instruments.lag, Math.max, 0);
-  const owned = new Levels(instruments.owned, (a, b) => a + b, 0);
-  /** A series outlives a handle, which counts from zero, and several streams may share one. */
+  const lag = new GaugeReporter(instruments.lag, Math.max, 0);
+  const owned = new GaugeReporter(instruments.owned, (a, b) => a + b, 0);
+  /** The total of each series. A new handle counts from zero again, and several subscriptions may share a series. */
   const totals = new Map<string, { attributes: Attributes; value: number }>();
-  /** What each handle's partitions have added to them. */
+  /** By subscription id and partition, how much of `handled` is already in the totals. */
   const counted = new Map<string, number[]>();
 
   function count({ id, partitions }: Status): void {
@@ -42,7 +42,10 @@ export function observeStatus(meter: Meter, observation: Observation): () => voi
     const statuses = observation.status();
     for (const status of statuses) if (status.state !== 'failed') count(status);
     for (const { attributes, value } of totals.values()) result.observe(instruments.handled, value, attributes);
-    const working = statuses.map((status) => ({ id: status.id, partitions: works(status) ? status.partitions : [] }));
+    const working = statuses.map((status) => ({
+      id: status.id,
+      partitions: ownsItsPartitions(status) ? status.partitions : [],
+    }));
     owned.report(
       result,
       working.map(({ id, partitions }) => ({ attributes: attributesOf(id), value: partitions.length })),
@@ -68,8 +71,8 @@ export function observeStatus(meter: Meter, observation: Observation): () => voi
   };
 }
 
-/** One that waits for `start()` or for its first assignment lists partitions that it does not have. */
-function works({ state, partitions }: Status): boolean {
+/** A subscription that waits for `start()` or for its first assignment lists partitions that it does not own. */
+function ownsItsPartitions({ state, partitions }: Status): boolean {
   if (state === 'starting') return partitions.some(({ handled, inFlight }) => handled + inFlight > 0);
   return !['standby', 'paused', 'failed', 'stopped'].includes(state);
 }

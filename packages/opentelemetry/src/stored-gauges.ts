@@ -3,14 +3,14 @@ import { Checkpoints, History, Positions, timeLeftMs } from '@tailrace/core';
 import type { Capable, Description, HistoryWindow, Observation } from '@tailrace/core';
 import { abortable, AbortScope, mapInBatches } from '@tailrace/core/internal';
 import { attributesOf } from './attributes.js';
-import { Levels } from './levels.js';
+import { GaugeReporter } from './gauge-reporter.js';
 
-/** A collection must not wait long for a database that is down. */
-const LONGEST_READ_MS = 2000;
+/** Collecting the metrics must not wait long for a database that is down. */
+const READ_TIMEOUT_MS = 2000;
 
 /**
- * Reads the store and the oplog at each collection. Returns the function that ends that. What cannot be read is
- * reckoned from the last answer, since a gauge that is left out would stand still at a value that looks healthy.
+ * Reads the store and the oplog whenever metrics are collected, until the returned function is called. If a read fails,
+ * the value is estimated from the last answer. A gauge that was left out would stay at a value that looks healthy.
  */
 export function observeStored(meter: Meter, observation: Observation, host: Capable): () => void {
   const gauge = (name: string, unit: string, description: string) =>
@@ -20,9 +20,9 @@ export function observeStored(meter: Meter, observation: Observation, host: Capa
     age: gauge('tailrace.checkpoint.age', 's', 'The age of the stored position'),
     left: gauge('tailrace.oplog.time_left', 's', 'How long the position could stand still before the oplog loses it'),
   };
-  const letters = new Levels(instruments.letters, (a, b) => a + b, 0);
-  const age = new Levels(instruments.age, Math.max, 0);
-  const left = new Levels(instruments.left, Math.min);
+  const letters = new GaugeReporter(instruments.letters, (a, b) => a + b, 0);
+  const age = new GaugeReporter(instruments.age, Math.max, 0);
+  const left = new GaugeReporter(instruments.left, Math.min);
   let stored = new Map<string, Description | undefined>();
   let oplog: { window: HistoryWindow; readAt: number } | undefined;
   let hasWarned = false;
@@ -46,9 +46,9 @@ export function observeStored(meter: Meter, observation: Observation, host: Capa
 
   async function observe(result: BatchObservableResult): Promise<void> {
     const statuses = observation.status();
-    using patience = new AbortScope(observation.lifetime).abortAfter(LONGEST_READ_MS);
+    using deadline = new AbortScope(observation.lifetime).abortAfter(READ_TIMEOUT_MS);
     const ids = statuses.map(({ id }) => id);
-    await Promise.all([readStore(ids, patience.signal), ids.length > 0 && readOplog(ids[0]!, patience.signal)]);
+    await Promise.all([readStore(ids, deadline.signal), ids.length > 0 && readOplog(ids[0]!, deadline.signal)]);
 
     const now = Date.now();
     const checkpoints = ids.flatMap((id) =>

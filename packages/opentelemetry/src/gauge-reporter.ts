@@ -6,19 +6,20 @@ interface Point {
 }
 
 /**
- * One gauge's points. The SDK keeps only the last of those that share a series, so they are merged first. And by
- * default it exports a series' last value for ever, so one that ends is given `atRest`.
+ * Reports one gauge's points. The SDK keeps only the last of the points that share a series, so this merges them first.
+ * By default the SDK also exports a series' last value for ever, so this reports `finalValue` for a series that has
+ * ended.
  */
-export class Levels {
+export class GaugeReporter {
   readonly #gauge: Observable;
   readonly #merge: (a: number, b: number) => number;
-  readonly #atRest: number | undefined;
+  readonly #finalValue: number | undefined;
   #last = new Map<string, Point>();
 
-  constructor(gauge: Observable, merge: (a: number, b: number) => number, atRest?: number) {
+  constructor(gauge: Observable, merge: (a: number, b: number) => number, finalValue?: number) {
     this.#gauge = gauge;
     this.#merge = merge;
-    this.#atRest = atRest;
+    this.#finalValue = finalValue;
   }
 
   report(result: BatchObservableResult, points: readonly Point[]): void {
@@ -30,7 +31,8 @@ export class Levels {
     }
     for (const { attributes, value } of current.values()) result.observe(this.#gauge, value, attributes);
     for (const [key, { attributes }] of this.#last) {
-      if (this.#atRest !== undefined && !current.has(key)) result.observe(this.#gauge, this.#atRest, attributes);
+      if (this.#finalValue !== undefined && !current.has(key))
+        result.observe(this.#gauge, this.#finalValue, attributes);
     }
     this.#last = current;
   }
