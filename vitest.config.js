@@ -1,16 +1,39 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
+// On a one-member replica set, each linearizable read waits for the journal's next flush, which is due every 100 ms by
+// default. This is set for the whole process so that the shared server, which starts before any worker, gets it too.
+process.env.TAILRACE_TEST_JOURNAL_MS ??= '10';
+
+const filesEndingIn = (suffix) => [`{packages,apps}/*/test/**/*${suffix}`, `test/**/*${suffix}`];
+const UNIT = filesEndingIn('.unit.test.ts');
+const SERVICES = filesEndingIn('.services.test.ts');
+const SHARED_SERVER = 'test/shared-server.ts';
+
+/** The test rig reads the variable, and refuses to start a server that a file of this project may not use. */
+const project = (name, options) => ({
+  extends: true,
+  test: { name, env: { TAILRACE_TEST_PROJECT: name }, ...options },
+});
+
 export default defineConfig({
-  // The rig is no dependency of a published package, so tests reach it by this name.
+  // No published package depends on the rig, so tests reach it through this alias.
   resolve: {
     alias: { '@tailrace/test-rig': fileURLToPath(new URL('packages/test-rig/dist/index.js', import.meta.url)) },
   },
-  // Nest's decorators, and the types by which it injects.
+  // Nest needs legacy decorators, and injects by the parameter types that this metadata records.
   oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
-    include: ['{packages,apps}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
-    globalSetup: 'test/shared-server.ts',
+    projects: [
+      // Most of a unit file's time would go into starting a worker and loading modules, so the files share workers.
+      project('unit', { include: UNIT, isolate: false }),
+      project('mongodb', {
+        include: filesEndingIn('.test.ts'),
+        exclude: [...UNIT, ...SERVICES],
+        globalSetup: SHARED_SERVER,
+      }),
+      project('services', { include: SERVICES, globalSetup: SHARED_SERVER }),
+    ],
     server: { deps: { external: [/\/(packages|apps)\/[^/]+\/dist\//] } },
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -1,40 +1,15 @@
 import { Codec } from '@tailrace/core';
-import { startPostgres, startProgram, startRedis, uniqueName, until } from '@tailrace/test-rig';
+import { startProgram, until } from '@tailrace/test-rig';
 import { Decimal128, Long, ObjectId } from 'mongodb';
-import { expect, inject, onTestFinished, test } from 'vitest';
-import { openStore } from './support/fleet-stores.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { deadLettersSuite } from './suites/dead-letters.ts';
 import { insertInvalidText } from './support/invalid-text.ts';
-import { keysIn, letterScene, nameOf, PARKING } from './support/letters.ts';
-import { coded, collect, EAGER, range, scene } from './support/scene.ts';
+import { nameOf, PARKING } from './support/letters.ts';
+import { coded, collect, EAGER, range, scene, sharedServer } from './support/scene.ts';
 
 const refuse = () => Promise.reject(new Error('no'));
 
-const SERVERS = {
-  MongoDB: async () => ({ url: inject('mongoUrl'), stop() {} }),
-  Redis: startRedis,
-  PostgreSQL: startPostgres,
-};
-
-test.for(Object.keys(SERVERS))('list, retry and discard work on %s', async (name) => {
-  const server = await SERVERS[name]();
-  onTestFinished(() => server.stop());
-  const { store, close } = await openStore(server.url, uniqueName('test'));
-  onTestFinished(async () => {
-    await close();
-  });
-  const at = letterScene(store);
-  await at.subscribe();
-  at.fail('a1', 'b1');
-  at.write('a2', 'b2');
-  await at.settled(4);
-  const [a, b] = await at.letters.list();
-  await at.letters.discard(a.id);
-  await at.settled(2);
-  at.bad.clear();
-  await at.letters.retry(b.id);
-  await until(async () => (await keysIn(store, /dead/)).length === 0);
-  expect(at.handled).toEqual(['a2', 'b1', 'b2']);
-});
+deadLettersSuite('MongoDB', sharedServer);
 
 test.for([
   ['letter', '/dead/letter/'],

@@ -1,57 +1,13 @@
 import { mirror } from '@tailrace/mirror';
 import { memoryStore } from '@tailrace/starter';
-import { postgresStore } from '@tailrace/store-postgres';
-import { redisStore } from '@tailrace/store-redis';
-import { startPostgres, startRedis, uniqueName, until } from '@tailrace/test-rig';
-import { Redis } from 'ioredis';
-import { Pool } from 'pg';
+import { uniqueName, until } from '@tailrace/test-rig';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { storeLossSuite } from './suites/store-loss.ts';
 import { recordingLogger } from './support/logger.ts';
 import { coded, collect, range, scene } from './support/scene.ts';
 
-/** No save is due during a test, so only the heartbeat or a stop can find the loss. */
-const LAZY = { checkpoint: { every: '1h', quietEvery: '1h' } };
-
-const STORES = {
+storeLossSuite({
   "MongoDB's collection is dropped": async ({ records }) => ({ lose: () => records.drop() }),
-  async 'Redis is flushed'() {
-    const server = await startRedis();
-    const redis = new Redis(server.url);
-    onTestFinished(() => redis.quit().then(() => server.stop()));
-    return { store: redisStore(redis), lose: () => redis.flushall() };
-  },
-  async "PostgreSQL's table is dropped"() {
-    const server = await startPostgres();
-    const pool = new Pool({ connectionString: server.url });
-    onTestFinished(() => pool.end().then(() => server.stop()));
-    return { store: postgresStore(pool), lose: () => pool.query('DROP TABLE tailrace') };
-  },
-};
-
-test.for(Object.keys(STORES))('when %s, the owner says so and nothing is lost', async (name) => {
-  const at = await scene();
-  const { store, lose } = await STORES[name](at);
-  const { logger, linesOf } = recordingLogger();
-  const tailrace = await at.open({ store, logger, ...LAZY });
-  const first = await collect(tailrace);
-  await at.insert(1);
-  await first.subscription.caughtUp();
-
-  await lose();
-  await at.insert(2);
-  await first.subscription.caughtUp();
-  await until(() => linesOf('store-lost').length > 0);
-  await at.insert(3);
-  expect([await first.upTo(3), at.fatal]).toEqual([[1, 2, 3], []]);
-  expect(linesOf('store-lost')).toMatchObject([{ level: 'error', fields: { err: { code: 'STORE_LOST' } } }]);
-
-  // Once more, with a stop that comes before any heartbeat can.
-  await first.subscription.caughtUp();
-  await lose();
-  await tailrace.close();
-  await at.insert(4);
-  const second = await collect(await at.open({ store }), { start: 'stored' });
-  expect(await second.upTo(4)).toEqual([4]);
 });
 
 test('a transactional subscription fails with its position, and so does each start until one answers that', async () => {

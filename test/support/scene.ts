@@ -7,6 +7,9 @@ import { startProgram, uniqueName, until, withDatabase } from '@tailrace/test-ri
 import { MongoClient } from 'mongodb';
 import { expect, inject, onTestFinished } from 'vitest';
 
+/** The shared MongoDB server, for a suite that otherwise starts and stops a store's server of its own. */
+export const sharedServer = async () => ({ url: inject('mongoUrl'), stop() {} });
+
 /** A scratch database, and the means to subscribe to it. All is closed when the test ends. */
 export async function scene(serverUrl = inject('mongoUrl')) {
   const url = withDatabase(serverUrl, uniqueName('test'));

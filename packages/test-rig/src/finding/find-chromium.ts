@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { requireProject } from '../test-project.js';
 import { findExecutable, pathDirectories } from './executable.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
@@ -6,6 +7,7 @@ const MACOS = { name: 'Google Chrome', directory: '/Applications/Google Chrome.a
 
 /** The path of a browser for `playwright-core`. */
 export function findChromium(): string {
+  requireProject('services', 'a browser');
   const chosen = process.env.CHROMIUM;
   if (chosen) {
     const file = findExecutable(basename(chosen, '.exe'), [dirname(chosen)]);

@@ -3,6 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import type { Account, Image, Installation } from '../hosts/host.js';
+import { requireProject } from '../test-project.js';
 import { findExecutable, pathDirectories } from './executable.js';
 import { fromMicromamba, type CondaPackage } from './micromamba.js';
 import { firstThatWorks } from './order.js';
@@ -25,6 +26,7 @@ const SYSTEM_CACHE = '/var/cache';
 
 export function findStoreServer(wanted: Wanted): Promise<Installation> {
   const { name, conda, oldestMajor, image, directories = [], account } = wanted;
+  requireProject('services', name);
   const attempts = {
     PATH: async () => {
       const server = findExecutable(conda.program, [...pathDirectories(), ...directories]);

@@ -1,5 +1,6 @@
 import { findRuntime } from '../finding/find-runtime.js';
 import type { Host } from '../hosts/host.js';
+import { requireProject } from '../test-project.js';
 import { onNewHost, type Stoppable } from './on-new-host.js';
 import type { ServerNode } from './server-process.js';
 
@@ -21,6 +22,7 @@ export async function deploy<T extends Pick<Deployment, 'url' | 'nodes'>>(
   portCount: number,
   build: (host: Host, ports: number[]) => Promise<T>,
 ): Promise<T & Deployment> {
+  requireProject('mongodb', 'MongoDB');
   const runtime = await findRuntime();
   return onNewHost(runtime === 'docker' ? { image: IMAGE } : { programs: { ...runtime } }, portCount, build);
 }

@@ -42,6 +42,13 @@ function standardArgs(program: ServerProgram, port: number): string[] {
   // By default a server lingers for 15 s after SIGTERM.
   const linger = `${program === 'mongod' ? 'shutdown' : 'mongosShutdown'}TimeoutMillisForSignaledShutdown=100`;
   const parameters = ['enableTestCommands=1', 'diagnosticDataCollectionEnabled=false', linger];
-  const storage = program === 'mongod' ? ['--dbpath', dataDirectory(port), '--wiredTigerCacheSizeGB', '0.25'] : [];
+  const storage = program === 'mongod' ? storageArgs(port) : [];
   return [...storage, ...parameters.flatMap((parameter) => ['--setParameter', parameter])];
+}
+
+function storageArgs(port: number): string[] {
+  // Only the tests set this. The benchmark and the example keep the server's default.
+  const journalMs = process.env.TAILRACE_TEST_JOURNAL_MS;
+  const journal = journalMs ? ['--journalCommitInterval', journalMs] : [];
+  return ['--dbpath', dataDirectory(port), '--wiredTigerCacheSizeGB', '0.25', ...journal];
 }

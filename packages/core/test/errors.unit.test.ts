@@ -44,7 +44,7 @@ test.for([
 test('a long message is cut, and its stack keeps the frames', () => {
   const { message, stack } = errorFields(new Error('\0'.repeat(50_000_000)));
   expect([message.length, stack.length].map((length) => length > 3000 && length <= 8000)).toEqual([true, true]);
-  expect(stack).toMatch(/\n {4}at .*errors\.test\.ts/);
+  expect(stack).toMatch(/\n {4}at .*errors\.unit\.test\.ts/);
 });
 
 test('a cut in the middle of a password does not show its beginning', () => {

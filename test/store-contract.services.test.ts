@@ -1,0 +1,45 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { postgresStore } from '@tailrace/store-postgres';
+import { redisStore } from '@tailrace/store-redis';
+import { startPostgres, startRedis } from '@tailrace/test-rig';
+import { Redis } from 'ioredis';
+import { Pool } from 'pg';
+import { conforms, twice } from './suites/store-contract.ts';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+async function postgresPools(defer) {
+  const server = await startPostgres();
+  defer(() => server.stop());
+  // A pool's `end` resolves before its sockets have closed, so they may still hear the server stop.
+  const pools = twice(() => new Pool({ connectionString: server.url }).on('error', () => {}));
+  defer(() => Promise.all(pools.map((pool) => pool.end())));
+  return pools;
+}
+
+conforms('redisStore', async (defer) => {
+  const server = await startRedis();
+  defer(() => server.stop());
+  const clients = twice(() => new Redis(server.url));
+  defer(() => Promise.all(clients.map((client) => client.quit())));
+  return clients.map((client) => redisStore(client));
+});
+
+conforms('postgresStore', async (defer) => (await postgresPools(defer)).map((pool) => postgresStore(pool)));
+
+conforms('the store in docs/custom-store.md', async (defer) => {
+  const page = readFileSync(join(root, 'docs/custom-store.md'), 'utf8');
+  const blockOf = (language) => new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'ms').exec(page)[1];
+  // Inside the repository, so that the packages resolve.
+  mkdirSync(join(root, '.scratch'), { recursive: true });
+  const folder = mkdtempSync(join(root, '.scratch', 'store-'));
+  defer(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, 'sql-store.ts'), blockOf('ts'));
+  const { sqlStore } = await import(join(folder, 'sql-store.ts'));
+
+  const pools = await postgresPools(defer);
+  await pools[0].query(blockOf('sql'));
+  return pools.map(sqlStore);
+});
