@@ -4,25 +4,26 @@ packages:
 
 # Manifests name each other by plain ranges, which npm understands in a tarball or a git checkout.
 linkWorkspacePackages: true
+# `npm run sync` writes the lines for @tailrace packages.
 overrides:
-  '@tailrace/core': workspace:*
-  '@tailrace/filter': workspace:*
-  '@tailrace/mongodb': workspace:*
   '@tailrace/blocking': workspace:*
-  '@tailrace/reactive': workspace:*
-  '@tailrace/durable': workspace:*
-  '@tailrace/store-mongodb': workspace:*
   '@tailrace/catch-up': workspace:*
-  '@tailrace/mirror': workspace:*
   '@tailrace/competing': workspace:*
-  '@tailrace/store-redis': workspace:*
-  '@tailrace/store-postgres': workspace:*
-  '@tailrace/testing': workspace:*
+  '@tailrace/core': workspace:*
+  '@tailrace/durable': workspace:*
+  '@tailrace/filter': workspace:*
   '@tailrace/live-query': workspace:*
-  '@tailrace/opentelemetry': workspace:*
+  '@tailrace/mirror': workspace:*
+  '@tailrace/mongodb': workspace:*
   '@tailrace/nestjs': workspace:*
+  '@tailrace/opentelemetry': workspace:*
+  '@tailrace/reactive': workspace:*
   '@tailrace/starter': workspace:*
+  '@tailrace/store-mongodb': workspace:*
+  '@tailrace/store-postgres': workspace:*
+  '@tailrace/store-redis': workspace:*
   '@tailrace/test-rig': workspace:*
+  '@tailrace/testing': workspace:*
 
 allowBuilds:
   cpu-features: false

@@ -8,18 +8,25 @@ export const root = fileURLToPath(new URL('..', import.meta.url));
 
 export const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
-/** `name` is without the scope. */
-export function publishedPackages() {
+/** Every package and app. `name` has no scope, `path` is relative to the root, and `folder` is absolute. */
+export function workspacePackages() {
   return ['packages', 'apps']
-    .map((parent) => join(root, parent))
-    .flatMap((parent) => readdirSync(parent).map((child) => join(parent, child)))
-    .filter((folder) => existsSync(join(folder, 'package.json')))
-    .map((folder) => ({ folder, manifest: manifestIn(folder) }))
-    .filter(({ manifest }) => !manifest.private)
-    .map((found) => ({ ...found, name: found.manifest.name.split('/')[1] }));
+    .flatMap((parent) =>
+      readdirSync(join(root, parent))
+        .sort()
+        .map((child) => `${parent}/${child}`),
+    )
+    .filter((path) => existsSync(join(root, path, 'package.json')))
+    .map((path) => {
+      const folder = join(root, path);
+      const manifest = manifestIn(folder);
+      return { name: manifest.name.split('/')[1], path, folder, manifest };
+    });
 }
 
-/** Packs what is built. By pnpm, as a release does, since npm would leave the root's licence out. */
+export const publishedPackages = () => workspacePackages().filter(({ manifest }) => !manifest.private);
+
+/** Packs what is built. It uses pnpm, as a release does, because npm would leave the root's licence out. */
 export async function pack(destination) {
   const packages = publishedPackages();
   const filters = packages.map(({ manifest }) => `--filter=${manifest.name}`);
