@@ -1,4 +1,4 @@
-// Checks the tarballs with publint and attw. Through their libraries, since a process for each would take far longer.
+// Checks the tarballs with publint and attw. It calls their libraries, since a process for each would take far longer.
 
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -22,7 +22,7 @@ async function problemsOf({ tarball, manifest }) {
     ...messages.map((message) => `publint: ${formatMessage(message, pkg)}`),
     ...lacking.map((file) => `has no ${file}`),
   ];
-  // The command has nothing to import.
+  // The command's package exports nothing, so it has no types to check.
   if (!manifest.exports) return problems;
   const analysis = await checkPackage(contents);
   if (!analysis.types) return [...problems, 'attw: has no types'];

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const COMMENT = /^ *(?:\/\*[^]*?\*\/|\/\/.*)\n/gm;
-/** As that of a deprecated name in a list of exports. */
+/** A comment that shares its line with code, as that of a deprecated name in a list of exports does. */
 const INLINE_COMMENT = /^\/\*\*.*?\*\/ /gm;
 const LIST = /^(import|export) (?:type )?\{([^}]*)\}(?: from ['"](.+)['"])?;$/;
 const STAR = /^export (?:type )?\* from ['"](\..+)['"];$/;
@@ -68,5 +68,5 @@ export function mentionedBy({ file, texts = [] }) {
   return [...inline, ...names.map((name) => ({ file, name }))].map(follow).filter((found) => found?.texts);
 }
 
-/** Without the paths of files, which are no part of the API. */
+/** A declaration's text without the paths of files, which are no part of the API. */
 export const signatureOf = ({ texts }) => texts.join('\n').replaceAll(INLINE_IMPORT, '$2');

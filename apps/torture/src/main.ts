@@ -2,9 +2,10 @@ import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { checkChoice, checkCount, messageOf, parseDuration } from '@tailrace/core/internal';
 import { kindsOf, scheduleOf } from './faults/schedule.js';
-import { SLOWDOWN } from './names.js';
+import { SLOWDOWN } from './settings.js';
+import type { Plan } from './plan.js';
 import { report } from './report.js';
-import { torture, type Plan } from './torture.js';
+import { torture } from './torture.js';
 
 const USAGE =
   'Usage: npm run torture -- [--sharded] [--seed NUMBER] [--faults COUNT] [--kinds KIND,KIND] [--bound DURATION] [--time DURATION] [--keep]';

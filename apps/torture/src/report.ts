@@ -3,7 +3,7 @@ import { committedIn, isIn } from './check/committed.js';
 import type { Evidence } from './check/evidence.js';
 import { cursorsLeftIn } from './check/leftovers.js';
 import { describeFault, kindsOf } from './faults/schedule.js';
-import type { Outcome, Plan } from './torture.js';
+import type { Outcome, Plan } from './plan.js';
 
 const MOST_PROBLEMS = 20;
 
@@ -69,6 +69,6 @@ function totalsOf(evidence: Evidence): string[] {
     `Writes: ${acknowledged} acknowledged, and ${inDoubt.length} in doubt, of which ${landed} were committed`,
     ...(stayed + moved > 0 ? [`Updates of the shard key: ${stayed} stayed on their shard, and ${moved} moved`] : []),
     `Repeats in the log: ${calls - changes}. Snapshots completed: ${snapshots.size}`,
-    `Cursors left: ${cursors.owed.length}, apart from ${cursors.ofConsumers.length} of killed consumers and ${cursors.ofRouters.length} of killed routers on the config server`,
+    `Cursors left: ${cursors.unexcused.length}, apart from ${cursors.ofConsumers.length} of killed consumers and ${cursors.ofRouters.length} of killed routers on the config server`,
   ];
 }

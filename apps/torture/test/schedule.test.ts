@@ -2,7 +2,7 @@ import { startProgram } from '@tailrace/test-rig';
 import { describe, expect, it } from 'vitest';
 import { kindsOf, scheduleOf } from '../src/faults/schedule.js';
 import { report } from '../src/report.js';
-import { Patience } from '../src/stage/patience.js';
+import { Poller } from '../src/harness/poller.js';
 
 describe('a schedule', () => {
   it('follows from its seed, and a longer one begins like a shorter', () => {
@@ -50,7 +50,7 @@ describe('a wait', () => {
     ['stays false', () => false],
     ['never answers', () => new Promise<boolean>(() => {})],
   ])('is a stall if its condition %s', async (_, condition) => {
-    const patience = new Patience(100, new AbortController().signal);
-    await expect(patience.until('changes', condition)).rejects.toThrow('Stalled: waited 0.1 s for changes');
+    const poller = new Poller(100, new AbortController().signal);
+    await expect(poller.until('changes', condition)).rejects.toThrow('Stalled: waited 0.1 s for changes');
   });
 });

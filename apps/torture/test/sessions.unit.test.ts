@@ -1,6 +1,6 @@
 import { BSON, UUID } from 'mongodb';
 import { expect, it } from 'vitest';
-import { Sessions } from '../src/stage/sessions.js';
+import { Sessions } from '../src/harness/sessions.js';
 
 it("a session belongs to the process that has sent it, wherever the command's bytes are divided", () => {
   const id = new UUID();

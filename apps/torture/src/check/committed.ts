@@ -3,7 +3,10 @@ import { departureOf, REMOVAL, type History, type Violation } from './evidence.j
 /** Each key's steps, in commit order. A move has two, which the server may send in either order. */
 export type Committed = ReadonlyMap<string, readonly number[]>;
 
-/** Settles every doubt. Only a key with no earlier doubt is ever deleted, so the writer knows its steps. */
+/**
+ * Reads from the final documents which writes were committed. For a deleted document it trusts the writer's list, since
+ * the writer deletes only documents whose earlier writes were all acknowledged.
+ */
 export function committedIn({ writes, documents }: History): Committed {
   const committed = new Map(documents.map(({ _id, steps }) => [_id, [...steps]]));
   const deleted = new Set(
@@ -27,7 +30,7 @@ export function nameOf({ key, step }: { key: string; step: number }): string {
   return step === REMOVAL ? `the removal of ${key}` : `step ${step} of ${key}`;
 }
 
-/** All else is judged by the collection, so that must agree with what the writer was told. */
+/** The other rules take the collection as the truth, so it must hold every write that was acknowledged. */
 export function checkAcknowledged({ writes }: History, committed: Committed): Violation[] {
   return writes
     .filter((write) => write.acknowledged && !isIn(committed, write))

@@ -28,7 +28,7 @@ export interface Item {
 export interface Write {
   readonly key: string;
   readonly step: number;
-  /** By a majority. Any other write is in doubt. */
+  /** Whether a majority acknowledged it. Otherwise it is in doubt: it may or may not have been committed. */
   readonly acknowledged: boolean;
   /** Set if it updates the shard key. */
   readonly shardKey?: 'stays' | 'moves';
@@ -53,7 +53,7 @@ export interface Copied {
   readonly step: number;
   readonly snapshotId: string;
   readonly fence: number;
-  /** The document's, or for a delete the document key's. Any other removal has none. */
+  /** The document's shard key, or for a delete that of the document key. A document that leaves the filter has none. */
   readonly zone?: number | undefined;
 }
 
@@ -62,7 +62,7 @@ export interface Failed {
   readonly id: string;
   readonly code: string;
   readonly message: string;
-  /** Of `STORE_LOST`. */
+  /** The position that a `STORE_LOST` error gives. */
   readonly position?: string | undefined;
 }
 
@@ -84,7 +84,7 @@ export interface History {
   readonly documents: readonly Item[];
 }
 
-/** One that nobody has read for longer than the run's bound, or that has outlasted all consumers. */
+/** A cursor that nobody has read for longer than the run's bound, or that has outlasted all consumers. */
 export interface LeftCursor {
   readonly description: string;
   /** The process that opened it, if that was a consumer. */
@@ -105,7 +105,7 @@ export interface Evidence {
   readonly rare: History;
   /** Items from before any subscription, which only a snapshot delivers. */
   readonly untouched: readonly Item[];
-  /** Of all consumers, in the order in which they wrote it. */
+  /** The entries of all consumers, in the order in which they were written. */
   readonly journal: readonly Entry[];
   readonly counts: readonly { _id: string; count: number }[];
   readonly consumers: number;

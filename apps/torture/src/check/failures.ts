@@ -1,6 +1,6 @@
 import type { Entry, Violation } from './evidence.js';
 
-/** These cannot go on by themselves without their records: one is transactional, and one has dead letters. */
+/** These subscriptions cannot go on by themselves without their records: one is transactional, and one has dead letters. */
 const NEED_THEIR_RECORDS = ['counter', 'parking'];
 
 /** A subscription may fail, and the copy may meet a gap, only where the fault gives it no other way. */
@@ -13,12 +13,12 @@ export function checkFailures(journal: readonly Entry[]): Violation[] {
       fault = entry.phase === 'begin' ? entry.kind : undefined;
       wasResharded ||= entry.kind === 'resharded';
     } else if (entry.type === 'failed') {
-      const isDue = fault === 'store-lost' && entry.code === 'STORE_LOST' && NEED_THEIR_RECORDS.includes(entry.id);
-      if (!isDue) details.push(`${entry.id}: ${entry.message}`);
+      const isExpected = fault === 'store-lost' && entry.code === 'STORE_LOST' && NEED_THEIR_RECORDS.includes(entry.id);
+      if (!isExpected) details.push(`${entry.id}: ${entry.message}`);
     } else if (entry.type === 'gap') {
       // A scan takes a collection that was resharded under it for a dropped one.
-      const isDue = entry.reason === 'history-lost' ? fault === 'history-lost' : wasResharded;
-      if (!isDue) details.push(`copy met a gap that no fault had made: ${entry.reason}`);
+      const isExpected = entry.reason === 'history-lost' ? fault === 'history-lost' : wasResharded;
+      if (!isExpected) details.push(`copy met a gap that no fault had made: ${entry.reason}`);
     }
   }
   return details.map((detail) => ({ rule: 'failed', detail }));

@@ -4,25 +4,26 @@ import type { Evidence, LeftCursor, Violation } from './evidence.js';
 const AROUND_KILL_MS = 3000;
 
 /**
- * Sets apart the cursors that nobody can close. Only a killed consumer knew of its own. And a router's cursors on the
- * config server are out of every client's reach once that router is dead, since `killSessions` goes only to the shards.
+ * Sets apart the cursors that nobody can close. A killed consumer's cursors were known only to that consumer. And a
+ * router's cursors on the config server are out of every client's reach once that router is dead, since `killSessions`
+ * goes only to the shards.
  */
 export function cursorsLeftIn({ leftovers, killed, journal }: Evidence) {
   const routersKilledAt = journal.flatMap((entry) =>
     entry.type === 'fault' && entry.kind === 'router-killed' && entry.phase === 'begin' ? [entry.time] : [],
   );
-  const left = { owed: [] as LeftCursor[], ofConsumers: [] as LeftCursor[], ofRouters: [] as LeftCursor[] };
+  const left = { unexcused: [] as LeftCursor[], ofConsumers: [] as LeftCursor[], ofRouters: [] as LeftCursor[] };
   for (const cursor of leftovers.cursors) {
     const endedWithRouter = routersKilledAt.some((time) => Math.abs(cursor.lastReadAt - time) < AROUND_KILL_MS);
     if (cursor.owner !== undefined && killed.includes(cursor.owner)) left.ofConsumers.push(cursor);
     else if (cursor.isOnConfigServer && endedWithRouter) left.ofRouters.push(cursor);
-    else left.owed.push(cursor);
+    else left.unexcused.push(cursor);
   }
   return left;
 }
 
 export function checkLeftovers(evidence: Evidence): Violation[] {
-  const cursors = cursorsLeftIn(evidence).owed.map(
+  const cursors = cursorsLeftIn(evidence).unexcused.map(
     ({ description, owner }) => `${description}, of ${owner ?? 'no consumer'}`,
   );
   return Object.entries({ ...evidence.leftovers, cursors }).flatMap(([kind, names]) =>

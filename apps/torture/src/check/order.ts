@@ -14,9 +14,9 @@ export function checkOrder(by: Handled['by'], journal: readonly Entry[], committ
     deliveries.set(entry.key, [...(deliveries.get(entry.key) ?? []), entry]);
   }
   return [...deliveries].flatMap(([key, ofKey]): Violation[] => {
-    const breach = firstBreachIn(ofKey, orderOf(committed.get(key)!, ofKey), refused.has(key));
+    const violation = firstViolationIn(ofKey, orderOf(committed.get(key)!, ofKey), refused.has(key));
     const seen = ofKey.map(({ step, fence }) => `${step}@${fence}`).join();
-    return breach ? [{ rule: 'reordered', detail: `${by} ${breach} (step@fence: ${seen})` }] : [];
+    return violation ? [{ rule: 'reordered', detail: `${by} ${violation} (step@fence: ${seen})` }] : [];
   });
 }
 
@@ -36,7 +36,7 @@ function orderOf(steps: readonly number[], deliveries: readonly Handled[]): numb
  * With `hadLetters`, a new owner has two sources for the key. It may deliver the letters that it has inherited before its
  * stream replays what came before them.
  */
-function firstBreachIn(deliveries: readonly Handled[], order: readonly number[], hadLetters: boolean) {
+function firstViolationIn(deliveries: readonly Handled[], order: readonly number[], hadLetters: boolean) {
   const finished = new Set<string>();
   let last: Handled | undefined;
   let [at, furthest] = [-1, -1];

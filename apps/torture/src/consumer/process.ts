@@ -3,7 +3,7 @@ import { openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { createTailrace, type Subscription } from '@tailrace/starter';
 import { LIVE_LIMIT, type Item } from '../check/evidence.js';
-import { SLOWDOWN, SUBSCRIPTIONS, type Mode } from '../names.js';
+import { SLOWDOWN, SUBSCRIPTIONS, type Mode } from '../settings.js';
 import { Recorder } from './recorder.js';
 import { subscribersOf, type Id } from './subscriptions.js';
 
@@ -14,8 +14,8 @@ const log = (text: string) => void writeSync(logFile, `${new Date().toISOString(
 const logNotice = ({ partition }: { partition?: number }, text: string) => log(`[${partition ?? '-'}] ${text}`);
 
 const input = createInterface({ input: process.stdin });
-const orphaned = () => process.exit(1);
-input.on('close', orphaned);
+const exitWithParent = () => process.exit(1);
+input.on('close', exitWithParent);
 
 const ms = (time: number) => time * SLOWDOWN[mode];
 const tailrace = await createTailrace({
@@ -67,7 +67,7 @@ input.on('line', (line) => {
   void COMMANDS[command]?.(argument).then(() => console.log(line));
   if (command === 'status') log(JSON.stringify(tailrace.status()));
   if (command !== 'close') return;
-  input.off('close', orphaned).close();
+  input.off('close', exitWithParent).close();
   process.stdin.destroy();
   void tailrace.close();
 });

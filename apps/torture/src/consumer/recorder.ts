@@ -22,7 +22,7 @@ export class Recorder {
     setInterval(() => (this.#awakeAt = performance.now()), TICK_MS).unref();
   }
 
-  /** One append, which the kernel has before the handler returns: it outlives a kill, and orders all processes. */
+  /** Appends synchronously, so that the entry survives a kill and the file's order holds across all processes. */
   record(entry: Entry): void {
     writeSync(this.#file, `${JSON.stringify(entry)}\n`);
   }

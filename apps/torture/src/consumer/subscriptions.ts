@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Change, HandlerContext, MongoTransaction, Subscription, Tailrace } from '@tailrace/starter';
 import { departureOf, LAST_STEP, REMOVAL, type Item } from '../check/evidence.js';
-import { UNTOUCHED, type SUBSCRIPTIONS } from '../names.js';
+import { UNTOUCHED, type SUBSCRIPTIONS } from '../settings.js';
 import type { Recorder } from './recorder.js';
 
 export type Id = (typeof SUBSCRIPTIONS)[number];
@@ -20,7 +20,7 @@ export function subscribersOf(
         concurrency: 8,
         async handler(change, context) {
           const finish = begin('log', change, context);
-          // Uneven, so that calls overtake each other wherever they are allowed to.
+          // The delay is random, so that calls overtake each other wherever they are allowed to.
           await sleep(Math.random() * 30);
           finish();
         },
@@ -33,7 +33,7 @@ export function subscribersOf(
         images: 'none',
         partitions: 2,
         transactional: true,
-        // One round trip for any backlog, so that it keeps up on a busy machine.
+        // A whole backlog takes one round trip, so that this subscription keeps up on a busy machine.
         async batchHandler(changes, { transaction: { db, session } }) {
           await db.collection<{ _id: string }>('counts').bulkWrite(changes.map(countOne), { session });
         },
@@ -51,7 +51,7 @@ export function subscribersOf(
         snapshot: { pageSize: 100 },
         partitions: 2,
         async handler(change, { snapshotId, fence }) {
-          // So that a scan lasts until the next fault.
+          // This slows the scan down, so that it lasts until the next fault.
           if (change.id.startsWith(UNTOUCHED)) await sleep(8);
           const step = change.removed ? REMOVAL : change.document.steps.at(-1)!;
           recorder.record({

@@ -1,7 +1,7 @@
-import { CONSUMERS, SLOWDOWN, type Mode } from '../names.js';
+import { CONSUMERS, SLOWDOWN, type Mode } from '../settings.js';
 import { seeded } from '../random.js';
 
-/** How many of each are in a deck. Those that take longest are fewer. */
+/** How often each kind occurs in one round of faults. The slowest kinds occur least. */
 const REPLICA_SET = {
   'primary-killed': 1,
   'primary-stepped-down': 2,
@@ -33,17 +33,17 @@ const SHARDED = {
   'chunk-moved': 3,
   resharded: 2,
 };
-const DECKS: Record<Mode, Partial<Record<Kind, number>>> = { 'replica-set': REPLICA_SET, sharded: SHARDED };
-/** Half as long again as a lease, so that some faults outlast one and some do not. */
+const WEIGHTS: Record<Mode, Partial<Record<Kind, number>>> = { 'replica-set': REPLICA_SET, sharded: SHARDED };
+/** One and a half times the lease's ttl, so that some faults outlast a lease and some do not. */
 const LONGEST_HOLD_MS = 3000;
 
 export type Kind = keyof typeof SHARDED;
 
-export const kindsOf = (mode: Mode) => Object.keys(DECKS[mode]) as Kind[];
+export const kindsOf = (mode: Mode) => Object.keys(WEIGHTS[mode]) as Kind[];
 
 export interface Fault {
   readonly kind: Kind;
-  /** Whom it hits, if it hits one consumer. It also chooses among routers. */
+  /** The consumer that the fault hits, if it hits only one. It also chooses the router to kill. */
   readonly consumer: number;
   /** Whether a fault of the sockets hits all consumers, and whether a lost store has a dead letter. */
   readonly everyone: boolean;
@@ -51,14 +51,14 @@ export interface Fault {
   readonly holdMs: number;
 }
 
-/** Deals from shuffled decks, so that no kind is left out by chance. Given `kinds`, a deck has each of those once. */
+/** Shuffles one round of faults after another, so that no kind is left out by chance. A round of `kinds` has each once. */
 export function scheduleOf(mode: Mode, seed: number, count: number, kinds?: readonly Kind[]): Fault[] {
   const random = seeded(seed);
-  const whole = kinds ?? kindsOf(mode).flatMap((kind) => Array<Kind>(DECKS[mode][kind]!).fill(kind));
-  const deck: Kind[] = [];
+  const round = kinds ?? kindsOf(mode).flatMap((kind) => Array<Kind>(WEIGHTS[mode][kind]!).fill(kind));
+  const remaining: Kind[] = [];
   return Array.from({ length: count }, () => {
-    if (deck.length === 0) deck.push(...whole);
-    const kind = deck.splice(random(deck.length), 1)[0]!;
+    if (remaining.length === 0) remaining.push(...round);
+    const kind = remaining.splice(random(remaining.length), 1)[0]!;
     return {
       kind,
       consumer: random(CONSUMERS),

@@ -44,7 +44,7 @@ export function findRuntime(): Promise<Runtime> {
   return (found ??= firstThatWorks(waysToTry(process.env), (way) => attempts[way]()));
 }
 
-/** conda-forge's build of a version such as 7.0. The cache is only named for it, so the programs are asked. */
+/** Installs conda-forge's build of a version such as 7.0, and checks that `mongod` and `mongos` report it. */
 export async function mongodOfVersion(wanted: string): Promise<{ mongod: string; version: string }> {
   const { mongod, mongos } = await checked(await mongodFromMicromamba(wanted));
   const version = await versionOf(mongod, 'mongod');

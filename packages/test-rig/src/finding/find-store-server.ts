@@ -8,32 +8,32 @@ import { findExecutable, pathDirectories } from './executable.js';
 import { fromMicromamba, type CondaPackage } from './micromamba.js';
 import { firstThatWorks } from './order.js';
 
-export interface Wanted {
+export interface StoreServerSpec {
   name: string;
   conda: CondaPackage;
   /** A second program, which sets the server up. */
   tool: string;
   oldestMajor: number;
   image: Image;
-  /** Looked in after the PATH. */
+  /** Where to search after the PATH. */
   directories?: string[];
-  /** Who runs it, if not this process's user. */
+  /** The user who runs the server, if that is not this process's user. */
   account?: Account;
 }
 
-/** Another account cannot look into root's home, and only root can write here. */
+/** Root installs a server here if another user will run it, because that user cannot read root's home. */
 const SYSTEM_CACHE = '/var/cache';
 
-export function findStoreServer(wanted: Wanted): Promise<Installation> {
-  const { name, conda, oldestMajor, image, directories = [], account } = wanted;
+export function findStoreServer(spec: StoreServerSpec): Promise<Installation> {
+  const { name, conda, oldestMajor, image, directories = [], account } = spec;
   requireProject('services', name);
   const attempts = {
     PATH: async () => {
       const server = findExecutable(conda.program, [...pathDirectories(), ...directories]);
       if (!server) throw new Error(`${conda.program} is not on the PATH`);
-      return checked(server, wanted);
+      return checked(server, spec);
     },
-    micromamba: async () => checked(await fromMicromamba(conda, account && SYSTEM_CACHE), wanted),
+    micromamba: async () => checked(await fromMicromamba(conda, account && SYSTEM_CACHE), spec),
     docker: async () => {
       const { getContainerRuntimeClient } = await import('testcontainers');
       await getContainerRuntimeClient();
@@ -47,8 +47,8 @@ export function findStoreServer(wanted: Wanted): Promise<Installation> {
   );
 }
 
-/** Runs it as the account will, so that a server which that account cannot reach is passed over. */
-async function checked(server: string, { conda, tool, oldestMajor, account }: Wanted): Promise<Installation> {
+/** Runs the server as `account`, so that one which that user cannot execute is passed over. */
+async function checked(server: string, { conda, tool, oldestMajor, account }: StoreServerSpec): Promise<Installation> {
   const { stdout } = await promisify(execFile)(server, ['--version'], { ...account, cwd: '/' });
   const major = Number(/\d+/.exec(stdout)?.[0]);
   if (!(major >= oldestMajor)) throw new Error(`${server} is too old (${stdout.trim()})`);

@@ -9,7 +9,7 @@ import { findExecutable, pathDirectories } from './executable.js';
 export interface CondaPackage {
   name: string;
   version: string;
-  /** A program that it must bring. */
+  /** A program that the package must contain. */
   program: string;
 }
 
@@ -18,8 +18,8 @@ export function mongodFromMicromamba(version = '8.0'): Promise<string> {
 }
 
 /**
- * The cache's name appears only once an install is whole, so an interrupted one is never used and no lock is needed.
- * It is a link because a conda prefix has its own path written into its files and cannot be renamed.
+ * Installs into a directory with a random name, and then links the cache's name to it. So an interrupted install is never
+ * used, and no lock is needed. A rename would not work, because conda writes the directory's path into its files.
  */
 export async function fromMicromamba(
   { name, version, program }: CondaPackage,
@@ -51,7 +51,7 @@ export async function fromMicromamba(
   return installed;
 }
 
-/** False when another process was first. */
+/** Returns false if another process has made the link first. */
 async function publish(prefix: string, cache: string): Promise<boolean> {
   try {
     await symlink(prefix, cache, 'junction');

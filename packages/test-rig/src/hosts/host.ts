@@ -5,7 +5,7 @@ export interface Host {
   makeDirectory(path: string): Promise<void>;
   /** Replaces `to`, if it exists. */
   copyDirectory(from: string, to: string): Promise<void>;
-  /** Readable by its owner only, as a key file must be. */
+  /** Writes a file that only its owner can read, as MongoDB demands of a key file. */
   writeSecret(path: string, text: string): Promise<void>;
   read(path: string): Promise<string>;
   /**

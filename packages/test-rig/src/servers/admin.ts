@@ -1,6 +1,6 @@
 import { MongoClient, type Document } from 'mongodb';
 
-/** A short heartbeat, so that the driver sees a new primary at once. */
+/** The client has a short heartbeat, so that the driver sees a new primary at once. */
 async function withClient<T>(url: string, use: (client: MongoClient) => Promise<T>): Promise<T> {
   const client = new MongoClient(url, {
     heartbeatFrequencyMS: 500,

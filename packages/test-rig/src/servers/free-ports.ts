@@ -1,12 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 
-// Below the range that systems hand out by themselves, so that no outgoing connection takes a killed server's port
-// before it restarts. MongoDB's usual ports are above it.
+// This range lies below the ephemeral ports, so that no outgoing connection takes a killed server's port before it
+// restarts. It also lies below MongoDB's usual ports.
 const LOWEST = 10_000;
 const HIGHEST = 27_000;
 
-/** Free a moment ago. Another process may still be first, so the caller must be ready to try again. */
+/** Finds ports that are free now. Another process may still take one, so the caller must be ready to try again. */
 export async function freePorts(count: number): Promise<number[]> {
   const ports = new Set<number>();
   while (ports.size < count) {

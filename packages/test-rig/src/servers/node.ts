@@ -17,7 +17,7 @@ export async function startNode(
   return startProcess(host, { program, port, args, ready: WAITING_FOR_CONNECTIONS });
 }
 
-/** Copies the nodes' files as a disk snapshot would. Returns what kills the nodes and starts them on those copies. */
+/** Copies the nodes' files as a disk snapshot would. Returns a function that restarts the nodes on those copies. */
 export async function snapshotDisks(host: Host, nodes: readonly ServerNode[]): Promise<() => Promise<void>> {
   const copyOf = (port: number) => `snapshot-${port}`;
   const onEach = (step: (node: ServerNode) => Promise<void>) => Promise.all(nodes.map(step));

@@ -7,6 +7,16 @@ export interface Stoppable extends AsyncDisposable {
   stop(): Promise<void>;
 }
 
+/** A Redis or a PostgreSQL. On a cluster, `url` and `port` are the first node's, and the rest act on all nodes. */
+export interface StoreServer extends Stoppable {
+  readonly url: string;
+  readonly port: number;
+  /** A crash. Resolves once the server has ended. */
+  kill(): Promise<void>;
+  /** Kills the server if it runs, and starts it on the same port and data. Resolves once it takes writes. */
+  restart(): Promise<void>;
+}
+
 const ATTEMPTS = 5;
 
 /** Leaves nothing behind when `build` fails, and begins again on other ports when one was taken meanwhile. */

@@ -3,22 +3,20 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { findStoreServer } from '../finding/find-store-server.js';
 import type { Installation } from '../hosts/host.js';
-import { onNewHost } from './on-new-host.js';
-import { runTool } from './run-tool.js';
-import { startProcess } from './server-process.js';
-import type { StoreServer } from './store-server.js';
+import { onNewHost, type StoreServer } from './on-new-host.js';
+import { runTool, startProcess } from './server-process.js';
 
 const NOBODY = { uid: 65_534, gid: 65_534 };
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
 
-/** The URL holds the superuser's password. Every user needs one. */
+/** The URL holds the superuser's password. The server asks every user for a password. */
 export async function startPostgres(): Promise<StoreServer> {
   return onNewHost(await findPostgres(), 1, async (host, ports) => {
     const port = ports[0]!;
     const password = randomUUID();
     await host.writeSecret('password', password);
     const login = ['--username=postgres', '--pwfile=password', '--auth=scram-sha-256'];
-    // Known by the command that it suggests last, which is the same in every language.
+    // initdb's success is recognized by the command that it suggests last, which is the same in every language.
     await runTool(
       host,
       'initdb',
@@ -32,7 +30,7 @@ export async function startPostgres(): Promise<StoreServer> {
       port,
       args: ['-D', 'data', ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)],
       ready: /ready to accept connections/,
-      // A crash too, but SIGKILL would leave its child processes and its shared memory behind.
+      // SIGQUIT is a crash to PostgreSQL too. SIGKILL would leave its child processes and its shared memory behind.
       endWith: 'SIGQUIT',
     });
     return {

@@ -1,20 +1,18 @@
-import { findStoreServer, type Wanted } from '../finding/find-store-server.js';
+import { findStoreServer, type StoreServerSpec } from '../finding/find-store-server.js';
 import type { Host } from '../hosts/host.js';
-import { onNewHost } from './on-new-host.js';
-import { runTool } from './run-tool.js';
-import { startProcess, untilLogged, type ServerNode } from './server-process.js';
-import type { StoreServer } from './store-server.js';
+import { onNewHost, type StoreServer } from './on-new-host.js';
+import { runTool, startProcess, untilLogged, type ServerNode } from './server-process.js';
 
 export interface RedisOptions {
   /** Three primaries that share the key slots. */
   cluster?: boolean;
 }
 
-const REDIS: Wanted = {
+const REDIS: StoreServerSpec = {
   name: 'Redis',
   conda: { name: 'redis-server', version: '8', program: 'redis-server' },
   tool: 'redis-cli',
-  // The first with `cluster-port`.
+  // Redis 7 is the first that has `cluster-port`.
   oldestMajor: 7,
   image: { name: 'redis:8', directory: '/data' },
 };
@@ -63,7 +61,7 @@ async function startNode(host: Host, port: number, busPort: number | undefined):
     port,
     dir,
     bind: host.address,
-    // It would refuse the connections that Docker forwards from loopback.
+    // Protected mode would refuse the connections that Docker forwards from loopback.
     'protected-mode': 'no',
     appendonly: 'yes',
     appendfsync: 'always',

@@ -23,7 +23,10 @@ export interface ReplicaSetOptions {
 }
 
 export interface ReplicaSet extends Deployment {
-  /** Replaces the last snapshot. Returns what puts every member back to it, which resolves once the set takes writes. */
+  /**
+   * Copies every member's files, in place of any earlier copy. Returns a function that restores those copies, and
+   * resolves once the set takes writes again.
+   */
   snapshotDisks(): Promise<() => Promise<void>>;
 }
 
@@ -51,7 +54,8 @@ export function startReplicaSet(options: ReplicaSetOptions = {}): Promise<Replic
 
     await proveWritable(openUrl, members - arbiters);
     if (root) {
-      // The user comes before the lock, because the localhost exception does not reach into a container.
+      // The user is created before authentication is turned on, because the localhost exception does not apply to
+      // connections into a container.
       const writeConcern = { w: members - arbiters, j: true };
       await adminCommand(openUrl, { createUser: root.user, pwd: root.password, roles: ['root'], writeConcern });
       await host.writeSecret('key', randomBytes(24).toString('hex'));

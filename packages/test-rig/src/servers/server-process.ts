@@ -15,19 +15,19 @@ export interface ManagedNode extends ServerNode {
   restartWith(moreArgs: string[]): Promise<void>;
 }
 
-export interface Launch {
+export interface LaunchOptions {
   program: string;
   port: number;
   args: string[];
   /** What its log says once it takes connections. */
   ready: RegExp;
-  /** Takes the place of SIGKILL. */
+  /** The signal that ends the process at once, if that is not SIGKILL. */
   endWith?: NodeJS.Signals;
 }
 
 const TIMEOUT = 90_000;
 
-export async function startProcess(host: Host, settings: Launch): Promise<ManagedNode> {
+export async function startProcess(host: Host, settings: LaunchOptions): Promise<ManagedNode> {
   const { program, port, endWith = 'SIGKILL' } = settings;
   const args = [...settings.args];
   let pid = await launch(host, settings);
@@ -55,6 +55,15 @@ export async function startProcess(host: Host, settings: Launch): Promise<Manage
   };
 }
 
+/** Runs a program to its end. A host keeps no exit code, so success is read from the output. */
+export async function runTool(host: Host, program: string, args: string[], success: RegExp): Promise<void> {
+  const log = `${program}.log`;
+  const pid = await host.spawn(program, args, log);
+  await until(async () => !(await host.isRunning(pid)), { timeout: TIMEOUT, message: `${program} to end` });
+  const output = await host.read(log);
+  if (!success.test(output)) throw new Error(`${program} failed:\n${output}`);
+}
+
 /** Waits for the present run's log to say something. */
 export async function untilLogged(host: Host, port: number, line: RegExp): Promise<void> {
   await until(async () => line.test(await host.read(logOf(port))), {
@@ -67,8 +76,8 @@ function logOf(port: number): string {
   return `${port}.log`;
 }
 
-/** Goes by the server's own log: whatever answers on the port might be another process that took it first. */
-async function launch(host: Host, { program, port, args, ready, endWith }: Launch): Promise<number> {
+/** Waits for the server's own log to say that it is ready, since another process might have taken the port first. */
+async function launch(host: Host, { program, port, args, ready, endWith }: LaunchOptions): Promise<number> {
   const logFile = logOf(port);
   const pid = await host.spawn(program, args, logFile, endWith);
   const outcome = await until(

@@ -1,6 +1,6 @@
 import type { Credentials } from './deployment.js';
 
-interface UrlParts {
+interface UrlOptions {
   database?: string;
   credentials?: Credentials;
   options?: Record<string, string>;
@@ -10,7 +10,7 @@ export function address(port: number): string {
   return `127.0.0.1:${port}`;
 }
 
-export function serverUrl(ports: number[], { database = '', credentials, options }: UrlParts = {}): string {
+export function serverUrl(ports: number[], { database = '', credentials, options }: UrlOptions = {}): string {
   const login = credentials && `${encodeURIComponent(credentials.user)}:${encodeURIComponent(credentials.password)}@`;
   const query = new URLSearchParams(options);
   if (credentials?.authSource) query.set('authSource', credentials.authSource);

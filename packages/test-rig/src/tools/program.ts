@@ -16,7 +16,7 @@ export interface Exit {
 
 export interface Program extends AsyncDisposable {
   readonly pid: number;
-  /** Standard output so far. Whole once `exited` resolves. */
+  /** Standard output so far. It is complete once `exited` resolves. */
   readonly lines: string[];
   readonly stderr: string;
   readonly exited: Promise<Exit>;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import type { Transform } from 'node:stream';
-import { Link } from './link.js';
+import { BandwidthLimiter } from './bandwidth-limiter.js';
 
 /** Clients need `directConnection=true`, or they learn the server's own address and go round the proxy. */
 export interface TcpProxy extends AsyncDisposable {
@@ -13,7 +13,7 @@ export interface TcpProxy extends AsyncDisposable {
   accept(): void;
   /** The present connections stay open and pass nothing any more, as behind a firewall that has forgotten them. */
   silence(): void;
-  /** The same for each new connection, until `accept`. */
+  /** Accepts each new connection and silences it, until `accept`. */
   swallow(): void;
   /** Shares this many bytes a second between all replies. `Infinity` lifts the limit. */
   limit(bytesPerSecond: number): void;
@@ -25,7 +25,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
   const silent = new WeakSet<Socket>();
   let mode: 'accept' | 'refuse' | 'swallow' = 'accept';
 
-  const link = new Link();
+  const limiter = new BandwidthLimiter();
 
   function forward(from: Socket, to: Socket, through?: Transform): void {
     sockets.add(from);
@@ -34,7 +34,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     (through ? from.pipe(through) : from).pipe(to);
   }
 
-  // It goes on listening while it refuses, so that nothing else can take the port.
+  // The proxy goes on listening while it refuses connections, so that nothing else can take the port.
   const server = createServer({ noDelay: true }, (client) => {
     if (mode === 'refuse') {
       client.on('error', () => {}).resetAndDestroy();
@@ -42,7 +42,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     }
     const target = connect({ host: '127.0.0.1', port: targetPort, noDelay: true });
     forward(client, target);
-    forward(target, client, link.lane());
+    forward(target, client, limiter.stream());
     if (mode === 'swallow') silence([client, target]);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -72,7 +72,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     swallow: () => void (mode = 'swallow'),
     refuse: () => void (mode = 'refuse'),
     accept: () => void (mode = 'accept'),
-    limit: (bytesPerSecond) => link.limit(bytesPerSecond),
+    limit: (bytesPerSecond) => limiter.limit(bytesPerSecond),
     stop,
     [Symbol.asyncDispose]: stop,
   };

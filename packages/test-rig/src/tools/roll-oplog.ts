@@ -13,7 +13,7 @@ export async function rollOplog(client: MongoClient): Promise<void> {
   const filler = client.db('tailrace_rig').collection<{ _id: string }>('filler');
   const entryAt = (end: 1 | -1) => oplog.findOne({}, { sort: { $natural: end }, projection: { ts: 1 } });
 
-  // Random bytes, so that the server can neither compress the entry nor find the write a no-op.
+  // The bytes are random, so that the server can neither compress the entry nor find the write a no-op.
   const fill = () =>
     filler.replaceOne(
       { _id: 'filler' },
@@ -21,13 +21,13 @@ export async function rollOplog(client: MongoClient): Promise<void> {
       { upsert: true, writeConcern: { w: 'majority' } },
     );
 
-  // One write first, so that the position just after the last earlier write is lost as well.
+  // One write comes first, so that the position just after the last earlier write is lost as well.
   await fill();
   const newest = await until(() => entryAt(-1));
   await until(
     async () => {
       await fill();
-      // Paced, so that the filler does not overtake a stream that is keeping up.
+      // The pause keeps the filler from overtaking a stream that is keeping up.
       await sleep(WRITE_EVERY);
       const oldest = await entryAt(1).catch(unlessCutMeanwhile);
       return oldest?.ts.greaterThan(newest.ts);

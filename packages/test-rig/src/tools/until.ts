@@ -26,7 +26,7 @@ export async function until<T>(
   });
   try {
     for (;;) {
-      // Raced, so that a condition that never answers still times out.
+      // The race makes sure that a condition that never answers still times out.
       const value = await Promise.race([condition(), deadline]);
       if (value) return value as Truthy<T>;
       if (expired) break;

@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { Positions } from '@tailrace/starter';
-import { SUBSCRIPTIONS } from '../names.js';
-import { RETENTION_HOURS } from '../stage/servers.js';
-import type { Stage } from '../stage/stage.js';
+import { SUBSCRIPTIONS } from '../settings.js';
+import { RETENTION_HOURS } from '../harness/servers.js';
+import type { Harness } from '../harness/harness.js';
 
 const KEPT_MS = 15_000;
 /** The oplog is cut in pieces of about 100 KB, so a little more than was asked for stays. */
 const SLACK_MS = 5000;
 const FILLER_BYTES = 256 * 1024;
+/** The cluster's clock counts whole seconds, so a position can seem to lie that much ahead. */
+const CLOCK_MS = 1000;
 
 /**
  * Cuts every member's oplog down to its last seconds. At other times it keeps everything, because a subscription that a
@@ -15,19 +17,19 @@ const FILLER_BYTES = 256 * 1024;
  * nothing after `leaving.time`, and loses its position.
  */
 export async function rollOplog(
-  { cluster, operator, patience, subscribedAt }: Stage,
+  { cluster, operator, poller, subscribedAt }: Harness,
   leaving?: { id: string; time: number },
 ): Promise<void> {
   const mustGo = leaving?.time ?? subscribedAt;
-  await patience.until('the oplog to be long enough', () => Date.now() > mustGo + KEPT_MS);
-  await cluster.primaryOfWholeSet();
+  await poller.until('the oplog to be long enough', () => Date.now() > mustGo + KEPT_MS);
+  await cluster.primaryOnceReplicated();
   const now = Date.now();
   // A scan needs the oplog from where it began, for as long as it takes.
   const isRecent = ({ position, time }: { position: string; time: Date }) =>
     !operator.capability(Positions)!.inSnapshot?.(position) && time.getTime() > now - SLACK_MS;
   for (const id of SUBSCRIPTIONS.filter((each) => each !== leaving?.id)) {
-    await patience.until(`${id} to store a recent position`, async () => {
-      const { partitions } = await patience.repeat('a description', () => operator.admin(id).describe());
+    await poller.until(`${id} to store a recent position`, async () => {
+      const { partitions } = await poller.retry('a description', () => operator.admin(id).describe());
       return partitions.every(isRecent);
     });
   }
@@ -36,7 +38,7 @@ export async function rollOplog(
     cluster.command(cluster.dataMembers, { replSetResizeOplog: 1, minRetentionHours });
   const goneUpTo = Math.max(mustGo, now - KEPT_MS - SLACK_MS);
   await retain(KEPT_MS / 3_600_000);
-  await patience.repeat('the oplog to roll', async () => {
+  await poller.retry('the oplog to roll', async () => {
     // A router passes it on to every shard.
     await cluster.db.admin().command({ appendOplogNote: 1, data: { filler: randomBytes(FILLER_BYTES) } });
     // It is cut only up to the last checkpoint.
@@ -47,4 +49,20 @@ export async function rollOplog(
     }
   });
   await retain(RETENTION_HOURS);
+}
+
+/** Pauses the copy in every process until the oplog has lost its position. It must then rebuild itself. */
+export async function loseHistory(harness: Harness): Promise<number> {
+  const { fleet, journal, poller, flow } = harness;
+  await fleet.ask('pause', 'copy');
+  await rollOplog(harness, { id: 'copy', time: Date.now() + CLOCK_MS });
+  const entries = journal.fromNow();
+  await fleet.ask('resume', 'copy');
+  await poller.until('copy to report the gap', () => entries().some(({ type }) => type === 'gap'));
+  // A scan that loses its history twice is right to fail, so this scan must end before the next fault.
+  await poller.until('copy to finish a snapshot', () => {
+    const afterGap = entries().slice(entries().findIndex(({ type }) => type === 'gap'));
+    return afterGap.some((entry) => entry.type === 'snapshot' && entry.phase === 'end');
+  });
+  return flow();
 }

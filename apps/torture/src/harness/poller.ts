@@ -3,8 +3,8 @@ import { abortable, AbortScope, messageOf } from '@tailrace/core/internal';
 
 const POLL_MS = 50;
 
-/** Every wait of a run has the same bound, and ends early once the run is known to have failed. */
-export class Patience {
+/** Polls for a condition. Every wait has the same timeout, and ends early once `signal` says that the run has failed. */
+export class Poller {
   readonly #boundMs: number;
   readonly #signal: AbortSignal;
 
@@ -23,8 +23,8 @@ export class Patience {
     }
   }
 
-  /** For the run's own calls, which any election can fail. */
-  async repeat<T>(what: string, call: () => Promise<T>): Promise<T> {
+  /** Calls again until the call succeeds. The run's own calls to MongoDB need this, since any election can fail them. */
+  async retry<T>(what: string, call: () => Promise<T>): Promise<T> {
     let result!: T;
     let problem = 'no answer';
     await this.until(

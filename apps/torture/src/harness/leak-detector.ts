@@ -1,38 +1,38 @@
 import type { Document } from 'mongodb';
 import type { LeftCursor, Leftovers } from '../check/evidence.js';
-import { DATABASE } from '../names.js';
+import { DATABASE } from '../settings.js';
 import type { Cluster, Server } from './cluster.js';
-import type { Patience } from './patience.js';
+import type { Poller } from './poller.js';
 
 const CURRENT_OP = { allUsers: true, idleCursors: true, idleSessions: true, localOps: true };
 /** A router tells its shards to close a cursor after it has answered, and a cursor in use closes when its read returns. */
 const CLOSING_MS = 3000;
 
-/** Finds what is left open on every server. */
-export class Census {
+/** Finds the cursors and transactions that are left open on any server. */
+export class LeakDetector {
   readonly #abandoned = new Map<string, LeftCursor>();
   readonly #cluster: Cluster;
-  readonly #patience: Patience;
+  readonly #poller: Poller;
   readonly #boundMs: number;
 
-  constructor(cluster: Cluster, patience: Patience, boundMs: number) {
+  constructor(cluster: Cluster, poller: Poller, boundMs: number) {
     this.#cluster = cluster;
-    this.#patience = patience;
+    this.#poller = poller;
     this.#boundMs = boundMs;
   }
 
   /** Notes the cursors that nobody has read within the bound, because a fault that kills their server would hide them. */
-  async take(): Promise<void> {
+  async noteIdleCursors(): Promise<void> {
     const since = new Date(Date.now() - this.#boundMs);
     const idle = await this.#cursors({ type: 'idleCursor', 'cursor.lastAccessDate': { $lt: since } });
     for (const [id, cursor] of idle) this.#abandoned.set(id, cursor);
   }
 
-  /** For when no consumer runs any more. */
-  async leftAtEnd(): Promise<Pick<Leftovers, 'cursors' | 'transactions'>> {
+  /** Call this once every consumer has ended. */
+  async findLeftovers(): Promise<Pick<Leftovers, 'cursors' | 'transactions'>> {
     const since = Date.now();
-    await this.#patience.until('the servers to finish closing', () => Date.now() > since + CLOSING_MS);
-    // A router lists a session's last transaction also after its commit, and holds no locks.
+    await this.#poller.until('the servers to finish closing', () => Date.now() > since + CLOSING_MS);
+    // Routers are left out: they hold no locks, and they list a session's last transaction even after its commit.
     const transactions = await this.#find(this.#cluster.dataMembers, { 'transaction.parameters.autocommit': false });
     return {
       cursors: [...new Map([...this.#abandoned, ...(await this.#cursors({}))]).values()],
@@ -40,7 +40,7 @@ export class Census {
     };
   }
 
-  /** Those of consumers, and any other change stream, such as the operator's. The servers have cursors of their own too. */
+  /** Finds the consumers' cursors and any other change stream, such as the operator's, but not the servers' own cursors. */
   async #cursors(match: Document): Promise<[string, LeftCursor][]> {
     const found = await this.#find(this.#cluster.servers, { cursor: { $exists: true }, ...match });
     return found.flatMap(({ server, operation: { ns, lsid, cursor } }): [string, LeftCursor][] => {
@@ -63,7 +63,7 @@ export class Census {
     const found = await Promise.all(
       servers.map(async (server) => {
         const read = () => server.client.db('admin').aggregate(pipeline).toArray();
-        return (await this.#patience.repeat('$currentOp', read)).map((operation) => ({ server, operation }));
+        return (await this.#poller.retry('$currentOp', read)).map((operation) => ({ server, operation }));
       }),
     );
     return found.flat();

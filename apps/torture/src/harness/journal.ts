@@ -24,12 +24,13 @@ export class Journal implements Disposable {
     return () => this.read().slice(length);
   }
 
-  /** All so far. */
+  /** Returns all entries that have been written so far. */
   read(): readonly Entry[] {
     for (let size; (size = readSync(this.#file, this.#buffer)) > 0;) {
       const lines = (this.#partial + this.#buffer.toString('latin1', 0, size)).split('\n');
       this.#partial = lines.pop()!;
-      // A kill can cut a write short, and the next entry then follows on its line. That call never returned.
+      // A kill can cut a write short, and the next entry then follows on the same line. The partial entry is dropped,
+      // since the handler that wrote it never returned.
       for (const line of lines) this.#entries.push(JSON.parse(line.slice(line.lastIndexOf('{"type"'))) as Entry);
     }
     return this.#entries;

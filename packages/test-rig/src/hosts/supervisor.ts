@@ -1,11 +1,26 @@
-// A process of its own that owns one deployment's servers and scratch directory. The kernel closes its channel however
-// the parent ends, kill -9 included, and that is the order to clean up.
+// The supervisor is a child process that owns one deployment's servers and scratch directory, and removes both when its
+// IPC channel closes. The kernel closes that channel however the parent ends, even by kill -9.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { KeeperReport, SpawnRequest } from './keeper-messages.js';
+import type { Account } from './host.js';
+
+export interface SpawnRequest {
+  id: number;
+  file: string;
+  args: string[];
+  log: string;
+  endWith: NodeJS.Signals;
+  account?: Account;
+}
+
+export type SupervisorReport =
+  | { type: 'ready'; directory: string }
+  | { type: 'spawned'; id: number; pid: number }
+  | { type: 'refused'; id: number; reason: string }
+  | { type: 'exited'; pid: number };
 
 const servers = new Map<ChildProcess, NodeJS.Signals>();
 let ending = false;
@@ -17,8 +32,8 @@ const directory = mkdtempSync(join(tmpdir(), 'tailrace-rig-'));
 if (process.connected) report({ type: 'ready', directory });
 else void end();
 
-function report(message: KeeperReport): void {
-  // Without a callback, a send to a parent that has just died would crash the keeper before it cleans up.
+function report(message: SupervisorReport): void {
+  // Without a callback, a send to a parent that has just died would crash the supervisor before it cleans up.
   process.send?.(message, () => {});
 }
 

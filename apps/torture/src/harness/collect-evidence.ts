@@ -1,31 +1,30 @@
 import type { Document } from 'mongodb';
 import type { Evidence, Item } from '../check/evidence.js';
-import { CONSUMERS, STORE, UNTOUCHED } from '../names.js';
-import { drainLetters } from './letters.js';
-import type { Stage } from './stage.js';
+import { CONSUMERS, STORE, UNTOUCHED } from '../settings.js';
+import { drainDeadLetters, type Harness } from './harness.js';
 
 /** Stops the writer, lets the consumers catch up and close, and reads what is left. */
-export async function windDown(stage: Stage): Promise<Evidence> {
-  const { cluster, fleet, writer, journal, census, patience } = stage;
-  await cluster.primaryOfWholeSet();
-  await stage.flow();
+export async function collectEvidence(harness: Harness): Promise<Evidence> {
+  const { cluster, fleet, writer, journal, leakDetector, poller } = harness;
+  await cluster.primaryOnceReplicated();
+  await harness.flow();
   await writer.stop();
-  await patience.repeat('a rare write', () => writer.insert('rare', 'rare-', 1));
-  const [last] = await patience.repeat('the last write', () => writer.insert('items', 'last-', 1));
+  await poller.retry('a rare write', () => writer.insert('rare', 'rare-', 1));
+  const [last] = await poller.retry('the last write', () => writer.insert('items', 'last-', 1));
   await fleet.ask('settle', last!);
 
-  await drainLetters(stage);
+  await drainDeadLetters(harness);
   // Only a running member can delete the record of a killed one.
-  await patience.until('dead members to be expelled', async () => (await membersOf(stage)).length <= CONSUMERS);
+  await poller.until('dead members to be expelled', async () => (await membersOf(harness)).length <= CONSUMERS);
 
-  // One that does not end is among the leftovers.
+  // A process that does not exit is reported among the leftovers.
   const stops = await Promise.allSettled(fleet.running.map((consumer) => fleet.stop(consumer)));
   const processes = stops.flatMap((stop) => (stop.status === 'rejected' ? [String(stop.reason)] : []));
   const all = <T extends Document>(name: string) =>
-    patience.repeat(name, () => cluster.db.collection(name).find<T>({}).toArray());
-  const leftovers = { ...(await census.leftAtEnd()), members: await membersOf(stage), processes };
+    poller.retry(name, () => cluster.db.collection(name).find<T>({}).toArray());
+  const leftovers = { ...(await leakDetector.findLeftovers()), members: await membersOf(harness), processes };
 
-  // These were there before any subscription, so only the copy is owed them.
+  // The untouched keys were written before any subscription started, so only the copy's snapshot delivers them.
   const isNew = (key: string) => !key.startsWith(UNTOUCHED);
   const documents = await all<Item>('items');
   return {
@@ -43,7 +42,7 @@ export async function windDown(stage: Stage): Promise<Evidence> {
   };
 }
 
-async function membersOf({ cluster, patience }: Stage): Promise<string[]> {
+async function membersOf({ cluster, poller }: Harness): Promise<string[]> {
   const records = cluster.db.collection<{ _id: string }>(STORE);
-  return patience.repeat('the members', () => records.distinct('_id', { _id: /^members\// }));
+  return poller.retry('the members', () => records.distinct('_id', { _id: /^members\// }));
 }

@@ -1,5 +1,5 @@
 import { startReplicaSet, startShardedCluster, type ServerNode } from '@tailrace/test-rig';
-import { DATABASE, type Mode } from '../names.js';
+import { DATABASE, type Mode } from '../settings.js';
 
 export const RETENTION_HOURS = 24;
 export const MEMBERS = 3;

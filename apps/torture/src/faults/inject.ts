@@ -1,20 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DATABASE, STORE } from '../names.js';
-import { moveChunk, reshard } from '../stage/shard-key.js';
-import type { Stage } from '../stage/stage.js';
-import { loseHistory } from './lose-history.js';
+import { DATABASE, STORE } from '../settings.js';
+import { moveChunk, reshard } from '../harness/shard-key.js';
+import type { Harness } from '../harness/harness.js';
 import { loseStore } from './lose-store.js';
-import { rollOplog } from './roll-oplog.js';
+import { loseHistory, rollOplog } from './oplog.js';
 import type { Fault, Kind } from './schedule.js';
 
 const HOST_UNREACHABLE = 6;
 const SLOW_BYTES_A_SECOND = 4000;
 const UNREPLICATED_MS = 700;
 
-/** Each returns how long changes took to flow again. One that mends its damage only after that shows that they flow round it. */
-export const INFLICT: Record<Kind, (stage: Stage, fault: Fault) => Promise<number>> = {
+/**
+ * Each function injects one fault, and returns how long changes took to flow again. Some undo their fault only after
+ * that, which shows that changes flow while the fault lasts.
+ */
+export const INJECT: Record<Kind, (harness: Harness, fault: Fault) => Promise<number>> = {
   async 'primary-killed'({ cluster, flow }) {
-    const { node } = await cluster.primaryOfWholeSet();
+    const { node } = await cluster.primaryOnceReplicated();
     await node.kill();
     return flowThen(flow, () => node.restart());
   },
@@ -25,7 +27,7 @@ export const INFLICT: Record<Kind, (stage: Stage, fault: Fault) => Promise<numbe
   },
 
   async 'primary-frozen'({ cluster, flow }) {
-    const { node } = await cluster.primaryOfWholeSet();
+    const { node } = await cluster.primaryOnceReplicated();
     await node.kill('SIGSTOP');
     return flowThen(flow, () => node.kill('SIGCONT'));
   },
@@ -38,7 +40,7 @@ export const INFLICT: Record<Kind, (stage: Stage, fault: Fault) => Promise<numbe
   },
 
   async 'primary-rolled-back'({ cluster, writer, flow }) {
-    const primary = await cluster.primaryOfWholeSet();
+    const primary = await cluster.primaryOnceReplicated();
     const others = cluster.members.filter((member) => member !== primary);
     await cluster.failPoint(others, 'stopReplProducer', 'alwaysOn');
     await writer.writeUnreplicated();
@@ -65,7 +67,7 @@ export const INFLICT: Record<Kind, (stage: Stage, fault: Fault) => Promise<numbe
     return flow();
   },
 
-  // They are cut in the end, or the driver's monitors would be deaf to the next 40 s of elections.
+  // The sockets are cut in the end. Otherwise the driver's monitors would miss the elections of the next 40 s.
   async 'sockets-silenced'({ cluster, flow }, fault) {
     const proxies = cluster.proxiesOf(fault);
     for (const proxy of proxies) proxy.silence();
@@ -89,35 +91,35 @@ export const INFLICT: Record<Kind, (stage: Stage, fault: Fault) => Promise<numbe
     return (await Promise.all([flow(), fleet.start(consumer)]))[0];
   },
 
-  // The store shares its servers with the streams, which must stay up.
+  // This uses a fail point, because the store shares its servers with the change streams, which must stay up.
   async 'store-down'({ cluster, flow }, { holdMs }) {
-    await cluster.primaryOfWholeSet();
-    await cluster.failPoint(cluster.entrances, 'failCommand', 'alwaysOn', {
+    await cluster.primaryOnceReplicated();
+    await cluster.failPoint(cluster.endpoints, 'failCommand', 'alwaysOn', {
       failCommands: ['find', 'insert', 'update', 'delete'],
       namespace: `${DATABASE}.${STORE}`,
       errorCode: HOST_UNREACHABLE,
     });
     await sleep(holdMs);
-    await cluster.failPoint(cluster.entrances, 'failCommand', 'off');
+    await cluster.failPoint(cluster.endpoints, 'failCommand', 'off');
     return flow();
   },
 
-  async 'oplog-rolled'(stage) {
-    await rollOplog(stage);
-    return stage.flow();
+  async 'oplog-rolled'(harness) {
+    await rollOplog(harness);
+    return harness.flow();
   },
 
-  // It does not wait for the copy, so that the next fault meets a scan.
-  async 'copy-rebuilt'({ operator, flow, patience }) {
-    await patience.repeat('a reset', () => operator.admin('copy').reset({ to: 'snapshot' }));
+  // This does not wait for the copy, so that the next fault hits during its scan.
+  async 'copy-rebuilt'({ operator, flow, poller }) {
+    await poller.retry('a reset', () => operator.admin('copy').reset({ to: 'snapshot' }));
     return flow({ withCopy: false });
   },
 
-  async 'log-repartitioned'({ operator, flow, patience }, { consumer }) {
+  async 'log-repartitioned'({ operator, flow, poller }, { consumer }) {
     const log = operator.admin('log');
-    const { partitions } = await patience.repeat('a description', () => log.describe());
+    const { partitions } = await poller.retry('a description', () => log.describe());
     const count = [2, 3, 4, 5].filter((other) => other !== partitions.length)[consumer]!;
-    await patience.repeat('a repartition', () => log.repartition(count));
+    await poller.retry('a repartition', () => log.repartition(count));
     return flow();
   },
 
@@ -126,30 +128,30 @@ export const INFLICT: Record<Kind, (stage: Stage, fault: Fault) => Promise<numbe
   'store-lost': loseStore,
 
   async 'router-killed'({ cluster, flow }, { consumer }) {
-    const { node } = cluster.entrances[consumer % cluster.entrances.length]!;
+    const { node } = cluster.endpoints[consumer % cluster.endpoints.length]!;
     await node.kill();
     return flowThen(flow, () => node.restart());
   },
 
-  // Its primary is its only member, and no change of either shard comes until that is back.
+  // The shard has one member, and no change of either shard is delivered until it is back. So it restarts at once.
   async 'shard-killed'({ cluster, flow }) {
     await cluster.dataMembers.at(-1)!.node.restart();
     return flow();
   },
 
-  async 'chunk-moved'({ cluster, patience, flow }) {
-    await moveChunk(cluster, patience);
+  async 'chunk-moved'({ cluster, poller, flow }) {
+    await moveChunk(cluster, poller);
     return flow();
   },
 
-  async resharded({ cluster, patience, flow }) {
-    await reshard(cluster, patience);
+  async resharded({ cluster, poller, flow }) {
+    await reshard(cluster, poller);
     return flow();
   },
 };
 
-async function flowThen(flow: Stage['flow'], mend: () => unknown): Promise<number> {
+async function flowThen(flow: Harness['flow'], repair: () => unknown): Promise<number> {
   const tookMs = await flow();
-  await mend();
+  await repair();
   return tookMs;
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 
-export interface Switchboard extends AsyncDisposable {
+export interface RoutingProxy extends AsyncDisposable {
   readonly port: number;
 }
 
@@ -12,10 +12,10 @@ export interface Route {
 }
 
 /**
- * The address under which clients know a member or a router. It sends each connection on by its handshake, which has the
- * application's name, so that a fault can hit one consumer's sockets and spare replication and the writer.
+ * Listens on the address under which clients know a member or a router. It chooses each connection's target from the
+ * application's name in its handshake, so that a fault can hit one consumer's sockets and spare replication and the writer.
  */
-export async function startSwitchboard(routeOf: (handshake: Buffer) => Route): Promise<Switchboard> {
+export async function startRoutingProxy(routeOf: (handshake: Buffer) => Route): Promise<RoutingProxy> {
   const sockets = new Set<Socket>();
 
   function track(socket: Socket): Socket {

@@ -1,4 +1,6 @@
-// Not `URL`, which refuses a list of hosts.
+import { randomBytes } from 'node:crypto';
+
+// Node's `URL` cannot parse this, because it refuses a list of hosts.
 const MONGODB_URL = /^(?<origin>mongodb(?:\+srv)?:\/\/[^/?]+)(?:\/(?<path>[^?]*))?(?:\?(?<query>.*))?$/;
 
 /**
@@ -15,4 +17,8 @@ export function withDatabase(url: string, database: string, authSource?: string)
     options.push(`authSource=${encodeURIComponent(source)}`);
   }
   return `${origin}/${encodeURIComponent(database)}${options.length > 0 ? `?${options.join('&')}` : ''}`;
+}
+
+export function uniqueName(prefix: string): string {
+  return `${prefix}_${randomBytes(6).toString('hex')}`;
 }

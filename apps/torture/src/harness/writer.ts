@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientSession, Db, WriteConcernSettings } from 'mongodb';
 import { LAST_STEP, REMOVAL, type Item, type Write } from '../check/evidence.js';
-import { SLOWDOWN, type Mode } from '../names.js';
+import { SLOWDOWN, type Mode } from '../settings.js';
 import type { Random } from '../random.js';
 import { canMove, firstZoneOf, nextZone, shardKeysOf } from './shard-key.js';
 
-const LANES = 4;
+const WORKERS = 4;
 const LONGEST_PAUSE_MS = 600;
-/** Late, so that few wait behind it: dead letters are delivered one at a time, and before any new change. */
+/**
+ * The step at which the handler of `parking` may throw. It is a late one so that few changes are parked behind it, since
+ * dead letters are delivered one at a time and before any new change.
+ */
 const POISONED_STEP = 10;
 const POISONED_ONE_IN = 20;
 const POISON_MS = 2000;
@@ -22,7 +25,7 @@ export class Writer {
   readonly #random: Random;
   readonly #mode: Mode;
   #serial = 0;
-  #lanes: Promise<void>[] = [];
+  #workers: Promise<void>[] = [];
   #stopped = false;
 
   constructor(db: Db, random: Random, mode: Mode) {
@@ -32,14 +35,14 @@ export class Writer {
   }
 
   start(): void {
-    this.#lanes = Array.from({ length: LANES }, async () => {
+    this.#workers = Array.from({ length: WORKERS }, async () => {
       while (!this.#stopped) await this.#writeOneKey();
     });
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    await Promise.all(this.#lanes);
+    await Promise.all(this.#workers);
   }
 
   /** Returns the new keys, or throws if they are in doubt. */
@@ -65,7 +68,7 @@ export class Writer {
     }
   }
 
-  /** Waits for the primary alone. */
+  /** Inserts documents that only the primary has to acknowledge, so that they can be rolled back. */
   async writeUnreplicated(): Promise<void> {
     await this.insert('items', 'doomed-', 8, { writeConcern: { w: 1, journal: true } }).catch(() => {});
   }
@@ -94,10 +97,10 @@ export class Writer {
       } else if (!(await this.#note({ key: _id, step }, items.updateOne(filter, { $set, $push }, { upsert: true })))) {
         isCertain = false;
       }
-      // A third follow at once, so that one reply often holds several changes of a key.
+      // A third of the writes follow without a pause, so that one reply often holds several changes of a key.
       if (this.#random(3) > 0) await sleep(this.#random(LONGEST_PAUSE_MS * SLOWDOWN[this.#mode]));
     }
-    // A document in doubt stays, as the proof of what was committed.
+    // A document with a write of unknown outcome is not deleted, because only it can show what was committed.
     if (isCertain && !this.#stopped && this.#random(2) === 0)
       await this.#note({ key: _id, step: REMOVAL }, items.deleteOne({ _id, ...shardKeysOf(zone) }));
   }

@@ -7,9 +7,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MaxKey, MinKey, type Document } from 'mongodb';
 import type { Item, Write } from '../check/evidence.js';
-import { DATABASE } from '../names.js';
+import { DATABASE } from '../settings.js';
 import type { Cluster } from './cluster.js';
-import type { Patience } from './patience.js';
+import type { Poller } from './poller.js';
 
 const ITEMS = `${DATABASE}.items`;
 const EDGE = 100;
@@ -27,36 +27,36 @@ export function nextZone(zone: number, how: Write['shardKey']): number {
 /** Opposite, so that a resharding takes the documents of the outer chunks to the other shard. */
 export const shardKeysOf = (zone: number): Pick<Item, 'zone' | 'area'> => ({ zone, area: -zone });
 
-export async function shardItems(cluster: Cluster, patience: Patience): Promise<void> {
+export async function shardItems(cluster: Cluster, poller: Poller): Promise<void> {
   for (const command of [
     { balancerStop: 1 },
     { shardCollection: ITEMS, key: { zone: 1 } },
     { moveRange: ITEMS, min: { zone: EDGE }, max: { zone: new MaxKey() }, toShard: 'shard1' },
   ])
-    await run(cluster, patience, command);
+    await run(cluster, poller, command);
 }
 
-export async function moveChunk(cluster: Cluster, patience: Patience): Promise<void> {
-  const { field, uuid } = await shardingOf(cluster, patience);
+export async function moveChunk(cluster: Cluster, poller: Poller): Promise<void> {
+  const { field, uuid } = await shardingOf(cluster, poller);
   const chunks = cluster.db.client.db('config').collection('chunks');
-  const all = await patience.repeat('the chunks', () => chunks.find({ uuid }).sort({ min: 1 }).toArray());
+  const all = await poller.retry('the chunks', () => chunks.find({ uuid }).sort({ min: 1 }).toArray());
   const toShard = all.at(-2)!.shard === 'shard0' ? 'shard1' : 'shard0';
-  await run(cluster, patience, { moveRange: ITEMS, min: { [field]: -EDGE }, max: { [field]: EDGE }, toShard });
+  await run(cluster, poller, { moveRange: ITEMS, min: { [field]: -EDGE }, max: { [field]: EDGE }, toShard });
 }
 
-export async function reshard(cluster: Cluster, patience: Patience): Promise<void> {
-  const field = (await shardingOf(cluster, patience)).field === 'zone' ? 'area' : 'zone';
+export async function reshard(cluster: Cluster, poller: Poller): Promise<void> {
+  const field = (await shardingOf(cluster, poller)).field === 'zone' ? 'area' : 'zone';
   const chunk = (min: unknown, max: unknown, recipientShardId: string) => ({
     min: { [field]: min },
     max: { [field]: max },
     recipientShardId,
   });
-  const resharding = run(cluster, patience, {
+  const resharding = run(cluster, poller, {
     reshardCollection: ITEMS,
     key: { [field]: 1 },
     _presetReshardedChunks: [chunk(new MinKey(), EDGE, 'shard0'), chunk(EDGE, new MaxKey(), 'shard1')],
   }).then(() => true);
-  // Left alone, the server may wait half a minute before it looks whether it can finish.
+  // Left alone, the server may wait half a minute before it checks whether it can finish.
   while (!(await Promise.race([resharding, sleep(COMMIT_EVERY_MS, false)])))
     cluster.db
       .admin()
@@ -64,13 +64,13 @@ export async function reshard(cluster: Cluster, patience: Patience): Promise<voi
       .catch(() => {});
 }
 
-async function shardingOf({ db }: Cluster, patience: Patience): Promise<{ field: string; uuid: unknown }> {
+async function shardingOf({ db }: Cluster, poller: Poller): Promise<{ field: string; uuid: unknown }> {
   const collections = db.client.db('config').collection<Document & { _id: string }>('collections');
-  const { key, uuid } = (await patience.repeat('the shard key', () => collections.findOne({ _id: ITEMS })))!;
+  const { key, uuid } = (await poller.retry('the shard key', () => collections.findOne({ _id: ITEMS })))!;
   return { field: Object.keys(key)[0]!, uuid };
 }
 
 /** Each of these commands joins an equal one that is running, and does nothing if that has finished. */
-function run({ db }: Cluster, patience: Patience, command: Document): Promise<unknown> {
-  return patience.repeat(Object.keys(command)[0]!, () => db.admin().command(command));
+function run({ db }: Cluster, poller: Poller, command: Document): Promise<unknown> {
+  return poller.retry(Object.keys(command)[0]!, () => db.admin().command(command));
 }

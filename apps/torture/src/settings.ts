@@ -3,12 +3,15 @@ export const DATABASE = 'torture';
 export const STORE = 'tailrace';
 export const CONSUMERS = 3;
 export const SUBSCRIPTIONS = ['log', 'counter', 'copy', 'parking', 'quiet'] as const;
-/** Starts the keys that are written before the first snapshot, and never again. */
+/** The prefix of the keys that are written before the first snapshot, and never again. */
 export const UNTOUCHED = 'kept-';
 
 export type Mode = 'replica-set' | 'sharded';
 
-/** Multiplies the consumers' times, the writer's pauses and a fault's length. A change costs a cluster far more than a set. */
+/**
+ * Multiplies the consumers' timeouts, the writer's pauses and a fault's length, because a change costs a sharded cluster
+ * far more than it costs a replica set.
+ */
 export const SLOWDOWN: Record<Mode, number> = { 'replica-set': 1, sharded: 2 };
 
 /** A process's `appName`. Each start has a new `serial`. */

@@ -1,14 +1,25 @@
-import type { Stage } from './stage.js';
+import type { Cluster } from './cluster.js';
+import type { Journal } from './journal.js';
+import type { Poller } from './poller.js';
+import type { Writer } from './writer.js';
 
-/** Enough that every partition is all but sure to get one. */
+/** So many documents are inserted that every partition almost certainly gets one. */
 const PROBES = 24;
 
-type Parts = Pick<Stage, 'cluster' | 'writer' | 'journal' | 'patience'>;
+interface FlowDependencies {
+  readonly cluster: Cluster;
+  readonly writer: Writer;
+  readonly journal: Journal;
+  readonly poller: Poller;
+}
 
 /** Inserts new keys, and returns how long after their acknowledgement the last subscription had handled them all. */
-export async function awaitFlow({ cluster, writer, journal, patience }: Parts, withCopy: boolean): Promise<number> {
+export async function awaitFlow(
+  { cluster, writer, journal, poller }: FlowDependencies,
+  withCopy: boolean,
+): Promise<number> {
   let read = journal.read().length;
-  const keys = await patience.repeat('the set to take a write', () => writer.insert('items', 'probe-', PROBES));
+  const keys = await poller.retry('the set to take a write', () => writer.insert('items', 'probe-', PROBES));
   const since = performance.now();
   const waiting = new Map(
     ['log', 'parking', 'counter', ...(withCopy ? ['copy'] : [])].map((id) => [id, new Set(keys)]),
@@ -16,7 +27,7 @@ export async function awaitFlow({ cluster, writer, journal, patience }: Parts, w
   const counts = cluster.db.collection<{ _id: string }>('counts');
   const behind = () => [...waiting].filter(([, left]) => left.size > 0).map(([id]) => id);
 
-  await patience.until(
+  await poller.until(
     () => `changes to reach ${behind().join(', ')}`,
     async () => {
       const entries = journal.read();

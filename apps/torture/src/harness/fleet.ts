@@ -1,24 +1,24 @@
 import { startProgram, type Program } from '@tailrace/test-rig';
-import { processNameOf } from '../names.js';
-import type { Patience } from './patience.js';
+import { processNameOf } from '../settings.js';
+import type { Poller } from './poller.js';
 
 const CONSUMER = new URL('../consumer/process.js', import.meta.url);
 
-/** The consumer processes. One that ends unasked, or badly, fails the run. */
+/** The consumer processes. The run fails if one exits without being told to, or exits with an error. */
 export class Fleet {
   /** The names of the processes that were killed. */
   readonly killed: string[] = [];
   readonly #names = new Map<number, string>();
   readonly #programs = new Map<number, Program>();
-  readonly #asked = new Map<Program, 'kill' | 'stop'>();
+  readonly #expectedEnds = new Map<Program, 'kill' | 'stop'>();
   readonly #argsOf: (consumer: number, name: string) => string[];
-  readonly #patience: Patience;
+  readonly #poller: Poller;
   readonly #fail: (error: Error) => void;
   #started = 0;
 
-  constructor(argsOf: (consumer: number, name: string) => string[], patience: Patience, fail: (error: Error) => void) {
+  constructor(argsOf: (consumer: number, name: string) => string[], poller: Poller, fail: (error: Error) => void) {
     this.#argsOf = argsOf;
-    this.#patience = patience;
+    this.#poller = poller;
     this.#fail = fail;
   }
 
@@ -33,11 +33,11 @@ export class Fleet {
     this.#programs.set(consumer, program);
     void program.exited.then(({ code, signal }) => {
       this.#programs.delete(consumer);
-      const asked = this.#asked.get(program);
+      const asked = this.#expectedEnds.get(program);
       if (asked === 'kill' || (asked === 'stop' && code === 0)) return;
       this.#fail(new Error(`Consumer ${consumer} ended with ${signal ?? code}:\n${program.stderr}`));
     });
-    await this.#patience.until(`consumer ${consumer} to subscribe`, () => program.lines.includes('ready'));
+    await this.#poller.until(`consumer ${consumer} to subscribe`, () => program.lines.includes('ready'));
   }
 
   /** Waits until every consumer has carried the command out. `settle` takes a key, and the others a subscription's id. */
@@ -47,12 +47,12 @@ export class Fleet {
       [...this.#programs].map(([consumer, program]) => {
         const { length } = program.lines;
         program.send(line);
-        return this.#patience.until(`consumer ${consumer} to ${line}`, () => program.lines.includes(line, length));
+        return this.#poller.until(`consumer ${consumer} to ${line}`, () => program.lines.includes(line, length));
       }),
     );
   }
 
-  /** Has each write its status to its log. */
+  /** Tells each consumer to write its status to its log. */
   logStatus(): void {
     for (const program of this.#programs.values()) program.send('status');
   }
@@ -61,18 +61,18 @@ export class Fleet {
     this.#programs.get(consumer)?.kill(signal);
   }
 
-  /** Nothing ends the process but having nothing left open. */
+  /** The consumer does not call `process.exit`, so it ends only if Tailrace has left nothing open. */
   async stop(consumer: number): Promise<void> {
     const program = this.#programs.get(consumer)!;
-    this.#asked.set(program, 'stop');
+    this.#expectedEnds.set(program, 'stop');
     program.send('close');
-    await this.#patience.until(`consumer ${consumer} to end by itself`, () => !this.#programs.has(consumer));
+    await this.#poller.until(`consumer ${consumer} to end by itself`, () => !this.#programs.has(consumer));
   }
 
   async kill(consumer: number): Promise<void> {
     const program = this.#programs.get(consumer);
     if (!program) return;
-    this.#asked.set(program, 'kill');
+    this.#expectedEnds.set(program, 'kill');
     this.killed.push(this.#names.get(consumer)!);
     await program[Symbol.asyncDispose]();
   }

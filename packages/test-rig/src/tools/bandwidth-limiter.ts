@@ -1,22 +1,22 @@
 import { Transform } from 'node:stream';
 
-/** Timers fire late. A link may make up for that much, and no more, so that it saves nothing up while it is idle. */
+/** Timers fire late. The limiter makes up for this much lateness and no more, so that idle time does not allow a burst. */
 const SLACK_MS = 3;
 
-/** A line of limited bandwidth, shared by any number of streams. */
-export class Link {
+/** Limits the bytes a second that any number of streams pass between them. */
+export class BandwidthLimiter {
   #bytesPerSecond = Infinity;
   #freeAt = 0;
   readonly #waiting = new Set<() => void>();
 
-  /** What was waiting under the last limit passes at once. */
+  /** Chunks that were waiting under the previous limit pass at once. */
   limit(bytesPerSecond: number): void {
     this.#bytesPerSecond = bytesPerSecond;
     this.#freeAt = 0;
     for (const pass of Array.from(this.#waiting)) pass();
   }
 
-  lane(): Transform {
+  stream(): Transform {
     return new Transform({
       transform: (chunk: Buffer, _, done) => {
         const now = performance.now();

@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { createTailrace, type Tailrace } from '@tailrace/starter';
+import { CONSUMERS, DATABASE, UNTOUCHED, type Mode } from '../settings.js';
+import { seeded } from '../random.js';
+import { LeakDetector } from './leak-detector.js';
+import { startCluster, type Cluster } from './cluster.js';
+import { Fleet } from './fleet.js';
+import { awaitFlow } from './flow.js';
+import { Journal } from './journal.js';
+import { Poller } from './poller.js';
+import { shardItems } from './shard-key.js';
+import { Writer } from './writer.js';
+
+const UNTOUCHED_KEYS = 400;
+
+export interface Harness {
+  readonly cluster: Cluster;
+  readonly fleet: Fleet;
+  readonly writer: Writer;
+  readonly journal: Journal;
+  readonly poller: Poller;
+  readonly leakDetector: LeakDetector;
+  /** An instance without subscriptions, through which the run resets, repartitions and retries as an operator would. */
+  readonly operator: Tailrace;
+  /** A time at which all subscriptions had started. `quiet` gets no write from then until the faults are over. */
+  readonly subscribedAt: number;
+  /** Waits until new changes reach the subscriptions, and gives how long that took. */
+  readonly flow: (options?: { withCopy: boolean }) => Promise<number>;
+}
+
+export interface HarnessOptions {
+  readonly mode: Mode;
+  readonly seed: number;
+  readonly boundMs: number;
+  readonly directory: string;
+  /** Registers a function to call when the run ends. */
+  readonly defer: (cleanup: () => unknown) => void;
+}
+
+/** Resolves once the writer is writing and changes flow. */
+export async function startHarness({ mode, seed, boundMs, directory, defer }: HarnessOptions): Promise<Harness> {
+  const failure = new AbortController();
+  const poller = new Poller(boundMs, failure.signal);
+  const cluster = await startCluster(mode, poller, defer);
+  const { db } = cluster;
+  await poller.retry('the collections', async () => {
+    await db.createCollection('items', { changeStreamPreAndPostImages: { enabled: true } });
+    await db.collection('items').createIndex({ rank: 1 });
+    for (const name of ['rare', 'counts']) await db.createCollection(name);
+  });
+  if (mode === 'sharded') await shardItems(cluster, poller);
+
+  const journalPath = join(directory, 'journal.jsonl');
+  const journal = new Journal(journalPath);
+  defer(() => journal[Symbol.dispose]());
+  const writer = new Writer(db, seeded(seed), mode);
+  await poller.retry('the first rows', () => writer.insert('items', UNTOUCHED, UNTOUCHED_KEYS));
+
+  const argsOf = (consumer: number, name: string) => [
+    mode,
+    cluster.urlOf(name),
+    journalPath,
+    join(directory, `consumer-${consumer}.log`),
+  ];
+  const fleet = new Fleet(argsOf, poller, (error) => failure.abort(error));
+  defer(() => Promise.all(fleet.running.map((consumer) => fleet.kill(consumer))));
+  await Promise.all(Array.from({ length: CONSUMERS }, (_, consumer) => fleet.start(consumer)));
+
+  const operator = await poller.retry('a connection', () =>
+    createTailrace({ client: db.client, database: DATABASE, logger: false }),
+  );
+  defer(() => operator.close());
+  await poller.retry('a rare write', () => writer.insert('rare', 'rare-', 1));
+  const subscribedAt = Date.now();
+  writer.start();
+  defer(() => writer.stop());
+  defer(() => failure.abort(new Error('The run is over')));
+
+  const dependencies = { cluster, writer, journal, poller };
+  const flow: Harness['flow'] = (options) => awaitFlow(dependencies, options?.withCopy ?? true);
+  await flow();
+  return {
+    ...dependencies,
+    leakDetector: new LeakDetector(cluster, poller, boundMs),
+    fleet,
+    operator,
+    subscribedAt,
+    flow,
+  };
+}
+
+/** Retries the dead letters of `parking` until none is left. Returns a position before which every change is handled. */
+export function drainDeadLetters({ operator, poller }: Harness): Promise<string> {
+  const parking = operator.admin('parking');
+  return poller.retry('the dead letters to be handled', async () => {
+    const { position, deadLetters } = (await parking.describe()).partitions[0]!;
+    if (deadLetters === 0) return position;
+    const letters = await parking.deadLetters.list();
+    if (!letters.some(({ requested }) => requested)) await parking.deadLetters.retry();
+    throw new Error(`${deadLetters} are left`);
+  });
+}
