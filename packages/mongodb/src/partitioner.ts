@@ -8,7 +8,7 @@ import { exactElements } from './change/codec.js';
 import { undecodableError } from './change/undecodable.js';
 import { isInId, partitionOfEvent } from './member/partition.js';
 import { READ } from './server/read-options.js';
-import { readOrFail } from './server/retry.js';
+import { readWithRetry } from './server/retry.js';
 import type { Watchdog } from './watchdog/watchdog.js';
 
 /**
@@ -24,14 +24,18 @@ export function partitionerOf(db: Db, watchdog: Watchdog): Partitioner {
       const project = { $project: { _id: 0, index: partitionOfEvent(keyBy, count) } };
       const options = { ...READ, batchSize: events.length + 1 };
       const indexes: number[] = [];
-      const failed = (cause: unknown) => {
+      try {
+        for (const documents of documentsStages(events, bson)) {
+          const read = (signal: AbortSignal) => {
+            const abortable = { ...options, signal };
+            return readAll(db.aggregate<{ index: number }>([documents, project], abortable));
+          };
+          for (const { index } of await readWithRetry(watchdog, request, read)) indexes.push(index);
+        }
+      } catch (cause) {
+        request.signal.throwIfAborted();
         const message = `${quote(id)} cannot ask which partitions its dead letters belong to: ${messageOf(cause)}`;
-        return new TailraceError('SOURCE_FAILED', message, { cause });
-      };
-      for (const documents of documentsStages(events, bson)) {
-        const read = (signal: AbortSignal) =>
-          readAll(db.aggregate<{ index: number }>([documents, project], { ...options, signal }));
-        for (const { index } of await readOrFail(watchdog, request, read, failed)) indexes.push(index);
+        throw new TailraceError('SOURCE_FAILED', message, { cause });
       }
       return indexes;
     },
