@@ -30,11 +30,13 @@ test('wrappers that take a request work between all layers, through a snapshot, 
   const model = stackOn(feed, (inner, place) => (wrappers[place] = new Recording(inner)));
   for (const _id of [1, 2, 3]) feed.insert('orders', { _id });
   const ends = [];
-  const onSnapshot = ({ phase }) => void (phase === 'end' && ends.push(phase));
+  const onSnapshot = ({ phase }) => {
+    if (phase === 'end') ends.push(phase);
+  };
   const options = { start: 'snapshot', partitions: 2, onDrop: 'snapshot', onSnapshot };
   const { handled, subscription } = await subscribe(model, options);
   await subscription.caughtUp();
-  expect(handled.splice(0).toSorted()).toEqual(['snapshot 1', 'snapshot 2', 'snapshot 3']);
+  expect(handled.splice(0).toSorted((a, b) => a.localeCompare(b))).toEqual(['snapshot 1', 'snapshot 2', 'snapshot 3']);
   expect(ends.length).toBeGreaterThan(0);
 
   await subscription.repartition(3);

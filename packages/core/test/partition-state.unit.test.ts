@@ -55,7 +55,7 @@ test('a partition takes every transition of its diagram, and no other', () => {
     }
   });
   const drawn = Object.entries(diagram).flatMap(([from, targets]) => targets.map((to) => `${from} → ${to}`));
-  expect([...taken].sort()).toEqual(drawn.sort());
+  expect(taken).toEqual(new Set(drawn));
 });
 
 test("a partition's state says what its reader is really doing", () => {
@@ -106,7 +106,7 @@ test('the status is live only while every listed partition is, and gives a reaso
   });
   expect(problems).toEqual([]);
   const all = ['starting', 'standby', 'catching-up', 'live', 'retrying', 'reconnecting', 'paused', 'stopped', 'failed'];
-  expect([...seen].sort()).toEqual(all.sort());
+  expect(seen).toEqual(new Set(all));
 });
 
 test('a source may report that it has opened before it gives its reader', () => {

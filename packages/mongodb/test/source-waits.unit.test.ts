@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { shardsSince } from '../src/server/removed-shard.ts';
-import { causeOf, nextDelay, NO_DELAY } from '../src/member/source-wait.ts';
-import { nextReplication } from '../src/watchdog/majority.ts';
+import { shardsSince } from '../src/server/placement.ts';
+import { causeOf, nextDelay, NO_DELAY } from '../src/member/delay.ts';
+import { nextReplication } from '../src/watchdog/replication.ts';
 
 const at = (t) => ({ t, i: 1 });
 

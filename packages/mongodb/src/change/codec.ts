@@ -36,7 +36,7 @@ interface Encoded {
   readonly event: string;
 }
 
-export const codecOf = (bson: Bson): Codec => ({
+const codecOf = (bson: Bson): Codec => ({
   bson(change) {
     const elements = exactElements(change);
     return {
