@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { LetterIndex, applyEdit } from '../dist/letters/letter-index.js';
 import { PAGE_SIZE } from '../dist/letters/letter-records.js';
 
-test.for([1, 2, 3, 4])('pages and the catalogue agree with a plain list after any edits (seed %i)', (seed) => {
+test.for([1, 2, 3, 4])('pages and the index agree with a plain list after any edits (seed %i)', (seed) => {
   const below = (limit) => (seed = (seed * 48_271) % 2_147_483_647) % limit;
   const letterIndex = new LetterIndex();
   const written = new Map();

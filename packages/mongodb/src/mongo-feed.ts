@@ -21,6 +21,7 @@ import type { Db } from 'mongodb';
 import { driverOf, Drivers } from './change/codec.js';
 import { ResumableCursor } from './cursor/resumable-cursor.js';
 import { QUIET_REPLY_MS } from './cursor/server-cursor.js';
+import { guardAgainstRawErrors } from './driver-internals/raw-errors.js';
 import { historyOf } from './history.js';
 import { CursorMember } from './member/cursor-member.js';
 import { partitionerOf } from './partitioner.js';
@@ -34,7 +35,6 @@ import { checkSocketTimeout, withoutTimeout } from './server/client-timeouts.js'
 import { checkEncryption, checkIdsArePlain, decrypts, withoutPlaintext } from './server/encryption.js';
 import { fatalError } from './server/failure.js';
 import { reserveConnection } from './server/pool-guard.js';
-import { guardAgainstRawErrors } from './server/raw-errors.js';
 import { readOrFail, readWithRetry, unlessNeverReady } from './server/retry.js';
 import { readHead } from './server/source-info.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';

@@ -2,7 +2,7 @@
 // token. Nothing distinguishes that error from a handler's own, and no event reports it when a token is renewed.
 //
 // So this file relies on these internals: it finds the client's auth provider through `client.s.authProviders`, and
-// wraps its `auth` method to mark the errors.
+// wraps its `auth` method to mark the errors. The root's test/passing-errors.test.ts fails if a driver changes them.
 
 const MARK = Symbol.for('tailrace.mongodb.token-failure');
 

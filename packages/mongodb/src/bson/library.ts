@@ -2,16 +2,14 @@
 // driver than the one imported here: Mongoose has its own. So every value that Tailrace sends or delivers is made by
 // the client's own BSON library.
 
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import { TailraceError } from '@tailrace/core';
 import { BSON, type Db } from 'mongodb';
+import { bsonMajorOf, loadedDriverOf } from '../driver-internals/loaded-driver.js';
 
 export type Bson = Pick<typeof BSON, 'deserialize' | 'Long' | 'ObjectId' | 'Timestamp'>;
 
 /** The first release whose operations take a `signal`. */
 const OLDEST = { major: 6, minor: 13 };
-const MAJOR = Symbol.for('@@mdb.bson.version');
 
 const OWN_BSON = partsOf(BSON);
 const known = new WeakMap<object, Bson>();
@@ -26,25 +24,18 @@ export function bsonOf(db: Db): Bson {
   return bson;
 }
 
-/** No public member leads from a client to its library. But the driver is CommonJS, so Node has it on record. */
 function loadedBsonOf(db: Db): Bson | undefined {
-  const require = createRequire(process.execPath);
-  for (const [path, module] of Object.entries(require.cache)) {
-    if (!/[\\/]mongodb[^\\/]*[\\/]lib[\\/]index\.js$/.test(path)) continue;
-    const driver = module?.exports as Partial<typeof import('mongodb')> | undefined;
-    if (typeof driver?.Db !== 'function' || !(db instanceof driver.Db)) continue;
-    const { version } = require(join(path, '../../package.json')) as { version: string };
-    const [major = 0, minor = 0] = version.split('.').map(Number);
-    if (major < OLDEST.major || (major === OLDEST.major && minor < OLDEST.minor)) throw tooOld(version);
-    return partsOf(driver.BSON!);
-  }
-  return undefined;
+  const driver = loadedDriverOf(db);
+  if (!driver) return undefined;
+  const [major = 0, minor = 0] = driver.version.split('.').map(Number);
+  if (major < OLDEST.major || (major === OLDEST.major && minor < OLDEST.minor)) throw tooOld(driver.version);
+  return partsOf(driver.bson);
 }
 
-/** A bundle keeps no such record. The imported library then serves, if a session's id shows the same major. */
+/** For a driver that is bundled. The imported library then serves, if a session's id shows the same major version. */
 function compatibleBsonOf(db: Db): Bson {
   const session = db.client.startSession();
-  const [theirs, ours] = [session.id?.id, BSON.Long.ZERO].map((value) => Reflect.get(value ?? {}, MAJOR) as unknown);
+  const [theirs, ours] = [session.id?.id, BSON.Long.ZERO].map(bsonMajorOf);
   session.endSession().catch(() => {});
   if (!(Symbol.asyncDispose in session)) throw tooOld('an older one');
   if (theirs === ours) return OWN_BSON;

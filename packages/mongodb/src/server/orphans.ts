@@ -4,7 +4,9 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable, AbortScope } from '@tailrace/core/internal';
-import type { ClientSession, MongoClient, ServerDescription, ServerSessionId, TopologyDescription } from 'mongodb';
+import type { ClientSession, MongoClient, ServerSessionId } from 'mongodb';
+import { isDirty, markDirty } from '../driver-internals/sessions.js';
+import { serversOf } from '../driver-internals/topology.js';
 import { directClient } from './direct-client.js';
 import { failureKindOf } from './failure.js';
 
@@ -16,16 +18,7 @@ const GIVE_UP_MS = 10 * 60_000;
 /** For each client and host, the sessions that are still to be killed there. */
 const pending = new WeakMap<MongoClient, Map<string, Set<ServerSessionId>>>();
 
-/** None once the client is closed. */
-function serversOf(client: MongoClient): ServerDescription[] {
-  const { topology } = client as { topology?: { description: TopologyDescription } };
-  return [...(topology?.description.servers.values() ?? [])];
-}
-
 export const hasRouters = (client: MongoClient) => serversOf(client).some(({ type }) => type === 'Mongos');
-
-/** Whether a command of the session has met a network error. */
-export const isDirty = (session: ClientSession) => !session.hasEnded && session.serverSession.isDirty;
 
 /**
  * Whether the session's `killCursors` may have been lost. The driver swallows that failure, so this looks for signs of
@@ -40,7 +33,7 @@ export function killOrphans(client: MongoClient, session: ClientSession): void {
   // Behind a load balancer no router can be addressed, and each router kills the cursors of a connection that closes.
   if (client.options.loadBalanced || session.hasEnded) return;
   // Keep the driver from reusing the session, or `killSessions` would also kill the next user's work.
-  session.serverSession.isDirty = true;
+  markDirty(session);
   const hosts = pending.get(client) ?? new Map<string, Set<ServerSessionId>>();
   pending.set(client, hosts);
   for (const { address } of serversOf(client).filter(({ type }) => type !== 'RSArbiter')) {
