@@ -8,6 +8,7 @@ process.env.TAILRACE_TEST_JOURNAL_MS ??= '10';
 const filesEndingIn = (suffix) => [`{packages,apps}/*/test/**/*${suffix}`, `test/**/*${suffix}`];
 const UNIT = filesEndingIn('.unit.test.ts');
 const SERVICES = filesEndingIn('.services.test.ts');
+const SOAK = filesEndingIn('.soak.test.ts');
 const SHARED_SERVER = 'test/shared-server.ts';
 
 /** The test rig reads the variable, and refuses to start a server that a file of this project may not use. */
@@ -29,15 +30,16 @@ export default defineConfig({
       project('unit', { include: UNIT, isolate: false }),
       project('mongodb', {
         include: filesEndingIn('.test.ts'),
-        exclude: [...UNIT, ...SERVICES],
+        exclude: [...UNIT, ...SERVICES, ...SOAK],
         globalSetup: SHARED_SERVER,
       }),
       project('services', { include: SERVICES, globalSetup: SHARED_SERVER }),
+      project('soak', { include: SOAK, globalSetup: SHARED_SERVER }),
     ],
     server: { deps: { external: [/\/(packages|apps)\/[^/]+\/dist\//] } },
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    // Tests mostly wait for servers, so two cores carry three.
-    maxWorkers: 3,
+    // Tests mostly wait for servers, so two cores carry four.
+    maxWorkers: 4,
   },
 });

@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { blockingModel } from '@tailrace/blocking';
 import { catchUp } from '@tailrace/catch-up';
 import { competing } from '@tailrace/competing';
@@ -6,7 +5,7 @@ import { capabilities, defineCapability, memoryStore, offer, QuietPositions } fr
 import { durable } from '@tailrace/durable';
 import { mongoFeed } from '@tailrace/mongodb';
 import { reactiveModel } from '@tailrace/reactive';
-import { startProgram, startReplicaSet, until } from '@tailrace/test-rig';
+import { startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { coded, collect, gate, range, scene } from './support/scene.ts';
@@ -69,16 +68,6 @@ describe('with fail points', () => {
     expect([await seen.upTo(2), fatal]).toEqual([[1, 2], []]);
   });
 });
-
-test('1,000 rounds of subscribe and stop leave nothing, and the process ends by itself', async () => {
-  const { url, cursors } = await scene();
-  await using program = startProgram(fileURLToPath(new URL('support/rounds.js', import.meta.url)), { args: [url] });
-  await until(() => program.lines.length > 0 || program.stderr, { timeout: 170_000 });
-  await until(async () => (await cursors()).length === 0);
-  program.send('go');
-  expect(await program.exited).toMatchObject({ code: 0 });
-  expect(program.lines).toEqual(['stopped, with 0 subscriptions and 0 listeners left']);
-}, 180_000);
 
 test('pausing while replies keep coming leaves no cursor', async () => {
   const { open, orders, cursors } = await scene();

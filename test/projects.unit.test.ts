@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { findChromium, startPostgres, startRedis, startReplicaSet } from '@tailrace/test-rig';
+import { findChromium, startPostgres, startRedis, startReplicaSet, startShardedCluster } from '@tailrace/test-rig';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { manifestIn, root } from '../scripts/workspace.js';
 
@@ -12,9 +12,11 @@ function filesIn(folder) {
     .flatMap((entry) => (entry.isDirectory() ? filesIn(join(folder, entry.name)) : [join(folder, entry.name)]));
 }
 
-test('every file that is named like a test is run by `npm test` or by `npm run test:services`, and only once', async () => {
+test('every file that is named like a test is run by CI, and only once', async () => {
   const { scripts } = manifestIn(root);
-  const projects = `${scripts.test} ${scripts['test:services']}`.match(/--project \w+/g)!.flatMap((s) => s.split(' '));
+  const called = readFileSync(join(root, '.ci/run'), 'utf8').matchAll(/^npm (?:run )?(\S+)$/gm);
+  const commands = Array.from(called, ([, name]) => scripts[name]).join(' ');
+  const projects = commands.match(/--project \w+/g)!.flatMap((option) => option.split(' '));
   const args = [join(root, 'node_modules/vitest/vitest.mjs'), 'list', '--filesOnly', ...projects, '--json'];
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root });
   const listed: string[] = JSON.parse(stdout).map(({ file }) => file);
@@ -26,8 +28,11 @@ test('a unit test cannot start MongoDB', async () => {
   await expect(startReplicaSet()).rejects.toThrow('Move it to a file that is named NAME.test.ts');
 });
 
-test.for([startRedis, startPostgres, findChromium])('a test of `npm test` cannot call $name', async (use) => {
-  vi.stubEnv('TAILRACE_TEST_PROJECT', 'mongodb');
-  onTestFinished(() => void vi.unstubAllEnvs());
-  await expect(async () => use()).rejects.toThrow('Move it to a file that is named NAME.services.test.ts');
-});
+test.for([startRedis, startPostgres, findChromium, startShardedCluster])(
+  'a test of `npm test` cannot call $name',
+  async (use) => {
+    vi.stubEnv('TAILRACE_TEST_PROJECT', 'mongodb');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await expect(async () => use()).rejects.toThrow('Move it to a file that is named NAME.services.test.ts');
+  },
+);

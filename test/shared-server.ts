@@ -9,7 +9,8 @@ declare module 'vitest' {
 }
 
 export default async function startSharedServer(project: TestProject): Promise<() => Promise<void>> {
-  const server = await startReplicaSet();
+  // The tests make and drop thousands of collections, which the server would otherwise keep open for five minutes.
+  const server = await startReplicaSet({ args: ['--setParameter', 'minSnapshotHistoryWindowInSeconds=10'] });
   project.provide('mongoUrl', server.url());
   return () => server.stop();
 }

@@ -1,20 +1,9 @@
 import { memoryStore } from '@tailrace/starter';
-import { startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
+import { startProxy, startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { collect, gate, range, scene } from './support/scene.ts';
-
-const says = ({ subscription }, state, reason, timeout) =>
-  until(() => subscription.status().state === state && (!reason || reason.test(subscription.status().reason)), {
-    timeout,
-    message: () => JSON.stringify(subscription.status()),
-  });
-
-/** The waits of one subscription, in order and without repeats. */
-function waitsOf({ notices }, id = 'job') {
-  const waits = notices.filter((notice) => notice.id === id && notice.type.startsWith('source-wait'));
-  return waits.map(({ cause = 'over' }) => cause).filter((cause, index, all) => cause !== all[index - 1]);
-}
+import { says, waitsOf } from './support/source-waits.ts';
 
 describe('writes that do not reach a majority', () => {
   test('show while a stream runs, at a start and during a snapshot, until the secondary is back', async () => {
@@ -51,29 +40,6 @@ describe('writes that do not reach a majority', () => {
     for (const each of [running, started, scanning]) await says(each, 'live');
     expect(waitsOf(at)).toEqual(['majority', 'over']);
   }, 120_000);
-
-  test('show on a sharded cluster, where one shard holds back the changes of all', async () => {
-    const cluster = await startShardedCluster({ shards: 1, members: 2 });
-    onTestFinished(() => cluster.stop());
-    const at = await scene(cluster.url());
-    const running = await collect(await at.open({ store: memoryStore() }));
-    await at.insert(0);
-    await running.upTo(0);
-    async function replicate(mode) {
-      for (const { port } of cluster.nodes.slice(0, 2)) {
-        await using member = new MongoClient(`mongodb://127.0.0.1:${port}/?directConnection=true`);
-        if ((await member.db().command({ hello: 1 })).secondary)
-          await member.db('admin').command({ configureFailPoint: 'stopReplProducer', mode });
-      }
-    }
-    await replicate('alwaysOn');
-    await at.orders.insertOne({ _id: 1 }, { writeConcern: { w: 1 } });
-    await says(running, 'reconnecting', /every shard.*majority/, 60_000);
-    await replicate('off');
-    expect(await running.upTo(1)).toEqual([0, 1]);
-    await says(running, 'live');
-    expect(waitsOf(at).slice(-2)).toEqual(['majority', 'over']);
-  }, 150_000);
 
   test('are looked for with one command for all the streams of a client', async () => {
     const at = await scene();

@@ -8,7 +8,7 @@ let server;
 let members;
 beforeAll(async () => {
   // With users, so that the direct connections must carry the credentials.
-  server = await startReplicaSet({ members: 3, auth: true });
+  server = await startReplicaSet({ members: 3, auth: true, chaining: false });
   const { username, password } = new URL(server.url().replace(/,[^/]*/, ''));
   members = server.nodes.map((node) => {
     const host = `127.0.0.1:${node.port}`;

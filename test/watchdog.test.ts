@@ -1,5 +1,5 @@
-import { createTailrace, memoryStore, mongoStore } from '@tailrace/starter';
-import { startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
+import { memoryStore, mongoStore } from '@tailrace/starter';
+import { startProxy, startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { coded, collect, EAGER, gate, range, scene } from './support/scene.ts';
@@ -10,38 +10,8 @@ const SILENCE = /has not answered/;
 
 // A server of its own, which is idle.
 let server;
-let cluster;
-let stranded;
-beforeAll(async () => {
-  [server, cluster] = await Promise.all([startReplicaSet(), startShardedCluster({ shards: 1, members: 3 })]);
-  // A router gets half a minute to move, which passes while the other tests run.
-  stranded = await strandCursor();
-});
-afterAll(async () => {
-  await stranded?.close();
-  await Promise.all([server?.stop(), cluster?.stop()]);
-});
-
-/** Leaves a router's cursor on a member that has stepped down and replicates no more. The client sees only the router. */
-async function strandCursor() {
-  const url = cluster.url('stranded');
-  const client = new MongoClient(url, { writeConcern: { w: 'majority' } });
-  const orders = await client.db().createCollection('orders');
-  const reasons = [];
-  const onNotice = ({ type, error }) => type === 'reopening' && reasons.push(error?.message);
-  const tailrace = await createTailrace({ url, store: memoryStore(), logger: false, onNotice, ...QUICK });
-  const { upTo } = await collect(tailrace);
-  await orders.insertOne({ _id: 0 }, { writeConcern: { w: 3 } });
-  await upTo(0);
-
-  const direct = (host) => new MongoClient(`mongodb://${host}/?directConnection=true`);
-  await using member = direct(`127.0.0.1:${cluster.nodes[0].port}`);
-  await using primary = direct((await member.db().command({ hello: 1 })).primary);
-  await primary.db('admin').command({ configureFailPoint: 'stopReplProducer', mode: 'alwaysOn' });
-  await primary.db('admin').command({ replSetStepDown: 600 });
-  await orders.insertOne({ _id: 1 });
-  return { reasons, upTo, close: () => tailrace.close().then(() => client.close()) };
-}
+beforeAll(async () => void (server = await startReplicaSet()));
+afterAll(() => server?.stop());
 
 /** Tailrace reaches the server through a proxy, with a client whose replies are counted. The test writes directly. */
 async function proxied(clientOptions = {}) {
@@ -205,10 +175,4 @@ describe('progress', () => {
     expect(await upTo(-1)).toEqual([-1]);
     expect(reasons('snapshot-waiting')[0]).toMatch(SILENCE);
   });
-});
-
-test('a cursor on a node that has stopped replicating is replaced, though the topology does not tell', async () => {
-  const { reasons, upTo } = stranded;
-  await until(() => reasons.some((reason) => /stands still/.test(reason)), { timeout: 50_000, message: () => reasons });
-  expect(await upTo(1)).toEqual([0, 1]);
 });

@@ -1,5 +1,5 @@
-/** Each vitest project may use what the one before it may, and more. */
-const PROJECTS = ['unit', 'mongodb', 'services'];
+/** Each vitest project may use all that the one before it may. */
+const PROJECTS = ['unit', 'mongodb', 'services', 'soak'];
 
 const SUFFIXES = { mongodb: '.test.ts', services: '.services.test.ts' };
 

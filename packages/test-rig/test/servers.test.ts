@@ -1,4 +1,4 @@
-import { rollOplog, startReplicaSet, startShardedCluster, startStandalone, uniqueName } from '@tailrace/test-rig';
+import { rollOplog, startReplicaSet, startStandalone, uniqueName } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { expect, inject, test } from 'vitest';
 
@@ -60,15 +60,6 @@ test('with auth, the URL carries a root user or the one given, and strangers are
   await using stranger = new MongoClient(`mongodb://127.0.0.1:${server.nodes[0].port}/shop`);
   await expect(stranger.db().collection('orders').findOne()).rejects.toMatchObject({ code: 13 });
 });
-
-test('a sharded cluster has the shards and routers asked for', async () => {
-  await using cluster = await startShardedCluster({ routers: 2 });
-  await using client = new MongoClient(cluster.url());
-  const { shards } = await client.db('admin').command({ listShards: 1 });
-  expect(shards).toMatchObject([{ _id: 'shard0' }, { _id: 'shard1' }]);
-  expect(cluster.routers).toHaveLength(2);
-  expect(cluster.nodes).toHaveLength(3);
-}, 120_000);
 
 test('a server that cannot start throws with the end of its log', async () => {
   await expect(startReplicaSet({ args: ['--no-such-option'] })).rejects.toThrow(/unrecognised option/);

@@ -5,7 +5,7 @@
 // The driver has no public way to avoid that, so this file relies on these internals:
 // `session.pinnedConnection.onError`, a cursor's `session` and `signal`, and that an abort calls the cursor's `close`.
 // They are typed by shape, since the client may come from another copy of the driver. The root's
-// test/load-balancer.test.ts fails if a driver changes them.
+// test/load-balancer.services.test.ts fails if a driver changes them.
 
 import { setUnblockedTimeout } from '../async/timers.js';
 

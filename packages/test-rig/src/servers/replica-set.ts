@@ -16,6 +16,8 @@ export interface ReplicaSetOptions {
   name?: string;
   /** `false`: the server's own election timeout of 10 s, in place of 3 s. */
   quickElections?: boolean;
+  /** `false`: no secondary syncs from another, so a test can hold one back without holding back the rest. */
+  chaining?: boolean;
   /** More arguments for each `mongod`. */
   args?: string[];
   /** Gives the port under which the set knows a member, such as that of a proxy in front of it. */
@@ -39,15 +41,11 @@ export function startReplicaSet(options: ReplicaSetOptions = {}): Promise<Replic
 
   return deploy(members, async (host, ownPorts) => {
     const ports = options.advertise ? await Promise.all(ownPorts.map(options.advertise)) : ownPorts;
-    const nodes = await startMembers(
-      host,
-      name,
-      ownPorts,
-      [...(smallOplog ? SMALL_OPLOG : []), ...args],
-      ports,
-      options.quickElections,
-      arbiters,
-    );
+    const nodes = await startMembers(host, name, ownPorts, {
+      ...options,
+      args: [...(smallOplog ? SMALL_OPLOG : []), ...args],
+      advertised: ports,
+    });
     const openUrl = serverUrl(ports, { options: { replicaSet: name } });
     const url = (database?: string, credentials: Credentials | undefined = root) =>
       serverUrl(ports, { database, credentials, options: { replicaSet: name } });

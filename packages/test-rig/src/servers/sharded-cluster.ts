@@ -1,3 +1,4 @@
+import { requireProject } from '../test-project.js';
 import { adminCommand, proveWritable } from './admin.js';
 import { deploy, type Credentials, type Deployment } from './deployment.js';
 import { startMembers } from './members.js';
@@ -12,6 +13,8 @@ export interface ShardedClusterOptions {
   members?: number | number[];
   /** `false`: an idle shard writes a no-op every 10 s, as by default, in place of every second. */
   frequentNoops?: boolean;
+  /** As for a replica set. */
+  chaining?: boolean;
   /** More arguments for each `mongos`. */
   routerArgs?: string[];
   /** More arguments for each shard's `mongod`. */
@@ -28,7 +31,9 @@ export interface ShardedCluster extends Deployment {
 // A router delivers a change only once every shard has moved past it, which on an idle one takes a no-op.
 const FREQUENT_NOOPS = ['--setParameter', 'periodicNoopIntervalSecs=1'];
 
-export function startShardedCluster(options: ShardedClusterOptions = {}): Promise<ShardedCluster> {
+export async function startShardedCluster(options: ShardedClusterOptions = {}): Promise<ShardedCluster> {
+  // Not every way of installing mongod brings a mongos.
+  requireProject('services', 'mongos');
   const { shards = 2, routers = 1, members: each = 1, routerArgs = [], shardArgs = [], configArgs = [] } = options;
   const sizes = Array.isArray(each) ? each : Array<number>(shards).fill(each);
   const shardNodes = sizes.reduce((sum, size) => sum + size, 0);
@@ -43,7 +48,10 @@ export function startShardedCluster(options: ShardedClusterOptions = {}): Promis
 
     const members = await Promise.all(
       [...shardSets, configSet].map(({ name, args, ports }) =>
-        startMembers(host, name, ports, [...args, ...(options.frequentNoops === false ? [] : FREQUENT_NOOPS)]),
+        startMembers(host, name, ports, {
+          args: [...args, ...(options.frequentNoops === false ? [] : FREQUENT_NOOPS)],
+          chaining: options.chaining,
+        }),
       ),
     );
     const routerNodes = await Promise.all(

@@ -11,7 +11,7 @@ let cluster;
 let members;
 let setUrl;
 beforeAll(async () => {
-  cluster = await startShardedCluster({ members: [3] });
+  cluster = await startShardedCluster({ members: [3], chaining: false });
   const all = cluster.nodes.slice(0, 3).map(({ port }) => {
     const host = `127.0.0.1:${port}`;
     const client = new MongoClient(`mongodb://${host}/?directConnection=true`);
