@@ -26,8 +26,7 @@ export default defineConfig({
   oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
     projects: [
-      // Most of a unit file's time would go into starting a worker and loading modules, so the files share workers.
-      project('unit', { include: UNIT, isolate: false }),
+      project('unit', { include: UNIT }),
       project('mongodb', {
         include: filesEndingIn('.test.ts'),
         exclude: [...UNIT, ...SERVICES, ...SOAK],
@@ -37,9 +36,13 @@ export default defineConfig({
       project('soak', { include: SOAK, globalSetup: SHARED_SERVER }),
     ],
     server: { deps: { external: [/\/(packages|apps)\/[^/]+\/dist\//] } },
+    // Starting a worker and loading the packages takes a second, so the files share workers.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    // Tests mostly wait for servers, so two cores carry four.
-    maxWorkers: 4,
+    // Tests mostly wait for servers, so two cores carry five.
+    maxWorkers: 5,
   },
 });

@@ -4,7 +4,7 @@ import { startPostgres, startRedis } from '@tailrace/test-rig';
 import { Redis } from 'ioredis';
 import { Client, Pool } from 'pg';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { exactlyOnceSuite, JOB } from './suites/exactly-once.ts';
+import { exactlyOnceSuite, JOB, testKills } from './suites/exactly-once.ts';
 import { countingScene } from './support/counting-scene.ts';
 import { coded, scene } from './support/scene.ts';
 
@@ -13,6 +13,7 @@ beforeAll(async () => void (postgres = await startPostgres()));
 afterAll(() => postgres?.stop());
 
 describe('a counter in PostgreSQL', () => {
+  testKills(20, () => countingScene(inject('mongoUrl'), postgres.url));
   exactlyOnceSuite('PostgreSQL', () => countingScene(inject('mongoUrl'), postgres.url));
 });
 

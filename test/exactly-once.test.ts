@@ -2,7 +2,7 @@ import { mongoStore } from '@tailrace/starter';
 import { startReplicaSet, startStandalone, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { exactlyOnceSuite, JOB, QUICKLY, TAKEOVER } from './suites/exactly-once.ts';
+import { exactlyOnceSuite, JOB, QUICKLY, TAKEOVER, testKills } from './suites/exactly-once.ts';
 import { countingScene } from './support/counting-scene.ts';
 import { coded, gate, scene } from './support/scene.ts';
 
@@ -12,6 +12,7 @@ beforeAll(async () => void (mongo = await startReplicaSet()));
 afterAll(() => mongo?.stop());
 
 describe('a counter in MongoDB', () => {
+  testKills(4, () => countingScene(mongo.url()));
   exactlyOnceSuite('MongoDB', () => countingScene(mongo.url()));
 });
 

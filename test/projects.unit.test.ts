@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { findChromium, startPostgres, startRedis, startReplicaSet, startShardedCluster } from '@tailrace/test-rig';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { manifestIn, root } from '../scripts/workspace.js';
 
 function filesIn(folder) {
@@ -32,7 +32,6 @@ test.for([startRedis, startPostgres, findChromium, startShardedCluster])(
   'a test of `npm test` cannot call $name',
   async (use) => {
     vi.stubEnv('TAILRACE_TEST_PROJECT', 'mongodb');
-    onTestFinished(() => void vi.unstubAllEnvs());
     await expect(async () => use()).rejects.toThrow('Move it to a file that is named NAME.services.test.ts');
   },
 );

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { range, scene } from './support/scene.ts';
 
+const SEED = Number(process.env.SEED ?? 1);
 const IDS = [...range(24), 'a', 'b', 'c', 1.5, { k: 1 }, true];
 const id = fc.constantFrom(...IDS);
 const content = fc.record({
@@ -51,11 +52,10 @@ test.for(['exact', 'latest'])(
   { timeout: 180_000 },
   async (images) => {
     const { open, db } = await scene();
-    let runs = 0;
     let killsInScan = 0;
 
-    const property = fc.asyncProperty(schedule, async ({ filter, initial, turns, pageSize }) => {
-      const collection = `run${runs++}`;
+    async function play({ filter, initial, turns, pageSize }, index) {
+      const collection = `run${index}`;
       const things = await db.createCollection(collection, { changeStreamPreAndPostImages: { enabled: true } });
       await things.insertMany(initial.map((document, index) => ({ _id: IDS[index], ...document })));
       const store = memoryStore();
@@ -105,9 +105,11 @@ test.for(['exact', 'latest'])(
       const found = await things
         .find(filter.where ?? {}, { projection: filter.project, collation: filter.collation })
         .toArray();
-      expect(copy).toEqual(new Map(found.map((document) => [JSON.stringify(document._id), document])));
-    });
-    await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 15, endOnFailure: true });
+      const expected = new Map(found.map((document) => [JSON.stringify(document._id), document]));
+      expect(copy, `schedule ${index} of seed ${SEED}`).toEqual(expected);
+    }
+    // A schedule mostly waits for the server's quiet replies, so they all run at once.
+    await Promise.all(fc.sample(schedule, { seed: SEED, numRuns: 15 }).map(play));
     expect(killsInScan).toBeGreaterThan(10);
   },
 );

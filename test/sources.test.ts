@@ -3,7 +3,7 @@ import { createTailrace, mongoStore } from '@tailrace/starter';
 import { startReplicaSet, startStandalone, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { pino } from 'pino';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { coded, collect, EAGER, scene } from './support/scene.ts';
 
 describe('what is watched', () => {
@@ -186,7 +186,6 @@ describe('settings', () => {
   test.for(['%s', '"%s"', "'%s'\r\n", '%s\n', '\ufeff %s '])('MONGODB_URI as %j works', async (form) => {
     const { url, insert } = await scene();
     vi.stubEnv('MONGODB_URI', form.replace('%s', url));
-    onTestFinished(() => vi.unstubAllEnvs());
     await using tailrace = await createTailrace({ logger: false });
     const seen = await collect(tailrace);
     await insert(1);

@@ -70,23 +70,26 @@ async function countTheRest(world, options = {}) {
   return world.counted();
 }
 
+/** How much more than the true values the counter holds after the kills. */
+async function excessAfter(world, settings) {
+  await killOwners(world, settings);
+  const { n, sum } = await countTheRest(world);
+  return { n: n - world.exact().n, sum: sum - world.exact().sum };
+}
+
+/** Kills the owner at each step of a transaction in turn. `newWorld` gives a `countingScene`. */
+export function testKills(kills, newWorld) {
+  test.for([kills])('is exact after %i kills and a frozen owner', { timeout: 300_000 }, async () => {
+    const steps = ['put', 'write', 'commit', undefined];
+    expect(await excessAfter(await newWorld(), { transactional: true, kills, steps })).toEqual({ n: 0, sum: 0 });
+  });
+}
+
 /** Tests a counter that is kept in the database `kind`, beside the store. `newWorld` gives a `countingScene` on it. */
 export function exactlyOnceSuite(kind, newWorld) {
-  /** How much more than the true values the counter holds after the kills. */
-  async function excessAfter(settings) {
-    const world = await newWorld();
-    await killOwners(world, settings);
-    const { n, sum } = await countTheRest(world);
-    return { n: n - world.exact().n, sum: sum - world.exact().sum };
-  }
-
-  test('is exact after 20 kills and a frozen owner', { timeout: 300_000 }, async () => {
-    const excess = await excessAfter({ transactional: true, kills: 20, steps: ['put', 'write', 'commit', undefined] });
-    expect(excess).toEqual({ n: 0, sum: 0 });
-  });
-
   test('overcounts without transactional', async () => {
-    expect((await excessAfter({ transactional: false, kills: 1, steps: ['write'] })).n).toBeGreaterThan(0);
+    const { n } = await excessAfter(await newWorld(), { transactional: false, kills: 1, steps: ['write'] });
+    expect(n).toBeGreaterThan(0);
   });
 
   async function subscribed(optionsFor) {

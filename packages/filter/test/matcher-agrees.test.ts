@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compileMatcher } from '../src/index.js';
 import { anyDocument, collation, runs, SEED, where } from './support/arbitraries.js';
-import { collectionWith, idsOf } from './support/server.js';
+import { collectionWith, idsOf, useDatabase } from './support/server.js';
+
+useDatabase();
 
 test('the matcher agrees with find wherever it is sure, and it mostly is', async () => {
   const written = fc.sample(anyDocument, { seed: SEED, numRuns: 400 }).map((fields, _id) => ({ _id, ...fields }));

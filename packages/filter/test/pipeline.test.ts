@@ -1,7 +1,9 @@
 import { uniqueName } from '@tailrace/test-rig';
 import { expect, test } from 'vitest';
 import { compileFilter } from '../src/index.js';
-import { collectionWith, db, now, optionsFor, record, summary } from './support/server.js';
+import { collectionWith, db, now, optionsFor, record, summary, useDatabase } from './support/server.js';
+
+useDatabase();
 
 const pick = (event, fields) => Object.fromEntries(fields.map((field) => [field, event[field]]));
 const KEPT = ['_id', 'operationType', 'ns', 'to', 'documentKey', 'clusterTime', 'wallTime'];

@@ -1,7 +1,9 @@
 import { DBRef } from 'mongodb';
 import { expect, test } from 'vitest';
 import { compileFilter } from '../src/index.js';
-import { collectionWith, record, summary } from './support/server.js';
+import { collectionWith, record, summary, useDatabase } from './support/server.js';
+
+useDatabase();
 
 const order = { _id: 1, status: 'open', total: 1, address: { city: 'Oslo', zip: 1 }, items: [{ sku: 1, qty: 1 }, 5] };
 

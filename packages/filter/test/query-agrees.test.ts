@@ -4,7 +4,9 @@ import { BSON, DBRef, ObjectId, UUID } from 'mongodb';
 import { expect, test } from 'vitest';
 import { checkQuery, keysAt } from '../src/index.js';
 import { anyDocument, collation, path, rows, runs, scalar, SEED, where } from './support/arbitraries.js';
-import { collectionWith, idsOf } from './support/server.js';
+import { collectionWith, idsOf, useDatabase } from './support/server.js';
+
+useDatabase();
 
 const references = [
   { a: new DBRef('c', new ObjectId('1'.repeat(24)), 'd', { a: 1, b: [{ a: 2 }] }) },

@@ -1,7 +1,9 @@
 import { Decimal128, Long } from 'mongodb';
 import { describe, expect, test } from 'vitest';
 import { compileFilter } from '../src/index.js';
-import { collectionWith, db, idsOf, record, summary } from './support/server.js';
+import { collectionWith, db, idsOf, record, summary, useDatabase } from './support/server.js';
+
+useDatabase();
 
 const open = { where: { status: 'open' } };
 const IGNORE_CASE = { locale: 'en', strength: 1 };

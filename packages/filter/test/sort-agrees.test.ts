@@ -4,7 +4,9 @@ import { MinKey } from 'mongodb';
 import { expect, test } from 'vitest';
 import { checkQuery } from '../src/index.js';
 import { anyDocument, rows, runs, SEED } from './support/arbitraries.js';
-import { collectionWith } from './support/server.js';
+import { collectionWith, useDatabase } from './support/server.js';
+
+useDatabase();
 
 const written = [
   ...fc.sample(anyDocument, { seed: SEED, numRuns: runs(200) }),

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { collation, document, path, runs, SEED, value, where } from './support/arbitraries.js';
-import { collectionWith, idsOf, record, summary } from './support/server.js';
+import { collectionWith, idsOf, record, summary, useDatabase } from './support/server.js';
+
+useDatabase();
 
 const IDS = 30;
 const update = fc.oneof(

@@ -1,10 +1,10 @@
-import { SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
+import { context as contexts, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
 import { memoryStore } from '@tailrace/core';
 import { startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
-import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { MODELS } from '../../../test/support/models.ts';
 import { EAGER, gate, scene } from '../../../test/support/scene.ts';
 import { instrument } from '../src/index.ts';
@@ -12,6 +12,7 @@ import { instrument } from '../src/index.ts';
 const exporter = new InMemorySpanExporter();
 new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
 beforeEach(() => exporter.reset());
+afterAll(() => [trace, contexts, propagation].forEach((api) => api.disable()));
 
 class OnDemand extends MetricReader {
   async onForceFlush() {}

@@ -3,14 +3,19 @@ import { BSON, MongoClient } from 'mongodb';
 import { afterAll, inject } from 'vitest';
 import { compileFilter } from '../../src/index.js';
 
-const client = new MongoClient(inject('mongoUrl'));
-export const db = client.db(uniqueName('filter'));
 export const EXACT_VALUES = { promoteValues: false, bsonRegExp: true };
 
-afterAll(async () => {
-  await db.dropDatabase();
-  await client.close();
-});
+export let db;
+
+/** Gives the calling test file a database of its own, as `db`, which the functions below use. */
+export function useDatabase() {
+  const client = new MongoClient(inject('mongoUrl'));
+  db = client.db(uniqueName('filter'));
+  afterAll(async () => {
+    await db.dropDatabase();
+    await client.close();
+  });
+}
 
 export async function collectionWith(documents = []) {
   const collection = await db.createCollection(uniqueName('orders'), {
