@@ -72,7 +72,8 @@ test.for(['exact', 'latest'])(
         const tailrace = await open({
           store: { ...store, put },
           checkpoint: { every: 0, quietEvery: 0 },
-          lease: { heartbeat: 20 },
+          // A killed process releases nothing, so the next one waits for a whole `ttl`.
+          lease: { ttl: '1s', heartbeat: 20 },
         });
         let wrote = true;
         const subscription = await tailrace.subscribe({
