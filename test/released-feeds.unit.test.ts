@@ -139,3 +139,69 @@ test('a program that prepares and runs a feed by itself keeps its own partition 
   expect([...first.ids, ...second.ids].toSorted((a, b) => a - b)).toEqual(ids);
   expect([first.ids.length > 0, second.ids.length > 0, second.fence]).toEqual([true, true, 7]);
 });
+
+test('what a wrapper sets in prepare reaches a source below the other layers', async () => {
+  const source = new Recording(memoryFeed());
+  const store = memoryStore();
+  const inner = durable(catchUp(source), { store });
+  const own = { partitions: 'its own', lease: { member: 'me', isHeldBy: async () => true, isAwaited: () => false } };
+  const prepare = async (request) => ({ ...(await inner.prepare({ ...request, fence: 3, ...own })), ...own });
+  const model = blockingModel({ ...inner, prepare });
+  onTestFinished(() => model.close());
+  await subscribe(model);
+  expect(source.prepared).toMatchObject([{ ...own, fence: 3 }]);
+  await expect.poll(() => source.runs).toMatchObject([own]);
+});
+
+test('a wrapper can open the next reader of a partition before it drains the last', async () => {
+  const feed = memoryFeed();
+  let handOver;
+  const overlapping = {
+    ...feed,
+    async run(request, consume) {
+      const first = new AbortController();
+      let start = request.start;
+      const ended = feed.run({ ...request, draining: first.signal }, (reader) =>
+        consume({ ...reader, ack: (position) => (start = position) }),
+      );
+      await new Promise((resolve) => (handOver = resolve));
+      const next = feed.run({ ...request, start }, (reader) => {
+        const consumed = consume(reader);
+        first.abort();
+        return consumed;
+      });
+      await Promise.all([ended, next]);
+    },
+  };
+  const model = blockingModel(overlapping);
+  onTestFinished(() => model.close());
+  const { handled, subscription } = await subscribe(model, { durable: false });
+  feed.insert('orders', { _id: 1 });
+  await subscription.caughtUp();
+  handOver();
+  await new Promise(setImmediate);
+  feed.insert('orders', { _id: 2 });
+  await expect.poll(() => handled).toEqual(['insert 1', 'insert 2']);
+  expect(subscription.status().state).toBe('live');
+});
+
+test('a field that a wrapper has added under a symbol is still there when a frozen change is retried', async () => {
+  const [feed, tag, seen] = [memoryFeed(), Symbol('tag'), []];
+  async function* tagged(items) {
+    for await (const item of items) {
+      for (const change of item.changes) change[tag] = 'kept';
+      yield item;
+    }
+  }
+  const run = (request, consume) => feed.run(request, (reader) => consume({ ...reader, items: tagged(reader.items) }));
+  const model = blockingModel({ ...feed, run });
+  onTestFinished(() => model.close());
+  const handler = (change) => {
+    Object.freeze(change);
+    if (seen.push(change[tag]) === 1) throw new Error('once');
+  };
+  const { subscription } = await subscribe(model, { durable: false, handler, retry: { min: 1 } });
+  feed.insert('orders', { _id: 1 });
+  await subscription.caughtUp();
+  expect(seen).toEqual(['kept', 'kept']);
+});

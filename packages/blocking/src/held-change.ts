@@ -70,7 +70,7 @@ export class HeldChange implements ChangeRef {
     const fields = { ...delivered, id: documentKey._id, documentKey, time };
     const descriptors = Object.entries(Object.getOwnPropertyDescriptors(fields));
     if (descriptors.every(([name, field]) => Reflect.defineProperty(this.#change, name, field))) return;
-    this.#change = Object.assign(this.#unfrozen(), fields) as Change;
+    this.#change = Object.assign(this.#unfrozen(), symbolFieldsOf(this.#change), fields) as Change;
   }
 
   /** A new object that the codec knows as this change, to replace one that the user's code has frozen. */
@@ -83,6 +83,11 @@ export class HeldChange implements ChangeRef {
       return {};
     }
   }
+}
+
+/** A wrapper of the feed may have added such fields. */
+function symbolFieldsOf({ ...fields }: object): object {
+  return Object.fromEntries(Object.getOwnPropertySymbols(fields).map((key) => [key, Reflect.get(fields, key)]));
 }
 
 function hasOnlyId(documentKey: Document): boolean {

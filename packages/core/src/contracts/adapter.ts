@@ -9,6 +9,10 @@ import type { Position, ResumePoint } from './position.js';
 /** The layer behind each method that `feedOf` has made. A wrapper such as `{ ...feed, run }` keeps only one of them. */
 const layers = new WeakMap<object, Layer>();
 
+/** A definition carries, under this key, the fields of a request that `prepare` has no argument or no result for. */
+const CARRIED = Symbol('carried');
+type Carried = Partial<Pick<FeedRequest, 'partition' | 'fence' | 'lease' | 'meet'>>;
+
 /** Makes a feed of a source or a wrapper. */
 export function feedOf<Tx = unknown>(layer: Layer<Tx>): Feed<Tx> {
   const prepare: Feed['prepare'] = async (request) => {
@@ -38,23 +42,27 @@ export function layerOf<Tx = unknown>(feed: Feed<Tx>): Layer<Tx> {
       feed.run(joinRequest(definition, resumePoint, context), consume),
   };
   // Looked up for each call, since a program may replace a feed's method at any time.
-  const behind = (method: 'prepare' | 'run') => layers.get(feed[method]) ?? byRequest;
+  const behind = () => {
+    const [ofPrepare, ofRun] = (['prepare', 'run'] as const).map((method) => layers.get(feed[method]));
+    return ofRun && ofRun === ofPrepare ? ofRun : byRequest;
+  };
   return {
     capability: (key) => feed.capability(key),
-    prepare: (...args) => behind('prepare').prepare(...args),
-    run: (...args) => behind('run').run(...args),
+    prepare: (...args) => behind().prepare(...args),
+    run: (...args) => behind().run(...args),
   };
 }
 
 /** For a feed, and for the capabilities that take a request. Before `prepare`, there is no resume point. */
 export function joinRequest(
-  { partitions, ...definition }: Definition,
+  { partitions, [CARRIED]: carried, ...definition }: Definition & { [CARRIED]?: Carried },
   resumePoint: ResumePoint | undefined,
   { exchangePositions: meet, ...context }: Context & Partial<RunContext>,
 ): FeedRequest {
-  const first = { position: definition.start, partition: { index: 0, count: partitions }, fence: 0 };
+  const partition = { index: carried?.partition?.index ?? 0, count: partitions };
+  const first = { position: definition.start, partition, fence: carried?.fence ?? 0 };
   const { position: start, ...stored } = resumePoint ?? first;
-  return { ...definition, ...stored, start, draining: context.signal, ...context, ...(meet && { meet }) };
+  return { ...carried, ...definition, ...stored, start, draining: context.signal, ...context, ...(meet && { meet }) };
 }
 
 /** Any field that a wrapper has added to the request travels in the definition, and so reaches the layers below. */
@@ -62,8 +70,11 @@ export function splitRequest(request: FeedRequest): Prepared & { readonly contex
   const { signal, notify, draining, stopTimeoutMs, lease, startOver, meet, ...others } = request;
   const { partition, fence, generation, origin, handled, preparedAt, ...definition } = others;
   const position = request.start as Position;
+  // A request has no `partitions`, so a field of that name is a wrapper's own.
+  const { partitions } = request as { partitions?: unknown };
+  const carried = { [CARRIED]: withoutUndefined({ partition, fence, lease, meet, partitions }) };
   return {
-    definition: { ...definition, partitions: partition.count },
+    definition: { ...definition, ...carried, partitions: partition.count },
     resumePoint: { position, partition, fence, ...withoutUndefined({ generation, origin, handled, preparedAt }) },
     context: {
       signal,

@@ -46,7 +46,7 @@ export type Reading = (
 export interface Retrying {
   readonly name: 'retrying';
   readonly returnsTo: Reading;
-  /** Why each call is being retried, by the position of its first change. */
+  /** Why each call is being retried, by the position of its first change, or under `HOOK`. */
   readonly calls: Readonly<Record<Position, string>>;
   /** Why the cursor is being reopened. */
   readonly cursor: string | undefined;
@@ -65,6 +65,8 @@ export type PartitionEvent =
   | { readonly type: 'run-started' }
   | { readonly type: 'closed'; readonly hasFailed: boolean };
 
+/** Stands for the position in `calls` when the call is of a hook, such as `onSnapshot`, which has no change. */
+const HOOK = '';
 const OPENING: Reading = { name: 'opening' };
 const NO_RETRIES: Pick<Retrying, 'calls' | 'cursor'> = { calls: {}, cursor: undefined };
 const NO_PROGRESS: SnapshotProgress = { rows: 0, total: 0, rate: 0 };
@@ -135,14 +137,14 @@ function nextActivity(activity: Activity, notice: NoticeBody): Activity {
     case 'reopening':
       return withRetries(reading, calls, describeReopening(notice));
     case 'retrying':
-      return withRetries(reading, { ...calls, [notice.change?.position ?? '']: describeRetry(notice) }, cursor);
+      return withRetries(reading, { ...calls, [notice.change?.position ?? HOOK]: describeRetry(notice) }, cursor);
     case 'recovered':
     case 'skipped':
     case 'batch-split':
     case 'dead-lettered':
     case 'dead-letter-settled': {
-      // A hook has no change. A discarded letter has none either, and it was not being retried.
-      const position = notice.change?.position ?? (notice.type === 'recovered' ? '' : undefined);
+      // The notice of a discarded letter has no change either, but that letter was not being retried.
+      const position = notice.change?.position ?? (notice.type === 'recovered' ? HOOK : undefined);
       if (position === undefined || !Object.hasOwn(calls, position)) return activity;
       const { [position]: _, ...others } = calls;
       return withRetries(reading, others, cursor);

@@ -12,6 +12,8 @@ import { mayDeliver, type PartitionState } from './partition-state.js';
 export interface LocalPartition {
   readonly index: number;
   readonly work: Work;
+  /** There are two while a wrapper opens the next reader before it drains the last. */
+  readonly readers: Set<ChangeReader>;
   /** Everything up to here is handled. */
   position: Position;
   /** The generation that `position` belongs to. */
@@ -59,7 +61,14 @@ export class Partitions {
   }
 
   setPosition(index: number, position: Position, generation: number): LocalPartition {
-    const unused = { index, work: new Work(), fence: 0, delivery: undefined, count: 0 };
+    const unused = {
+      index,
+      work: new Work(),
+      readers: new Set<ChangeReader>(),
+      fence: 0,
+      delivery: undefined,
+      count: 0,
+    };
     const partition: LocalPartition = Object.assign(this.#partitions.get(index) ?? unused, { position, generation });
     this.#partitions.set(index, partition);
     this.moved.wake();
@@ -69,15 +78,22 @@ export class Partitions {
   readonly consume = async (reader: ChangeReader): Promise<void> => {
     const { index } = reader.partition;
     const partition = this.setPosition(index, reader.start, reader.generation ?? 0);
+    const { readers } = partition;
     partition.fence = reader.fence;
+    readers.add(reader);
     this.#states.report('acquired', index);
-    const unregister = onAbort(reader.draining, () => this.#states.report('revoked', index));
+    const reportIfRevoked = () => {
+      if ([...readers].every(({ draining }) => draining.aborted)) this.#states.report('revoked', index);
+    };
+    const unregister = onAbort(reader.draining, reportIfRevoked);
     try {
       for (const delivery of this.#deliveriesBefore(partition, reader)) await settled(delivery, reader.draining);
-      if (mayDeliver(this.#states.of(index))) await this.#runDelivery(partition, reader);
+      if (!reader.draining.aborted && mayDeliver(this.#states.of(index))) await this.#runDelivery(partition, reader);
     } finally {
       unregister();
-      this.#states.report('released', index);
+      readers.delete(reader);
+      if (readers.size === 0) this.#states.report('released', index);
+      else reportIfRevoked();
       this.moved.wake();
     }
   };

@@ -1,4 +1,4 @@
-// Derives a subscription's status from its state and from the work in flight. Nothing else makes a status.
+// Derives a subscription's status from its state and from the work in flight. No layer sets any part of it.
 
 import { refOf } from '../contracts/change.js';
 import type { WaitCause } from '../contracts/notice.js';
@@ -89,7 +89,7 @@ function ofRetries(partitions: readonly Shown[]): Verdict | undefined {
   return sourceWait && [sourceWait.cause === 'skipping' ? 'catching-up' : 'reconnecting', sourceWait.reason];
 }
 
-/** Otherwise the partition that is least far gives the state, and the work in flight gives the reason. */
+/** With nothing failing, the partition at the earliest stage gives the state, and the work in flight gives the reason. */
 function ofWork(partitions: readonly Shown[], { store, missingCollection }: Problems, now: number): Verdict {
   const opening = partitions.filter(({ reading }) => reading.name === 'opening');
   const snapshots = partitions.flatMap(({ reading }) => (reading.name === 'snapshot' ? reading : []));
