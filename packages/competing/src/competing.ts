@@ -23,7 +23,7 @@ export interface CompetingOptions {
   readonly lease?: LeaseOptions;
 }
 
-/** Quotas the partitions of each id between the processes that subscribe to it. It goes around a durable feed. */
+/** Shares the partitions of each id between the processes that subscribe to it. It goes around a durable feed. */
 export function competing<Tx = unknown>(feed: Feed<Tx>, options: CompetingOptions): Feed<Tx> {
   const checkpoints = requireCapability(feed, Checkpoints, 'competing()');
   const inner = layerOf(feed);

@@ -9,7 +9,7 @@ test('a repair holds 4 MB of documents at a time, also if they have grown since 
   await fill(20);
   await copy.insertMany(range(20).map((_id) => ({ _id, n: -1 })));
   const sizes = [];
-  // The survey reads the target's documents twice and the ruling once, so the fourth such read is the repair's own.
+  // The comparison reads the target's documents twice and the check of its differences once. The repair's read is the fourth.
   let reads = 0;
   const to = beforeRead(
     intercepted(copy, (actions) => void sizes.push(actions.length)),

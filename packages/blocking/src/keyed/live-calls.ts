@@ -213,9 +213,7 @@ export class LiveCalls {
     return parked;
   }
 
-  /**
-   * Takes no live change during `wait`, and lets dead letters use the only slot. The caller has it again afterwards.
-   */
+  /** Begins no call for a live change until `wait` is over. Meanwhile, retries of dead letters may use the caller's slot. */
   async #pauseDuring(wait: Promise<void>): Promise<void> {
     this.#isPaused = true;
     await this.#dependencies.scheduler.calls.slots.releaseDuring('live', wait);

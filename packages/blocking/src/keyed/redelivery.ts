@@ -159,8 +159,8 @@ export class Redelivery implements DeadLetterSource {
     for (const key of found ? keys : []) {
       const letters = found!.get(key);
       if (letters === undefined) {
-        // The read reached its byte limit before this key. The key becomes due again and not active, so that its new
-        // changes do not wait until it is read.
+        // The read reached its byte limit before it came to this key, so the key goes back into the queue. If it stayed
+        // active, its new changes would have to wait for the next read.
         this.#due.add(key);
         this.#finish(key);
         continue;

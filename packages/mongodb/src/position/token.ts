@@ -1,6 +1,6 @@
 // A token is a place in the oplog, as text that sorts in commit order. It is a resume token's `_data`, or a stand-in
-// that `tokenBefore` or `tokenAfter` makes. The server does not document the layout of `_data`, so all code that relies
-// on it is in this file, and tests check it against real servers.
+// that `tokenBefore` or `tokenAfter` makes. The server does not document the layout of `_data`, so this is the only file
+// of the package that relies on it, and tests check it against real servers.
 //
 //   82 <seconds: 8 hex digits> <increment: 8 hex digits> <version, kind, place in the transaction, document key> 04
 
