@@ -33,7 +33,8 @@ export default defineConfig({
         globalSetup: SHARED_SERVER,
       }),
       project('services', { include: SERVICES, globalSetup: SHARED_SERVER }),
-      project('soak', { include: SOAK, globalSetup: SHARED_SERVER }),
+      // Each soak keeps a core busy. Vitest wants a project with another number of workers in a group of its own.
+      project('soak', { include: SOAK, globalSetup: SHARED_SERVER, maxWorkers: 2, sequence: { groupOrder: 1 } }),
     ],
     server: { deps: { external: [/\/(packages|apps)\/[^/]+\/dist\//] } },
     // Starting a worker and loading the packages takes a second, so the files share workers.
