@@ -16,11 +16,12 @@ import {
   locked,
 } from './support/stores.ts';
 
-/** One line for each case that fails. */
-async function failuresOf(factory, options = { staleFor: 0, callTimeout: '2s' }) {
+/** One line for each case that fails. It runs no more cases once a line matches `wanted`. */
+async function failuresOf(factory, options = { staleFor: 0, callTimeout: '2s' }, wanted?) {
   const failures = [];
   for (const { name, run } of checkpointStoreSuite(factory, options)) {
     await run().catch((error) => failures.push(`${name}: ${error.message}`));
+    if (failures.some((line) => wanted?.test(line))) break;
   }
   return failures;
 }
@@ -147,7 +148,7 @@ const BROKEN = {
 
 test.for(Object.keys(BROKEN))('the suite fails a store that %s', async (flaw) => {
   const [factory, failure] = BROKEN[flaw];
-  expect(await failuresOf(factory)).toContainEqual(expect.stringMatching(failure));
+  expect(await failuresOf(factory, undefined, failure)).toContainEqual(expect.stringMatching(failure));
 });
 
 test('the stores that those are made from pass', async () => {

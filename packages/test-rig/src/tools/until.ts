@@ -9,7 +9,8 @@ export interface UntilOptions {
 
 type Truthy<T> = Exclude<T, false | 0 | '' | null | undefined>;
 
-const POLL_EVERY = 15;
+/** A condition is often a query, so a long wait asks less often: after a tenth of the time that it has waited. */
+const pauseAfter = (waited: number): number => Math.min(Math.max(15, waited / 10), 100);
 
 /** Polls until `condition` gives something truthy, and returns that. An error from the condition is not retried. */
 export async function until<T>(
@@ -24,13 +25,14 @@ export async function until<T>(
       resolve();
     }, timeout);
   });
+  const began = performance.now();
   try {
     for (;;) {
       // The race makes sure that a condition that never answers still times out.
       const value = await Promise.race([condition(), deadline]);
       if (value) return value as Truthy<T>;
       if (expired) break;
-      await sleep(POLL_EVERY);
+      await sleep(pauseAfter(performance.now() - began));
     }
   } finally {
     clearTimeout(timer);
