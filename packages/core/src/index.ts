@@ -40,5 +40,6 @@ export type { SubscriptionOptions } from './life-cycle/subscription-options.js';
 export type { Admin, Subscription } from './life-cycle/subscription.js';
 export type { SupervisorOptions } from './life-cycle/supervisor.js';
 export type { Duration } from './options/duration.js';
+export type { Size } from './options/size.js';
 
 export * from './deprecated.js';

@@ -16,6 +16,7 @@ export { refOf } from './contracts/change.js';
 
 export * from './delivery/byte-limits.js';
 export type * from './delivery/deliver.js';
+export * from './delivery/memory-budget.js';
 export * from './delivery/watermark.js';
 export { Work, type Call } from './delivery/work.js';
 

@@ -12,7 +12,10 @@ export function historyOf(db: Db): History {
   return {
     async reaches({ source, signal }, time) {
       const from = timeOfDate(time);
-      return (await lossAt(db, selectionOf(source), await readDeployment(db, signal), from, signal)) === undefined;
+      return (
+        (await lossAt(db, selectionOf(source, db.databaseName), await readDeployment(db, signal), from, signal)) ===
+        undefined
+      );
     },
     async window({ signal, onUnknown }) {
       const window = await readWindow(db, signal).catch(reasonOf);

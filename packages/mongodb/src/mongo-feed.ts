@@ -14,8 +14,16 @@ import {
   SourceDatabase,
   TailraceError,
 } from '@tailrace/core';
-import type { Context, Definition, Feed, ScanRequest } from '@tailrace/core';
-import { AbortScope, checkKeys, markTokenFailures, splitRequest, waitAtMost } from '@tailrace/core/internal';
+import type { Context, Definition, Feed, ScanRequest, Size } from '@tailrace/core';
+import {
+  AbortScope,
+  checkKeys,
+  markTokenFailures,
+  Memory,
+  memoryBudgetOf,
+  splitRequest,
+  waitAtMost,
+} from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
 import { driverOf, Drivers } from './change/codec.js';
@@ -53,6 +61,8 @@ export interface DbLike {
 
 export interface MongoFeedOptions {
   readonly watchdog?: WatchdogOptions | undefined;
+  /** Bounds the changes and rows that have been read and not yet handled. */
+  readonly memory?: Size | undefined;
 }
 
 /** A feed of one database's changes. The caller keeps ownership of the client: Tailrace never closes it. */
@@ -62,7 +72,8 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     throw new TailraceError('INVALID_OPTIONS', "mongoFeed() takes a database, such as client.db('shop').");
   }
 
-  checkKeys('mongoFeed', options, ['watchdog']);
+  checkKeys('mongoFeed', options, ['watchdog', 'memory']);
+  const memory = memoryBudgetOf(options.memory);
   const db = withoutTimeout(given);
   const watchdog = new Watchdog(db, watchdogTimeoutOf(options.watchdog));
   guardAgainstRawErrors(db.client);
@@ -99,7 +110,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     begin: (request) => ask(request, request, (signal) => beginScan(db, request.source, signal)),
     checkState: (state) => void parseState(state),
     async *scan(request, scan) {
-      const options = splitRequest(request);
+      const options = { ...splitRequest(request), memory };
       try {
         yield* decrypts(db) ? scanPlainIds(options, scan) : new Scan(db, watchdog, options, scan).items();
       } catch (error) {
@@ -119,6 +130,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
     offer(Codec, withoutPlaintext(db, driverOf(db).codec)),
     offer(Drivers, driverOf),
+    offer(Memory, memory),
     offer(Partitioner, partitionerOf(db, watchdog)),
     offer(Snapshots, snapshots),
     offer(History, historyOf(db)),
@@ -157,7 +169,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
       const reading = new AbortScope(draining, signal);
       const context = { signal: reading.signal, notify };
       const member = new CursorMember(db, definition, resumePoint, context);
-      const cursor = new ResumableCursor(db, watchdog, member.cursorOptions, context);
+      const cursor = new ResumableCursor(db, watchdog, { ...member.cursorOptions, memory }, context);
       try {
         reserveConnection(db, definition.id, partition.index, reading.signal);
         await consume({ capability, partition, fence, start, draining, signal, items: member.items(cursor), ack() {} });

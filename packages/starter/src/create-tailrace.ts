@@ -26,9 +26,10 @@ export async function createTailrace(options: TailraceOptions = {}): Promise<Tai
   checkOptions(options);
   const { streams, records, close } = await connect(options);
   const { store = mongoStore(records), checkpoint, lease, logger = pino({ name: 'tailrace' }) } = options;
-  const { watchdog, stopTimeout, autoStart, onFatal, onNotice } = options;
+  const { watchdog, memory, stopTimeout, autoStart, onFatal, onNotice } = options;
 
-  const feed = competing(durable(catchUp(mongoFeed(streams, { watchdog })), { store, checkpoint }), { store, lease });
+  const source = mongoFeed(streams, { watchdog, memory });
+  const feed = competing(durable(catchUp(source), { store, checkpoint }), { store, lease });
   const supervisor = new Supervisor(feed, { stopTimeout, autoStart, onFatal, onNotice }, close);
   if (logger) supervisor.listen((notice) => logNotice(logger, notice));
 

@@ -1,6 +1,6 @@
 import { leaseTimesOf, type LeaseOptions } from '@tailrace/competing';
-import { TailraceError, type CheckpointStore, type SupervisorOptions } from '@tailrace/core';
-import { invalidOption, parseDuration, unknownOption } from '@tailrace/core/internal';
+import { TailraceError, type CheckpointStore, type Size, type SupervisorOptions } from '@tailrace/core';
+import { invalidOption, memoryBudgetOf, parseDuration, unknownOption } from '@tailrace/core/internal';
 import type { CheckpointOptions } from '@tailrace/durable';
 import { watchdogTimeoutOf, type WatchdogOptions } from '@tailrace/mongodb';
 import { z } from 'zod';
@@ -26,6 +26,8 @@ export interface TailraceOptions<Store extends CheckpointStore = CheckpointStore
   readonly checkpoint?: CheckpointOptions;
   readonly lease?: LeaseOptions;
   readonly watchdog?: WatchdogOptions;
+  /** Bounds the changes and rows that have been read and not yet handled, as in `'256MB'`. */
+  readonly memory?: Size;
 }
 
 const withMethods = (names: readonly string[]) => (value: unknown) =>
@@ -56,6 +58,7 @@ const schema = z.strictObject(
     checkpoint: checkpoint.optional(),
     lease: z.custom((value) => leaseTimesOf(value as LeaseOptions)).optional(),
     watchdog: z.custom((value) => watchdogTimeoutOf(value as WatchdogOptions)).optional(),
+    memory: z.custom((value) => memoryBudgetOf(value as Size)).optional(),
     stopTimeout: duration('stopTimeout'),
     autoStart: z.boolean('true or false').optional(),
     onFatal: callback.optional(),

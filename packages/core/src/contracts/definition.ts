@@ -19,14 +19,20 @@ export interface Definition {
   readonly onHistoryLost: GapPolicy;
   readonly onDrop: GapPolicy;
   readonly snapshot: SnapshotSettings;
+  /** With `'own'`, each partition has a cursor to itself. It is `'shared'` if absent. */
+  readonly cursor?: 'shared' | 'own';
   /** What the model will ask of each reader. `prepare` refuses a need that the feed cannot meet. */
   readonly needs?: Needs | undefined;
 }
 
 export interface FeedSource {
+  /** The feed's own database by default. */
+  readonly database?: string | readonly string[] | RegExp;
   readonly collection: string | readonly string[] | RegExp;
-  /** Collections that are never watched, such as the store's own. */
+  /** Collections of the feed's own database that are never watched, such as the store's. */
   readonly exclude?: readonly string[];
+  /** The same for collections of any database. */
+  readonly excludeNamespaces?: readonly { readonly database: string; readonly collection: string }[];
 }
 
 export interface SnapshotSettings {

@@ -25,6 +25,8 @@ export interface SubscriptionOptions {
   readonly keyBy?: string;
   /** `false`: nothing is stored, and every process gets every change. */
   readonly durable?: boolean;
+  /** `'own'`: each partition has a cursor to itself. `'shared'` by default. */
+  readonly cursor?: 'shared' | 'own';
 }
 
 export const SUBSCRIPTION_OPTIONS = [
@@ -39,6 +41,7 @@ export const SUBSCRIPTION_OPTIONS = [
   'partitions',
   'keyBy',
   'durable',
+  'cursor',
 ] as const satisfies readonly (keyof SubscriptionOptions)[];
 
 const LONGEST_ID = 200;
@@ -69,6 +72,7 @@ export function parseDefinition(options: SubscriptionOptions): Definition {
     durable: checkChoice('durable', options.durable ?? true, [true, false]),
     partitions: count,
     keyBy: checkKeyBy(options.keyBy),
+    ...(options.cursor !== undefined && { cursor: checkChoice('cursor', options.cursor, ['shared', 'own']) }),
   };
 }
 

@@ -9,6 +9,7 @@ import { killCursor } from '../server/kill-cursor.js';
 import { killOrphans } from '../server/orphans.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
+import { changeStreamStage, databaseOf } from '../server/target.js';
 import { BATCH_SIZE, SLICE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
 /** Up to this many buffered bytes count as live traffic, where latency matters more than keeping the server busy. */
@@ -66,11 +67,12 @@ export class CommandCursor implements ServerCursor {
 
   constructor(info: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time) {
     const { db, bson, selection } = info;
-    this.#info = info;
+    const { target } = selection;
+    this.#info = { ...info, db: databaseOf(db, target) };
     this.#session = db.client.startSession({ causalConsistency: false });
     this.#opening = this.#send({
-      aggregate: selection.only ?? 1,
-      pipeline: [{ $changeStream: { ...stage, startAtOperationTime: new bson.Timestamp(from) } }, ...pipeline],
+      aggregate: target.collection ?? 1,
+      pipeline: [changeStreamStage(target, { ...stage, startAtOperationTime: new bson.Timestamp(from) }), ...pipeline],
       cursor: { batchSize: BATCH_SIZE },
       readConcern: { ...MAJORITY_READ.readConcern },
       ...(collation && { collation }),
@@ -106,7 +108,7 @@ export class CommandCursor implements ServerCursor {
   }
 
   get #collection(): string {
-    return this.#info.selection.only ?? '$cmd.aggregate';
+    return this.#info.selection.target.collection ?? '$cmd.aggregate';
   }
 
   async #read(): Promise<void> {

@@ -6,8 +6,8 @@ import type { Time, Token } from '../position/token.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
 import { killOrphans, mayHaveLostKill } from '../server/orphans.js';
 import { MAJORITY_READ } from '../server/read-options.js';
-import { targetOf } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
+import { watcherOf } from '../server/target.js';
 import { BATCH_SIZE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
 /** The cursor stops reading ahead at either limit. The driver then still holds the rest of one reply, at most 16 MB. */
@@ -38,7 +38,7 @@ export class DriverCursor implements ServerCursor {
   #closing: Promise<void> | undefined;
 
   constructor({ db, bson, selection }: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time) {
-    const target = targetOf(db, selection);
+    const target = watcherOf(db, selection.target);
     this.#client = db.client;
     // A reply that arrives during a close ends an implicit session, and the driver then fails to kill the cursor.
     this.#session = db.client.startSession({ causalConsistency: false });

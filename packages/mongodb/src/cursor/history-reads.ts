@@ -2,12 +2,12 @@
 
 import type { Document } from '@tailrace/core';
 import { closePinnedConnection, onAbort } from '@tailrace/core/internal';
-import type { Collection, Db } from 'mongodb';
 import { compareTimes, timeOfToken, type Time, type Token } from '../position/token.js';
 import { killOrphans, mayHaveLostKill } from '../server/orphans.js';
 import { readNow } from '../server/probe.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
+import { watcherOf } from '../server/target.js';
 
 const REPLY_MS = 100;
 const DROPS = [{ $match: { operationType: { $in: ['drop', 'rename', 'dropDatabase', 'invalidate'] } } }];
@@ -20,13 +20,12 @@ interface Reply {
 
 /** Opens a stream at `from` and yields its replies. Each reply has at most one event. */
 export async function* repliesFrom(
-  { db, bson }: SourceInfo,
-  target: Db | Collection,
+  { db, bson, selection }: SourceInfo,
   stream: { readonly from: Time; readonly stages: readonly Document[] },
   signal: AbortSignal,
 ): AsyncGenerator<Reply> {
   await using session = db.client.startSession({ causalConsistency: false });
-  const changes = target.watch([...stream.stages, { $project: { _id: 1 } }], {
+  const changes = watcherOf(db, selection.target).watch([...stream.stages, { $project: { _id: 1 } }], {
     ...MAJORITY_READ,
     session,
     batchSize: 1,
@@ -48,13 +47,11 @@ export async function* repliesFrom(
   }
 }
 
-/**
- * Whether, since `from`, the collection of that name has been dropped or renamed, or another has been renamed to it.
- */
-export async function findDrop(info: SourceInfo, name: string, from: Time, signal: AbortSignal): Promise<boolean> {
+/** Whether, since `from`, the target's collection has been dropped or renamed, or another has been renamed to it. */
+export async function findDrop(info: SourceInfo, from: Time, signal: AbortSignal): Promise<boolean> {
   const { db, selection, deployment } = info;
   const until = await readNow(db, selection, deployment, signal);
-  for await (const { time, hasEvent } of repliesFrom(info, db.collection(name), { from, stages: DROPS }, signal)) {
+  for await (const { time, hasEvent } of repliesFrom(info, { from, stages: DROPS }, signal)) {
     if (hasEvent) return true;
     if (time && compareTimes(time, until) >= 0) break;
   }

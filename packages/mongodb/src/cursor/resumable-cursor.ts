@@ -8,7 +8,7 @@
 // Each server cursor opens at the position that was last confirmed with `advance`, so reopening neither skips nor repeats.
 
 import type { Context, FeedSource, Position } from '@tailrace/core';
-import { onAbort, sleep } from '@tailrace/core/internal';
+import { onAbort, sleep, type MemoryBudget } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import type { DecodedEvent } from '../change/event.js';
 import { checkContinuity } from '../position/continuity.js';
@@ -23,17 +23,9 @@ import { checkPositions, missingOf, readHead, readSourceInfo, type SourceInfo } 
 import { watchCursor } from '../watchdog/cursor-watch.js';
 import { ReplyDeadline } from '../watchdog/reply-deadline.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
-import { CommandCursor } from './command-cursor.js';
-import { DriverCursor } from './driver-cursor.js';
+import { openCursor } from './open-cursor.js';
 import { Sequence } from './sequence.js';
-import {
-  SLICE,
-  withSplitStage,
-  type CursorActivity,
-  type Entry,
-  type ServerCursor,
-  type StreamQuery,
-} from './server-cursor.js';
+import { SLICE, type CursorActivity, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
 
 /** An unclassified error becomes fatal when it has occurred this many times with no progress in between. */
 const UNKNOWN_TRIES = 3;
@@ -51,6 +43,7 @@ export interface CursorOptions<Plan extends CursorPlan> {
   readonly id: string;
   readonly source: FeedSource;
   readonly start: Position;
+  readonly memory: MemoryBudget;
   /**
    * Other positions up to which the member skips changes. The cursor checks that they are from the source's history
    * too.
@@ -172,7 +165,11 @@ export class ResumableCursor<Plan extends CursorPlan> {
     const time = clusterTimeOf(this.#position);
     const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
     const sequence = new Sequence(info.deployment, this.#position, from, info.bson);
-    const cursor = this.#open(info, info.plan, from);
+    const cursor = openCursor(info, info.plan, {
+      from,
+      splitsEvents: this.#splitsEvents,
+      memory: this.#options.memory,
+    });
     using scope = this.#watchdog.scope(signal);
     this.current = { activity: cursor, deployment: info.deployment };
     onAbort(scope.signal, () => this.#close(cursor, scope.signal.reason));
@@ -206,13 +203,6 @@ export class ResumableCursor<Plan extends CursorPlan> {
     }
     this.#reopenAt = sequence.reopenAt;
     return 'outdated';
-  }
-
-  #open(info: SourceInfo, query: StreamQuery, from: Time): ServerCursor {
-    const { db, deployment } = info;
-    const split = withSplitStage(db, query);
-    if (deployment.sharded && !db.client.options.loadBalanced) return new DriverCursor(info, split, from);
-    return new CommandCursor(info, this.#splitsEvents ? split : query, from);
   }
 
   /**

@@ -39,7 +39,7 @@ export class CursorMember {
   /**
    * The options for a cursor that serves this member alone. The server then applies the member's filter and partition.
    */
-  get cursorOptions(): CursorOptions<Plan> {
+  get cursorOptions(): Omit<CursorOptions<Plan>, 'memory'> {
     const { id, source } = this.#definition;
     const { handled = [] } = this.#resumePoint;
     const plan: CursorOptions<Plan>['plan'] = (info) => planOf(this.#definition, this.#resumePoint, info);
@@ -152,7 +152,7 @@ function classify(info: PlannedSource, { fields, error }: DecodedEvent): Classif
     case 'update':
     case 'replace':
     case 'delete': {
-      if (info.selection.only === undefined && !watches(info, fields.ns)) return 'drop';
+      if (info.selection.target.collection === undefined && !watches(info, fields.ns)) return 'drop';
       const kind = info.plan.filter.classify(fields);
       // The matcher saw only a lossy copy of an undecodable event, and the driver cannot send the event to the server.
       // So it is kept, and not dropped on a guess.
@@ -167,8 +167,8 @@ function classify(info: PlannedSource, { fields, error }: DecodedEvent): Classif
   }
 }
 
-function watches({ db, selection }: PlannedSource, namespace: ServerEvent['ns']): boolean {
-  return namespace?.coll !== undefined && namespace.db === db.databaseName && selection.has(namespace.coll);
+function watches({ selection }: PlannedSource, namespace: ServerEvent['ns']): boolean {
+  return namespace?.coll !== undefined && selection.has(namespace.db, namespace.coll);
 }
 
 function buildItems(

@@ -6,7 +6,7 @@ import { PLAIN_EVENT, type Shape } from '../change/event.js';
 import { projectedShape } from '../change/projected-shape.js';
 import type { CursorPlan } from '../cursor/resumable-cursor.js';
 import type { CollectionFacts } from '../server/catalog.js';
-import type { Selection } from '../server/selection.js';
+import { namespaceStages, type Selection } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { keyFromShardKey, partitionStages, type PartitionShare } from './partition.js';
 
@@ -46,7 +46,7 @@ export function planOf(definition: Definition, share: PartitionShare, info: Sour
   };
   return {
     stage,
-    pipeline: [...selection.stages, ...partitionStages(definition, share, images), ...filter.stages],
+    pipeline: [...namespaceStages(selection), ...partitionStages(definition, share, images), ...filter.stages],
     collation,
     inheritsCollation: where !== undefined && definition.filter.collation === undefined,
     images,

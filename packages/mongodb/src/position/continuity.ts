@@ -11,7 +11,6 @@ import { findDrop, repliesFrom } from '../cursor/history-reads.js';
 import { failureKindOf, ifAllowed, transientError, UnreportedHistoryLoss } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
 import { lossOfShard } from '../server/removed-shard.js';
-import { targetOf } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { dateOf, isAtEnd, tokenOf } from './position.js';
 import { collectionOfChange, compareTimes, timeOfToken, type Time, type Token } from './token.js';
@@ -105,21 +104,20 @@ async function findOplogEntry(
  * Looks for a change by opening an unfiltered stream at its time. If the change exists, the first event has that time.
  */
 async function findChange(info: SourceInfo, token: Token, { signal, isPassed }: ContinuityCheck): Promise<Presence> {
-  const { db, selection, collections } = info;
-  const { only } = selection;
+  const { selection, collections } = info;
+  const { target } = selection;
   // A token that was given as the start may be from a stream on another collection.
   if (!collections.some(({ uuid }) => uuid === collectionOfChange(token))) return 'unknown';
   const from = timeOfToken(token);
-  const target = targetOf(db, selection);
   try {
     let replies = 0;
-    for await (const { time, hasEvent } of repliesFrom(info, target, { from, stages: [] }, signal)) {
+    for await (const { time, hasEvent } of repliesFrom(info, { from, stages: [] }, signal)) {
       if (time && compareTimes(time, from) > 0) break;
       if (hasEvent) return 'present';
       if (!isPassed && ++replies === FEW_REPLIES) return 'unknown';
     }
     // The collection may have had another name at that time.
-    return only !== undefined && (await findDrop(info, only, from, signal)) ? 'unknown' : 'gone';
+    return target.collection !== undefined && (await findDrop(info, from, signal)) ? 'unknown' : 'gone';
   } catch (error) {
     // If the lost history affects the position, the subscription's own cursor reports it.
     if (failureKindOf(error) === 'history-lost') return 'unknown';

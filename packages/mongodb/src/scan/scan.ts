@@ -10,7 +10,7 @@ import type {
   Snapshots,
   UndecodableItem,
 } from '@tailrace/core';
-import { AbortScope, waitAtMost } from '@tailrace/core/internal';
+import { AbortScope, waitAtMost, type MemoryBudget } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { planOf, type PlannedSource } from '../member/plan.js';
 import { clusterTimeOf, dateOf, tokenOf } from '../position/position.js';
@@ -60,6 +60,7 @@ export interface ScanOptions {
   readonly definition: Definition;
   readonly resumePoint: ResumePoint;
   readonly context: Context;
+  readonly memory: MemoryBudget;
 }
 
 /** One run of a scan: the collections in the order of their names, from the stored state on. */

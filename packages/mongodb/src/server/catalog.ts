@@ -6,6 +6,7 @@ import { Code, codeOf } from './failure.js';
 import { READ } from './read-options.js';
 
 export interface CollectionFacts {
+  readonly database: string;
   readonly name: string;
   readonly type: string;
   /** Empty if this user may not read it. */
@@ -36,6 +37,7 @@ export async function readCatalog(
     // The server adds the version of its collation library, which is no part of what the user means.
     const { version: _, ...collation } = (options?.collation ?? {}) as Collation & { version?: string };
     return {
+      database: db.databaseName,
       name,
       type,
       uuid: info?.uuid?.toString('hex') ?? '',

@@ -9,7 +9,8 @@ import { Code, codeOf, failureKindOf, ifAllowed } from './failure.js';
 import { hasRouters, killOrphans, mayHaveLostKill } from './orphans.js';
 import { MAJORITY_READ } from './read-options.js';
 import { lossOfShard } from './removed-shard.js';
-import { targetOf, type Selection } from './selection.js';
+import type { Selection } from './selection.js';
+import { aggregatorOf, changeStreamStage } from './target.js';
 
 /**
  * The time limit for the probe of `lossAt`. The server reports lost history at once, so a probe that runs longer is
@@ -39,10 +40,10 @@ interface Probe {
 /** Opens a change stream and closes it again, to see whether the server refuses it. */
 export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<void> {
   const { stage = {}, pipeline = [], collation, waitMs = 1, maxTimeMS = LONGEST_MS, session, signal } = options;
-  const target = targetOf(db, selection);
+  const { target } = selection;
   await using own = session ? undefined : db.client.startSession({ causalConsistency: false });
   const used = session ?? own!;
-  const cursor = target.aggregate([{ $changeStream: stage }, ...pipeline], {
+  const cursor = aggregatorOf(db, target).aggregate([changeStreamStage(target, stage), ...pipeline], {
     ...MAJORITY_READ,
     ...(collation && { collation: collation as { locale: string } }),
     raw: true,

@@ -48,7 +48,7 @@ export async function lossOfShard(
       time: timestamp,
       shards,
     }))
-    .filter(({ collection }) => collection === undefined || selection.has(collection));
+    .filter(({ collection }) => collection === undefined || selection.has(database, collection));
   // Read the shards again, or one that was added meanwhile would look removed.
   const present = new Set((await readShards()).map(({ _id }) => _id));
   const removed = shardsSince(history, selection.names, time).find((shard) => !present.has(shard));

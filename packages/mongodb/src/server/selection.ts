@@ -1,20 +1,29 @@
 import { isRegExp } from 'node:util/types';
 import { TailraceError, type Document, type FeedSource } from '@tailrace/core';
 import { invalidOption, quote } from '@tailrace/core/internal';
-import type { Collection, Db } from 'mongodb';
+import type { Target } from './target.js';
 
 /** The collections that a subscription watches. */
 export interface Selection {
   /** Absent for a pattern. */
+  readonly databases: readonly string[] | undefined;
+  /** The names of the collections in each of those databases. Absent for a pattern. */
   readonly names: readonly string[] | undefined;
-  /** The one collection, if the stream can be opened on it and not on the database. */
-  readonly only: string | undefined;
+  /** The narrowest target that has them all. */
+  readonly target: Target;
   /**
-   * Stages that keep the server from sending other collections' events. They may pass too many, for example under a
-   * collation, so `has` decides.
+   * A query on change events that keeps the server from sending other collections' events, whatever the target. It may
+   * pass too many, for example under a collation, so `has` decides.
    */
-  readonly stages: readonly Document[];
-  has(collection: string): boolean;
+  readonly query: Document;
+  has(database: string, collection: string): boolean;
+}
+
+/** The names that one option selects. */
+interface Names {
+  readonly list: readonly string[] | undefined;
+  readonly condition: Document;
+  has(name: string): boolean;
 }
 
 /**
@@ -29,11 +38,62 @@ const NOT_PORTABLE = /\[\^?\]|\[[:.]|\(\?[^:]|\{,/;
  * database, and for `convertToCapped`. Those of a resharding begin with `system.`.
  */
 const TEMPORARY = /^tmp(?:\.agg_out\.[0-9a-f-]{36}$|[0-9A-Za-z]{5}\.(?:renameCollection$|convertToCapped\.))/;
+const INTERNAL_DATABASES = ['admin', 'config', 'local'];
 
-export function selectionOf({ collection, exclude = [] }: FeedSource): Selection {
-  if (isRegExp(collection)) return byPattern(collection, exclude);
+/** `home` is the feed's own database. */
+export function selectionOf(source: FeedSource, home: string): Selection {
+  const databases = databasesOf(source.database ?? home);
+  const excluded = [
+    ...(source.exclude ?? []).map((collection) => ({ database: home, collection })),
+    ...(source.excludeNamespaces ?? []),
+  ].filter(({ database }) => databases.has(database));
+  const database = onlyOf(databases);
+  const collections = collectionsOf(source.collection, database === undefined ? [] : excluded);
+  const isExcluded = (database: string, collection: string) =>
+    excluded.some((each) => each.database === database && each.collection === collection);
 
-  const names = [...new Set([collection].flat())].filter((name) => !exclude.includes(name));
+  const hidden = excluded.filter(({ collection }) => collections.has(collection));
+  const isSelected = (field: 'ns' | 'to') => ({
+    [`${field}.db`]: databases.condition,
+    [`${field}.coll`]: collections.condition,
+    ...(hidden.length > 0 && {
+      $nor: hidden.map((each) => ({
+        [`${field}.db`]: exactly(each.database),
+        [`${field}.coll`]: exactly(each.collection),
+      })),
+    }),
+  });
+  return {
+    databases: databases.list,
+    names: collections.list,
+    target: { database, collection: database && onlyOf(collections) },
+    query: { $or: [isSelected('ns'), isSelected('to')] },
+    has: (database, collection) =>
+      databases.has(database) && collections.has(collection) && !isExcluded(database, collection),
+  };
+}
+
+/** The stages that a stream on the selection's own target needs. */
+export function namespaceStages({ target, query }: Selection): Document[] {
+  return target.collection === undefined ? [{ $match: { $or: [query, { operationType: 'invalidate' }] } }] : [];
+}
+
+function databasesOf(database: NonNullable<FeedSource['database']>): Names {
+  if (!isRegExp(database)) return byList([database].flat());
+  const matching = byPattern(database);
+  return { ...matching, has: (name) => matching.has(name) && !INTERNAL_DATABASES.includes(name) };
+}
+
+function collectionsOf(collection: FeedSource['collection'], excluded: readonly { collection: string }[]): Names {
+  if (isRegExp(collection)) {
+    const matching = byPattern(collection);
+    return {
+      list: undefined,
+      condition: { ...matching.condition, $not: { $regex: TEMPORARY.source } },
+      has: (name) => matching.has(name) && !name.startsWith('system.') && !TEMPORARY.test(name),
+    };
+  }
+  const names = [collection].flat().filter((name) => !excluded.some((each) => each.collection === name));
   if (names.length === 0) throw invalidOption('collection', "another than the store's own", collection);
   for (const name of names) {
     if (name.includes('$') || name.includes('\0')) throw invalidOption('collection', 'a name without "$" or NUL', name);
@@ -41,35 +101,23 @@ export function selectionOf({ collection, exclude = [] }: FeedSource): Selection
       throw new TailraceError('UNSUPPORTED_SOURCE', `${quote(name)} is internal. Watch an ordinary collection.`);
     }
   }
-  const only = names.length === 1 ? names[0] : undefined;
+  return byList(names);
+}
+
+function byList(names: readonly string[]): Names {
   const set = new Set(names);
-  return { names, only, stages: only === undefined ? [matchNames({ $in: names })] : [], has: (name) => set.has(name) };
+  return { list: [...set], condition: { $in: [...set] }, has: (name) => set.has(name) };
 }
 
-/** What to open the stream on. */
-export function targetOf(db: Db, { only }: Selection): Db | Collection {
-  return only === undefined ? db : db.collection(only);
-}
-
-function byPattern({ source, flags }: RegExp, exclude: readonly string[]): Selection {
+function byPattern({ source, flags }: RegExp): Names {
   // With "g" or "y", a test would depend on the one before it.
   const pattern = new RegExp(source, flags.replace(/[dgy]/g, ''));
   const portable = PORTABLE.test(source) && !NOT_PORTABLE.test(source) && ['', 'i'].includes(pattern.flags);
-  const excluded = exclude.map((name) => name.replace(/[!-/:-@[-^`{-~]/g, '\\$&'));
-  const hidden = [TEMPORARY.source, ...excluded.map((name) => `^${name}\\z`)].join('|');
-  const condition = {
-    ...(portable ? { $regex: source, $options: pattern.flags } : { $exists: true }),
-    $not: { $regex: hidden },
-  };
-  return {
-    names: undefined,
-    only: undefined,
-    stages: [matchNames(condition)],
-    has: (name) =>
-      pattern.test(name) && !exclude.includes(name) && !name.startsWith('system.') && !TEMPORARY.test(name),
-  };
+  const condition = portable ? { $regex: source, $options: pattern.flags } : { $exists: true };
+  return { list: undefined, condition, has: (name) => pattern.test(name) };
 }
 
-function matchNames(condition: Document): Document {
-  return { $match: { $or: [{ 'ns.coll': condition }, { 'to.coll': condition }, { operationType: 'invalidate' }] } };
-}
+const onlyOf = ({ list }: Names) => (list?.length === 1 ? list[0] : undefined);
+
+/** A pattern, because the server would compare plain text under the stream's collation, and so hide other names too. */
+const exactly = (name: string) => ({ $regex: `^${name.replace(/[!-/:-@[-^`{-~]/g, '\\$&')}\\z` });

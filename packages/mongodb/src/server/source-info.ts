@@ -23,9 +23,11 @@ export interface SourceInfo {
 }
 
 export async function readSourceInfo(db: Db, source: FeedSource, signal: AbortSignal): Promise<SourceInfo> {
-  const selection = selectionOf(source);
+  const selection = selectionOf(source, db.databaseName);
   const deployment = await readDeployment(db, signal);
-  const listed = (await readCatalog(db, selection.names, signal)).filter(({ name }) => selection.has(name));
+  const listed = (await readCatalog(db, selection.names, signal)).filter(({ database, name }) =>
+    selection.has(database, name),
+  );
   const unsupported = selection.names && listed.find(({ type }) => type !== 'collection');
   if (unsupported) {
     const problem =
@@ -46,7 +48,7 @@ export function missingOf({ selection, collections }: SourceInfo): string[] {
 /** The position just after the last write. */
 export async function readHead(db: Db, source: FeedSource, signal: AbortSignal): Promise<Position> {
   const deployment = await readDeployment(db, signal);
-  return deployment.prefix + tokenAfter(await readNow(db, selectionOf(source), deployment, signal));
+  return deployment.prefix + tokenAfter(await readNow(db, selectionOf(source, db.databaseName), deployment, signal));
 }
 
 /**
