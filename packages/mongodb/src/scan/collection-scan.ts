@@ -5,7 +5,7 @@
 // The last, short page is claimed only when the other reader holds no claim. So no id is left out, and none is read
 // twice.
 
-import { Wakeup } from '@tailrace/core/internal';
+import { Wakeup, type MemoryBudget } from '@tailrace/core/internal';
 import { DocumentBuffer } from '../bson/document-buffer.js';
 import { idOf, surelyDiffer, type Id } from './id.js';
 import type { Page, Pages } from './pages.js';
@@ -14,6 +14,8 @@ import type { Direction, ScanBounds } from './scan-state.js';
 
 /** A reader may be ahead of the consumer by one batch with rows, or by this many batches in which nothing matched. */
 const MOST_EMPTY = 4;
+const SLICE_ROWS = 250;
+const SLICE_BYTES = 512 * 1024;
 
 export interface Batch {
   readonly direction: Direction;
@@ -31,6 +33,12 @@ export interface Layout {
   readonly collated: boolean;
 }
 
+export interface CollectionScanOptions extends Layout {
+  readonly memory: MemoryBudget;
+  /** Aborted when the scan of this collection is over, for whatever reason. */
+  readonly signal: AbortSignal;
+}
+
 export class CollectionScan {
   readonly #pages: Pages;
   readonly #layout: Layout;
@@ -43,7 +51,7 @@ export class CollectionScan {
   readonly #claims: Partial<Record<Direction, Id | typeof REMAINDER>> = {};
   #complete = false;
 
-  constructor(pages: Pages, { ascending, descending }: ScanBounds, layout: Layout) {
+  constructor(pages: Pages, { ascending, descending }: ScanBounds, layout: CollectionScanOptions) {
     this.#pages = pages;
     this.#layout = layout;
     this.#read = { ascending, descending };
@@ -132,3 +140,14 @@ export class CollectionScan {
 }
 
 const REMAINDER = Symbol('all that is left');
+
+/**
+ * Where the rows that are decoded together end. The event loop turns between slices, so the next page is requested
+ * meanwhile. A slice is also small in bytes, since all of it stays decoded until its last row is handled.
+ */
+export function endOfSlice(rows: DocumentBuffer, start: number): number {
+  const most = Math.min(rows.length, start + SLICE_ROWS);
+  let end = start;
+  for (let bytes = 0; end < most && bytes < SLICE_BYTES; end++) bytes += rows.at(end).length;
+  return end;
+}

@@ -22,7 +22,7 @@ import { READ } from '../server/read-options.js';
 import { readWithRetry } from '../server/retry.js';
 import { checkPositions, readSourceInfo, type SourceInfo } from '../server/source-info.js';
 import type { Watchdog } from '../watchdog/watchdog.js';
-import { CollectionScan } from './collection-scan.js';
+import { CollectionScan, endOfSlice } from './collection-scan.js';
 import { Pages } from './pages.js';
 import { ScanReaders } from './readers.js';
 import { rowItems } from './rows.js';
@@ -31,10 +31,6 @@ import { parseState, stateAtStartOf, stateWriter, type ScanState } from './scan-
 
 type ScanItem = ChangesItem | GapItem | UndecodableItem;
 
-/**
- * Rows are decoded this many at a time. The event loop turns between slices, so the next page is requested meanwhile.
- */
-const SLICE = 250;
 /**
  * How often a scan checks that the oplog still reaches its start time. Otherwise a useless scan could run for hours.
  */
@@ -70,17 +66,24 @@ export class Scan {
   readonly #definition: Definition;
   readonly #resumePoint: ResumePoint;
   readonly #context: Context;
+  readonly #memory: MemoryBudget;
   readonly #scan: ScanRequest;
   #state: ScanState;
   #total: number | undefined;
   #checkedAt = -Infinity;
 
-  constructor(db: Db, watchdog: Watchdog, { definition, resumePoint, context }: ScanOptions, scan: ScanRequest) {
+  constructor(
+    db: Db,
+    watchdog: Watchdog,
+    { definition, resumePoint, context, memory }: ScanOptions,
+    scan: ScanRequest,
+  ) {
     this.#db = db;
     this.#watchdog = watchdog;
     this.#definition = definition;
     this.#resumePoint = resumePoint;
     this.#context = context;
+    this.#memory = memory;
     this.#scan = scan;
     this.#state = parseState(scan.state);
   }
@@ -134,9 +137,12 @@ export class Scan {
       { definition: this.#definition, partition: this.#resumePoint.partition },
       clusterTimeOf(from),
     );
+    const scanning = new AbortScope(signal);
     const collectionScan = new CollectionScan(pages, this.#state, {
       sharded,
       collated: collection.collation !== undefined,
+      memory: this.#memory,
+      signal: scanning.signal,
     });
     const ns = { db: this.#db.databaseName, coll: collection.name };
     const context = {
@@ -150,7 +156,6 @@ export class Scan {
     const state = this.#state;
     const write = stateWriter(state);
 
-    const scanning = new AbortScope(signal);
     const running = readers.start(
       collectionScan,
       (member, reading) => this.#estimate(info, member, reading),
@@ -163,10 +168,11 @@ export class Scan {
         if (!batch) break;
         if (performance.now() - this.#checkedAt > CHECK_HISTORY_MS && (await this.#isHistoryLost(info))) return false;
         const { direction, rows, pageEnd } = batch;
-        for (let at = 0; at < rows.length; at += SLICE) {
+        for (let at = 0, end; at < rows.length; at = end) {
+          end = endOfSlice(rows, at);
           await nextTurn();
           scanning.signal.throwIfAborted();
-          yield* rowItems(context, rows.slice(at, at + SLICE), (index) => {
+          yield* rowItems(context, rows.slice(at, end), (index) => {
             state.rows++;
             state[direction] = collectionScan.boundAfter(batch, at + index) ?? state[direction];
             return positionOf(write(state));
