@@ -24,6 +24,7 @@ test('a change is a plain object with the documented fields', async () => {
   expect(change).toStrictEqual({
     type: 'insert',
     removed: false,
+    database: at.db.databaseName,
     id: 1,
     documentKey: { _id: 1 },
     collection: 'orders',

@@ -51,7 +51,7 @@ describe.for(SOURCES)('watching %s', ([, collection]) => {
         await skipping
       ).subscription.closed;
       expect(await (await collect(tailrace, options)).upTo(2)).toEqual([2]);
-      expect(gaps).toEqual([{ reason, collection: 'orders' }]);
+      expect(gaps).toEqual([{ reason, database: at.db.databaseName, collection: 'orders' }]);
     });
 
     test("'skip' goes on while running", async () => {

@@ -80,7 +80,7 @@ describe.for(Object.keys(SOURCES))('%s', (name) => {
       { type: 'replace', before: two, document: three },
       { type: 'delete', before: three },
     ].map((fields) => ({
-      ...testChange({ collection: 'orders', ...fields }),
+      ...testChange({ database: feed.capability(Positions).scope, collection: 'orders', ...fields }),
       time: expect.any(Date),
       position: expect.stringMatching(/^[!-~]+$/),
       version: expect.any(String),
@@ -230,7 +230,7 @@ describe.for(Object.keys(SOURCES))('%s', (name) => {
 
     expect(await failing.subscription.closed).toMatchObject({ code: 'COLLECTION_DROPPED' });
     expect(await skipping.upTo(2)).toEqual([1, 2]);
-    expect(gaps).toEqual([{ reason: 'dropped', collection: 'orders' }]);
+    expect(gaps).toEqual([{ reason: 'dropped', database: feed.capability(Positions).scope, collection: 'orders' }]);
     await until(() => rebuilding.changes.some(({ type, id }) => type === 'snapshot' && id === 2));
   });
 
@@ -446,7 +446,10 @@ test.for(['exact', 'latest', 'none'])('with %s images, both give the same change
     const scans = filters.map((filter) => prepared(catchUp(feed), { filter, images, start: 'snapshot' }));
     const read = await Promise.all([...readers, ...(await Promise.all(scans))].map(({ changes }) => changes()));
     return read.map((changes) =>
-      changes.map(({ time: _t, position: _p, version: _v, eventId: _e, ...content }) => content),
+      changes.map(({ time: _t, position: _p, version: _v, eventId: _e, database, ...content }) => ({
+        ...content,
+        isAtHome: database === feed.capability(Positions).scope,
+      })),
     );
   }
 

@@ -72,7 +72,7 @@ describe('dropping the database that holds the store', () => {
     await seen.subscription.caughtUp();
     await insert(3);
     expect([...new Set(await seen.upTo(3))]).toEqual([1, 2, 3]);
-    expect([gaps, fatal]).toEqual([[{ reason: 'dropped', collection: 'orders' }], []]);
+    expect([gaps, fatal]).toEqual([[{ reason: 'dropped', database: db.databaseName, collection: 'orders' }], []]);
   });
 
   test('fails by default with the drop, and not with FORGOTTEN', async () => {

@@ -42,7 +42,7 @@ describe.for(SOURCES)('watching %s', ([, collection]) => {
       expect(failing.changes).toEqual([]);
       await rebuilding.upTo(1);
       expect(brief(rebuilding.changes)).toEqual(['snapshot report 1']);
-      expect(gaps).toEqual([{ reason: 'renamed', collection: 'report' }]);
+      expect(gaps).toEqual([{ reason: 'renamed', database: at.db.databaseName, collection: 'report' }]);
     },
   );
 });
@@ -60,7 +60,7 @@ test('$merge is ordinary writes, a failed $out is nothing, and convertToCapped i
   await db.collection('tmp.agg_out.mine').insertOne({ _id: 'marker' });
   await upTo('marker');
   expect(brief(changes)).toEqual(['insert merged 1', 'insert tmp.agg_out.mine marker']);
-  expect(gaps).toEqual([{ reason: 'renamed', collection: 'merged' }]);
+  expect(gaps).toEqual([{ reason: 'renamed', database: db.databaseName, collection: 'merged' }]);
 });
 
 test('a snapshot neither reads a temporary collection nor minds that it goes', async () => {

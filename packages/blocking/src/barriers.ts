@@ -31,7 +31,12 @@ export class Barriers {
   async pass(item: Barrier): Promise<boolean> {
     switch (item.kind) {
       case 'gap': {
-        const event = { reason: item.reason, ...(item.collection !== undefined && { collection: item.collection }) };
+        const { reason, database, collection } = item;
+        const event = {
+          reason,
+          ...(database !== undefined && { database }),
+          ...(collection !== undefined && { collection }),
+        };
         this.#tools.notify({ type: 'gap', ...event, rebuilds: item.rebuilds === true });
         return this.#callHook('onGap', this.#plan.onGap, event);
       }

@@ -42,6 +42,8 @@ export interface RetryOptions {
 
 export interface GapEvent {
   readonly reason: GapReason;
+  /** The database of `collection`. Lost history concerns every collection, and has neither. */
+  readonly database?: string;
   /** The collection that was dropped or renamed. */
   readonly collection?: string;
 }

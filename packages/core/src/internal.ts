@@ -28,7 +28,7 @@ export { mongoCodeOf } from './errors/mongodb-errors.js';
 export { redact } from './errors/redact.js';
 
 export { modelOf, supervisorOf } from './life-cycle/model.js';
-export { describeTakeovers, describeWait } from './life-cycle/reasons.js';
+export { describeAwaited, describeTakeovers, describeWait } from './life-cycle/reasons.js';
 export { unknownId } from './life-cycle/stored-admin.js';
 export {
   definitionOf,
@@ -39,6 +39,7 @@ export {
 export { closedError, Supervisor, type SupervisionOptions } from './life-cycle/supervisor.js';
 
 export * from './options/check.js';
+export * from './options/database.js';
 export { parseDuration } from './options/duration.js';
 export * from './options/near-names.js';
 

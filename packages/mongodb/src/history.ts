@@ -6,16 +6,14 @@ import { readDeployment } from './server/deployment.js';
 import { Code, codeOf } from './server/failure.js';
 import { lossAt } from './server/probe.js';
 import { READ } from './server/read-options.js';
-import { selectionOf } from './server/selection.js';
+import { readSelection } from './server/source-info.js';
 
 export function historyOf(db: Db): History {
   return {
     async reaches({ source, signal }, time) {
       const from = timeOfDate(time);
-      return (
-        (await lossAt(db, selectionOf(source, db.databaseName), await readDeployment(db, signal), from, signal)) ===
-        undefined
-      );
+      const deployment = await readDeployment(db, signal);
+      return (await lossAt(db, await readSelection(db, source, signal), deployment, from, signal)) === undefined;
     },
     async window({ signal, onUnknown }) {
       const window = await readWindow(db, signal).catch(reasonOf);

@@ -14,7 +14,7 @@ import {
   SourceDatabase,
   TailraceError,
 } from '@tailrace/core';
-import type { Context, Definition, Feed, ScanRequest, Size } from '@tailrace/core';
+import type { Context, Definition, Feed, Size } from '@tailrace/core';
 import {
   AbortScope,
   checkKeys,
@@ -37,13 +37,14 @@ import { comparePositions, dateOf, hasReached, tokenOf } from './position/positi
 import { parseResumeToken } from './position/token.js';
 import { prepare } from './prepare.js';
 import { queriesOn } from './queries.js';
+import { scanItems } from './scan/plain-ids.js';
 import { parseState } from './scan/scan-state.js';
-import { beginScan, Scan, type ScanOptions } from './scan/scan.js';
+import { beginScan } from './scan/scan.js';
 import { checkSocketTimeout, withoutTimeout } from './server/client-timeouts.js';
-import { checkEncryption, checkIdsArePlain, decrypts, withoutPlaintext } from './server/encryption.js';
+import { checkEncryption, withoutPlaintext } from './server/encryption.js';
 import { fatalError } from './server/failure.js';
 import { reserveConnection } from './server/pool-guard.js';
-import { readOrFail, readWithRetry, unlessNeverReady } from './server/retry.js';
+import { readOrFail, unlessNeverReady } from './server/retry.js';
 import { readHead } from './server/source-info.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 
@@ -89,30 +90,13 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     return readOrFail(watchdog, context, read, (error) => fatalError(error, db.databaseName, definition));
   }
 
-  /**
-   * A scan for a client that decrypts. It checks that a collection's ids are not encrypted before it yields a position
-   * that holds one.
-   */
-  async function* scanPlainIds(options: ScanOptions, scan: ScanRequest): ReturnType<Snapshots['scan']> {
-    let latest = scan.state;
-    let checked: string | undefined;
-    const positionOf = (state: string) => scan.positionOf((latest = state));
-    for await (const item of new Scan(db, watchdog, options, { ...scan, positionOf }).items()) {
-      const { collection } = parseState(latest);
-      if (collection !== checked && collection !== '')
-        await readWithRetry(watchdog, options.context, (signal) => checkIdsArePlain(db, collection, signal));
-      checked = collection;
-      yield item;
-    }
-  }
-
   const snapshots: Snapshots = {
     begin: (request) => ask(request, request, (signal) => beginScan(db, request.source, signal)),
     checkState: (state) => void parseState(state),
     async *scan(request, scan) {
       const options = { ...splitRequest(request), memory };
       try {
-        yield* decrypts(db) ? scanPlainIds(options, scan) : new Scan(db, watchdog, options, scan).items();
+        yield* scanItems(db, watchdog, options, scan);
       } catch (error) {
         if (!request.signal.aborted) throw fatalError(error, db.databaseName, request);
       }

@@ -1,6 +1,6 @@
 import { TailraceError } from '@tailrace/core';
 import type { Context, Definition, FeedSource, Notify, Position, Prepared } from '@tailrace/core';
-import { AbortScope, invalidOption, messageOf, nearNames, quote } from '@tailrace/core/internal';
+import { AbortScope, invalidOption, mapInBatches, messageOf, nearNames, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { withSplitStage } from './cursor/server-cursor.js';
 import { checkKeyBy } from './member/partition.js';
@@ -55,8 +55,10 @@ async function isInEveryShardKey(
   keyBy: string | undefined,
   signal: AbortSignal,
 ) {
-  if (keyBy === undefined || !deployment.sharded || !selection.names) return false;
-  const keys = await Promise.all(selection.names.map((name) => readShardKey(db, name, signal)));
+  const { databases, names } = selection;
+  if (keyBy === undefined || !deployment.sharded || !databases || !names) return false;
+  const namespaces = databases.flatMap((database) => names.map((name) => ({ database, name })));
+  const keys = await mapInBatches(namespaces, (namespace) => readShardKey(db, namespace, signal));
   return keys.every((paths) => paths.includes(keyBy));
 }
 
@@ -124,7 +126,7 @@ async function warnOfMissing(info: SourceInfo, source: FeedSource, { signal, not
   }
   if (missing.length === 0) return;
   const names = (await readCatalog(db, undefined, signal)).map(({ name }) => name);
-  for (const collection of missing) {
+  for (const { name: collection } of missing) {
     notify({ type: 'collection-missing', collection, nearNames: nearNames(collection, names) });
   }
 }

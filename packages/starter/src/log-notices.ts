@@ -1,5 +1,6 @@
 import type { Notice } from '@tailrace/core';
 import {
+  describeAwaited,
   describeChange,
   describeTakeovers,
   describeWait,
@@ -68,10 +69,9 @@ function lineOf(notice: Notice): [Level, string] {
       return ['info', 'is no longer held up by MongoDB'];
     case 'setup-warning':
       return ['warn', `warns: ${notice.message}`];
-    case 'collection-missing': {
-      const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
-      return ['warn', `waits for the collection ${quote(notice.collection)}, which does not exist yet.${near}`];
-    }
+    case 'collection-missing':
+    case 'database-missing':
+      return ['warn', `waits for ${describeAwaited(notice)}`];
     case 'history-low':
       return [
         'warn',

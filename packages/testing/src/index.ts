@@ -1,4 +1,11 @@
-export { memoryFeed, type MemoryFeed, type MemoryFeedOptions } from './feed/memory-feed.js';
+export {
+  memoryFeed,
+  type MemoryDatabase,
+  type MemoryDeployment,
+  type MemoryFeed,
+  type MemoryFeedOptions,
+  type MemoryWrites,
+} from './feed/memory-feed.js';
 export type { Update } from './feed/apply-update.js';
 export { testChange, type TestChange } from './fixtures/test-change.js';
 export { testContext, type TestContext } from './fixtures/test-context.js';

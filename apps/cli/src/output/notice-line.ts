@@ -1,13 +1,12 @@
 import type { Notice } from '@tailrace/core';
-import { describeTakeovers, messageOf, quote } from '@tailrace/core/internal';
+import { describeAwaited, describeTakeovers, messageOf } from '@tailrace/core/internal';
 
 /** The line to show for a notice, if any. `reopening` says that the stream was lost and has not been opened since. */
 export function noticeLine(notice: Notice, reopening: boolean): string | undefined {
   switch (notice.type) {
-    case 'collection-missing': {
-      const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
-      return `waiting for the collection ${quote(notice.collection)}, which does not exist yet.${near}`;
-    }
+    case 'collection-missing':
+    case 'database-missing':
+      return `waiting for ${describeAwaited(notice)}`;
     case 'reopening': {
       const cause = notice.error ? messageOf(notice.error) : 'the server ended the cursor';
       return `reopening the stream in ${Math.round(notice.delayMs)} ms: ${cause}`;

@@ -20,6 +20,8 @@ interface ChangeBase<T> {
   readonly id: IdOf<T>;
   /** The `_id`, and on a sharded collection the shard key. */
   readonly documentKey: Document;
+  /** Every change that is `Delivered` has it. A change that a program builds itself may leave it out. */
+  readonly database?: string;
   readonly collection: string;
   /** The document before the change. Needs exact images. */
   readonly before: T | undefined;
@@ -61,6 +63,7 @@ export type Change<T = Document, Image = T, Raw = T> =
 export type Delivered<C = Change> = C & {
   /** Short text that is the same on every delivery, and unique to this change or row: an idempotency key. */
   readonly eventId: string;
+  readonly database: string;
 };
 
 /** Names a change in a status, a notice or an error, without its content. */

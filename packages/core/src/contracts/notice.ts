@@ -23,7 +23,10 @@ export type NoticeBody =
   | { type: 'source-waited' }
   /** Something in the set-up of the client, the server or the store is ignored or unsafe. */
   | { type: 'setup-warning'; message: string }
-  | { type: 'collection-missing'; collection: string; nearNames: readonly string[] }
+  /** It has `database` unless that is the feed's own. */
+  | { type: 'collection-missing'; database?: string; collection: string; nearNames: readonly string[] }
+  /** A database that is named does not exist yet, or a pattern matches none yet. */
+  | { type: 'database-missing'; database: string; nearNames: readonly string[] }
   /** The position, whose time is `time`, is less than `marginMs` from the oldest end of the oplog. */
   | { type: 'history-low'; time: Date; marginMs: number }
   /** The collection has no change stream, so its live queries poll. */
@@ -38,7 +41,7 @@ export type NoticeBody =
   /** A scan has taken longer than the oplog lasts, and starts again. */
   | { type: 'snapshot-outrun'; snapshotId: string }
   | { type: 'snapshot-ended'; snapshotId: string }
-  | { type: 'gap'; reason: GapReason; collection?: string; rebuilds: boolean }
+  | { type: 'gap'; reason: GapReason; database?: string; collection?: string; rebuilds: boolean }
   /** A handler, a hook or a `schema` has failed and will be called again. */
   | {
       type: 'retrying';

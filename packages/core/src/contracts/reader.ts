@@ -52,6 +52,8 @@ export interface SnapshotItem {
 export interface GapItem {
   readonly kind: 'gap';
   readonly reason: GapReason;
+  /** With `collection`, what was dropped or renamed. Lost history concerns every collection, and has neither. */
+  readonly database?: string;
   readonly collection?: string;
   /** A snapshot follows, so nothing is skipped for good. */
   readonly rebuilds?: boolean;

@@ -2,7 +2,7 @@
 
 import type { ChangeRef } from '../contracts/change.js';
 import type { NoticeBody, Takeovers, WaitCause } from '../contracts/notice.js';
-import { describeChange, messageOf, quote } from '../errors/describe.js';
+import { describeChange, describeCollection, messageOf, quote } from '../errors/describe.js';
 
 type NoticeOf<Type> = Extract<NoticeBody, { type: Type }>;
 
@@ -72,6 +72,20 @@ export function describeUnreachable({ error }: NoticeOf<'source-unreachable'>): 
   return `This process cannot reach MongoDB: ${messageOf(error)}`;
 }
 
-export function describeMissing({ collection }: NoticeOf<'collection-missing'>): string {
-  return `The collection ${quote(collection)} did not exist at the start`;
+type Missing = NoticeOf<'collection-missing' | 'database-missing'>;
+
+export function describeMissing(notice: Missing): string {
+  return `The ${nameOfMissing(notice)} did not exist at the start`;
+}
+
+/** What follows "waits for" in a log. */
+export function describeAwaited(notice: Missing): string {
+  const near = notice.nearNames.length > 0 ? ` Did you mean ${notice.nearNames.map(quote).join(' or ')}?` : '';
+  return `the ${nameOfMissing(notice)}, which does not exist yet.${near}`;
+}
+
+function nameOfMissing(notice: Missing): string {
+  return notice.type === 'database-missing'
+    ? `database ${quote(notice.database)}`
+    : `collection ${describeCollection(notice.collection, notice.database)}`;
 }

@@ -4,11 +4,14 @@ import type { FeedRequest } from '../contracts/feed.js';
 import type { Filter, Images } from '../contracts/filter.js';
 import type { ResumeToken, Start } from '../contracts/position.js';
 import { checkChoice, checkCount, checkKeys, invalidOption } from '../options/check.js';
+import { checkDatabases } from '../options/database.js';
 
 /** The options of `subscribe` that say what to read. Each model adds how to deliver it. */
 export interface SubscriptionOptions {
   /** Names the stored position. Any text up to 200 characters. */
   readonly id: string;
+  /** The database of the collections, or several. By default it is Tailrace's own, where the positions always stay. */
+  readonly database?: FeedSource['database'];
   readonly collection: FeedSource['collection'];
   readonly filter?: Filter;
   /** Used only when nothing is stored. `'now'` by default, and `'stored'` refuses to begin then. */
@@ -31,6 +34,7 @@ export interface SubscriptionOptions {
 
 export const SUBSCRIPTION_OPTIONS = [
   'id',
+  'database',
   'collection',
   'filter',
   'start',
@@ -62,7 +66,10 @@ export function parseDefinition(options: SubscriptionOptions): Definition {
   }
   return {
     id: checkId(options.id),
-    source: { collection: checkCollection(options.collection) },
+    source: {
+      ...(options.database !== undefined && { database: checkDatabases(options.database) }),
+      collection: checkCollection(options.collection),
+    },
     filter: options.filter ?? {},
     start,
     images: checkChoice('images', options.images ?? 'auto', ['auto', 'exact', 'latest', 'none']),

@@ -164,6 +164,7 @@ function nextProblems(problems: Problems, notice: NoticeBody & { partition?: num
     case 'takeovers-ended':
       return { ...problems, takeovers: { ...problems.takeovers, [notice.partition ?? 0]: undefined } };
     case 'collection-missing':
+    case 'database-missing':
       return { ...problems, missingCollection: describeMissing(notice) };
     default: {
       // A notice about a change shows that the collection exists by now.

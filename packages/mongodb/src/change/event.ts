@@ -158,6 +158,7 @@ export function buildChange(
   change.removed = type === 'delete' || type === 'leave' || fullDocument === null;
   change.id = documentKey._id;
   change.documentKey = documentKey;
+  change.database = fields.ns!.db;
   change.collection = fields.ns!.coll!;
   change.document = fullDocument ?? undefined;
   change.before = fields.fullDocumentBeforeChange ?? undefined;

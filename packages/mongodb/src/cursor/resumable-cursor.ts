@@ -14,12 +14,19 @@ import type { DecodedEvent } from '../change/event.js';
 import { checkContinuity } from '../position/continuity.js';
 import { clusterTimeOf, comparePositions } from '../position/position.js';
 import { compareTimes, type Time, type Token } from '../position/token.js';
-import { readCatalog } from '../server/catalog.js';
+import type { Namespace } from '../server/catalog.js';
 import type { Deployment } from '../server/deployment.js';
 import { Code, codeOf, failureKindOf, fatalError } from '../server/failure.js';
 import { lossAt } from '../server/probe.js';
 import { retryDelayMs } from '../server/retry.js';
-import { checkPositions, missingOf, readHead, readSourceInfo, type SourceInfo } from '../server/source-info.js';
+import {
+  anyExists,
+  awaitedOf,
+  checkPositions,
+  readHead,
+  readSourceInfo,
+  type SourceInfo,
+} from '../server/source-info.js';
 import { watchCursor } from '../watchdog/cursor-watch.js';
 import { ReplyDeadline } from '../watchdog/reply-deadline.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
@@ -42,6 +49,8 @@ export interface CursorOptions<Plan extends CursorPlan> {
   /** Names the cursor in errors. */
   readonly id: string;
   readonly source: FeedSource;
+  /** Whether `plan` reads the source's `collections`. */
+  readonly needsCatalog: boolean;
   readonly start: Position;
   readonly memory: MemoryBudget;
   /**
@@ -105,7 +114,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
 
   /** Retries transient errors itself, and throws only fatal ones. */
   async *read(): AsyncGenerator<CursorMessage<Plan>> {
-    const { id, source, trusted, plan } = this.#options;
+    const { id, source, needsCatalog, trusted, plan } = this.#options;
     const { signal } = this.#context;
     while (!signal.aborted) {
       this.#attemptBeganAt = performance.now();
@@ -113,7 +122,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
       try {
         if (this.#deadline.silences > 0) await this.#watchdog.findLiveSocket(signal);
         isReachable = true;
-        const facts = await this.ask((signal) => readSourceInfo(this.#db, source, signal));
+        const facts = await this.ask((signal) => readSourceInfo(this.#db, source, signal, { needsCatalog }));
         const info = { ...facts, plan: plan(facts) };
         await this.ask((signal) => checkPositions(info, id, [this.#position, ...trusted], signal));
         if (this.#skip) yield { kind: 'skipped', position: await this.#skipTo(info, this.#skip.notPast) };
@@ -175,7 +184,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
     onAbort(scope.signal, () => this.#close(cursor, scope.signal.reason));
     this.#replyMs = watchCursor(cursor, info, this.#deadline, scope);
 
-    const missing = missingOf(info);
+    const missing = awaitedOf(info);
     let isContinuous = false;
     for (let replies = 0; !sequence.reopenAt; replies++) {
       const entries = await cursor.take(scope.signal);
@@ -219,9 +228,9 @@ export class ResumableCursor<Plan extends CursorPlan> {
    * collation, under which the pipeline would match other changes. So if the plan inherits the collation, this checks
    * on every reply, before the position moves on. Otherwise it checks only while the cursor is idle.
    */
-  async #hasAppeared(missing: readonly string[], plan: CursorPlan, entries: readonly Entry[]): Promise<boolean> {
+  async #hasAppeared(missing: readonly Namespace[], plan: CursorPlan, entries: readonly Entry[]): Promise<boolean> {
     if (!plan.inheritsCollation && typeof entries.at(-1) !== 'string') return false;
-    return (await this.ask((signal) => readCatalog(this.#db, missing, signal))).length > 0;
+    return this.ask((signal) => anyExists(this.#db, missing, signal));
   }
 
   /**

@@ -13,7 +13,7 @@ import { collectionDropped, historyLost } from '../server/failure.js';
 import { askServer } from './ask-server.js';
 import { firstWithUnknownKey, keyMissing, lacksKey } from './missing-key.js';
 import { partitionOfKeyless, wasHandled } from './partition.js';
-import { planOf, type Plan, type PlannedSource } from './plan.js';
+import { inheritsCollation, planOf, type Plan, type PlannedSource } from './plan.js';
 import { SourceWait } from './source-wait.js';
 
 /** What the member makes of an event: a change of that type, nothing (`'drop'`), or a gap. */
@@ -43,7 +43,8 @@ export class CursorMember {
     const { id, source } = this.#definition;
     const { handled = [] } = this.#resumePoint;
     const plan: CursorOptions<Plan>['plan'] = (info) => planOf(this.#definition, this.#resumePoint, info);
-    return { id, source, start: this.#position, trusted: handled.flat(), plan };
+    const needsCatalog = inheritsCollation(this.#definition);
+    return { id, source, needsCatalog, start: this.#position, trusted: handled.flat(), plan };
   }
 
   async *items(cursor: ResumableCursor<Plan>): AsyncGenerator<FeedItem> {
@@ -212,6 +213,6 @@ function gapsOf(info: PlannedSource, { fields, token }: DecodedEvent): GapItem[]
     // The first of two gaps gets the token without its last byte, which sorts just before the event. A restart after
     // the first gap then still meets the second.
     const position = info.deployment.prefix + (index < watched.length - 1 ? token.slice(0, -2) : token);
-    return { kind: 'gap', reason, collection: namespace!.coll!, position };
+    return { kind: 'gap', reason, database: namespace!.db, collection: namespace!.coll!, position };
   });
 }

@@ -26,9 +26,10 @@ export async function firstWithUnknownKey(
 ): Promise<DecodedEvent | undefined> {
   const shardings = new Map<string, Sharding | undefined>();
   for (const event of events) {
-    const name = event.fields.ns!.coll!;
-    if (!shardings.has(name)) shardings.set(name, await readSharding(db, name, signal));
-    const sharding = shardings.get(name);
+    const { db: database, coll: name } = event.fields.ns!;
+    const key = `${database}.${name}`;
+    if (!shardings.has(key)) shardings.set(key, await readSharding(db, { database, name: name! }, signal));
+    const sharding = shardings.get(key);
     if (!sharding?.paths.includes(keyBy) || compareTimes(timeOfToken(event.token), sharding.since) < 0) return event;
   }
   return undefined;

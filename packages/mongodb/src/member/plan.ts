@@ -48,7 +48,7 @@ export function planOf(definition: Definition, share: PartitionShare, info: Sour
     stage,
     pipeline: [...namespaceStages(selection), ...partitionStages(definition, share, images), ...filter.stages],
     collation,
-    inheritsCollation: where !== undefined && definition.filter.collation === undefined,
+    inheritsCollation: inheritsCollation(definition),
     images,
     filter,
     insertStages: compileFilter({ operations: ['insert'], where }, { images }).stages,
@@ -60,12 +60,18 @@ export function planOf(definition: Definition, share: PartitionShare, info: Sour
   };
 }
 
+/** Whether the plan takes its collation from the collections, which must then all be listed. */
+export function inheritsCollation({ filter }: Definition): boolean {
+  return filter.where !== undefined && filter.collation === undefined;
+}
+
 /**
  * Chooses exact images only if every watched collection exists and keeps them. A collection that is created later may
  * not, and a pattern can always match a new one.
  */
-function bestImages({ names }: Selection, collections: readonly CollectionFacts[]): Images {
-  return collections.length === names?.length && collections.every(({ hasImages }) => hasImages) ? 'exact' : 'latest';
+function bestImages({ databases, names }: Selection, collections: readonly CollectionFacts[]): Images {
+  const allExist = databases && names && collections.length === databases.length * names.length;
+  return allExist && collections.every(({ hasImages }) => hasImages) ? 'exact' : 'latest';
 }
 
 /**
@@ -76,9 +82,11 @@ function sharedCollation(collections: readonly CollectionFacts[]): Collation | u
   const [first] = collections;
   const other = collections.find(({ collation }) => JSON.stringify(collation) !== JSON.stringify(first?.collation));
   if (!other) return first?.collation;
+  const nameOf = ({ database, name }: CollectionFacts) =>
+    quote(first!.database === other.database ? name : `${database}.${name}`);
   throw new TailraceError(
     'INVALID_OPTIONS',
-    `${quote(first?.name)} and ${quote(other.name)} have different collations, and one stream has only one. Set ` +
+    `${nameOf(first!)} and ${nameOf(other)} have different collations, and one stream has only one. Set ` +
       'filter.collation, or subscribe to each apart.',
   );
 }

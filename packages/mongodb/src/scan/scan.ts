@@ -129,7 +129,7 @@ export class Scan {
     const { signal } = this.#context;
     const { from, positionOf, onProgress } = this.#scan;
     const { sharded } = info.deployment;
-    const shardKey = sharded ? await this.#ask((signal) => readShardKey(this.#db, collection.name, signal)) : [];
+    const shardKey = sharded ? await this.#ask((signal) => readShardKey(this.#db, collection, signal)) : [];
     const pages = new Pages(
       info,
       collection,
@@ -218,7 +218,7 @@ export class Scan {
   }
 
   #dropped(collection: string): GapItem {
-    const gap = { ...this.#gap('dropped'), collection };
+    const gap = { ...this.#gap('dropped'), database: this.#db.databaseName, collection };
     if (this.#definition.onDrop === 'fail')
       throw collectionDropped(this.#definition.id, gap, 'or replaced during the snapshot, perhaps by resharding');
     return gap;

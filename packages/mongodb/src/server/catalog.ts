@@ -1,13 +1,19 @@
-import type { Collation } from '@tailrace/core';
-import { readAll, readFirst } from '@tailrace/core/internal';
+import type { Collation, FeedSource } from '@tailrace/core';
+import { mapInBatches, readAll, readFirst } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
 import type { Time } from '../position/token.js';
 import { Code, codeOf } from './failure.js';
 import { READ } from './read-options.js';
+import { databasesOf, type Selection } from './selection.js';
+import { databaseOf } from './target.js';
 
-export interface CollectionFacts {
+/** Names a collection in the deployment. */
+export interface Namespace {
   readonly database: string;
   readonly name: string;
+}
+
+export interface CollectionFacts extends Namespace {
   readonly type: string;
   /** Empty if this user may not read it. */
   readonly uuid: string;
@@ -47,6 +53,32 @@ export async function readCatalog(
   });
 }
 
+/** The names of the databases that exist, and in which this user has any right. */
+export async function readDatabaseNames(db: Db, signal: AbortSignal): Promise<string[]> {
+  const command = { listDatabases: 1, nameOnly: true, authorizedDatabases: true };
+  const { databases } = await databaseOf(db, { database: 'admin' }).command(command, { ...READ, signal });
+  return (databases as { name: string }[]).map(({ name }) => name);
+}
+
+/** The selected databases. Those that are selected by name need not exist. */
+export async function readDatabases(db: Db, source: FeedSource, signal: AbortSignal): Promise<readonly string[]> {
+  const databases = databasesOf(source, db.databaseName);
+  return databases.list ?? (await readDatabaseNames(db, signal)).filter((name) => databases.has(name));
+}
+
+/** Lists what is selected in these databases, views included. It costs one command for each database. */
+export async function readSelected(
+  db: Db,
+  selection: Selection,
+  databases: readonly string[],
+  signal: AbortSignal,
+): Promise<CollectionFacts[]> {
+  const listed = await mapInBatches(databases, (database) =>
+    readCatalog(databaseOf(db, { database }), selection.names, signal),
+  );
+  return listed.flat().filter(({ database, name }) => selection.has(database, name));
+}
+
 export interface Sharding {
   /** The field paths of the shard key. */
   readonly paths: string[];
@@ -55,12 +87,16 @@ export interface Sharding {
 }
 
 /** `undefined` if the collection is not sharded, or if this user may not read `config`. */
-export async function readSharding(db: Db, name: string, signal: AbortSignal): Promise<Sharding | undefined> {
+export async function readSharding(
+  db: Db,
+  { database, name }: Namespace,
+  signal: AbortSignal,
+): Promise<Sharding | undefined> {
   const collections = db.client
     .db('config')
     .collection<{ _id: string; key: object; timestamp: Time; unsplittable?: true }>('collections');
   try {
-    const found = await readFirst(collections.find({ _id: `${db.databaseName}.${name}` }, { ...READ, signal }));
+    const found = await readFirst(collections.find({ _id: `${database}.${name}` }, { ...READ, signal }));
     return found && !found.unsplittable ? { paths: Object.keys(found.key), since: found.timestamp } : undefined;
   } catch (error) {
     if (codeOf(error) === Code.unauthorized) return undefined;
@@ -69,6 +105,6 @@ export async function readSharding(db: Db, name: string, signal: AbortSignal): P
 }
 
 /** The paths of a collection's shard key. Empty if it is not sharded, or if this user may not read `config`. */
-export async function readShardKey(db: Db, name: string, signal: AbortSignal): Promise<string[]> {
-  return (await readSharding(db, name, signal))?.paths ?? [];
+export async function readShardKey(db: Db, namespace: Namespace, signal: AbortSignal): Promise<string[]> {
+  return (await readSharding(db, namespace, signal))?.paths ?? [];
 }

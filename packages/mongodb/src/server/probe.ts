@@ -1,5 +1,5 @@
 import type { Document } from '@tailrace/core';
-import { guardCursor } from '@tailrace/core/internal';
+import { guardCursor, mapInBatches } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
 import { isDirty } from '../driver-internals/sessions.js';
@@ -9,8 +9,8 @@ import { Code, codeOf, failureKindOf, ifAllowed } from './failure.js';
 import { hasRouters, killOrphans, mayHaveLostKill } from './orphans.js';
 import { MAJORITY_READ } from './read-options.js';
 import { lossOfShard } from './removed-shard.js';
-import type { Selection } from './selection.js';
-import { aggregatorOf, changeStreamStage } from './target.js';
+import { targetsOf, type Selection } from './selection.js';
+import { aggregatorOf, changeStreamStage, type Target } from './target.js';
 
 /**
  * The time limit for the probe of `lossAt`. The server reports lost history at once, so a probe that runs longer is
@@ -37,10 +37,13 @@ interface Probe {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Opens a change stream and closes it again, to see whether the server refuses it. */
+/** Opens the selection's change streams and closes them again, to see whether the server refuses one. */
 export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<void> {
+  await mapInBatches(targetsOf(selection), (target) => probeTarget(db, target, options));
+}
+
+export async function probeTarget(db: Db, target: Target, options: Probe = {}): Promise<void> {
   const { stage = {}, pipeline = [], collation, waitMs = 1, maxTimeMS = LONGEST_MS, session, signal } = options;
-  const { target } = selection;
   await using own = session ? undefined : db.client.startSession({ causalConsistency: false });
   const used = session ?? own!;
   const cursor = aggregatorOf(db, target).aggregate([changeStreamStage(target, stage), ...pipeline], {
@@ -78,9 +81,10 @@ export async function readNow(
   // Each shard has its own clock, and opening a stream contacts them all. The first probe learns the latest time, and
   // the second passes it to every shard. Only a session is sure to carry that time from one router to another.
   await using session = db.client.startSession();
-  await probe(db, selection, { session, signal });
+  const target = targetsOf(selection)[0]!;
+  await probeTarget(db, target, { session, signal });
   const now = session.clusterTime?.clusterTime ?? deployment.lastWrite;
-  await probe(db, selection, { session, signal });
+  await probeTarget(db, target, { session, signal });
   return now;
 }
 
@@ -99,7 +103,8 @@ export async function lossAt(
   if (removal) return removal;
   const { Timestamp } = bsonOf(db);
   try {
-    await probe(db, selection, {
+    // All databases share the oplog, so one stream answers for them all.
+    await probeTarget(db, targetsOf(selection)[0]!, {
       stage: { startAtOperationTime: new Timestamp(time) },
       pipeline: [{ $project: { _id: 1 } }],
       waitMs: sharded ? SHARD_WAIT_MS : 1,

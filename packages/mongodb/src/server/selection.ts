@@ -1,6 +1,6 @@
 import { isRegExp } from 'node:util/types';
 import { TailraceError, type Document, type FeedSource } from '@tailrace/core';
-import { invalidOption, quote } from '@tailrace/core/internal';
+import { INTERNAL_DATABASES, invalidOption, quote } from '@tailrace/core/internal';
 import type { Target } from './target.js';
 
 /** The collections that a subscription watches. */
@@ -11,6 +11,8 @@ export interface Selection {
   readonly names: readonly string[] | undefined;
   /** The narrowest target that has them all. */
   readonly target: Target;
+  /** The target is the deployment, which this user may not watch. Each of `databases` then needs a stream of its own. */
+  readonly byDatabase?: true;
   /**
    * A query on change events that keeps the server from sending other collections' events, whatever the target. It may
    * pass too many, for example under a collation, so `has` decides.
@@ -38,11 +40,10 @@ const NOT_PORTABLE = /\[\^?\]|\[[:.]|\(\?[^:]|\{,/;
  * database, and for `convertToCapped`. Those of a resharding begin with `system.`.
  */
 const TEMPORARY = /^tmp(?:\.agg_out\.[0-9a-f-]{36}$|[0-9A-Za-z]{5}\.(?:renameCollection$|convertToCapped\.))/;
-const INTERNAL_DATABASES = ['admin', 'config', 'local'];
 
 /** `home` is the feed's own database. */
 export function selectionOf(source: FeedSource, home: string): Selection {
-  const databases = databasesOf(source.database ?? home);
+  const databases = databasesOf(source, home);
   const excluded = [
     ...(source.exclude ?? []).map((collection) => ({ database: home, collection })),
     ...(source.excludeNamespaces ?? []),
@@ -73,12 +74,19 @@ export function selectionOf(source: FeedSource, home: string): Selection {
   };
 }
 
+/** The targets of the streams that together have the selection's changes. */
+export function targetsOf({ databases, names, target, byDatabase }: Selection): Target[] {
+  const collection = names?.length === 1 ? names[0] : undefined;
+  return byDatabase ? databases!.map((database) => ({ database, collection })) : [target];
+}
+
 /** The stages that a stream on the selection's own target needs. */
 export function namespaceStages({ target, query }: Selection): Document[] {
   return target.collection === undefined ? [{ $match: { $or: [query, { operationType: 'invalidate' }] } }] : [];
 }
 
-function databasesOf(database: NonNullable<FeedSource['database']>): Names {
+export function databasesOf(source: FeedSource, home: string): Names {
+  const { database = home } = source;
   if (!isRegExp(database)) return byList([database].flat());
   const matching = byPattern(database);
   return { ...matching, has: (name) => matching.has(name) && !INTERNAL_DATABASES.includes(name) };

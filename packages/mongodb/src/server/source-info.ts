@@ -1,13 +1,18 @@
 import { TailraceError, type FeedSource, type Position } from '@tailrace/core';
-import { quote } from '@tailrace/core/internal';
+import { describeCollection, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { bsonOf, type Bson } from '../bson/library.js';
 import { clusterTimeOf, dateOf, foreignPart } from '../position/position.js';
 import { tokenAfter } from '../position/token.js';
-import { readCatalog, type CollectionFacts } from './catalog.js';
+import { readCatalog, readDatabases, readSelected, type CollectionFacts, type Namespace } from './catalog.js';
 import { readDeployment, type Deployment } from './deployment.js';
+import { fitToPrivileges } from './privileges.js';
 import { readNow } from './probe.js';
 import { selectionOf, type Selection } from './selection.js';
+import { databaseOf } from './target.js';
+
+/** The catalogs of up to this many databases are cheap enough to read whenever a cursor opens. */
+const FEW_DATABASES = 8;
 
 /**
  * The current facts about the source. They are read before each cursor opens, since a collection or a cluster can be
@@ -18,37 +23,74 @@ export interface SourceInfo {
   readonly bson: Bson;
   readonly selection: Selection;
   readonly deployment: Deployment;
-  /** The selected collections that exist. */
+  /** The selected collections that exist. With many databases it is empty unless `needsCatalog` was set. */
   readonly collections: readonly CollectionFacts[];
 }
 
-export async function readSourceInfo(db: Db, source: FeedSource, signal: AbortSignal): Promise<SourceInfo> {
-  const selection = selectionOf(source, db.databaseName);
+/**
+ * Listing collections costs a command for each database. So if there are many, and the caller says that it does not
+ * need the catalog, they are not listed.
+ */
+export async function readSourceInfo(
+  db: Db,
+  source: FeedSource,
+  signal: AbortSignal,
+  { needsCatalog } = { needsCatalog: true },
+): Promise<SourceInfo> {
+  const unfitted = selectionOf(source, db.databaseName);
   const deployment = await readDeployment(db, signal);
-  const listed = (await readCatalog(db, selection.names, signal)).filter(({ database, name }) =>
-    selection.has(database, name),
-  );
-  const unsupported = selection.names && listed.find(({ type }) => type !== 'collection');
+  const selection = await fitToPrivileges(db, unfitted, signal);
+  const databases = needsCatalog || hasFewDatabases(selection) ? await readDatabases(db, source, signal) : [];
+  const listed = await readSelected(db, selection, databases, signal);
+  // Under a pattern, one tenant's view must not stop the changes of all the others.
+  const unsupported = selection.databases && selection.names && listed.find(({ type }) => type !== 'collection');
   if (unsupported) {
     const problem =
       unsupported.type === 'view'
         ? 'is a view, which has no change stream. Watch the collection under it, with a filter.'
         : 'is a time-series collection, which has no change stream. Write what must be watched to an ordinary one.';
-    throw new TailraceError('UNSUPPORTED_SOURCE', `${quote(unsupported.name)} ${problem}`);
+    const name = describeCollection(unsupported.name, unsupported.database, db.databaseName);
+    throw new TailraceError('UNSUPPORTED_SOURCE', `${name} ${problem}`);
   }
   const collections = listed.filter(({ type }) => type === 'collection');
   return { db, bson: bsonOf(db), selection, deployment, collections };
 }
 
-/** The collections that are selected by name and do not exist. */
-export function missingOf({ selection, collections }: SourceInfo): string[] {
-  return selection.names?.filter((name) => !collections.some((each) => each.name === name)) ?? [];
+export function readSelection(db: Db, source: FeedSource, signal: AbortSignal): Promise<Selection> {
+  return fitToPrivileges(db, selectionOf(source, db.databaseName), signal);
+}
+
+const hasFewDatabases = ({ databases }: Selection) => databases !== undefined && databases.length <= FEW_DATABASES;
+
+/** The collections that are selected by name, in databases that are selected by name, and do not exist. */
+export function missingOf({ selection: { databases = [], names = [] }, collections }: SourceInfo): Namespace[] {
+  const existing = new Set(collections.map(({ database, name }) => `${database}.${name}`));
+  return databases.flatMap((database) =>
+    names.filter((name) => !existing.has(`${database}.${name}`)).map((name) => ({ database, name })),
+  );
+}
+
+/**
+ * The missing collections that a cursor keeps asking for, since each may turn out to be a view or to have a collation.
+ * That would cost too much for a long list of databases, which is treated like a pattern.
+ */
+export function awaitedOf(info: SourceInfo): Namespace[] {
+  return hasFewDatabases(info.selection) ? missingOf(info) : [];
+}
+
+export async function anyExists(db: Db, namespaces: readonly Namespace[], signal: AbortSignal): Promise<boolean> {
+  for (const database of new Set(namespaces.map((each) => each.database))) {
+    const names = namespaces.filter((each) => each.database === database).map(({ name }) => name);
+    if ((await readCatalog(databaseOf(db, { database }), names, signal)).length > 0) return true;
+  }
+  return false;
 }
 
 /** The position just after the last write. */
 export async function readHead(db: Db, source: FeedSource, signal: AbortSignal): Promise<Position> {
   const deployment = await readDeployment(db, signal);
-  return deployment.prefix + tokenAfter(await readNow(db, selectionOf(source, db.databaseName), deployment, signal));
+  const selection = await readSelection(db, source, signal);
+  return deployment.prefix + tokenAfter(await readNow(db, selection, deployment, signal));
 }
 
 /**

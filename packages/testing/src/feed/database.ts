@@ -5,16 +5,22 @@ import { copy, hasFields } from '../values/copy.js';
 import { newId } from '../values/new-id.js';
 import { sortKey } from '../values/sort-key.js';
 import { applyUpdate, type Update } from './apply-update.js';
-import { History, type Write } from './history.js';
+import type { History, Write } from './history.js';
 
 /**
  * The documents, and the writes that change them. A stored document is never mutated, so the history can refer to it
  * without a copy.
  */
 export class Database {
-  readonly history = new History();
   /** Each collection maps the sort key of an `_id` to its document. */
   readonly collections = new Map<string, Map<string, Document>>();
+  readonly #name: string;
+  readonly #history: History;
+
+  constructor(name: string, history: History) {
+    this.#name = name;
+    this.#history = history;
+  }
 
   insert(collection: string, document: object): unknown {
     const fields = checkDocument(document);
@@ -54,7 +60,11 @@ export class Database {
     // Earlier writes keep this map for their lookups, so empty it. A later collection of that name gets a new map.
     this.collections.get(checkName(collection))?.clear();
     this.collections.delete(collection);
-    this.history.append({ type: 'drop', collection });
+    this.#history.append({ type: 'drop', database: this.#name, collection });
+  }
+
+  dropDatabase(): void {
+    for (const collection of this.collections.keys()) this.drop(collection);
   }
 
   #find(collection: string, id: unknown): Document {
@@ -64,12 +74,12 @@ export class Database {
     throw new TailraceError('INVALID_STATE', message);
   }
 
-  #commit(write: Omit<Write, 'lookUp'>): void {
+  #commit(write: Omit<Write, 'database' | 'lookUp'>): void {
     const documents = this.collections.get(write.collection)!;
     const key = sortKey(write.id);
     if (write.after) documents.set(key, write.after);
     else documents.delete(key);
-    this.history.append({ ...write, lookUp: () => documents.get(key) });
+    this.#history.append({ ...write, database: this.#name, lookUp: () => documents.get(key) });
   }
 }
 

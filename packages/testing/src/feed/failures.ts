@@ -1,5 +1,6 @@
 import { TailraceError } from '@tailrace/core';
-import { quote } from '@tailrace/core/internal';
+import { describeCollection, quote } from '@tailrace/core/internal';
+import type { Namespace } from './history.js';
 import { timeOfToken, type Token } from './position.js';
 
 export function needsServer(what: string): TailraceError {
@@ -17,10 +18,10 @@ export function historyLost(id: string, since: Token): TailraceError {
   );
 }
 
-export function collectionDropped(id: string, collection: string): TailraceError {
+export function collectionDropped(id: string, { database, collection }: Namespace, home: string): TailraceError {
   return new TailraceError(
     'COLLECTION_DROPPED',
-    `${quote(collection)}, which ${quote(id)} watches, was dropped. No change reports the documents that went with ` +
+    `${describeCollection(collection, database, home)}, which ${quote(id)} watches, was dropped. No change reports the documents that went with ` +
       "it. Rebuild with onDrop: 'snapshot', or go on with onDrop: 'skip'.",
   );
 }

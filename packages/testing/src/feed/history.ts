@@ -3,9 +3,13 @@ import type { Document, Position, UpdateDescription } from '@tailrace/core';
 import { Wakeup } from '@tailrace/core/internal';
 import { prefixOf, tokenAt, type Token } from './position.js';
 
-export interface Write {
-  readonly type: 'insert' | 'update' | 'replace' | 'delete';
+export interface Namespace {
+  readonly database: string;
   readonly collection: string;
+}
+
+export interface Write extends Namespace {
+  readonly type: 'insert' | 'update' | 'replace' | 'delete';
   readonly id: unknown;
   readonly before?: Document;
   readonly after?: Document;
@@ -14,18 +18,24 @@ export interface Write {
   readonly lookUp: () => Document | undefined;
 }
 
-export type Event = Write | { readonly type: 'drop'; readonly collection: string };
+export type Event = Write | (Namespace & { readonly type: 'drop' });
 export type Entry = Event & { readonly token: Token };
 
 /** The memory feed's oplog: every event in commit order, and a clock that never goes back. */
 export class History {
   readonly prefix = prefixOf(randomBytes(4).toString('hex'));
+  /** The name of the feed's own database. */
+  readonly home: string;
   /** Woken whenever `now` moves. */
   readonly moved = new Wakeup();
   #entries: Entry[] = [];
   #ms = Date.now();
   #count = 1;
   #lostBefore: Token = '';
+
+  constructor(home: string) {
+    this.home = home;
+  }
 
   get now(): Token {
     return tokenAt(this.#ms, this.#count);

@@ -11,10 +11,11 @@ import {
   TailraceError,
 } from '@tailrace/core';
 import type { Document, Feed, IdOf } from '@tailrace/core';
-import { AbortScope, checkChoice, checkKeys } from '@tailrace/core/internal';
+import { AbortScope, checkChoice, checkDatabaseName, checkKeys } from '@tailrace/core/internal';
 import type { Update } from './apply-update.js';
 import { codecOf } from './codec.js';
 import { Database } from './database.js';
+import { History } from './history.js';
 import { partitioner } from './partition.js';
 import { comparePositions, timeOfToken, tokenOf } from './position.js';
 import { ownToken, prepare } from './prepare.js';
@@ -24,16 +25,27 @@ import { QUIET_MS, stream } from './stream.js';
 export interface MemoryFeedOptions {
   /** As if every collection had `changeStreamPreAndPostImages`. `false` by default, as on a server. */
   readonly keepImages?: boolean;
+  /** The name of the feed's own database. `'memory'` by default. */
+  readonly database?: string;
 }
 
-/** A source, and the writes that it reports. Each write is committed when it returns. */
-export interface MemoryFeed extends Feed {
+/** The writes to one database. Each is committed when it returns. */
+export interface MemoryWrites {
   /** Returns the `_id`, which is made up if the document has none. */
   readonly insert: <T extends object = Document>(collection: string, document: T) => IdOf<T>;
   readonly update: (collection: string, id: unknown, update: Update) => void;
   readonly replace: (collection: string, id: unknown, document: object) => void;
   readonly delete: (collection: string, id: unknown) => void;
   readonly drop: (collection: string) => void;
+}
+
+export interface MemoryDatabase extends MemoryWrites {
+  /** Drops each of its collections. */
+  readonly dropDatabase: () => void;
+}
+
+/** A source, and the writes to its own database. */
+export interface MemoryFeed extends Feed, MemoryWrites {
   /**
    * Acts as if the oplog had been overwritten past every position so far, even those of running subscriptions. The
    * documents stay.
@@ -41,16 +53,35 @@ export interface MemoryFeed extends Feed {
   readonly loseHistory: () => void;
 }
 
+export interface MemoryDeployment extends MemoryFeed {
+  /** Any database of the feed, for a subscription that has the option `database`. */
+  readonly db: (name: string) => MemoryDatabase;
+}
+
 /** Takes the place of `mongoFeed(db)` in a test that has no server. */
-export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
-  checkKeys('memoryFeed', options, ['keepImages']);
+export function memoryFeed(options: MemoryFeedOptions = {}): MemoryDeployment {
+  checkKeys('memoryFeed', options, ['keepImages', 'database']);
   const keepsImages = checkChoice('keepImages', options.keepImages ?? false, [true, false]);
-  const database = new Database();
-  const { history } = database;
+  const home = checkDatabaseName(options.database ?? 'memory');
+  const history = new History(home);
+  const databases = new Map<string, Database>();
+
+  function db(name: string): MemoryDatabase {
+    const database = databases.get(checkDatabaseName(name)) ?? new Database(name, history);
+    databases.set(name, database);
+    return {
+      insert: <T extends object>(collection: string, document: T) => database.insert(collection, document) as IdOf<T>,
+      update: (collection, id, update) => database.update(collection, id, update),
+      replace: (collection, id, document) => database.replace(collection, id, document),
+      delete: (collection, id) => database.delete(collection, id),
+      drop: (collection) => database.drop(collection),
+      dropDatabase: () => database.dropDatabase(),
+    };
+  }
 
   const capability = capabilities([
     offer(Positions, {
-      scope: 'memory',
+      scope: home,
       compare: comparePositions,
       timeOf: (position) => timeOfToken(tokenOf(position)),
     }),
@@ -61,7 +92,7 @@ export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
     offer(QuietPositions, { intervalMs: QUIET_MS }),
     offer(Codec, codecOf(history.prefix)),
     offer(Partitioner, partitioner),
-    offer(Snapshots, snapshotsOf(database)),
+    offer(Snapshots, snapshotsOf(history, databases)),
   ]);
 
   const feed = feedOf({
@@ -85,13 +116,6 @@ export function memoryFeed(options: MemoryFeedOptions = {}): MemoryFeed {
     },
   });
 
-  return {
-    ...feed,
-    insert: <T extends object>(collection: string, document: T) => database.insert(collection, document) as IdOf<T>,
-    update: (collection, id, update) => database.update(collection, id, update),
-    replace: (collection, id, document) => database.replace(collection, id, document),
-    delete: (collection, id) => database.delete(collection, id),
-    drop: (collection) => database.drop(collection),
-    loseHistory: () => history.lose(),
-  };
+  const { dropDatabase: _, ...writes } = db(home);
+  return { ...feed, ...writes, db, loseHistory: () => history.lose() };
 }

@@ -28,7 +28,7 @@ export function prepare(history: History, keepsImages: boolean, asked: Definitio
   };
   checkKeyBy(definition);
   // The constructor refuses a filter that needs a server.
-  new PartitionView(definition, resumePoint);
+  new PartitionView(definition, resumePoint, history.home);
   return { definition, resumePoint };
 }
 
@@ -50,7 +50,8 @@ function startOf(history: History, { id, start }: Definition): Token {
 }
 
 function imagesOf(keepsImages: boolean, { images, source }: Definition): Images {
-  if (images === 'auto') return keepsImages && !isRegExp(source.collection) ? 'exact' : 'latest';
+  if (images === 'auto')
+    return keepsImages && ![source.database, source.collection].some(isRegExp) ? 'exact' : 'latest';
   if (images !== 'exact' || keepsImages) return images;
   const message = 'Exact images are in use, and this feed keeps none. Make it with memoryFeed({ keepImages: true }).';
   throw new TailraceError('IMAGES_MISSING', message);

@@ -3,36 +3,42 @@ import { splitRequest } from '@tailrace/core/internal';
 import { hex } from '../values/sort-key.js';
 import type { Database } from './database.js';
 import { collectionDropped } from './failures.js';
+import type { History } from './history.js';
 import { tokenOf } from './position.js';
 import { PartitionView } from './view.js';
 
 /** A scan's state identifies the last document that it passed. This state sorts before every document. */
 const START = '-';
 
-export function snapshotsOf(database: Database): Snapshots {
+export function snapshotsOf(history: History, databases: ReadonlyMap<string, Database>): Snapshots {
   return {
     async begin() {
-      const version = database.history.tick();
-      return { from: database.history.positionOf(version), state: START, version };
+      const version = history.tick();
+      return { from: history.positionOf(version), state: START, version };
     },
-    scan: (request, scanRequest) => scan(database, request, scanRequest),
+    scan: (request, scanRequest) => scan(history, databases, request, scanRequest),
   };
 }
 
 async function* scan(
-  { history, collections }: Database,
+  history: History,
+  databases: ReadonlyMap<string, Database>,
   request: FeedRequest,
   { from, state, positionOf, onProgress }: ScanRequest,
 ): AsyncGenerator<ChangesItem | GapItem> {
   const { definition, resumePoint, context } = splitRequest(request);
-  const view = new PartitionView(definition, resumePoint);
+  const view = new PartitionView(definition, resumePoint, history.home);
   const version = tokenOf(from);
   // A document that is inserted after this is delivered by the stream.
-  const all = [...collections]
-    .filter(([name]) => view.watches(name))
-    .flatMap(([name, documents]) =>
-      [...documents.keys()].map((key) => ({ name, documents, key, rowState: `${hex(name)}.${key}` })),
+  const all = [...databases]
+    .flatMap(([database, { collections }]) =>
+      [...collections].map(([collection, documents]) => ({ database, collection, documents })),
     )
+    .filter((each) => view.watches(each))
+    .flatMap((each) => {
+      const name = hex(`${each.database}.${each.collection}`);
+      return [...each.documents.keys()].map((key) => ({ ...each, key, rowState: `${name}.${key}` }));
+    })
     .sort((a, b) => (a.rowState < b.rowState ? -1 : 1));
   let passed = all.filter(({ rowState }) => rowState <= state).length;
   let checked = version;
@@ -41,18 +47,18 @@ async function* scan(
     if (!history.reaches(version)) return yield { kind: 'gap', reason: 'history-lost', position: from };
     const since = history.after(checked);
     checked = history.now;
-    for (const { type, collection } of since) {
-      if (type !== 'drop' || !view.watches(collection)) continue;
-      if (definition.onDrop === 'fail') throw collectionDropped(definition.id, collection);
-      yield { kind: 'gap', reason: 'dropped', collection, position: from };
+    for (const { type, database, collection } of since) {
+      if (type !== 'drop' || !view.watches({ database, collection })) continue;
+      if (definition.onDrop === 'fail') throw collectionDropped(definition.id, { database, collection }, history.home);
+      yield { kind: 'gap', reason: 'dropped', database, collection, position: from };
     }
 
     const page = all.slice(passed, passed + definition.snapshot.pageSize);
     if (page.length === 0) return;
     const changes: Change[] = [];
-    for (const { name, documents, key, rowState } of page) {
+    for (const { documents, key, rowState, ...namespace } of page) {
       const document = documents.get(key);
-      if (document && view.hasRow(document)) changes.push(view.row(name, document, from, positionOf(rowState)));
+      if (document && view.hasRow(document)) changes.push(view.row(namespace, document, from, positionOf(rowState)));
     }
     yield { kind: 'changes', changes, position: positionOf(page.at(-1)!.rowState) };
     passed += page.length;

@@ -1,6 +1,6 @@
 import type { Change, Context, Definition, FeedItem, ResumePoint } from '@tailrace/core';
 import { collectionDropped, historyLost } from './failures.js';
-import type { History } from './history.js';
+import type { History, Namespace } from './history.js';
 import { tokenOf, type Token } from './position.js';
 import { PartitionView } from './view.js';
 
@@ -17,7 +17,7 @@ export async function* stream(
   from: Token,
 ): AsyncGenerator<FeedItem> {
   const { id, onHistoryLost, onDrop } = definition;
-  const view = new PartitionView(definition, resumePoint);
+  const view = new PartitionView(definition, resumePoint, history.home);
   let at = from;
 
   if (history.reaches(at) && !signal.aborted) {
@@ -34,7 +34,7 @@ export async function* stream(
       yield { kind: 'gap', reason: 'history-lost', position: history.positionOf(at) };
     } else if (at < history.now) {
       const item = nextItem(history, view, at);
-      if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item.collection!);
+      if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item as Namespace, history.home);
       at = tokenOf(item.position);
       yield item;
     } else {
@@ -52,9 +52,9 @@ function nextItem(history: History, view: PartitionView, from: Token): FeedItem 
     if (entry.type !== 'drop') {
       const change = view.change(entry, entry.token, position);
       if (change) changes.push(change);
-    } else if (view.seesDrop(entry.collection, position)) {
+    } else if (view.seesDrop(entry, position)) {
       if (changes.length > 0) return { kind: 'changes', changes, position: changes.at(-1)!.position };
-      return { kind: 'gap', reason: 'dropped', collection: entry.collection, position };
+      return { kind: 'gap', reason: 'dropped', database: entry.database, collection: entry.collection, position };
     }
   }
   const end = entries.length < SLICE ? history.now : entries.at(-1)!.token;

@@ -16,7 +16,7 @@ import { sortKey } from '../values/sort-key.js';
 import { buildWithOriginal } from './codec.js';
 import { needsServer } from './failures.js';
 import { whereOf, writeFilterOf, type Where, type WriteFilter } from './filter.js';
-import type { Write } from './history.js';
+import type { Namespace, Write } from './history.js';
 import { partitionFilterOf, wasDropHandled, type PartitionFilter } from './partition.js';
 import { timeOfToken, tokenOf, type Token } from './position.js';
 
@@ -27,13 +27,15 @@ import { timeOfToken, tokenOf, type Token } from './position.js';
 export class PartitionView {
   readonly #definition: Definition;
   readonly #resumePoint: ResumePoint;
+  readonly #home: string;
   readonly #images: Images;
   readonly #filter: CompiledFilter;
   readonly #where: Where | undefined;
   readonly #classify: WriteFilter;
   readonly #isInPartition: PartitionFilter;
 
-  constructor(definition: Definition, resumePoint: ResumePoint) {
+  constructor(definition: Definition, resumePoint: ResumePoint, home: string) {
+    this.#home = home;
     this.#definition = definition;
     this.#resumePoint = resumePoint;
     this.#images = definition.images === 'auto' ? 'latest' : definition.images;
@@ -44,17 +46,16 @@ export class PartitionView {
     this.#isInPartition = partitionFilterOf(definition, resumePoint);
   }
 
-  watches(collection: string): boolean {
-    return watches(this.#definition.source, collection);
+  watches(namespace: Namespace): boolean {
+    return watches(this.#definition.source, namespace, this.#home);
   }
 
-  seesDrop(collection: string, position: Position): boolean {
-    return this.watches(collection) && !wasDropHandled(this.#resumePoint, position);
+  seesDrop(namespace: Namespace, position: Position): boolean {
+    return this.watches(namespace) && !wasDropHandled(this.#resumePoint, position);
   }
 
   change(write: Write, token: Token, position: Position): Change | undefined {
-    if (!this.watches(write.collection) || !this.#isInPartition((write.after ?? write.before)!, position))
-      return undefined;
+    if (!this.watches(write) || !this.#isInPartition((write.after ?? write.before)!, position)) return undefined;
     const image = this.#imageOf(write);
     const type = this.#classify(write, image);
     return type && this.#build(type, write, image, { version: token, position, eventId: eventIdOf(position) });
@@ -65,9 +66,9 @@ export class PartitionView {
   }
 
   /** `from` is the position at which the snapshot began. */
-  row(collection: string, document: Document, from: Position, position: Position): Change {
-    const eventId = eventIdOf(from, collection, sortKey(document._id));
-    return this.#build('snapshot', { collection, id: document._id }, document, {
+  row({ database, collection }: Namespace, document: Document, from: Position, position: Position): Change {
+    const eventId = eventIdOf(from, database, collection, sortKey(document._id));
+    return this.#build('snapshot', { database, collection, id: document._id }, document, {
       version: tokenOf(from),
       position,
       eventId,
@@ -81,7 +82,7 @@ export class PartitionView {
 
   #build(
     type: ChangeType,
-    { collection, id, before, update }: Pick<Write, 'collection' | 'id' | 'before' | 'update'>,
+    { database, collection, id, before, update }: Pick<Write, keyof Namespace | 'id' | 'before' | 'update'>,
     image: Document | undefined,
     { version, position, eventId }: { version: Token; position: Position; eventId: string },
   ): Change {
@@ -90,6 +91,7 @@ export class PartitionView {
         type,
         isGone: this.#images === 'latest' && !image,
         documentKey: { _id: copy(id) },
+        database,
         collection,
         document: image && this.#project(image),
         before: before && this.#filter.needsPreImage ? this.#project(before) : undefined,
@@ -115,8 +117,15 @@ export class PartitionView {
   }
 }
 
-function watches({ collection, exclude }: FeedSource, name: string): boolean {
-  if (exclude?.includes(name) || name.startsWith('system.')) return false;
+function watches(source: FeedSource, { database, collection }: Namespace, home: string): boolean {
+  const isExcluded =
+    (database === home && source.exclude?.includes(collection)) ||
+    source.excludeNamespaces?.some((each) => each.database === database && each.collection === collection);
+  if (isExcluded || collection.startsWith('system.')) return false;
+  return selects(source.database ?? home, database) && selects(source.collection, collection);
+}
+
+function selects(names: FeedSource['collection'], name: string): boolean {
   // Unlike `test`, `search` keeps no state in a pattern with the flag "g".
-  return isRegExp(collection) ? name.search(collection) >= 0 : [collection].flat().includes(name);
+  return isRegExp(names) ? name.search(names) >= 0 : [names].flat().includes(name);
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Change } from '@tailrace/core';
 
 type ChangeFields = Omit<Change, 'id' | 'removed' | 'eventId'> & {
+  readonly database: string;
   readonly eventId: string;
   /** A lookup found no document. */
   readonly isGone: boolean;
@@ -9,7 +10,20 @@ type ChangeFields = Omit<Change, 'id' | 'removed' | 'eventId'> & {
 
 /** Has the same fields as a change from the real source, in the same order. Absent ones are `undefined`. */
 export function buildChange(fields: ChangeFields): Change {
-  const { type, isGone, documentKey, collection, document, before, update, time, position, version, eventId } = fields;
+  const {
+    type,
+    isGone,
+    documentKey,
+    database,
+    collection,
+    document,
+    before,
+    update,
+    time,
+    position,
+    version,
+    eventId,
+  } = fields;
   const removed = type === 'delete' || type === 'leave' || isGone;
   const id: unknown = documentKey._id;
   return {
@@ -17,6 +31,7 @@ export function buildChange(fields: ChangeFields): Change {
     removed,
     id,
     documentKey,
+    database,
     collection,
     document,
     before,
