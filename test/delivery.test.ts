@@ -10,8 +10,9 @@ import { coded, EAGER, gate, range, scene } from './support/scene.ts';
 const AT_ONCE = { min: 1, max: 1 };
 const BY_CUSTOMER = { keyBy: 'customer', filter: { operations: ['insert'] } };
 const WINDOWS = [
-  { limit: 'changes', count: 10_100, text: '', handled: 9999 },
-  { limit: 'bytes', count: 18, text: 'x'.repeat(4 * 1024 * 1024), handled: 15 },
+  { limit: 'changes', count: 10_100, text: '', least: 9999, most: 9999 },
+  // The window gets a quarter of what the cursor leaves of 256 MB.
+  { limit: 'bytes', count: 18, text: 'x'.repeat(4 * 1024 * 1024), least: 13, most: 15 },
 ];
 
 describe.for(MODELS)('the $name model', ({ name, modelOf, lift }) => {
@@ -61,7 +62,7 @@ describe.for(MODELS)('the $name model', ({ name, modelOf, lift }) => {
     // These are heavy, and no model has a part in the window.
     test.for(name === 'blocking' ? WINDOWS : [])(
       'the window is bounded in $limit, and the status then names the slow change',
-      async ({ count, text, handled }) => {
+      async ({ count, text, least, most }) => {
         const { subscribe, orders } = await setUp();
         const slow = gate();
         const subscription = await subscribe({
@@ -70,9 +71,9 @@ describe.for(MODELS)('the $name model', ({ name, modelOf, lift }) => {
         });
         await orders.insertMany(range(count).map((_id) => ({ _id, text })));
         const partition = () => subscription.status().partitions[0];
-        await until(() => partition().waitingOn?.cause === 'window' && partition().handled >= handled);
+        await until(() => partition().waitingOn?.cause === 'window' && partition().handled >= least);
         expect(subscription.status().reason).toMatch(/window is full.*\{ _id: 0 \} in "orders"/);
-        expect(partition().handled).toBe(handled);
+        expect(partition().handled).toBeLessThanOrEqual(most);
         slow.open();
         await subscription.caughtUp();
         expect(partition().handled).toBe(count);

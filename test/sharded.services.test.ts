@@ -115,6 +115,19 @@ test.for(['primary', 'secondaries'])(
   },
 );
 
+test('a scan whose replies have one row each can resume after any row, with no repeat', async () => {
+  const { open, orders } = await sharded();
+  const text = 'x'.repeat(100_000);
+  await orders.insertMany(range(6).map((_id) => ({ _id, region: _id % 2 ? 1 : -1, text })));
+  const tailrace = await open({ memory: '1MB' });
+  const all = await collect(tailrace, { start: 'snapshot' });
+  expect(await all.upTo(5)).toEqual(range(6));
+  for (const { id, position } of all.changes.slice(0, -1)) {
+    const rest = await collect(tailrace, { id: `after ${id}`, start: position, durable: false });
+    expect(await rest.upTo(5)).toEqual(range(5 - id, id + 1));
+  }
+});
+
 test('through two routers and a chunk that moves, the stream opens once and no getMore fails', async () => {
   const at = await sharded();
   const { tailrace, openings, getMores, failures } = await monitored(at);

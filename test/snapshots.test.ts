@@ -188,18 +188,19 @@ test('while a scan runs no stream is open, and it reads only a little ahead', as
   const { url, insert, cursors } = await scene();
   await insert(...range(1000));
   await using client = new MongoClient(url, { monitorCommands: true });
-  let pages = 0;
-  client.on(
-    'commandStarted',
-    ({ command }) => (pages += Number(command.hint !== undefined && command.maxTimeMS === undefined)),
-  );
+  let replies = 0;
+  // The first page takes two replies, since its first few rows show how large they are.
+  client.on('commandStarted', ({ command }) => {
+    const isPage = command.hint !== undefined && command.maxTimeMS === undefined;
+    if (isPage || (command.getMore && command.batchSize === 11)) replies++;
+  });
   await using model = blockingModel(catchUp(mongoFeed(client.db())));
   const slow = gate();
   const options = { ...SNAPSHOT, durable: false, snapshot: { pageSize: 10 }, handler: () => slow.opened };
   const { subscription } = await collect(model, options);
-  await until(() => pages >= 2);
+  await until(() => replies >= 2);
   await insert('live');
-  expect([await cursors(), pages]).toEqual([[], 2]);
+  expect([await cursors(), replies]).toEqual([[], 2]);
   slow.open();
   await subscription.caughtUp();
 });

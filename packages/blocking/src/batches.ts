@@ -1,5 +1,5 @@
 import type { Change, FeedItem, Position } from '@tailrace/core';
-import { BYTE_LIMITS } from '@tailrace/core/internal';
+import type { MemoryAccount } from '@tailrace/core/internal';
 
 export interface BatchLimits {
   readonly size: number;
@@ -7,18 +7,18 @@ export interface BatchLimits {
 }
 
 /**
- * Regroups a feed's changes into batches of at most `size`, within the byte limit of a batch. A batch that is not full
- * is yielded `waitMs` after its first change, or before a barrier or an error. If `waitMs` is zero, a batch still takes
- * all the changes that the feed can give without waiting.
+ * Regroups a feed's changes into batches of at most `size`, within the account's limit. A batch that is not full is
+ * yielded `waitMs` after its first change, or before a barrier or an error. If `waitMs` is zero, a batch still takes
+ * all the changes that the feed can give without waiting. The account holds a batch until the next item is asked for.
  */
 export async function* batches(
   items: AsyncIterable<FeedItem>,
   { size, waitMs }: BatchLimits,
-  bytesOf: (change: Change) => number = () => 0,
+  account: MemoryAccount,
+  bytesOf: (change: Change) => number,
 ): AsyncGenerator<FeedItem> {
   const iterator = items[Symbol.asyncIterator]();
   const pending: Change[] = [];
-  let pendingBytes = 0;
   let end: Position = '';
   let flushTimer: FlushTimer | undefined;
   let next: Promise<IteratorResult<FeedItem>> | undefined;
@@ -26,8 +26,8 @@ export async function* batches(
   function* flush(): Generator<FeedItem> {
     flushTimer?.cancel();
     flushTimer = undefined;
-    pendingBytes = 0;
     if (pending.length > 0) yield { kind: 'changes', changes: pending.splice(0), position: end };
+    account.hold(0);
   }
 
   try {
@@ -55,13 +55,13 @@ export async function* batches(
       }
       for (const change of item.changes) {
         const bytes = bytesOf(change);
-        if (pending.length === size || pendingBytes + bytes > BYTE_LIMITS.batch) yield* flush();
+        if (pending.length === size || account.held + bytes > account.limit) yield* flush();
         pending.push(change);
-        pendingBytes += bytes;
+        account.add(bytes);
         end = change.position;
       }
       end = item.position;
-      if (pending.length === size || pendingBytes >= BYTE_LIMITS.batch) {
+      if (pending.length === size || account.held > account.limit) {
         yield* flush();
       } else if (waitMs === 0 || !flushTimer) {
         flushTimer?.cancel();

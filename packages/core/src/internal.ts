@@ -14,9 +14,9 @@ export { ADD_A_SOURCE } from './capabilities/capability.js';
 export { joinRequest, splitRequest } from './contracts/adapter.js';
 export { refOf } from './contracts/change.js';
 
-export * from './delivery/byte-limits.js';
 export type * from './delivery/deliver.js';
 export * from './delivery/memory-budget.js';
+export * from './delivery/memory-shares.js';
 export * from './delivery/watermark.js';
 export { Work, type Call } from './delivery/work.js';
 

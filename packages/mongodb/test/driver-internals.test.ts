@@ -3,6 +3,7 @@
 import { createRequire } from 'node:module';
 import { startProxy } from '@tailrace/test-rig';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
+import { setNextBatchSize } from '../src/driver-internals/batch-size.ts';
 import { bsonMajorOf, loadedDriverOf } from '../src/driver-internals/loaded-driver.ts';
 import { isDirty, markDirty } from '../src/driver-internals/sessions.ts';
 import { serversOf } from '../src/driver-internals/topology.ts';
@@ -25,6 +26,18 @@ describe.for([
     const db = new driver.MongoClient(inject('mongoUrl')).db('shop');
     expect(loadedDriverOf(db)).toEqual({ version: require(`${name}/package.json`).version, bson: driver.BSON });
     expect(bsonMajorOf(new driver.ObjectId())).toBe(bsonMajor);
+  });
+
+  test('lets the batch size of a cursor change between its replies', async () => {
+    const documents = Array.from({ length: 10 }, (_, n) => ({ n }));
+    const cursor = (await connect()).db('admin').aggregate([{ $documents: documents }], { batchSize: 1 });
+    const sizes = [];
+    for (const next of [3, 2, 100, 100]) {
+      await cursor.hasNext();
+      sizes.push(cursor.readBufferedDocuments().length);
+      setNextBatchSize(cursor, next);
+    }
+    expect(sizes).toEqual([1, 3, 2, 4]);
   });
 
   test('lists its servers until the client is closed', async () => {

@@ -65,7 +65,7 @@ export class ChangeEmitter {
 
   readonly deliver: Deliver = async (reader, tools) => {
     if (reader.capability(Parking)?.size) throw hasDeadLettersError(this.#plan.id);
-    const window = new AckWindow(reader, this.#plan.window, tools.work, this.#changed);
+    const window = new AckWindow(reader, this.#plan.window, tools, this.#changed);
     const barriers = new Barriers(this.#plan, reader, tools);
     const { validate } = this.#plan;
     const schema = validate && new SchemaCheck({ ...this.#plan, validate }, reader, tools);
@@ -121,7 +121,7 @@ export class ChangeEmitter {
       for (let wait; !draining.aborted && ((wait = permit?.()) || !this.#subscriber || window.full);) {
         if (this.#subscriber) window.writeStatus();
         else work.wait('subscriber', window.empty ? change : work.change, work.inFlight);
-        await (wait ?? this.#changed.wait(draining));
+        await (wait ?? (this.#subscriber ? window.waitForRoom(draining) : this.#changed.wait(draining)));
       }
       if (draining.aborted) return false;
       this.#subscriber!.next(window.add(change, codec?.size(delivered) ?? 0));

@@ -1,5 +1,5 @@
 import { isTailraceError, type Codec, type HandlerFailure, type Parked, type Parking } from '@tailrace/core';
-import { BYTE_LIMITS, refOf, type DeliveryTools } from '@tailrace/core/internal';
+import { refOf, type DeliveryTools } from '@tailrace/core/internal';
 import { lateCallOf, type Outcome } from '../caller.js';
 import type { DeliveryPlan } from '../delivery-plan.js';
 import { HeldChange } from '../held-change.js';
@@ -36,6 +36,7 @@ export interface DeadLetterCallsDependencies {
   readonly codec: () => Codec;
   readonly schema: SchemaCheck | undefined;
   readonly tools: DeliveryTools;
+  readonly batchBytes: number;
   /** Called when a letter is no longer in flight, and the store has recorded its outcome. */
   readonly onSettled: (page: Page, bytes: number) => void;
 }
@@ -68,7 +69,12 @@ export class DeadLetterCalls {
   take(): (() => Promise<void>) | undefined {
     if (this.#queue.ready === 0 || this.#inBackoff >= Math.max(MAX_IN_BACKOFF, this.#plan.concurrency))
       return undefined;
-    const batch = this.#queue.take({ size: this.#size, bytes: BYTE_LIMITS.batch, maxOrder: Infinity, mustBeAlone });
+    const batch = this.#queue.take({
+      size: this.#size,
+      bytes: this.#dependencies.batchBytes,
+      maxOrder: Infinity,
+      mustBeAlone,
+    });
     return batch.length > 0 ? () => this.#deliver(batch) : undefined;
   }
 

@@ -1,6 +1,6 @@
 import { Codec, Parking, requireCapability } from '@tailrace/core';
 import type { Change, ChangeReader, FeedItem, TailraceError } from '@tailrace/core';
-import { abortable, type DeliveryTools } from '@tailrace/core/internal';
+import { abortable, batchAccount, type DeliveryTools } from '@tailrace/core/internal';
 import { Barriers } from '../barriers.js';
 import { batches } from '../batches.js';
 import { isBatched, type DeliveryPlan } from '../delivery-plan.js';
@@ -17,6 +17,8 @@ import { Scheduler } from './scheduler.js';
  * short.
  */
 const SCHEMA_LINGER_MS = 100;
+/** How often a full window looks whether other holders have given memory back. */
+const RECHECK_WINDOW_MS = 1000;
 
 /** Feeds a reader's changes, and the dead letters that are due, to a scheduler. */
 export class KeyedDelivery {
@@ -48,7 +50,7 @@ export class KeyedDelivery {
     using scheduler = this.#scheduler;
     const fail = (error: unknown) => scheduler.fail(error);
     const parking = this.#parking;
-    const dependencies = { reader: this.#reader, scheduler, schema: this.#schema, tools: this.#tools };
+    const dependencies = { reader: scheduler.reader, scheduler, schema: this.#schema, tools: this.#tools };
     const redelivery = (scheduler.deadLetters = parking && new Redelivery(this.#plan, { ...dependencies, parking }));
     let redelivering: Promise<void> | undefined;
     const feeding = (async () => {
@@ -64,8 +66,10 @@ export class KeyedDelivery {
 
   async #read(): Promise<void> {
     const { items } = this.#reader;
-    const { draining } = this.#scheduler;
-    const source = isBatched(this.#plan) ? batches(items, this.#plan.batch, this.#bytesOf) : items;
+    const { draining, reader } = this.#scheduler;
+    const source = isBatched(this.#plan)
+      ? batches(items, this.#plan.batch, batchAccount(reader, reader.signal), this.#bytesOf)
+      : items;
     const iterator = source[Symbol.asyncIterator]();
     while (!draining.aborted) {
       let next;
@@ -101,8 +105,8 @@ export class KeyedDelivery {
 
   async #checkAndAdd(changes: readonly Change[], undecodable: TailraceError | undefined): Promise<boolean> {
     const scheduler = this.#scheduler;
-    const { draining, changed } = scheduler;
-    while (!scheduler.live.needsChanges && !draining.aborted) await changed.wait(draining);
+    const { draining } = scheduler;
+    while (!scheduler.live.needsChanges && !draining.aborted) await this.#waitForRoom();
 
     // The keys are read first, because a schema may change or drop their fields.
     const keyedChanges = changes.map((change) => this.#withKey(change, undecodable));
@@ -157,13 +161,20 @@ export class KeyedDelivery {
     const { window } = live;
     const now = Date.now();
     for (const keyed of keyedChanges) {
-      if (window.full) changed.wake();
-      while (window.full && !draining.aborted) await changed.wait(draining);
+      while (window.full && !draining.aborted) await this.#waitForRoom();
       if (draining.aborted) return false;
       live.add(keyed, now);
     }
     changed.wake();
     return !draining.aborted;
+  }
+
+  #waitForRoom(): Promise<void> {
+    const { live, changed, draining } = this.#scheduler;
+    if (!live.window.full) return changed.wait(draining);
+    // The scheduler must begin what has been added, and report the window, which other holders may have made full.
+    changed.wake();
+    return changed.wait(draining, RECHECK_WINDOW_MS);
   }
 
   readonly #bytesOf = (change: Change): number => this.#codec?.size(change) ?? 0;

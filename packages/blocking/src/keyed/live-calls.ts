@@ -7,8 +7,15 @@
 //
 // A change is acknowledged only when it and all before it are handled, skipped or parked.
 
-import { isTailraceError, type HandlerFailure, type Parking, type Position, type WaitCause } from '@tailrace/core';
-import { BYTE_LIMITS, describeChange, refOf, type DeliveryTools, type Ticket } from '@tailrace/core/internal';
+import { isTailraceError, type ChangeReader, type HandlerFailure, type Parking, type WaitCause } from '@tailrace/core';
+import {
+  batchBytesOf,
+  describeChange,
+  refOf,
+  windowAccount,
+  type DeliveryTools,
+  type Ticket,
+} from '@tailrace/core/internal';
 import { lateCallOf, type CallOptions } from '../caller.js';
 import { changesPerCall, type DeliveryPlan } from '../delivery-plan.js';
 import type { HeldChange } from '../held-change.js';
@@ -40,7 +47,7 @@ export interface LiveCallsDependencies {
   readonly scheduler: SchedulerContext;
   readonly tools: DeliveryTools;
   readonly parking: Parking | undefined;
-  readonly ack: (position: Position) => void;
+  readonly reader: ChangeReader;
   readonly deadLetters: () => DeadLetterSource | undefined;
   /** Called when a change begins to wait for something else, so that the status can be written again. */
   readonly onWaitChange: () => void;
@@ -59,11 +66,12 @@ export class LiveCalls {
 
   constructor(plan: DeliveryPlan, dependencies: LiveCallsDependencies) {
     const size = changesPerCall(plan);
+    const { reader } = dependencies;
     this.#plan = plan;
     this.#dependencies = dependencies;
-    this.window = new Window(size * plan.concurrency, dependencies.ack);
+    this.window = new Window(size * plan.concurrency, windowAccount(reader, reader.signal), reader.ack);
     this.lateCallWaits = new Waits(dependencies.onWaitChange);
-    this.#takeOptions = { size, bytes: BYTE_LIMITS.batch, maxOrder: Infinity, mustBeAlone: this.bypassesHandler };
+    this.#takeOptions = { size, bytes: batchBytesOf(reader), maxOrder: Infinity, mustBeAlone: this.bypassesHandler };
   }
 
   /** Whether the queue is so short that more changes should be read from the feed. */

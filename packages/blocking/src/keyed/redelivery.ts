@@ -5,7 +5,15 @@
 //                  └───┘ the page is settled, and the key has more
 
 import { Codec, requireCapability, type ChangeReader, type Parked, type Parking } from '@tailrace/core';
-import { abortable, AbortScope, BYTE_LIMITS, Wakeup, type DeliveryTools } from '@tailrace/core/internal';
+import {
+  abortable,
+  AbortScope,
+  batchAccount,
+  batchBytesOf,
+  Wakeup,
+  type DeliveryTools,
+  type MemoryAccount,
+} from '@tailrace/core/internal';
 import { changesPerCall, type DeliveryPlan } from '../delivery-plan.js';
 import type { SchemaCheck } from '../schema-check.js';
 import { DeadLetterCalls, type Page } from './dead-letter-calls.js';
@@ -45,14 +53,22 @@ export class Redelivery implements DeadLetterSource {
   /** The active keys that are between two pages. */
   readonly #continuing = new Set<string>();
   readonly #changed = new Wakeup();
+  /** Holds the letters that are not settled, and room for those that are being read. */
+  readonly #account: MemoryAccount;
   #letters = 0;
-  #bytes = 0;
   #onIdle: (() => void) | undefined;
 
   constructor(plan: DeliveryPlan, dependencies: RedeliveryDependencies) {
     this.#plan = plan;
     this.#dependencies = dependencies;
-    this.#calls = new DeadLetterCalls(plan, { ...dependencies, codec: this.#codec, onSettled: this.#settle });
+    const { reader } = dependencies;
+    this.#account = batchAccount(reader, reader.signal);
+    this.#calls = new DeadLetterCalls(plan, {
+      ...dependencies,
+      batchBytes: batchBytesOf(reader),
+      codec: this.#codec,
+      onSettled: this.#settle,
+    });
     this.#maxLetters = Math.max(MAX_LETTERS, 2 * changesPerCall(plan) * plan.concurrency);
   }
 
@@ -135,7 +151,7 @@ export class Redelivery implements DeadLetterSource {
   async #keepReading(): Promise<void> {
     const { draining } = this.#dependencies.scheduler;
     while (!draining.aborted) {
-      const hasRoom = this.#letters <= this.#maxLetters / 2 && this.#bytes <= BYTE_LIMITS.batch / 2;
+      const hasRoom = this.#letters <= this.#maxLetters / 2 && this.#account.held <= this.#account.limit / 2;
       if (hasRoom && this.#continuing.size + this.#due.size > 0) await this.#readPages();
       else await this.#changed.wait(draining);
     }
@@ -153,9 +169,13 @@ export class Redelivery implements DeadLetterSource {
 
     using wait = scheduler.waits.begin(undefined);
     wait.report('store');
-    const found = await abortable(this.#read(keys, Math.floor(room / keys.length)), scheduler.draining).catch(
-      (error: unknown) => (scheduler.draining.aborted ? undefined : Promise.reject(error)),
+    const bytes = Math.max(1, Math.floor(this.#account.limit - this.#account.held));
+    this.#account.add(bytes);
+    const limits = { each: Math.floor(room / keys.length), bytes };
+    const found = await abortable(this.#read(keys, limits), scheduler.draining).catch((error: unknown) =>
+      scheduler.draining.aborted ? undefined : Promise.reject(error),
     );
+    this.#account.release(bytes);
     for (const key of found ? keys : []) {
       const letters = found!.get(key);
       if (letters === undefined) {
@@ -171,22 +191,25 @@ export class Redelivery implements DeadLetterSource {
       for (const letter of letters) {
         this.#calls.add(page, letter);
         this.#letters++;
-        this.#bytes += letter.change.length;
+        this.#account.add(letter.change.length);
       }
     }
     scheduler.changed.wake();
   }
 
-  async #read(keys: readonly string[], each: number): Promise<ReadonlyMap<string, readonly Parked[]>> {
+  async #read(
+    keys: readonly string[],
+    limits: { each: number; bytes: number },
+  ): Promise<ReadonlyMap<string, readonly Parked[]>> {
     const { parking } = this.#dependencies;
-    if (parking.read) return parking.read(keys, { each, bytes: BYTE_LIMITS.batch - this.#bytes });
+    if (parking.read) return parking.read(keys, limits);
     const letter = await parking.first(keys[0]!);
     return new Map([[keys[0]!, letter ? [letter] : []]]);
   }
 
   readonly #settle = (page: Page, bytes: number): void => {
     this.#letters--;
-    this.#bytes -= bytes;
+    this.#account.release(bytes);
     if (--page.unsettled === 0) {
       if (page.hasFailed || !this.#dependencies.parking.holds(page.key)) this.#finish(page.key);
       else this.#continuing.add(page.key);

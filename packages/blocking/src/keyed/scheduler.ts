@@ -43,7 +43,7 @@ export class Scheduler implements SchedulerContext, Disposable {
       scheduler: this,
       tools,
       parking,
-      ack: reader.ack,
+      reader: this.reader,
       deadLetters: () => this.deadLetters,
       onWaitChange: () => this.#writeStatus(),
     });

@@ -5,7 +5,8 @@
 // so a stalled one can make the others take smaller steps, but cannot stop them.
 
 import { getHeapStatistics } from 'node:v8';
-import { defineCapability } from '../capabilities/capability.js';
+import { onAbort } from '../async/abort.js';
+import { defineCapability, type Capable } from '../capabilities/capability.js';
 import { invalidOption } from '../options/check.js';
 import { parseSize, type Size } from '../options/size.js';
 
@@ -23,15 +24,31 @@ export class MemoryBudget {
   }
 }
 
+export interface AccountOptions {
+  /** The limit never rises above this, however much is free. */
+  readonly most?: number;
+  /**
+   * When this is aborted, the budget gets everything back and counts nothing that is added later. A holder needs it if
+   * its own code may never end, as when it waits for a handler.
+   */
+  readonly until?: AbortSignal | undefined;
+}
+
 export class MemoryAccount implements Disposable {
-  readonly #budget: MemoryBudget;
+  #budget: MemoryBudget;
   readonly #share: number;
+  readonly #most: number;
   #held = 0;
 
   /** `share` is the fraction of the budget that it may hold while no other account holds anything. */
-  constructor(budget: MemoryBudget, share: number) {
+  constructor(budget: MemoryBudget, share: number, { most = Infinity, until }: AccountOptions = {}) {
     this.#budget = budget;
     this.#share = share;
+    this.#most = most;
+    onAbort(until, () => {
+      this.hold(0);
+      this.#budget = new MemoryBudget(budget.bytes);
+    });
   }
 
   get held(): number {
@@ -41,7 +58,7 @@ export class MemoryAccount implements Disposable {
   /** The most that it should hold now. A holder that is empty may always take one change, however large. */
   get limit(): number {
     const { bytes, used } = this.#budget;
-    return Math.max(0, bytes - used + this.#held) * this.#share;
+    return Math.min(Math.max(0, bytes - used + this.#held) * this.#share, this.#most);
   }
 
   add(bytes: number): void {
@@ -53,13 +70,20 @@ export class MemoryAccount implements Disposable {
     this.add(-Math.min(bytes, this.#held));
   }
 
+  /** Adds or releases, so that it holds exactly this much. */
+  hold(bytes: number): void {
+    this.add(bytes - this.#held);
+  }
+
   [Symbol.dispose](): void {
     this.release(this.#held);
   }
 }
 
-/** A quarter of the heap at most, because a decoded document can take several times its BSON. */
-const DEFAULT_BUDGET = new MemoryBudget(Math.min(256 * MEGABYTE, Math.floor(getHeapStatistics().heap_size_limit / 4)));
+/** No more BSON than this is safe to hold decoded, because a decoded document can take several times its BSON. */
+export const QUARTER_OF_HEAP = Math.floor(getHeapStatistics().heap_size_limit / 4);
+
+export const DEFAULT_BUDGET = new MemoryBudget(Math.min(256 * MEGABYTE, QUARTER_OF_HEAP));
 
 /** The budget for the option `memory`. All feeds without that option share one. */
 export function memoryBudgetOf(memory: Size | undefined): MemoryBudget {
@@ -70,3 +94,7 @@ export function memoryBudgetOf(memory: Size | undefined): MemoryBudget {
 }
 
 export const Memory = defineCapability<MemoryBudget>('tailrace.memory');
+
+export function budgetOf(layer: Capable): MemoryBudget {
+  return layer.capability(Memory) ?? DEFAULT_BUDGET;
+}

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { Codec, isTailraceError, requireCapability, TailraceError } from '@tailrace/core';
 import type { Capable, DeadLetter, LetterAction, ListLettersOptions } from '@tailrace/core';
-import { BYTE_LIMITS, quote, unknownId } from '@tailrace/core/internal';
+import { QUARTER_OF_HEAP, quote, unknownId, windowBytesOf } from '@tailrace/core/internal';
 import { pageListOf } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
 import { orderKeyOf, type LetterEntry, type LetterRequest } from './formats.js';
@@ -27,7 +27,8 @@ export async function listLetters(
   if (which.after !== undefined && from === 0) throw unknownLetter(records, which.after);
 
   const letters: DeadLetter[] = [];
-  const mostBytes = which.truncate ? BYTE_LIMITS.window : BYTE_LIMITS.held;
+  // The list belongs to the caller, so it has no account.
+  const mostBytes = which.truncate ? Math.min(windowBytesOf(source), QUARTER_OF_HEAP) : QUARTER_OF_HEAP;
   let bytes = 0;
   for await (const [{ id, partition, behind }, stored] of letterRecords.readLetters(
     entries.slice(from).slice(0, which.limit),

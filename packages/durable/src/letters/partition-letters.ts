@@ -7,7 +7,7 @@
 import { inspect } from 'node:util';
 import { Codec, isTailraceError, requireCapability } from '@tailrace/core';
 import type { Capable, Change, HandlerFailure, Parked, ParkOptions, StoredError, TailraceError } from '@tailrace/core';
-import { errorFields, mapInBatches, Mutex, type Stored } from '@tailrace/core/internal';
+import { batchAccount, errorFields, mapInBatches, Mutex, type Stored } from '@tailrace/core/internal';
 import { CONFLICT, type CheckpointFields, type CheckpointWriter } from '../checkpoint-writer.js';
 import { deleteLeftovers } from '../forget.js';
 import { resetGenerationOf, type Root } from '../formats.js';
@@ -236,7 +236,10 @@ export class PartitionLetters {
       return undefined;
     }
 
-    const group = this.#pending.group(left);
+    // This counts the letters' text. The changes themselves are in the model's window.
+    using account = batchAccount(this.#dependencies.source);
+    const group = this.#pending.group(left, account.limit);
+    for (const { bytes } of group) account.add(bytes);
     const fresh = [...new Map(group.map((each) => [each.entry.id, each])).values()].filter(
       ({ entry }) => !this.letterIndex.get(entry.id),
     );

@@ -1,5 +1,4 @@
 import type { Change, ParkOptions, TailraceError } from '@tailrace/core';
-import { BYTE_LIMITS } from '@tailrace/core/internal';
 import { orderKeyOf, type Letter, type LetterEntry } from './formats.js';
 
 /**
@@ -43,12 +42,10 @@ export class PendingLetters {
     return new Promise((resolve, reject) => this.#waiting.push({ ...letter, resolve, reject }));
   }
 
-  /** The oldest letters, up to `most` and up to the byte limit of a batch. */
-  group(most: number): PendingLetter[] {
+  /** The oldest letters, up to `most` and up to `mostBytes`. The first is always among them. */
+  group(most: number, mostBytes: number): PendingLetter[] {
     let bytes = 0;
-    const end = this.#waiting.findIndex(
-      (each, at) => at >= most || ((bytes += each.bytes) > BYTE_LIMITS.batch && at > 0),
-    );
+    const end = this.#waiting.findIndex((each, at) => at >= most || ((bytes += each.bytes) > mostBytes && at > 0));
     return this.#waiting.slice(0, end < 0 ? undefined : end);
   }
 

@@ -1,5 +1,5 @@
 import { Codec, Partitioner, requireCapability, type AdminRequest, type Capable, type Change } from '@tailrace/core';
-import { BYTE_LIMITS } from '@tailrace/core/internal';
+import { batchBytesOf } from '@tailrace/core/internal';
 import type { RedistributeLetters } from '../generations.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
 import { orderKeyOf, type LetterEntry } from './formats.js';
@@ -44,7 +44,7 @@ export function redistributeLetters(
       if (!letter) return (await missing(letterRecords.missingLetter(entry.id))) ?? [];
       asked.set(orderKeyOf(entry), codec.decode(letter.value.change, { lossy: true }));
       bytes += letter.value.change.length;
-      if (asked.size < ASKED_AT_ONCE && bytes < BYTE_LIMITS.batch && entry !== firsts.at(-1)) continue;
+      if (asked.size < ASKED_AT_ONCE && bytes < batchBytesOf(source) && entry !== firsts.at(-1)) continue;
       const keyBy = root.keyBy ?? undefined;
       const indexes = await partitioner.partitionsOf({ ...request, keyBy }, [...asked.values()], count);
       for (const [at, key] of [...asked.keys()].entries()) partitionOfKey.set(key, indexes[at]!);

@@ -9,6 +9,7 @@ import { Wakeup, type MemoryBudget } from '@tailrace/core/internal';
 import { DocumentBuffer } from '../bson/document-buffer.js';
 import { idOf, surelyDiffer, type Id } from './id.js';
 import type { Page, Pages } from './pages.js';
+import { ReadAhead } from './read-ahead.js';
 import type { ScanMember } from './scan-member.js';
 import type { Direction, ScanBounds } from './scan-state.js';
 
@@ -21,8 +22,11 @@ export interface Batch {
   readonly direction: Direction;
   /** Valid until the next batch is taken. */
   readonly rows: DocumentBuffer;
+  readonly bytes: number;
   /** Whether this is the last batch of its page. */
   readonly last: boolean;
+  /** On a sharded collection, the id of the row that follows this batch in its page. */
+  readonly nextId: Id | undefined;
   /** Set on the last batch of a full page: the page's last id, and how many of its documents did not match. */
   readonly pageEnd: { readonly id: Id; readonly unmatched: number } | undefined;
 }
@@ -42,6 +46,7 @@ export interface CollectionScanOptions extends Layout {
 export class CollectionScan {
   readonly #pages: Pages;
   readonly #layout: Layout;
+  readonly #readAhead: Record<Direction, ReadAhead>;
   readonly #changed = new Wakeup();
   readonly #queue: Batch[] = [];
   readonly #spare: DocumentBuffer[] = [];
@@ -51,9 +56,14 @@ export class CollectionScan {
   readonly #claims: Partial<Record<Direction, Id | typeof REMAINDER>> = {};
   #complete = false;
 
-  constructor(pages: Pages, { ascending, descending }: ScanBounds, layout: CollectionScanOptions) {
+  constructor(
+    pages: Pages,
+    { ascending, descending }: ScanBounds,
+    { memory, signal, ...layout }: CollectionScanOptions,
+  ) {
     this.#pages = pages;
     this.#layout = layout;
+    this.#readAhead = { ascending: new ReadAhead(memory, signal), descending: new ReadAhead(memory, signal) };
     this.#read = { ascending, descending };
   }
 
@@ -64,7 +74,7 @@ export class CollectionScan {
 
   /** Returns the next batch, or `undefined` after the last one and on abort. */
   async take(signal: AbortSignal): Promise<Batch | undefined> {
-    if (this.#taken) this.#spare.push(this.#taken.rows);
+    if (this.#taken) this.#release(this.#taken);
     while (this.#queue.length === 0 && !this.#complete && !signal.aborted) await this.#changed.wait(signal);
     this.#changed.wake();
     return (this.#taken = signal.aborted ? undefined : this.#queue.shift());
@@ -74,10 +84,11 @@ export class CollectionScan {
    * The id from which a scan can resume after this row. It is `undefined` if the next row may have an equal id, which
    * resuming would skip.
    */
-  boundAfter({ rows, last }: Batch, index: number): Id | undefined {
+  boundAfter({ rows, last, nextId }: Batch, index: number): Id | undefined {
     const id = idOf(rows.at(index));
     if (!this.#layout.sharded) return id;
-    const isSafe = index + 1 === rows.length ? last : surelyDiffer(id, idOf(rows.at(index + 1)), this.#layout.collated);
+    const next = index + 1 === rows.length ? nextId : idOf(rows.at(index + 1));
+    const isSafe = next === undefined ? last : surelyDiffer(id, next, this.#layout.collated);
     return isSafe ? id : undefined;
   }
 
@@ -102,6 +113,7 @@ export class CollectionScan {
       if (through === undefined) this.#complete = true;
       return 'read';
     } finally {
+      this.#readAhead[direction].cancelReservation();
       delete this.#claims[direction];
       this.#changed.wake();
     }
@@ -109,12 +121,20 @@ export class CollectionScan {
 
   async #readPage(member: ScanMember, page: Page, signal: AbortSignal): Promise<void> {
     const { direction, through } = page;
+    const readAhead = this.#readAhead[direction];
     let matched = 0;
-    for await (const { rows, last } of this.#pages.read(member, page, signal)) {
+    let next: Buffer | undefined;
+    for await (const { rows, last } of this.#pages.read(member, page, readAhead, signal)) {
+      // A reply's last row goes with the next batch, so that `boundAfter` knows the successor of every row.
+      if (next) rows.unshift(next);
+      next = this.#layout.sharded && !last && rows.length > 0 ? Buffer.from(rows.pop()!) : undefined;
       matched += rows.length;
       const unmatched = Math.max(0, this.#pages.size - matched);
       const pageEnd = last && through !== undefined ? { id: through, unmatched } : undefined;
-      const batch = { direction, rows: (this.#spare.pop() ?? new DocumentBuffer()).fill(rows), last, pageEnd };
+      const bytes = readAhead.keep(rows);
+      // `splice` lets go of the reply, now that the rows are copied.
+      const copies = (this.#spare.pop() ?? new DocumentBuffer()).fill(rows.splice(0));
+      const batch = { direction, rows: copies, bytes, last, nextId: next && idOf(next), pageEnd };
       this.#read[direction] = pageEnd?.id ?? this.#lastBound(batch) ?? this.#read[direction];
       this.#queue.push(batch);
       this.#changed.wake();
@@ -126,9 +146,17 @@ export class CollectionScan {
     for (;;) {
       signal.throwIfAborted();
       const queued = this.#queue.filter((batch) => batch.direction === direction);
-      if (queued.length < MOST_EMPTY && queued.every(({ rows }) => rows.length === 0)) return;
+      const isTaken = queued.length < MOST_EMPTY && queued.every(({ rows }) => rows.length === 0);
+      if (isTaken && this.#readAhead[direction].hasRoom) return;
       await this.#changed.wait(signal);
     }
+  }
+
+  #release({ direction, rows, bytes }: Batch): void {
+    const readAhead = this.#readAhead[direction];
+    readAhead.release(bytes);
+    if (readAhead.isWorthReusing(bytes)) this.#spare.push(rows);
+    this.#changed.wake();
   }
 
   #lastBound(batch: Batch): Id | undefined {

@@ -11,6 +11,7 @@ import type { CollectionFacts } from '../server/catalog.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
 import { expressionOfId, idOf, type Id } from './id.js';
+import type { ReadAhead } from './read-ahead.js';
 import { repliesByCommand, repliesByCursor, type RawBatch } from './replies.js';
 import type { ScanMember } from './scan-member.js';
 import type { Direction, ScanBounds } from './scan-state.js';
@@ -93,7 +94,7 @@ export class Pages {
   }
 
   /** Yields one server reply at a time, so that a page of large documents is never in memory at once. */
-  async *read(member: ScanMember, page: Page, signal: AbortSignal): AsyncGenerator<RawBatch> {
+  async *read(member: ScanMember, page: Page, readAhead: ReadAhead, signal: AbortSignal): AsyncGenerator<RawBatch> {
     const pipeline = [
       ...rangeStages(page, this.#info.bson),
       ...this.#partition,
@@ -105,7 +106,7 @@ export class Pages {
       collection: this.#name,
       pipeline,
       hint: BY_ID,
-      batchSize: this.size + 1,
+      nextBatchSize: () => readAhead.reserve(this.size + 1),
       session,
       signal: reading.signal,
     };
@@ -113,10 +114,15 @@ export class Pages {
     try {
       for (let next; !(next = await member.ask(signal, () => replies.next())).done;) {
         const { rows, last } = next.value;
-        yield {
-          rows: this.#ownCollation ? await member.ask(signal, (signal) => this.#select(member, rows, signal)) : rows,
-          last,
-        };
+        readAhead.observe(rows);
+        if (!this.#ownCollation) {
+          yield { rows, last };
+          continue;
+        }
+        const selected = await member.ask(signal, (signal) => this.#select(member, rows, signal));
+        // Otherwise the reply would stay in memory for as long as this generator is paused.
+        rows.length = 0;
+        yield { rows: selected, last };
       }
     } finally {
       reading.abort();

@@ -8,6 +8,7 @@
 import { guardCursor } from '@tailrace/core/internal';
 import type { ClientSession, Document } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
+import { setNextBatchSize } from '../driver-internals/batch-size.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { ScanMember } from './scan-member.js';
 
@@ -15,7 +16,8 @@ export interface Aggregation {
   readonly collection: string;
   readonly pipeline: Document[];
   readonly hint: Document;
-  readonly batchSize: number;
+  /** Called before each command, for the most rows that its reply may have. */
+  readonly nextBatchSize: () => number;
   readonly session: ClientSession;
   readonly signal: AbortSignal;
 }
@@ -32,16 +34,17 @@ export async function* repliesByCommand(
   { db, readPreference }: ScanMember,
   query: Aggregation,
 ): AsyncGenerator<RawBatch> {
-  const { collection, pipeline, hint, batchSize, session, signal } = query;
+  const { collection, pipeline, hint, nextBatchSize, session, signal } = query;
   const options = { ...READ, ...RAW_ROWS, readPreference, session };
   // A copy, since the driver adds the session's time to this object.
   const readConcern = { ...MAJORITY_READ.readConcern };
-  const aggregate = { aggregate: collection, pipeline, hint, cursor: { batchSize }, readConcern };
+  const aggregate = { aggregate: collection, pipeline, hint, readConcern };
   let id = bsonOf(db).Long.ZERO;
   try {
     do {
+      const batchSize = nextBatchSize();
       const { cursor } = id.isZero()
-        ? await db.command(aggregate, { ...options, signal })
+        ? await db.command({ ...aggregate, cursor: { batchSize } }, { ...options, signal })
         : await db.command({ getMore: id, collection, batchSize }, { ...options, ...NO_TIMEOUT, signal });
       id = cursor.id;
       yield { rows: cursor.firstBatch ?? cursor.nextBatch, last: id.isZero() };
@@ -56,13 +59,14 @@ export async function* repliesByCursor(
   { db, readPreference }: ScanMember,
   query: Aggregation,
 ): AsyncGenerator<RawBatch> {
-  const { collection, pipeline, ...rest } = query;
-  const options = { ...MAJORITY_READ, ...rest, readPreference, raw: true };
+  const { collection, pipeline, nextBatchSize, ...rest } = query;
+  const options = { ...MAJORITY_READ, ...rest, batchSize: nextBatchSize(), readPreference, raw: true };
   const cursor = db.collection(collection).aggregate<Buffer>(pipeline, options);
   await using _ = guardCursor(cursor);
   for (let last = false; !last;) {
     const rows = (await cursor.hasNext()) ? cursor.readBufferedDocuments() : [];
     last = rows.length === 0 || cursor.id?.isZero() === true;
     yield { rows, last };
+    if (!last) setNextBatchSize(cursor, nextBatchSize());
   }
 }
