@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { memoryStore } from '@tailrace/starter';
 import { startShardedCluster, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
@@ -38,19 +39,22 @@ async function sharded() {
 }
 
 /** Opens Tailrace on a client whose commands are recorded. */
-async function monitored({ url, db, open }) {
+async function monitored({ url, db, open }, options = {}) {
   const client = new MongoClient(url, { monitorCommands: true });
   onTestFinished(() => client.close());
-  const [openings, getMores, failures] = [[], [], []];
+  const [openings, getMores, failures, splitting] = [[], [], [], []];
   client.on('commandStarted', ({ command, address }) => {
     // A probe asks for one change.
-    if (command.pipeline?.[0]?.$changeStream && command.cursor.batchSize > 1) openings.push(address);
+    if (command.pipeline?.[0]?.$changeStream && command.cursor.batchSize > 1) {
+      openings.push(address);
+      splitting.push('$changeStreamSplitLargeEvent' in command.pipeline.at(-1));
+    }
     if (command.getMore && command.batchSize > 1) getMores.push(address);
   });
   client.on('commandFailed', ({ commandName }) => failures.push(commandName));
-  // The watchdog is too slow to help, so it must be the topology that tells of a lost router.
-  const tailrace = await open({ client, database: db.databaseName, watchdog: { timeout: '5m' } });
-  return { tailrace, openings, getMores, failures };
+  // By default the watchdog is too slow to help, so it must be the topology that tells of a lost router.
+  const tailrace = await open({ client, database: db.databaseName, watchdog: { timeout: '5m' }, ...options });
+  return { tailrace, openings, getMores, failures, splitting };
 }
 
 test('changes of two shards come in order from now, and a restart repeats none', async () => {
@@ -187,6 +191,50 @@ test('equal ids on two shards share one order, as a document that moves between 
   await subscription.deadLetters.discard(letters[0].id);
   await until(() => handled.length === 3);
   expect(handled.join(' ')).toBe('insert,1 delete,-1 delete,1');
+});
+
+test.for(['exact', 'latest'])('changes are split only once one is over 16 MB (%s images)', async (images) => {
+  const at = await sharded();
+  await at.db.command({ collMod: 'orders', changeStreamPreAndPostImages: { enabled: images === 'exact' } });
+  const { tailrace, splitting } = await monitored(at);
+  const { upTo, changes } = await collect(tailrace, { images });
+  await at.insert([0]);
+  await upTo(0);
+  expect(splitting).toEqual([false]);
+
+  const text = randomBytes(4.5 * 1024 * 1024).toString('hex');
+  await at.orders.updateOne({ _id: 0, region: -1 }, { $set: { text } });
+  await at.insert([2]);
+  expect(await upTo(2)).toEqual([0, 0, 2]);
+  expect([changes[1].document.text === text, changes[1].update.updatedFields.text === text]).toEqual([true, true]);
+  expect(splitting).toEqual([false, true]);
+});
+
+test("when the cursor's router freezes, the stream opens on the other at its first attempt", async () => {
+  const at = await sharded();
+  const options = { store: memoryStore(), watchdog: { timeout: '2s' } };
+  const { tailrace, openings, failures } = await monitored(at, options);
+  const { subscription, upTo } = await collect(tailrace);
+  await at.insert([0]);
+  await upTo(0);
+  const frozen = cluster.routers.find(({ port }) => openings[0].endsWith(`:${port}`));
+  const other = cluster.routers.find((router) => router !== frozen);
+  await using writer = new MongoClient(`mongodb://127.0.0.1:${other.port}/${at.db.databaseName}`);
+
+  await frozen.kill('SIGSTOP');
+  try {
+    for (const _id of [1, 2, 3]) {
+      await writer.db().collection('orders').insertOne({ _id, region: 1 });
+      expect(await upTo(_id)).toEqual(range(_id + 1));
+    }
+    expect(at.noticesOf('reopening')).toHaveLength(1);
+    // The old cursor's command still waits, which makes the driver prefer the other router.
+    expect(failures).not.toContain('getMore');
+  } finally {
+    await frozen.kill('SIGCONT');
+  }
+  await subscription.stop();
+  await until(async () => (await at.cursors()).length === 0, { message: 'no cursor to be left' });
 });
 
 test("when the cursor's router is killed, the stream goes on through the other", async () => {

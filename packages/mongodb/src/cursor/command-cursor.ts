@@ -1,51 +1,36 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Document } from '@tailrace/core';
 import { AbortScope, elementsOf, subdocument, valuesOf, waitAtMost, Wakeup } from '@tailrace/core/internal';
+import type { MemoryBudget } from '@tailrace/core/internal';
 import type { ClientSession, Long } from 'mongodb';
-import { DocumentBuffer } from '../bson/document-buffer.js';
+import { pinToRouter } from '../driver-internals/pinned-router.js';
 import type { Time, Token } from '../position/token.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
-import { killCursor } from '../server/kill-cursor.js';
+import { killCursor, sendKill } from '../server/kill-cursor.js';
 import { killOrphans } from '../server/orphans.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { changeStreamStage, databaseOf } from '../server/target.js';
-import { BATCH_SIZE, SLICE, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
+import { ReplyQueue } from './reply-queue.js';
+import type { Entry, ServerCursor, StreamQuery } from './server-cursor.js';
 
 /** Up to this many buffered bytes count as live traffic, where latency matters more than keeping the server busy. */
 const SMALL_BYTES = 16 * 1024;
-const SLICE_BYTES = 256 * 1024;
-/**
- * Replies in this range are copied to a reusable `DocumentBuffer`. A smaller reply is handled too quickly to need one,
- * and a buffer for a larger one would keep too much memory.
- */
-const BUFFERED_BYTES = { least: 256 * 1024, most: 4 * 1024 * 1024 };
-/** The cursor holds the reply that is being consumed and the next one. Each is at most 16 MB. */
-const MOST_REPLIES = 2;
 /** How long a close waits for the `getMore` in flight to end. Aborting it would cost the pool a socket. */
 const SETTLE_MS = 500;
 const PINNED_SLACK_MS = 200;
 const OTHER_CONNECTIONS = 3;
+/** With its default options, the driver takes this long to find that a router is frozen. */
+const FROZEN_ROUTER_MS = 40_000;
 const OPENING_MS = 5000;
 const EMPTY_ARRAY_BYTES = 5;
-
-/** A reply that waits to be taken. */
-interface Reply {
-  readonly events: Buffer[] | DocumentBuffer;
-  /** The reply's resume token. It is set only if the reply has no events. */
-  readonly token: Token | undefined;
-  readonly size: number;
-  /** The end index of each slice of events that has not been taken yet. */
-  readonly sliceEnds: number[];
-  taken: number;
-}
 
 /**
  * A cursor that sends `aggregate` and `getMore` itself. It sends the next `getMore` as soon as a reply arrives, whereas
  * the driver's cursor first passes on every event. It can also abort a command, which closes a silent socket.
  *
- * All its commands must reach the same server. That holds for the primary of a replica set, and behind a load balancer,
- * where the session's pinned connection always leads to one router.
+ * All its commands must reach the same server. On a replica set that is the primary. On a sharded cluster its session is
+ * pinned to one router, or behind a load balancer to one connection.
  */
 export class CommandCursor implements ServerCursor {
   replies = 0;
@@ -53,27 +38,26 @@ export class CommandCursor implements ServerCursor {
   isPaused = false;
   readonly #info: SourceInfo;
   readonly #session: ClientSession;
-  readonly #waiting: Reply[] = [];
-  readonly #spares: DocumentBuffer[] = [];
+  readonly #queue: ReplyQueue;
   readonly #changed = new Wakeup();
   readonly #readScope = new AbortScope();
   readonly #commandScope = new AbortScope();
   readonly #opening: Promise<void>;
   readonly #reading: Promise<void>;
   #id: Long | undefined;
-  #bytes = 0;
   #end: { error?: unknown } | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(info: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time) {
+  constructor(info: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time, memory: MemoryBudget) {
     const { db, bson, selection } = info;
     const { target } = selection;
     this.#info = { ...info, db: databaseOf(db, target) };
     this.#session = db.client.startSession({ causalConsistency: false });
-    this.#opening = this.#send({
+    this.#queue = new ReplyQueue(memory);
+    this.#opening = this.#open({
       aggregate: target.collection ?? 1,
       pipeline: [changeStreamStage(target, { ...stage, startAtOperationTime: new bson.Timestamp(from) }), ...pipeline],
-      cursor: { batchSize: BATCH_SIZE },
+      cursor: { batchSize: this.#queue.reserve() },
       readConcern: { ...MAJORITY_READ.readConcern },
       ...(collation && { collation }),
     });
@@ -83,32 +67,40 @@ export class CommandCursor implements ServerCursor {
     );
   }
 
-  async take(signal: AbortSignal): Promise<Entry[] | undefined> {
-    while (this.#waiting.length === 0 && !this.#end && !signal.aborted) await this.#changed.wait(signal);
+  async take(signal: AbortSignal, amount: 'slice' | 'all' = 'slice'): Promise<Entry[] | undefined> {
+    const queue = this.#queue;
+    while (queue.isEmpty && !this.#end && !signal.aborted) await this.#changed.wait(signal);
     // During a backlog, yield to the event loop, so that a reply can be received and the next command sent.
-    if (this.#bytes > SMALL_BYTES) await nextTurn();
-    const [reply] = this.#waiting;
-    if (!reply) {
-      if (this.#end && 'error' in this.#end && !signal.aborted) throw this.#end.error;
+    if (queue.bytes > SMALL_BYTES) await nextTurn();
+    if (queue.isEmpty) {
+      if (this.#hasFailed && !signal.aborted) throw this.#end?.error;
       return undefined;
     }
-    const end = reply.sliceEnds.shift() ?? 0;
-    const entries = reply.token === undefined ? reply.events.slice(reply.taken, end) : [reply.token];
-    reply.taken = end;
-    if (reply.sliceEnds.length === 0) {
-      this.#bytes -= this.#waiting.shift()!.size;
-      if (reply.events instanceof DocumentBuffer) this.#spares.push(reply.events);
-      this.#changed.wake();
-    }
+    const entries = amount === 'all' ? queue.takeAll() : queue.takeSlice();
+    if (this.isPaused) this.#changed.wake();
     return entries;
   }
 
-  close(): Promise<void> {
-    return (this.#closing ??= this.#close());
+  close(isGivenUp: boolean): Promise<void> {
+    return (this.#closing ??= this.#close(isGivenUp));
+  }
+
+  get #hasFailed(): boolean {
+    return this.#end !== undefined && 'error' in this.#end;
+  }
+
+  get #selectsRouter(): boolean {
+    const { db, deployment } = this.#info;
+    return deployment.sharded && !db.client.options.loadBalanced;
   }
 
   get #collection(): string {
     return this.#info.selection.target.collection ?? '$cmd.aggregate';
+  }
+
+  async #open(aggregate: Document): Promise<void> {
+    if (this.#selectsRouter) await pinToRouter(this.#info.db.client, this.#session, this.#readScope.signal);
+    await this.#send(aggregate);
   }
 
   async #read(): Promise<void> {
@@ -116,16 +108,13 @@ export class CommandCursor implements ServerCursor {
     await this.#opening;
     while (this.#id) {
       // With live traffic, let the handler have the change before spending time on the next command.
-      if (this.#bytes <= SMALL_BYTES) await nextTurn();
-      while ((this.isPaused = this.#waiting.length >= MOST_REPLIES) && !signal.aborted)
-        await this.#changed.wait(signal);
+      if (this.#queue.bytes <= SMALL_BYTES) await nextTurn();
       if (signal.aborted) return;
-      await this.#send({
-        getMore: this.#id,
-        collection: this.#collection,
-        batchSize: BATCH_SIZE,
-        maxTimeMS: quietReplyMsOf(this.#info.db),
-      });
+      const batchSize = this.#queue.reserve();
+      this.isPaused = batchSize === 0;
+      const maxTimeMS = quietReplyMsOf(this.#info.db);
+      if (this.isPaused) await this.#changed.wait(signal);
+      else await this.#send({ getMore: this.#id, collection: this.#collection, batchSize, maxTimeMS });
     }
   }
 
@@ -134,26 +123,22 @@ export class CommandCursor implements ServerCursor {
     const options = { ...READ, ...NO_TIMEOUT, raw: true, session: this.#session, signal: this.#commandScope.signal };
     const { id, batch, token } = parseCursor((await db.command(command, options)).cursor);
     this.#id = id.low === 0 && id.high === 0 ? undefined : new bson.Long(id.low, id.high);
+    if (this.#readScope.signal.aborted) return;
     this.replies++;
     this.token = token;
-    const documents = valuesOf(batch);
-    if (documents.length === 0 && token === undefined) return;
-    const size = batch.length;
-    const isBuffered = size >= BUFFERED_BYTES.least && size <= BUFFERED_BYTES.most;
-    const events = isBuffered ? (this.#spares.pop() ?? new DocumentBuffer()).fill(documents) : documents;
-    // An empty reply that is still waiting is dropped, because this reply has a later position.
-    if (this.#waiting.at(-1)?.token !== undefined) this.#bytes -= this.#waiting.pop()!.size;
-    this.#waiting.push({ events, token, size, sliceEnds: sliceEndsOf(documents), taken: 0 });
-    this.#bytes += size;
+    this.#queue.add(valuesOf(batch), token, batch.length);
     this.#changed.wake();
   }
 
-  async #close(): Promise<void> {
+  async #close(isGivenUp: boolean): Promise<void> {
     this.#readScope.abort();
+    this.#queue[Symbol.dispose]();
     // Killing the cursor takes its id, which comes with the first reply. If the server has not sent that reply yet,
     // closing the socket ends the command there.
     await waitAtMost(OPENING_MS, this.#opening);
-    await (this.#info.db.client.options.loadBalanced ? this.#killAfterReply() : this.#killAtOnce());
+    if (this.#info.db.client.options.loadBalanced) await this.#killAfterReply();
+    else if (this.#selectsRouter && this.#id) await this.#killOnRouter(this.#id, isGivenUp);
+    else await this.#killAtOnce();
     await this.#session.endSession().catch(() => {});
   }
 
@@ -168,10 +153,27 @@ export class CommandCursor implements ServerCursor {
     const id = this.#id;
     if (!id) return;
     const kill = (session?: ClientSession) => killCursor(this.#info.db, undefined, this.#collection, id, session);
-    if (this.#end && !('error' in this.#end) && (await kill(this.#session))) return;
+    if (!this.#hasFailed && (await kill(this.#session))) return;
     // A router kills the cursors of a connection that has closed, but the balancer may not pass the close on. So try
     // other connections, and several, since each may be silent too or lead to another router.
     for (let tries = 0; tries < OTHER_CONNECTIONS; tries++) if (await kill()) return;
+  }
+
+  async #killOnRouter(id: Long, isGivenUp: boolean): Promise<void> {
+    const { db } = this.#info;
+    // A router that was waiting for a shard confirms the kill, although the kill may never reach that shard.
+    const mayMissShard = isGivenUp || this.#hasFailed;
+    let isKilled = false;
+    const killing = sendKill(db, this.#collection, id, this.#session, this.#commandScope.signal).then(
+      (isConfirmed) => (isKilled = isConfirmed),
+    );
+    await waitAtMost(SETTLE_MS, Promise.all([killing, this.#reading]));
+    if (mayMissShard || !isKilled) killOrphans(db.client, this.#session);
+    // The driver prefers the router with fewer commands in flight. So while these two wait for a frozen router, the next
+    // cursor opens on another.
+    await waitAtMost(FROZEN_ROUTER_MS, killing);
+    this.#commandScope.abort();
+    await this.#reading;
   }
 
   async #killAtOnce(): Promise<void> {
@@ -182,12 +184,13 @@ export class CommandCursor implements ServerCursor {
     this.#commandScope.abort();
     const [isKilled] = await Promise.all([killing, this.#reading]);
     // With no id there is normally no cursor left. But after an error, the reply that held the id may have been lost.
-    if (id ? !isKilled : this.#end && 'error' in this.#end) killOrphans(db.client, this.#session);
+    if (id ? !isKilled : this.#hasFailed) killOrphans(db.client, this.#session);
   }
 
   #finish(end: { error?: unknown }): void {
     this.#end = end;
     this.isPaused = true;
+    this.#queue.end();
     this.#changed.wake();
   }
 }
@@ -204,16 +207,4 @@ function parseCursor(cursor: Uint8Array) {
     batch,
     token: data?.toString('latin1', 4, data.length - 1),
   };
-}
-
-/** A slice ends at `SLICE` events, or with the event that takes it past `SLICE_BYTES`. */
-function sliceEndsOf(events: readonly Buffer[]): number[] {
-  const ends: number[] = [];
-  for (let index = 0, count = 0, bytes = 0; index < events.length; index++) {
-    bytes += events[index]!.length;
-    if (++count < SLICE && bytes < SLICE_BYTES && index + 1 < events.length) continue;
-    ends.push(index + 1);
-    count = bytes = 0;
-  }
-  return ends;
 }

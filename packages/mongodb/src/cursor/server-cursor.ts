@@ -6,7 +6,6 @@ import type { Token } from '../position/token.js';
  * How long the server waits for a change before it sends an empty reply. `caughtUp` on an idle source waits for one.
  */
 export const QUIET_REPLY_MS = 500;
-export const BATCH_SIZE = 2000;
 /**
  * Events are decoded this many at a time, so that they are freed before the garbage collector would have to move them.
  */
@@ -51,8 +50,11 @@ export interface ServerCursor extends CursorActivity {
   /**
    * Returns the next entries. When none are left, it throws the cursor's error, or returns `undefined` if the cursor
    * ended without one. It also returns `undefined` on abort.
+   *
+   * It gives one slice of a reply, or with `'all'` every entry that has arrived. The cursor no longer counts what has
+   * been taken against the memory budget, and an event's bytes may be a view that keeps its whole reply in memory.
    */
-  take(signal: AbortSignal): Promise<Entry[] | undefined>;
+  take(signal: AbortSignal, amount?: 'slice' | 'all'): Promise<Entry[] | undefined>;
   /**
    * Never rejects, but may wait a long time for a dead server. `isGivenUp` says that the watchdog found the cursor
    * silent or stuck.

@@ -19,12 +19,9 @@ export async function killCursor(
   async function killThrough(through: Db, session?: ClientSession): Promise<boolean> {
     using deadline = new AbortScope().abortAfter(EACH_TRY_MS);
     const { signal } = deadline;
-    const killing = through.command({ killCursors: collection, cursors: [id] }, { ...READ, session, signal });
+    const killing = sendKill(through, collection, id, session, signal);
     // A pinned connection must not go back to the pool before the driver has closed it.
-    return await (db.client.options.loadBalanced ? killing : abortable(killing, signal)).then(
-      ({ cursorsKilled }) => cursorsKilled?.length > 0,
-      () => false,
-    );
+    return await (db.client.options.loadBalanced ? killing : abortable(killing, signal).catch(() => false));
   }
 
   if (await killThrough(db, session)) return true;
@@ -33,4 +30,18 @@ export async function killCursor(
   const isKilled = await killThrough(client.db(db.databaseName));
   await client.close().catch(() => {});
   return isKilled;
+}
+
+/** Sends one `killCursors`. Returns whether the server confirmed the kill, and never rejects. */
+export function sendKill(
+  db: Db,
+  collection: string,
+  id: Long,
+  session: ClientSession | undefined,
+  signal: AbortSignal,
+): Promise<boolean> {
+  return db.command({ killCursors: collection, cursors: [id] }, { ...READ, session, signal }).then(
+    ({ cursorsKilled }) => cursorsKilled?.length > 0,
+    () => false,
+  );
 }
