@@ -1,10 +1,12 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { mongoStore } from '@tailrace/store-mongodb';
 import { postgresStore } from '@tailrace/store-postgres';
 import { redisStore } from '@tailrace/store-redis';
-import { startPostgres, startRedis } from '@tailrace/test-rig';
+import { startPostgres, startRedis, startShardedCluster } from '@tailrace/test-rig';
 import { Redis } from 'ioredis';
+import { MongoClient } from 'mongodb';
 import { Pool } from 'pg';
 import { conforms, twice } from './suites/store-contract.ts';
 
@@ -27,19 +29,32 @@ conforms('redisStore', async (defer) => {
   return clients.map((client) => redisStore(client));
 });
 
+conforms('mongoStore on a collection that is sharded', async (defer) => {
+  const cluster = await startShardedCluster();
+  defer(() => cluster.stop());
+  const client = new MongoClient(cluster.url('positions'));
+  defer(() => client.close());
+  await client.db('admin').command({ shardCollection: 'positions.tailrace', key: { _id: 'hashed' } });
+  return mongoStore(client.db());
+});
+
 conforms('postgresStore', async (defer) => (await postgresPools(defer)).map((pool) => postgresStore(pool)));
 
-conforms('the store in docs/custom-store.md', async (defer) => {
-  const page = readFileSync(join(root, 'docs/custom-store.md'), 'utf8');
-  const blockOf = (language) => new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'ms').exec(page)[1];
-  // Inside the repository, so that the packages resolve.
-  mkdirSync(join(root, '.scratch'), { recursive: true });
-  const folder = mkdtempSync(join(root, '.scratch', 'store-'));
-  defer(() => rmSync(folder, { recursive: true }));
-  writeFileSync(join(folder, 'sql-store.ts'), blockOf('ts'));
-  const { sqlStore } = await import(join(folder, 'sql-store.ts'));
+conforms(
+  'the store in docs/custom-store.md',
+  async (defer) => {
+    const page = readFileSync(join(root, 'docs/custom-store.md'), 'utf8');
+    const blockOf = (language) => new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'ms').exec(page)[1];
+    // Inside the repository, so that the packages resolve.
+    mkdirSync(join(root, '.scratch'), { recursive: true });
+    const folder = mkdtempSync(join(root, '.scratch', 'store-'));
+    defer(() => rmSync(folder, { recursive: true }));
+    writeFileSync(join(folder, 'sql-store.ts'), blockOf('ts'));
+    const { sqlStore } = await import(join(folder, 'sql-store.ts'));
 
-  const pools = await postgresPools(defer);
-  await pools[0].query(blockOf('sql'));
-  return pools.map(sqlStore);
-});
+    const pools = await postgresPools(defer);
+    await pools[0].query(blockOf('sql'));
+    return pools.map(sqlStore);
+  },
+  { putMany: false },
+);

@@ -43,7 +43,9 @@ export * from './options/database.js';
 export { parseDuration } from './options/duration.js';
 export * from './options/near-names.js';
 
+export { hasBulkMethod, type BulkMethod } from './store/bulk-methods.js';
 export * from './store/check-store.js';
 export * from './store/key-segment.js';
 export { corruptRecord, field, isNewerFormat, type RecordFormat } from './store/record-format.js';
 export * from './store/records.js';
+export { MOST_IN_BATCH, putInBatches } from './store/write-batches.js';

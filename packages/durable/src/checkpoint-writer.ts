@@ -65,7 +65,7 @@ export class CheckpointWriter {
       if (failure) {
         // A failed transaction may still have committed, or may commit later. Rewriting the old value settles that:
         // both writes expect the same revision, so only one of them can succeed.
-        const rewritten = await records.write(this.key, CHECKPOINT, previous.value, previous);
+        const rewritten = await records.replaceCheckpoint(this.key, previous.value, previous);
         if (rewritten) {
           this.#checkpoint = rewritten;
           await records.removeChunks(staged.stored);
@@ -80,7 +80,7 @@ export class CheckpointWriter {
   }
 
   async #write(fields: CheckpointFields): Promise<void> {
-    const written = await this.#records.write(this.key, CHECKPOINT, this.#with(fields), this.#checkpoint);
+    const written = await this.#records.replaceCheckpoint(this.key, this.#with(fields), this.#checkpoint);
     if (!written) throw CONFLICT;
     this.#noteWritten(written);
   }

@@ -88,7 +88,16 @@ export class SubscriptionRecords extends Records {
     fields: Checkpoint,
     previous: Stored<Checkpoint> | undefined,
   ): Promise<Stored<Checkpoint> | undefined> {
-    return this.write(this.keys.checkpoint(partition), CHECKPOINT, { ...previous?.value, ...fields }, previous);
+    return this.replaceCheckpoint(this.keys.checkpoint(partition), { ...previous?.value, ...fields }, previous);
+  }
+
+  /** A transaction may have locked the checkpoint of a transactional owner, so that one is not written in a batch. */
+  replaceCheckpoint(
+    key: string,
+    checkpoint: Checkpoint,
+    previous: Stored<Checkpoint> | undefined,
+  ): Promise<Stored<Checkpoint> | undefined> {
+    return this.write(key, CHECKPOINT, checkpoint, previous, { alone: previous?.value.transactional });
   }
 
   #checkPosition(key: string, position: Position): void {

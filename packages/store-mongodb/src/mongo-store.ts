@@ -13,13 +13,17 @@ import {
   markTokenFailures,
   messageOf,
   mongoCodeOf,
+  putInBatches,
   quote,
+  readAll,
   readFirst,
 } from '@tailrace/core/internal';
-import type { ClientSession, Db, InsertOneOptions } from 'mongodb';
+import type { ClientSession, Db, FindOptions, InsertOneOptions } from 'mongodb';
+import { compareAndSetAll } from './bulk-write.js';
 import { CallDeadline } from './deadlines.js';
 import { writeSignal } from './driver-internals/write-signal.js';
 import { isTransient, markAsStoreFailure } from './is-transient.js';
+import { DUPLICATE_KEY, EXACT, MAJORITY_WAIT_MS, PLAIN_REPLIES, recordOf, type Row } from './row.js';
 import { Transactions, type MongoTransaction } from './transactions.js';
 
 /** The driver's `Db`. It is described by its shape, so that a `Db` from another copy of the driver fits. */
@@ -33,18 +37,8 @@ export interface MongoStoreOptions {
   readonly collection?: string;
 }
 
-interface Row {
-  _id: string;
-  revision: string;
-  value: string;
-}
-
 const NOT_A_REPLICA_SET = 123;
-const DUPLICATE_KEY = 11000;
 const PERMANENT = new Set<MongoErrorKind>(['invalid', 'unsupported', 'client-closed']);
-/** If the collection has a default collation, two different keys could otherwise compare as equal. */
-const EXACT = { collation: { locale: 'simple' } };
-const MAJORITY_WAIT_MS = 10_000;
 /** A majority read can be stale on a primary that does not yet know that it has been replaced. */
 const LINEARIZABLE = { readConcern: { level: 'linearizable' }, maxTimeMS: MAJORITY_WAIT_MS } as const;
 
@@ -62,11 +56,7 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     readPreference: 'primary',
     readConcern: { level: 'majority' },
     writeConcern: { w: 'majority', wtimeoutMS: MAJORITY_WAIT_MS },
-    raw: false,
-    // Without these, a count in a reply could be an object, and every write would look like a conflict.
-    promoteValues: true,
-    promoteLongs: true,
-    useBigInt64: false,
+    ...PLAIN_REPLIES,
   });
 
   function translate(error: unknown): never {
@@ -81,14 +71,14 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     throw error;
   }
 
-  async function find(_id: string): Promise<Row | undefined> {
+  async function readLinearizably<T>(read: (options: FindOptions) => Promise<T>): Promise<T> {
     using deadline = new CallDeadline();
     const options = { ...EXACT, signal: deadline.signal };
     try {
-      return await readFirst(rows.find({ _id }, { ...options, ...LINEARIZABLE }));
+      return await read({ ...options, ...LINEARIZABLE });
     } catch (error) {
       // A standalone server refuses the read concern, and has no need of it.
-      if (mongoCodeOf(error) === NOT_A_REPLICA_SET) return await readFirst(rows.find({ _id }, options));
+      if (mongoCodeOf(error) === NOT_A_REPLICA_SET) return await read(options);
       throw error;
     }
   }
@@ -104,7 +94,7 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
   }
 
   async function get(key: string): Promise<StoreRecord | undefined> {
-    const row = await find(key).catch(translate);
+    const row = await readLinearizably((options) => readFirst(rows.find({ _id: key }, options))).catch(translate);
     return row ? recordOf(row) : undefined;
   }
 
@@ -153,6 +143,21 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
       return put(record, expected);
     },
 
+    putMany: (writes) =>
+      putInBatches(writes, async (batch) => {
+        for (const { record } of batch) await transactions.endAbandoned(record.key).catch(translate);
+        using deadline = new CallDeadline();
+        return await compareAndSetAll(database as Db, collection, batch, deadline.signal).catch(translate);
+      }),
+
+    // The server reads, and then proves with one write that it is still the primary. So the result is linearizable for
+    // each key, though it is no snapshot of them all.
+    async getCurrent(keys) {
+      const read = (options: FindOptions) =>
+        readAll(rows.find({ _id: { $in: keys } }, { ...options, batchSize: keys.length + 1 }));
+      return (await readLinearizably(read).catch(translate)).map(recordOf);
+    },
+
     async delete(key, expected) {
       await transactions.endAbandoned(key).catch(translate);
       using deadline = new CallDeadline();
@@ -198,8 +203,4 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
 
 function escapeRegExp(text: string): string {
   return text.replace(/\W/g, (character) => `\\x{${character.charCodeAt(0).toString(16)}}`);
-}
-
-function recordOf({ _id, revision, value }: Row): StoreRecord {
-  return { key: _id, revision, value };
 }

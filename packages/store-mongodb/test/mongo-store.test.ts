@@ -1,6 +1,6 @@
 import { memoryStore } from '@tailrace/core';
 import { mongoStore } from '@tailrace/store-mongodb';
-import { startStandalone, uniqueName } from '@tailrace/test-rig';
+import { startReplicaSet, startStandalone, uniqueName } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 
@@ -65,12 +65,54 @@ test('it writes with a majority and reads from the primary, whatever the client 
   expect(commands[1].$readPreference?.mode ?? 'primary').toMatch(/^primary/);
 });
 
+const creating = (...keys) => keys.map((key) => ({ record: record(key), expected: undefined }));
+
+test('it writes many records with one command, conflicts included, and reads many linearizably with one', async () => {
+  const options = { w: 0, readPreference: 'secondaryPreferred', promoteValues: false, monitorCommands: true };
+  const db = await database(undefined, options);
+  const store = mongoStore(db);
+  await store.putMany(creating('a', 'b'));
+  const commands = [];
+  db.client.on('commandStarted', ({ command }) => commands.push(command));
+  const writes = [...creating('a', 'c'), ...['b', 'd'].map((key) => ({ record: record(key, 'r2'), expected: 'r1' }))];
+  expect(await store.putMany(writes)).toEqual([false, true, true, false]);
+  expect(await store.getCurrent(['a', 'b', 'c', 'd'])).toEqual([record('a'), record('b', 'r2'), record('c')]);
+  expect(commands.map(({ writeConcern, readConcern }) => writeConcern?.w ?? readConcern.level)).toEqual([
+    'majority',
+    'linearizable',
+  ]);
+  expect(await mongoStore(db).getMany(['d', 'd/conflict'])).toEqual([]);
+});
+
+test('putMany takes neither a refused document nor a closed client for a conflict', async () => {
+  const db = await database();
+  await db.createCollection('tailrace', { validator: { _id: { $ne: 'refused' } } });
+  const store = mongoStore(db);
+  await store.putMany(creating('a'));
+  await expect(store.putMany(creating('a', 'refused'))).rejects.toMatchObject({ code: 121, permanent: true });
+  await db.client.close();
+  await expect(store.putMany(creating('b', 'c'))).rejects.toMatchObject({ permanent: true });
+});
+
+test('putMany gives no answers for writes that have not reached a majority', async () => {
+  const data = { failCommands: ['update'], writeConcernError: { code: 64, errmsg: 'no majority' } };
+  await using server = await startReplicaSet();
+  await using client = new MongoClient(server.url('positions'));
+  await client.db('admin').command({ configureFailPoint: 'failCommand', mode: { times: 1 }, data });
+  const error = await mongoStore(client.db())
+    .putMany(creating('a', 'b'))
+    .catch((thrown) => thrown);
+  expect([error.code, error.permanent]).toEqual([64, undefined]);
+});
+
 test('it works on a standalone server', async () => {
   await using server = await startStandalone();
   await using client = new MongoClient(server.url('positions'));
   const store = mongoStore(client.db());
   await store.put(record('key'), undefined);
   expect(await store.get('key')).toEqual(record('key'));
+  expect(await store.putMany(creating('key', 'other'))).toEqual([false, true]);
+  expect(await store.getCurrent(['key', 'other'])).toEqual([record('key'), record('other')]);
 });
 
 test('it lists keys by their prefix and suffix, and the server sends no values', async () => {

@@ -5,6 +5,7 @@ import {
   type StoreRecord,
   type TransactionalStore,
 } from '@tailrace/core';
+import { putInBatches } from '@tailrace/core/internal';
 import {
   isPool,
   queryOn,
@@ -14,6 +15,7 @@ import {
   type Query,
 } from './client.js';
 import { isTransient } from './errors.js';
+import { compareAndSetAll } from './put-many.js';
 import { tableQuery } from './table-query.js';
 import { checkTable, postgresStoreSql, type PostgresStoreOptions } from './table.js';
 import { transact } from './transact.js';
@@ -98,6 +100,8 @@ function recordsOn(query: Query, table: string): CheckpointStore {
       const update = `UPDATE ${table} SET revision = $2, value = $3 WHERE key = $1 AND revision = $4`;
       return write(update, key, revision, value, expected);
     },
+
+    putMany: (writes) => putInBatches(writes, (batch) => compareAndSetAll(query, table, batch)),
 
     delete: (key, expected) => write(`DELETE FROM ${table} WHERE key = $1 AND revision = $2`, key, expected),
 

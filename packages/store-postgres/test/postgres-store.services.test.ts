@@ -56,7 +56,31 @@ async function expectCompareAndSet(store) {
   expect(await keysOf(store, '')).toEqual(['a']);
   expect(await store.delete('a', 'r1')).toBe(false);
   expect(await store.delete('a', 'r2')).toBe(true);
+  const writes = [['a'], ['b', 'r0']].map(([key, expected]) => ({ record: record(key), expected }));
+  expect(await store.putMany(writes)).toEqual([true, false]);
+  expect(await store.delete('a', 'r1')).toBe(true);
 }
+
+test('batches that name their keys in opposite orders, and update what the other creates, do not deadlock', async () => {
+  const [pool, table] = [connect(), uniqueName('test')];
+  const store = postgresStore(pool, { table });
+  const keys = ['a', 'b', 'c', 'd'];
+  await store.putMany(keys.map((key) => ({ record: record(key), expected: undefined })));
+  // Each row then takes so long that two statements always overlap.
+  await pool.query(`
+    CREATE FUNCTION ${table}_slow() RETURNS trigger AS 'BEGIN PERFORM pg_sleep(0.03); RETURN NEW; END' LANGUAGE plpgsql;
+    CREATE TRIGGER slow BEFORE INSERT OR UPDATE ON ${table} FOR EACH ROW EXECUTE FUNCTION ${table}_slow()`);
+  const race = async (...calls) => {
+    const writesOf = (call) => call.map(([key, expected]) => ({ record: record(key, `after ${expected}`), expected }));
+    return (await Promise.all(calls.map((call) => store.putMany(writesOf(call))))).flat().filter(Boolean).length;
+  };
+
+  const updates = keys.map((key) => [key, 'r1']);
+  expect(await race(updates, updates.toReversed())).toBe(4);
+  const inserts = keys.map((key) => [`new ${key}`]);
+  expect(await race(inserts, inserts.toReversed())).toBe(4);
+  expect(await race([['a', 'after r1'], ['b']], [['b', 'after r1'], ['a']])).toBe(2);
+});
 
 test('it compares and sets on a pool', () => expectCompareAndSet(fresh()));
 

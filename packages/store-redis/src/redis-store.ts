@@ -1,5 +1,5 @@
-import { TailraceError, wrappable, type CheckpointStore, type StoreRecord } from '@tailrace/core';
-import { checkKeys, invalidOption } from '@tailrace/core/internal';
+import { TailraceError, wrappable, type CheckpointStore, type StoreRecord, type StoreWrite } from '@tailrace/core';
+import { checkKeys, invalidOption, putInBatches } from '@tailrace/core/internal';
 import { rejectOnRefusedLogin, type RedisLike } from './client.js';
 import { entryOf, headerOf, recordOf } from './entry.js';
 import { classifyRedisError, translateError } from './errors.js';
@@ -10,6 +10,9 @@ export interface RedisStoreOptions {
   /** The store's keys are `{<prefix>}:records` and `{<prefix>}:keys`. `'tailrace'` by default. */
   readonly prefix?: string;
 }
+
+/** With `stringNumbers` the client gives a number as text. */
+const isOne = (answer: unknown) => Number(answer) === 1;
 
 /** The client belongs to the caller, and the store never changes or closes it. */
 export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): CheckpointStore {
@@ -34,9 +37,13 @@ export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): 
       });
   }
 
-  async function write(script: Script, ...args: string[]): Promise<boolean> {
-    // With `stringNumbers` the client gives the answer as text.
-    return Number(await run(script, ...args)) === 1;
+  async function putAll(writes: readonly StoreWrite[]): Promise<boolean[]> {
+    const args = writes.flatMap(({ record, expected }) => [
+      record.key,
+      expected === undefined ? '' : headerOf(expected),
+      entryOf(record),
+    ]);
+    return ((await run(PUT, ...args)) as unknown[]).map(isOne);
   }
 
   async function* pages(script: Script, prefix: string, suffix: string): AsyncIterable<StoreRecord> {
@@ -56,10 +63,11 @@ export function redisStore(client: RedisLike, options: RedisStoreOptions = {}): 
       return typeof entry === 'string' ? recordOf(key, entry) : undefined;
     },
 
-    put: (record, expected) =>
-      write(PUT, record.key, expected === undefined ? '' : headerOf(expected), entryOf(record)),
+    put: async (record, expected) => (await putAll([{ record, expected }]))[0]!,
 
-    delete: (key, expected) => write(DELETE, key, headerOf(expected)),
+    putMany: (writes) => putInBatches(writes, putAll),
+
+    delete: async (key, expected) => isOne(await run(DELETE, key, headerOf(expected))),
 
     list: (prefix) => pages(LIST, prefix, ''),
 

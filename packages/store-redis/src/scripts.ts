@@ -12,28 +12,38 @@ function script(text: string): Script {
 }
 
 /**
- * Returns 0 on a conflict. ARGV[1] is the key, and ARGV[2] is what its entry must begin with, or empty if it must not
- * exist. A replica may be stale, so its answer does not prove a conflict. The HDEL makes a replica throw instead, and
- * it deletes nothing on a primary, because no UTF-8 key contains the byte 255.
+ * `header` is what the key's entry must begin with, or empty if it must not exist. A replica may be stale, so its answer
+ * does not prove a conflict. The HDEL makes a replica throw instead, and it deletes nothing on a primary, because no
+ * UTF-8 key contains the byte 255.
  */
-const COMPARE = `
-local entry = redis.call('HGET', KEYS[1], ARGV[1])
-local matches = not entry
-if ARGV[2] ~= '' then matches = entry and string.sub(entry, 1, #ARGV[2]) == ARGV[2] end
-if not matches then
-  redis.call('HDEL', KEYS[1], '\\255')
-  return 0
+const MATCHES = `
+local function matches(key, header)
+  local entry = redis.call('HGET', KEYS[1], key)
+  local matched = not entry
+  if header ~= '' then matched = entry and string.sub(entry, 1, #header) == header end
+  if not matched then redis.call('HDEL', KEYS[1], '\\255') end
+  return matched
 end`;
 
 /** A script, because a client with `scaleReads` would send a plain read to a replica. */
 export const GET = script(`return redis.call('HGET', KEYS[1], ARGV[1])`);
 
-export const PUT = script(`${COMPARE}
-redis.call('ZADD', KEYS[2], 0, ARGV[1])
-redis.call('HSET', KEYS[1], ARGV[1], ARGV[3])
-return 1`);
+/** Takes a key, a header and a new entry for each write. Returns a list with 1 for each write, or 0 for a conflict. */
+export const PUT = script(`${MATCHES}
+local answers = {}
+for at = 1, #ARGV, 3 do
+  local matched = matches(ARGV[at], ARGV[at + 1])
+  if matched then
+    redis.call('ZADD', KEYS[2], 0, ARGV[at])
+    redis.call('HSET', KEYS[1], ARGV[at], ARGV[at + 2])
+  end
+  answers[#answers + 1] = matched and 1 or 0
+end
+return answers`);
 
-export const DELETE = script(`${COMPARE}
+/** Takes a key and a header. Returns 0 on a conflict. */
+export const DELETE = script(`${MATCHES}
+if not matches(ARGV[1], ARGV[2]) then return 0 end
 redis.call('HDEL', KEYS[1], ARGV[1])
 redis.call('ZREM', KEYS[2], ARGV[1])
 return 1`);

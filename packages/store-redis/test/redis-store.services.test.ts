@@ -47,6 +47,9 @@ async function expectCompareAndSet(store) {
   expect(await store.delete('a', 'r2')).toBe(true);
   expect(await store.delete('a', 'r2')).toBe(false);
   expect(await keysOf(store, '')).toEqual([]);
+  const writes = [['{a}'], ['{b}', 'r0'], ['{c}']].map(([key, expected]) => ({ record: record(key), expected }));
+  expect(await store.putMany(writes)).toEqual([true, false, true]);
+  expect([await store.delete('{a}', 'r1'), await store.delete('{c}', 'r1')]).toEqual([true, true]);
 }
 
 describe('on one server', () => {

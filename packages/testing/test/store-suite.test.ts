@@ -131,6 +131,45 @@ const BROKEN = {
     }),
     /sees each write at once/,
   ],
+  'answers putMany by its total': [
+    altered((inner) => ({
+      async putMany(writes) {
+        const answers = await inner.putMany(writes);
+        return answers.map(() => answers.every(Boolean));
+      },
+    })),
+    /its own answer.*at index 1/,
+  ],
+  'ends putMany at the first conflict': [
+    altered((inner) => ({
+      async putMany(writes) {
+        const answers = [];
+        for (const { record, expected } of writes)
+          answers.push(!answers.includes(false) && (await inner.put(record, expected)));
+        return answers;
+      },
+    })),
+    /stops no other/,
+  ],
+  'answers putMany with a count': [
+    altered((inner) => ({ putMany: async (writes) => (await inner.putMany(writes)).length })),
+    /true or false for each/,
+  ],
+  'checks and then writes in putMany': [
+    () => {
+      const store = checkThenAct(() => true)();
+      const putMany = (writes) => Promise.all(writes.map(({ record, expected }) => store.put(record, expected)));
+      return { ...locked(store), putMany };
+    },
+    /racing writes of one key/,
+  ],
+  'answers getCurrent from a cache': [
+    altered((inner) => {
+      let cached;
+      return { getCurrent: async (keys) => (cached ??= await Promise.all(keys.map(inner.get))) };
+    }),
+    /getCurrent.*sees each write/,
+  ],
   'keeps the connection of a list that is left early': [
     altered((inner) => {
       let free = 10;

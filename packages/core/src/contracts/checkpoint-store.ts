@@ -7,6 +7,12 @@ export interface StoreRecord {
   value: string;
 }
 
+/** The arguments of one `put`. */
+export interface StoreWrite {
+  readonly record: StoreRecord;
+  readonly expected: string | undefined;
+}
+
 /**
  * A compare-and-set on text, linearizable for each key. A write gives `false` for a conflict, and throws for any other
  * failure. Tailrace repeats a call that threw, unless its error has `permanent: true`.
@@ -28,6 +34,17 @@ export interface CheckpointStore {
    * Tailrace reads dead letters and chunks with it, and calls `get` for each key that it leaves out.
    */
   getMany?(keys: readonly string[]): Promise<readonly StoreRecord[]>;
+  /**
+   * As `put` for each write, with one answer for each, in their order. It need not be atomic as a whole, and a conflict
+   * stops no other write. Tailrace passes up to 256 writes of different keys, whose values have up to 1 MiB in all. With
+   * it, the subscriptions of a process save their positions together.
+   */
+  putMany?(writes: readonly StoreWrite[]): Promise<boolean[]>;
+  /**
+   * As `get` for each of up to 256 keys, so never stale, unlike `getMany`. It gives the records that exist, in any order.
+   * With it, subscriptions that start together share their reads.
+   */
+  getCurrent?(keys: readonly string[]): Promise<readonly StoreRecord[]>;
   /** As `delete` for each of up to 64 records, and not atomic as a whole. Tailrace deletes dead letters with it. */
   deleteMany?(records: readonly Omit<StoreRecord, 'value'>[]): Promise<void>;
   /** A sentence for each setting under which the store may lose records. Tailrace asks once, and logs them. */

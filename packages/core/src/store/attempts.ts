@@ -26,19 +26,31 @@ export interface Caller {
  */
 export type StoreCall<T> = (keepAlive: () => boolean) => Promise<T>;
 
+/** Called when the attempt's turn has come. It makes `call`, unless nobody wants the answer any more. */
+export type SendAttempt<T> = (sent: SentCall, call: StoreCall<T>) => void;
+
+/** How an attempt reaches the store: as a call of its own, or in a batch. */
+export interface Route<T> {
+  readonly queue: CallQueue;
+  /** How many attempts are waiting. */
+  queued(): number;
+  /** Returns a function that withdraws the attempt. */
+  enqueue(send: SendAttempt<T>): () => void;
+}
+
+export function directRoute<T>(queue: CallQueue, call: StoreCall<T>, urgent = false): Route<T> {
+  return { queue, queued: () => queue.queued, enqueue: (send) => queue.enqueue((sent) => send(sent, call), urgent) };
+}
+
 /** The attempts at one store call. The first answer to any attempt, even an overdue one, is the call's result. */
 export class Attempts<T> {
-  readonly #call: StoreCall<T>;
-  readonly #queue: CallQueue;
   readonly #caller: Caller;
   #made = 0;
   #answer: { value: T } | undefined;
   #onAnswer: ((value: T) => void) | undefined;
   #lastPartAt = -Infinity;
 
-  constructor(call: StoreCall<T>, queue: CallQueue, caller: Caller) {
-    this.#call = call;
-    this.#queue = queue;
+  constructor(caller: Caller) {
     this.#caller = caller;
   }
 
@@ -46,23 +58,23 @@ export class Attempts<T> {
    * Makes one more attempt. Rejects if this attempt does, if no attempt has answered by this one's deadline, and on
    * abort.
    */
-  async next(): Promise<T> {
+  async next(route: Route<T>): Promise<T> {
     if (this.#answer) return this.#answer.value;
-    const { signal, urgent = false } = this.#caller;
+    const { signal } = this.#caller;
     const undo: (() => void)[] = [];
     try {
       return await new Promise<T>((resolve, reject) => {
         this.#onAnswer = resolve;
         let isSent = false;
         let stopReporting: (() => void) | undefined;
-        const dequeue = this.#queue.enqueue((sent) => {
+        const dequeue = route.enqueue((sent, call) => {
           isSent = true;
           stopReporting?.();
           // The caller may have been aborted, or answered, earlier in this turn of the event loop.
           if (this.#isOver) sent.settled(false);
-          else undo.push(this.#send(sent, reject));
-        }, urgent);
-        if (!isSent) undo.push(dequeue, (stopReporting = this.#reportWaiting()));
+          else undo.push(this.#send(route.queue, sent, call, reject));
+        });
+        if (!isSent) undo.push(dequeue, (stopReporting = this.#reportWaiting(route)));
         undo.push(onAbort(signal, () => reject(signal.reason)));
       });
     } finally {
@@ -75,8 +87,8 @@ export class Attempts<T> {
   }
 
   /** Sends an attempt. Returns a function to call when the caller stops waiting for it. */
-  #send(sent: SentCall, reject: (error: unknown) => void): () => void {
-    const deadlineMs = deadlineMsOf(Math.max(++this.#made, this.#queue.probes), this.#queue.answerMs);
+  #send(queue: CallQueue, sent: SentCall, call: StoreCall<T>, reject: (error: unknown) => void): () => void {
+    const deadlineMs = deadlineMsOf(Math.max(++this.#made, queue.probes), queue.answerMs);
     let overdueAt = performance.now() + deadlineMs;
     const onDeadline = () => {
       if (performance.now() - this.#lastPartAt < deadlineMs) {
@@ -93,7 +105,7 @@ export class Attempts<T> {
       renewDeadline(this.#caller.signal);
       return !this.#isOver;
     };
-    (async () => this.#call(keepAlive))().then(
+    (async () => call(keepAlive))().then(
       (value) => {
         renewDeadline(this.#caller.signal);
         if (!this.#isOver) this.#onAnswer?.((this.#answer = { value }).value);
@@ -111,16 +123,16 @@ export class Attempts<T> {
   }
 
   /** Reports a long wait in the queue. Returns a function that stops the reports. */
-  #reportWaiting(): () => void {
+  #reportWaiting(route: Route<T>): () => void {
     const { signal, notify } = this.#caller;
-    const queue = this.#queue;
+    const { queue } = route;
     let { answers } = queue;
     let hasReported = false;
     const report = () => {
       timer = setTimeout(report, QUEUED_MS);
       if (queue.answers > answers) renewDeadline(signal);
       answers = queue.answers;
-      if (!hasReported) notify({ type: 'store-waiting', calls: queue.queued, repeated: !queue.shouldWarn() });
+      if (!hasReported) notify({ type: 'store-waiting', calls: route.queued(), repeated: !queue.shouldWarn() });
       hasReported = true;
       queue.admit();
     };

@@ -2,10 +2,16 @@
 // bulk methods, and calling one of those would bypass the wrapper.
 import type { CheckpointStore } from '../contracts/checkpoint-store.js';
 
-const BASIC_METHODS = { listKeys: 'list', getMany: 'get', deleteMany: 'delete' } as const;
+const BASIC_METHODS = {
+  listKeys: 'list',
+  getMany: 'get',
+  getCurrent: 'get',
+  putMany: 'put',
+  deleteMany: 'delete',
+} as const;
 const BASIC = Symbol.for('tailrace.store.basic-method');
 
-type BulkMethod = keyof typeof BASIC_METHODS;
+export type BulkMethod = keyof typeof BASIC_METHODS;
 
 /**
  * Marks a store's bulk methods, so that Tailrace does not use one through a wrapper that has replaced the matching
@@ -14,7 +20,8 @@ type BulkMethod = keyof typeof BASIC_METHODS;
 export function wrappable<Store extends CheckpointStore>(store: Store): Store {
   for (const [bulk, basic] of Object.entries(BASIC_METHODS)) {
     const method = store[bulk as BulkMethod];
-    if (method) Object.assign(method, { [BASIC]: store[basic] });
+    // A wrapper may be made wrappable too. A method that it has inherited still belongs to the inner store.
+    if (method && !(BASIC in method)) Object.assign(method, { [BASIC]: store[basic] });
   }
   return store;
 }

@@ -10,7 +10,24 @@
 // would let one more call through.
 import type { CheckpointStore } from '../contracts/checkpoint-store.js';
 
-const SLOTS = { least: 4, most: 16 };
+interface Slots {
+  readonly least: number;
+  readonly most: number;
+}
+
+/**
+ * A store has a queue for each kind of call. Batches need few slots, since each takes whatever waits. So do the lists of
+ * a store that takes batches, which are then all that would open many connections when many subscriptions start.
+ */
+const SLOTS = {
+  single: { least: 4, most: 16 },
+  writes: { least: 1, most: 1 },
+  reads: { least: 2, most: 2 },
+  lists: { least: 2, most: 2 },
+} satisfies Record<string, Slots>;
+
+export type QueueName = keyof typeof SLOTS;
+
 /**
  * Each answer that is slower than this removes a slot, so that a heartbeat waits less in the store's own queue. Each
  * quicker one adds a slot.
@@ -18,7 +35,7 @@ const SLOTS = { least: 4, most: 16 };
 const SLOW_MS = 1000;
 const WARN_EVERY_MS = 10_000;
 
-const queues = new WeakMap<CheckpointStore, CallQueue>();
+const queues = new WeakMap<CheckpointStore, Partial<Record<QueueName, CallQueue>>>();
 
 export interface SentCall {
   /** The caller has stopped waiting. The call counts as overdue from `time` on, by the clock of `performance.now()`. */
@@ -37,13 +54,19 @@ export class CallQueue {
   /** The calls that are not yet overdue, by sequence number, with the time at which each will be. */
   readonly #inTime = new Map<number, number>();
   readonly #overdue = new Set<number>();
+  readonly #limits: Slots;
   #sent = 0;
-  #slots = SLOTS.least;
+  #slots: number;
   #warnedAt = -Infinity;
 
-  static of(store: CheckpointStore): CallQueue {
-    if (!queues.has(store)) queues.set(store, new CallQueue());
-    return queues.get(store)!;
+  static of(store: CheckpointStore, name: QueueName): CallQueue {
+    if (!queues.has(store)) queues.set(store, {});
+    return (queues.get(store)![name] ??= new CallQueue(SLOTS[name]));
+  }
+
+  private constructor(limits: Slots) {
+    this.#limits = limits;
+    this.#slots = limits.least;
   }
 
   get queued(): number {
@@ -114,7 +137,8 @@ export class CallQueue {
   #noteAnswer(number: number, ms: number): void {
     this.answers++;
     this.answerMs = ms;
-    this.#slots = ms > SLOW_MS ? Math.max(SLOTS.least, this.#slots - 1) : Math.min(SLOTS.most, this.#slots + 1);
+    const { least, most } = this.#limits;
+    this.#slots = ms > SLOW_MS ? Math.max(least, this.#slots - 1) : Math.min(most, this.#slots + 1);
     for (const earlier of this.#overdue) if (earlier < number) this.#overdue.delete(earlier);
   }
 }

@@ -4,16 +4,20 @@ import { wrappable } from './bulk-methods.js';
 /** A store that lasts as long as the process: for tests, and for positions that need not survive a restart. */
 export function memoryStore(): CheckpointStore {
   const records = new Map<string, StoreRecord>();
+
+  function put(record: StoreRecord, expected: string | undefined): boolean {
+    if (records.get(record.key)?.revision !== expected) return false;
+    records.set(record.key, { ...record });
+    return true;
+  }
+
   return wrappable({
     async get(key) {
       const record = records.get(key);
       return record && { ...record };
     },
-    async put(record, expected) {
-      if (records.get(record.key)?.revision !== expected) return false;
-      records.set(record.key, { ...record });
-      return true;
-    },
+    put: async (record, expected) => put(record, expected),
+    putMany: async (writes) => writes.map(({ record, expected }) => put(record, expected)),
     async delete(key, expected) {
       return records.get(key)?.revision === expected && records.delete(key);
     },

@@ -9,7 +9,7 @@ import {
   type FormatChoice,
   type RecordFormat,
 } from './record-format.js';
-import { RetryingStore } from './retrying-store.js';
+import { RetryingStore, type PutOptions } from './retrying-store.js';
 
 const LARGEST_VALUE = 256 * 1024;
 /** A chunk is stored as a JSON string, and escaping can double its length. */
@@ -77,9 +77,10 @@ export class Records {
     format: RecordFormat<T>,
     value: T,
     previous: Revision | undefined,
+    options?: PutOptions,
   ): Promise<Stored<T> | undefined> {
     const { record, stored } = await this.stage(key, format, value);
-    const written = await this.store.put(record, previous?.revision);
+    const written = await this.store.put(record, previous?.revision, options);
     await this.removeChunks(written ? previous : stored);
     return written ? stored : undefined;
   }

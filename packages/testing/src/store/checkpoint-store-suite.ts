@@ -1,5 +1,6 @@
 import type { CheckpointStore, Duration } from '@tailrace/core';
 import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
+import { GET_CURRENT_CASES, PUT_MANY_CASES } from './bulk-cases.js';
 import { COMPARE_CASES } from './compare-cases.js';
 import { LIST_CASES } from './list-cases.js';
 import { LIST_KEYS_CASES } from './list-keys-cases.js';
@@ -33,7 +34,15 @@ export interface StoreCase {
   readonly run: () => Promise<void>;
 }
 
-const CASES = { ...COMPARE_CASES, ...RACE_CASES, ...TEXT_CASES, ...LIST_CASES, ...LIST_KEYS_CASES };
+const CASES = {
+  ...COMPARE_CASES,
+  ...RACE_CASES,
+  ...TEXT_CASES,
+  ...LIST_CASES,
+  ...LIST_KEYS_CASES,
+  ...PUT_MANY_CASES,
+  ...GET_CURRENT_CASES,
+};
 
 /** The contract of a `CheckpointStore`, as cases for any test runner. The store need not be empty. */
 export function checkpointStoreSuite(factory: StoreFactory, options: StoreSuiteOptions = {}): StoreCase[] {

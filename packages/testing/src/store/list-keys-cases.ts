@@ -1,7 +1,7 @@
 import { DECOYS, ESCAPES, MANY, PATTERNS, ABANDONED_LISTS } from './list-cases.js';
-import type { Cases, StoreTester } from './store-tester.js';
+import { casesFor, type Cases } from './store-tester.js';
 
-const CASES: Cases = {
+export const LIST_KEYS_CASES: Cases = casesFor('listKeys', {
   async 'gives the keys with both the prefix and the suffix, and their revisions without values'(tester) {
     const names = ['a', 'a/root', 'a/Root', 'a/root/x', 'a/root ', 'a/b/root', 'aroot', 'b/root', 'A/root'];
     const records = await tester.createAll(names);
@@ -47,12 +47,4 @@ const CASES: Cases = {
     for (let count = 0; count < ABANDONED_LISTS; count++) await tester.listKeys(tester.root, '', 1);
     await tester.expectStored(await tester.create('d'));
   },
-};
-
-/** The method is optional, so a store without it passes these. */
-export const LIST_KEYS_CASES: Cases = Object.fromEntries(
-  Object.entries(CASES).map(([name, body]) => [
-    `listKeys, if the store has it, ${name}`,
-    async (tester: StoreTester) => (tester.hasListKeys ? body(tester) : undefined),
-  ]),
-);
+});

@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
 import type { StoreRecord } from '@tailrace/core';
-import { allFinished, type Cases, type StoreTester } from './store-tester.js';
+import { allFinished, times, type Cases, type StoreTester } from './store-tester.js';
 
 const RACERS = 8;
 /** A pool opens its connections one by one, so the first round is often no race at all. */
 const ROUNDS = 10;
-
-const times = <T>(count: number, make: (index: number) => T) => Array.from({ length: count }, (_, at) => make(at));
 
 export const RACE_CASES: Cases = {
   async 'of racing puts that create a key, exactly one wins'(tester) {

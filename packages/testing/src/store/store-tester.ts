@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import type { CheckpointStore, StoreRecord } from '@tailrace/core';
-import { abortable, AbortScope, sleep } from '@tailrace/core/internal';
+import type { CheckpointStore, StoreRecord, StoreWrite } from '@tailrace/core';
+import { abortable, AbortScope, hasBulkMethod, sleep, type BulkMethod } from '@tailrace/core/internal';
 import { differenceOf, differenceOfLists, show, type Listed } from './difference.js';
 
 export type Cases = Readonly<Record<string, (tester: StoreTester) => Promise<void>>>;
@@ -54,8 +54,23 @@ export class StoreTester {
     return this.#call(`list(${show(prefix)})`, (store) => take(store.list(prefix), most));
   }
 
-  get hasListKeys(): boolean {
-    return this.#stores.every((store) => store.listKeys !== undefined);
+  /** Whether Tailrace may call this optional method. It may call `listKeys` even through a wrapper that inherits it. */
+  has(method: BulkMethod): boolean {
+    return this.#stores.every((store) => (method === 'listKeys' ? store.listKeys : hasBulkMethod(store, method)));
+  }
+
+  async putMany(writes: readonly StoreWrite[]): Promise<boolean[]> {
+    const answers = await this.#call('putMany', (store) => store.putMany!(structuredClone(writes)));
+    assert.ok(
+      Array.isArray(answers) && answers.length === writes.length && answers.every((one) => typeof one === 'boolean'),
+      `putMany must resolve to true or false for each of its ${writes.length} writes, but gave ${show(answers)}.`,
+    );
+    for (const [at, { record }] of writes.entries()) if (answers[at]) this.#revisions.set(record.key, record.revision);
+    return answers;
+  }
+
+  getCurrent(keys: readonly string[]): Promise<readonly StoreRecord[]> {
+    return this.#call('getCurrent', (store) => store.getCurrent!(keys));
   }
 
   listKeys(prefix: string, suffix: string, most = Infinity): Promise<Listed[]> {
@@ -143,6 +158,19 @@ export class StoreTester {
     return await abortable(call(this.#stores[this.#calls++ % this.#stores.length]!), deadline.signal);
   }
 }
+
+/** Names the cases of an optional method. A store without it passes them. */
+export function casesFor(method: BulkMethod, cases: Cases): Cases {
+  return Object.fromEntries(
+    Object.entries(cases).map(([name, body]) => [
+      `${method}, if the store has it, ${name}`,
+      async (tester: StoreTester) => (tester.has(method) ? body(tester) : undefined),
+    ]),
+  );
+}
+
+export const times = <T>(count: number, make: (index: number) => T) =>
+  Array.from({ length: count }, (_, at) => make(at));
 
 /** Like `Promise.all`, but it waits for every call before it rejects, so that none is left running. */
 export async function allFinished<T>(calls: readonly Promise<T>[]): Promise<T[]> {
