@@ -1,10 +1,8 @@
 import type { FeedItem, Position, Positions } from '@tailrace/core';
 import { Wakeup } from '@tailrace/core/internal';
+import type { SaveSchedule } from './save-schedule.js';
 
-export interface SaveIntervals {
-  readonly everyMs: number;
-  readonly quietEveryMs: number;
-}
+type Interval = 'short' | 'quiet';
 
 /**
  * Decides when to save the acknowledged position. An ack only notes the position, so the store never slows delivery.
@@ -14,22 +12,22 @@ export interface SaveIntervals {
  * quiet position again.
  */
 export class CheckpointSaver {
-  readonly #intervals: SaveIntervals;
+  readonly #schedule: SaveSchedule;
   readonly #positions: Positions;
   readonly #isAwaited: () => boolean;
   readonly #saves = new Wakeup();
-  readonly #acks = new Wakeup();
+  readonly #changes = new Wakeup();
   #saved: Position;
   #acked: Position;
   /** The position of the last item that held changes, a gap or an undecodable change. */
   #lastNonQuiet: Position;
-  /** The next save is already scheduled with the short interval, so an ack need not wake the loop. */
-  #usesShortInterval = false;
+  /** The interval with which the next save is scheduled, if one is. */
+  #interval: Interval | undefined;
 
-  constructor(start: Position, intervals: SaveIntervals, positions: Positions, isAwaited: () => boolean) {
+  constructor(start: Position, schedule: SaveSchedule, positions: Positions, isAwaited: () => boolean) {
     this.#isAwaited = isAwaited;
     this.#saved = this.#acked = this.#lastNonQuiet = start;
-    this.#intervals = intervals;
+    this.#schedule = schedule;
     this.#positions = positions;
   }
 
@@ -40,7 +38,7 @@ export class CheckpointSaver {
 
   readonly ack = (position: Position): void => {
     this.#acked = position;
-    if (!this.#usesShortInterval) this.#acks.wake();
+    this.#reschedule();
   };
 
   async *observe(items: AsyncIterable<FeedItem>): AsyncGenerator<FeedItem> {
@@ -61,26 +59,40 @@ export class CheckpointSaver {
   /** Resolves when `position` has been acknowledged and saved, or on abort. */
   async saved(position: Position, signal: AbortSignal): Promise<void> {
     this.#lastNonQuiet = position;
-    this.#acks.wake();
+    this.#reschedule();
     while (this.#isUnsaved(position) && !signal.aborted) await this.#saves.wait(signal);
   }
 
   /** Saves, one write at a time, until `done` is aborted. A write that has begun is awaited. */
   async keepSaving(save: (position: Position) => Promise<void>, done: AbortSignal): Promise<void> {
+    using enrolment = this.#schedule.enrol();
+    const start = this.#saved;
     let savedAt = performance.now();
     while (!done.aborted) {
-      const position = this.unsaved;
-      this.#usesShortInterval = position !== undefined && this.#needsShortInterval();
-      const interval = this.#usesShortInterval ? this.#intervals.everyMs : this.#intervals.quietEveryMs;
-      const waitMs = savedAt + interval - performance.now();
-      if (position === undefined || waitMs > 0) {
-        await this.#acks.wait(done, position === undefined ? Infinity : waitMs);
+      const interval = (this.#interval = this.#intervalNeeded());
+      if (interval === undefined) {
+        await this.#changes.wait(done);
         continue;
       }
-      savedAt = performance.now();
+      const { everyMs } = this.#schedule;
+      const dueAt = savedAt + (interval === 'short' ? everyMs : this.#schedule.quietEveryMs(this.#saved !== start));
+      const roundAt = await enrolment.rounds.join(dueAt, done, this.#changes);
+      const position = this.unsaved;
+      if (roundAt === undefined || position === undefined) continue;
+      savedAt = roundAt;
       await save(position);
       this.stored(position);
     }
+  }
+
+  /** A quiet position can come often, so the loop is woken only if the next save needs another time. */
+  #reschedule(): void {
+    if (this.#interval !== 'short' && this.#intervalNeeded() !== this.#interval) this.#changes.wake();
+  }
+
+  #intervalNeeded(): Interval | undefined {
+    if (this.unsaved === undefined) return undefined;
+    return this.#needsShortInterval() ? 'short' : 'quiet';
   }
 
   /**

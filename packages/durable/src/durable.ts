@@ -42,6 +42,7 @@ import { Recovery } from './loss/recovery.js';
 import type { DurableDependencies } from './owned-partition.js';
 import { register } from './register.js';
 import { runPartition } from './run-partition.js';
+import { SaveSchedule } from './save-schedule.js';
 import { SubscriptionRecords } from './subscription-records.js';
 import { TakeoverWatch } from './takeovers.js';
 import { transactionalOf } from './transactions.js';
@@ -52,9 +53,12 @@ export interface DurableOptions<Store extends CheckpointStore = CheckpointStore>
 }
 
 export interface CheckpointOptions {
-  /** The least time between two saves of a position. `'1s'` by default. */
+  /** How often a position is saved while changes are handled. `'1s'` by default. */
   readonly every?: Duration;
-  /** The least time between two saves while no change matches. `'10s'` by default. */
+  /**
+   * How often a position is saved while no change matches. `'10s'` by default. On a store with `putMany`, the default
+   * grows by 100 ms for each partition that this process owns beyond a hundred, up to a minute.
+   */
   readonly quietEvery?: Duration;
 }
 
@@ -71,10 +75,10 @@ export function durable<Store extends CheckpointStore>(
       'This feed is durable already. Wrap it in durable() once, inside competing().',
     );
   }
-  const { store, intervals } = parseOptions(options);
+  const { store, schedule } = parseOptions(options);
   const recordsOf = (id: string, context: Context) => new SubscriptionRecords(store, positions, id, context);
   const recordsFor = (request: AdminRequest) => recordsOf(request.id, request);
-  const dependencies: DurableDependencies = { inner, store, intervals, recordsOf };
+  const dependencies: DurableDependencies = { inner, store, schedule, recordsOf };
 
   const subscribed = new Map<string, KnownRecords>();
   const knownOf = (id: string) => subscribed.get(id) ?? new KnownRecords();
@@ -83,7 +87,7 @@ export function durable<Store extends CheckpointStore>(
   async function subscribe(definition: Definition, context: Context): Promise<Prepared> {
     const { id } = definition;
     const { signal, notify } = context;
-    const known = new KnownRecords(new TakeoverWatch(recordsOf(id, { signal, notify() {} }), context));
+    const known = new KnownRecords(new TakeoverWatch(store, recordsOf(id, { signal, notify() {} }), context));
     const prepared = await register({ inner, records: recordsOf(id, context), known, definition, context });
     subscribed.set(id, known);
     onAbort(signal, () => subscribed.get(id) === known && subscribed.delete(id));
@@ -162,6 +166,7 @@ function parseOptions(options: DurableOptions) {
   const { store, checkpoint = {} } = options;
   checkKeys('checkpoint', checkpoint, ['every', 'quietEvery']);
   const everyMs = parseDuration('checkpoint.every', checkpoint.every ?? '1s');
-  const quietEveryMs = parseDuration('checkpoint.quietEvery', checkpoint.quietEvery ?? '10s');
-  return { store: checkStore(store), intervals: { everyMs, quietEveryMs } };
+  const quietEvery = checkpoint.quietEvery ?? undefined;
+  const quietEveryMs = quietEvery === undefined ? undefined : parseDuration('checkpoint.quietEvery', quietEvery);
+  return { store: checkStore(store), schedule: new SaveSchedule(store, everyMs, quietEveryMs) };
 }

@@ -15,7 +15,7 @@ import type {
   RunContext,
 } from '@tailrace/core';
 import { AbortScope, onAbort } from '@tailrace/core/internal';
-import { CheckpointSaver, type SaveIntervals } from './checkpoint-saver.js';
+import { CheckpointSaver } from './checkpoint-saver.js';
 import { CheckpointWriter, CONFLICT } from './checkpoint-writer.js';
 import type { Claim } from './claim.js';
 import { pageListOf, positionOf, type Checkpoint } from './formats.js';
@@ -25,6 +25,7 @@ import { PartitionLetters } from './letters/partition-letters.js';
 import { restorationOf } from './loss/detect.js';
 import type { KnownRecords } from './loss/known-records.js';
 import { Recovery } from './loss/recovery.js';
+import type { SaveSchedule } from './save-schedule.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 import { transactionalOf, transactionsOf } from './transactions.js';
 
@@ -40,7 +41,7 @@ const AFTER_FAILURE_MS = 10_000;
 export interface DurableDependencies {
   readonly inner: Layer;
   readonly store: CheckpointStore;
-  readonly intervals: SaveIntervals;
+  readonly schedule: SaveSchedule;
   /** Calls through the returned records are aborted with the context's signal. */
   readonly recordsOf: (id: string, context: Context) => SubscriptionRecords;
 }
@@ -95,7 +96,7 @@ class OwnedPartition implements Disposable {
     onAbort(signal, () => this.#writing.abortAfter(GRACE_MS, tooLate));
     this.#records = this.#recordsUntil(this.#writing.signal);
     const isAwaited = () => lease?.isAwaited() ?? false;
-    this.#saver = new CheckpointSaver(claim.start, dependencies.intervals, this.#records.positions, isAwaited);
+    this.#saver = new CheckpointSaver(claim.start, dependencies.schedule, this.#records.positions, isAwaited);
     this.#writer = new CheckpointWriter(this.#records, claim.checkpoint, this.#onWritten);
   }
 
@@ -168,7 +169,7 @@ class OwnedPartition implements Disposable {
    * meanwhile.
    */
   async #offers(context: RunContext): Promise<Offer[] | undefined> {
-    const { inner, store, intervals } = this.#dependencies;
+    const { inner, store, schedule } = this.#dependencies;
     const { root, checkpoint } = this.#claim;
     const [index, writer, guard] = [this.#index, this.#writer, this.#guard];
     const recordsUntilDrain = this.#recordsUntil(context.draining);
@@ -183,7 +184,7 @@ class OwnedPartition implements Disposable {
     const letters = new PartitionLetters({ records: this.#records, writer, source: inner, root, index }, pages);
     const parking = offer(
       Parking,
-      parkingOf({ letters, records: recordsUntilDrain, guard, everyMs: intervals.everyMs }, context),
+      parkingOf({ letters, records: recordsUntilDrain, guard, store, everyMs: schedule.everyMs }, context),
     );
     if (!this.#run.definition.needs?.transactions) return [parking];
     const transactions = transactionsOf({ store: transactionalOf(store), writer, letters, guard }, context);

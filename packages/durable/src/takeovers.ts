@@ -1,9 +1,9 @@
 // Reports a partition that keeps being taken over. A change that crashes the process, or blocks it for longer than the
 // lease, does so to each new owner in turn, and none of them can report it. So the checkpoint counts the takeovers, and
 // every process that has seen a count polls it.
-import type { Context } from '@tailrace/core';
-import { sleep } from '@tailrace/core/internal';
+import type { CheckpointStore, Context } from '@tailrace/core';
 import { inGeneration, positionOf, type Checkpoint, type Root } from './formats.js';
+import { nextPoll } from './rounds.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
 /** Fewer can be a coincidence, such as two restarts between the saves of an idle partition. */
@@ -21,6 +21,7 @@ export function takeoversAfter(root: Root, previous: Checkpoint | undefined): nu
 
 /** Reports the counts of one subscription, until the context's signal is aborted. */
 export class TakeoverWatch {
+  readonly #store: CheckpointStore;
   readonly #records: SubscriptionRecords;
   readonly #context: Context;
   readonly #reported = new Map<number, number>();
@@ -28,7 +29,8 @@ export class TakeoverWatch {
   readonly #followed = new Set<number>();
   #isPolling = false;
 
-  constructor(records: SubscriptionRecords, context: Context) {
+  constructor(store: CheckpointStore, records: SubscriptionRecords, context: Context) {
+    this.#store = store;
     this.#records = records;
     this.#context = context;
   }
@@ -58,7 +60,7 @@ export class TakeoverWatch {
     const { signal } = this.#context;
     this.#isPolling = true;
     while (this.#followed.size > 0 && !signal.aborted) {
-      await sleep(POLL_MS, signal);
+      await nextPoll(this.#store, POLL_MS, signal);
       // Store failures are reported by the calls that depend on the store, not by this poll.
       await this.#poll().catch(() => {});
     }

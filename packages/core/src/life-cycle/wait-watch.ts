@@ -1,15 +1,14 @@
-import { onAbort } from '../async/abort.js';
 import { refOf } from '../contracts/change.js';
 import type { LifeCycle } from './life-cycle.js';
 import { isLongWait } from './status.js';
+import { onEachTick } from './ticks.js';
 
-const TICK_MS = 1000;
 const REPORT_EVERY_MS = 60_000;
 
 /** Reports a long wait for the user's code or the store, since nothing else would. A retry has a notice of its own. */
 export function watchWaits(life: LifeCycle): void {
   let reportedAt = -Infinity;
-  const timer = setInterval(() => {
+  onEachTick(() => {
     if (performance.now() - reportedAt < REPORT_EVERY_MS) return;
     const now = Date.now();
     const waiting = life.partitions.all.find(({ work }) => work.cause !== 'retry' && isLongWait(work, now));
@@ -23,6 +22,5 @@ export function watchWaits(life: LifeCycle): void {
       since: new Date(since),
       change: change && refOf(change),
     });
-  }, TICK_MS).unref();
-  onAbort(life.lifetime, () => clearInterval(timer));
+  }, life.lifetime);
 }

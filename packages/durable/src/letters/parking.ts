@@ -1,5 +1,6 @@
-import type { Parked, Parking, RunContext } from '@tailrace/core';
-import { sleep, Wakeup } from '@tailrace/core/internal';
+import type { CheckpointStore, Parked, Parking, RunContext } from '@tailrace/core';
+import { Wakeup } from '@tailrace/core/internal';
+import { nextPoll } from '../rounds.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
 import { clearRequests } from './admin.js';
 import { LetterRecords } from './letter-records.js';
@@ -15,12 +16,13 @@ export interface ParkingDependencies {
   readonly records: SubscriptionRecords;
   /** Ends the ownership if a call to the store fails. */
   readonly guard: <T>(call: Promise<T>) => Promise<T>;
+  readonly store: CheckpointStore;
   readonly everyMs: number;
 }
 
 /** The `Parking` capability for one partition's letters. A partition polls for requests only while it has letters. */
 export function parkingOf(
-  { letters, records, guard, everyMs }: ParkingDependencies,
+  { letters, records, guard, store, everyMs }: ParkingDependencies,
   { notify, draining }: RunContext,
 ): Parking {
   const { letterIndex } = letters;
@@ -94,7 +96,7 @@ export function parkingOf(
 
     async rest(signal) {
       if (letterIndex.size === 0 && !mayHaveRequests) await parked.wait(signal);
-      await sleep(pollMs, signal);
+      await nextPoll(store, pollMs, signal);
     },
   };
 }
