@@ -21,7 +21,7 @@ function storeWith(around = (_keys, apply) => apply()) {
         () => inner.putMany(writes),
       ),
     getCurrent: (keys) =>
-      call('getCurrent', keys, async () => (await Promise.all(keys.map(inner.get))).filter(Boolean)),
+      call('getCurrent', keys, async () => (await Promise.all(keys.map((key) => inner.get(key)))).filter(Boolean)),
   });
   return { store, inner, calls };
 }

@@ -23,7 +23,7 @@ export class SaveSchedule {
   enrol(): { readonly rounds: Rounds } & Disposable {
     this.#partitions++;
     const rounds = Rounds.of(this.#store, Math.min(this.everyMs, this.quietEveryMs(false)));
-    return { rounds, [Symbol.dispose]: () => void this.#partitions-- };
+    return { rounds, [Symbol.dispose]: () => this.#partitions-- };
   }
 
   /** The first save after a claim is never put off, because it clears the partition's count of takeovers. */

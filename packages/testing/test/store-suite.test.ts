@@ -166,7 +166,7 @@ const BROKEN = {
   'answers getCurrent from a cache': [
     altered((inner) => {
       let cached;
-      return { getCurrent: async (keys) => (cached ??= await Promise.all(keys.map(inner.get))) };
+      return { getCurrent: async (keys) => (cached ??= await Promise.all(keys.map((key) => inner.get(key)))) };
     }),
     /getCurrent.*sees each write/,
   ],

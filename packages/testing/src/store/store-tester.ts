@@ -56,7 +56,9 @@ export class StoreTester {
 
   /** Whether Tailrace may call this optional method. It may call `listKeys` even through a wrapper that inherits it. */
   has(method: BulkMethod): boolean {
-    return this.#stores.every((store) => (method === 'listKeys' ? store.listKeys : hasBulkMethod(store, method)));
+    return this.#stores.every((store) =>
+      method === 'listKeys' ? store.listKeys !== undefined : hasBulkMethod(store, method),
+    );
   }
 
   async putMany(writes: readonly StoreWrite[]): Promise<boolean[]> {
