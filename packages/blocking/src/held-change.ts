@@ -7,6 +7,7 @@ import { shallowCopyOfBsonValue } from './driver-internals/bson-value.js';
  * what a retry, a notice or the status will need. Each read of `documentKey` or `time` gives a new copy.
  */
 export class HeldChange implements ChangeRef {
+  readonly database: string | undefined;
   readonly collection: string;
   readonly position: Position;
   /** A copy of the document key. In the usual case of no other field it is only the `_id`, which saves an object. */
@@ -21,6 +22,7 @@ export class HeldChange implements ChangeRef {
   #mayBeAltered = false;
 
   constructor(change: Change, codec: Codec | undefined) {
+    this.database = change.database;
     this.collection = change.collection;
     this.position = change.position;
     this.#isKeyOnlyId = hasOnlyId(change.documentKey);

@@ -5,31 +5,50 @@ import { isRegExp } from 'node:util/types';
 import { TailraceError, type Definition, type FeedSource } from '@tailrace/core';
 import { field, quote } from '@tailrace/core/internal';
 
-/** A subscription's `collection` in a canonical form, so that equivalent ways to write it compare equal. */
-export type StoredSource = { readonly names: readonly string[] } | { readonly pattern: string; readonly flags: string };
+type Names = FeedSource['collection'];
 
-export function storedSourceOf(collection: FeedSource['collection']): StoredSource {
-  if (!isRegExp(collection)) return { names: [...new Set([collection].flat())].sort() };
+/** The option `collection` or `database` in a canonical form, so that equivalent ways to write it compare equal. */
+export type StoredNames = { readonly names: readonly string[] } | { readonly pattern: string; readonly flags: string };
+
+export interface StoredSource {
+  /** The collections. */
+  readonly source: StoredNames;
+  /** Absent if the subscription watches only the feed's own database. */
+  readonly databases?: StoredNames;
+}
+
+/** `home` is the feed's own database. */
+export function storedSourceOf({ database, collection }: FeedSource, home: string): StoredSource {
+  const isHome = database === undefined || isSame(database, home);
+  return { source: storedNamesOf(collection), ...(!isHome && { databases: storedNamesOf(database) }) };
+}
+
+export function sourceOf({ source, databases }: StoredSource): Pick<FeedSource, 'database' | 'collection'> {
+  return { ...(databases && { database: namesOf(databases) }), collection: namesOf(source) };
+}
+
+function storedNamesOf(names: Names): StoredNames {
+  if (!isRegExp(names)) return { names: [...new Set([names].flat())].sort() };
   // These flags do not change which names match.
-  return { pattern: collection.source, flags: collection.flags.replace(/[dgy]/g, '') };
+  return { pattern: names.source, flags: names.flags.replace(/[dgy]/g, '') };
 }
 
-export function collectionOf(source: StoredSource): FeedSource['collection'] {
-  if ('pattern' in source) return new RegExp(source.pattern, source.flags);
-  return source.names.length === 1 ? source.names[0]! : source.names;
+function namesOf(stored: StoredNames): Names {
+  if ('pattern' in stored) return new RegExp(stored.pattern, stored.flags);
+  return stored.names.length === 1 ? stored.names[0]! : stored.names;
 }
 
-function isSameSource(stored: StoredSource, collection: FeedSource['collection']): boolean {
-  return JSON.stringify(storedSourceOf(collectionOf(stored))) === JSON.stringify(storedSourceOf(collection));
+function isSame(a: Names, b: Names): boolean {
+  return JSON.stringify(storedNamesOf(a)) === JSON.stringify(storedNamesOf(b));
 }
 
-export function isStoredSource(value: unknown): boolean {
+export function isStoredNames(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (!('pattern' in value)) {
     return 'names' in value && Array.isArray(value.names) && value.names.length > 0 && value.names.every(field.text);
   }
   try {
-    return field.text(value.pattern) && isRegExp(collectionOf(value as StoredSource));
+    return field.text(value.pattern) && isRegExp(namesOf(value as StoredNames));
   } catch {
     return false;
   }
@@ -37,13 +56,15 @@ export function isStoredSource(value: unknown): boolean {
 
 /** Refuses a definition that the stored positions were not made for. */
 export function checkDefinition(
-  root: { readonly source: StoredSource; readonly keyBy: string | null },
+  root: StoredSource & { readonly keyBy: string | null },
   { id, source, keyBy }: Definition,
+  home: string,
 ): void {
   const advice = 'Use another id, or give up the stored position with admin(id).forget().';
-  if (!isSameSource(root.source, source.collection)) {
-    const [stored, asked] = [collectionOf(root.source), source.collection].map(quote);
-    const message = `${quote(id)} is stored for the collection ${stored}, and cannot go on with ${asked}. ${advice}`;
+  for (const option of ['database', 'collection'] as const) {
+    const [stored, asked] = [sourceOf(root)[option] ?? home, source[option] ?? home];
+    if (isSame(stored, asked)) continue;
+    const message = `${quote(id)} is stored for the ${option} ${quote(stored)}, and cannot go on with ${quote(asked)}. ${advice}`;
     throw new TailraceError('DEFINITION_MISMATCH', message);
   }
   if ((root.keyBy ?? '_id') !== (keyBy ?? '_id')) {

@@ -2,7 +2,7 @@
 
 import { isTailraceError, type Description } from '@tailrace/core';
 import { keySegment, mapInBatches, textOfSegment, type Records } from '@tailrace/core/internal';
-import { collectionOf } from './definition.js';
+import { sourceOf } from './definition.js';
 import { inGeneration, pageListOf, positionOf, ROOT, TOMBSTONE, type Root, type Tombstone } from './formats.js';
 import { lossOf } from './loss/detect.js';
 import type { SubscriptionRecords } from './subscription-records.js';
@@ -29,7 +29,7 @@ export async function describe(records: SubscriptionRecords): Promise<Descriptio
     };
   });
   const { id, generation, images } = root;
-  const definition = { collection: collectionOf(root.source), images, keyBy: root.keyBy ?? undefined };
+  const definition = { ...sourceOf(root), images, keyBy: root.keyBy ?? undefined };
   return { id, generation, ...definition, partitions, ...(lossOf(root) && { storeLost: true }) };
 }
 

@@ -30,7 +30,7 @@ import {
   Records,
   splitRequest,
 } from '@tailrace/core/internal';
-import { collectionOf } from './definition.js';
+import { sourceOf } from './definition.js';
 import { describe, listIds } from './describe.js';
 import { forget } from './forget.js';
 import type { Root } from './formats.js';
@@ -108,13 +108,19 @@ export function durable<Store extends CheckpointStore>(
   /** A subscription that watched the store's collection would get a change for each of its own saves, without end. */
   function withoutOwnCollection(definition: Definition): Definition {
     const { source } = definition;
-    if (store.namespace?.database !== positions.scope) return definition;
-    return { ...definition, source: { ...source, exclude: [...(source.exclude ?? []), store.namespace.collection] } };
+    const { namespace } = store;
+    if (!namespace) return definition;
+    const excludeNamespaces = [...(source.excludeNamespaces ?? []), namespace];
+    // A source that has only one database may know only `exclude`.
+    const own = namespace.database === positions.scope && {
+      exclude: [...(source.exclude ?? []), namespace.collection],
+    };
+    return { ...definition, source: { ...source, excludeNamespaces, ...own } };
   }
 
   /** Has the inner feed turn a start into a position. The inner feed also refuses a start that it cannot read from. */
-  async function positionOfStart({ id, source }: Root, start: Start, { signal, notify }: Context) {
-    const definition = parseDefinition({ id, collection: collectionOf(source), images: 'none', start });
+  async function positionOfStart(root: Root, start: Start, { signal, notify }: Context) {
+    const definition = parseDefinition({ id: root.id, ...sourceOf(root), images: 'none', start });
     return (await inner.prepare(withoutOwnCollection(definition), { signal, notify })).resumePoint.position;
   }
 

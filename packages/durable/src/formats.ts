@@ -1,9 +1,9 @@
 import type { Images, Position, Positions } from '@tailrace/core';
 import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core/internal';
-import { isStoredSource, type StoredSource } from './definition.js';
+import { isStoredNames, type StoredSource } from './definition.js';
 
 /** The root record, one for each id. It says what the subscription reads, and where its current generation began. */
-export interface Root {
+export interface Root extends StoredSource {
   readonly id: string;
   readonly generation: number;
   /**
@@ -15,7 +15,6 @@ export interface Root {
   readonly replaced?: string;
   /** No fence at or below this one is given out again. */
   readonly fence: number;
-  readonly source: StoredSource;
   readonly partitions: number;
   readonly keyBy: string | null;
   readonly images: Images;
@@ -120,12 +119,13 @@ const isTrue = (value: unknown) => value === true;
 const COMMON = { id: field.text, generation: field.count, fence: field.count };
 
 export const ROOT: RecordFormat<Root> = {
-  version: 1,
+  version: 2,
   fields: {
     ...COMMON,
     since: field.count,
     replaced: field.optional(field.text),
-    source: isStoredSource,
+    source: isStoredNames,
+    databases: field.optional(isStoredNames),
     partitions: isPartitionCount,
     keyBy: (value) => value === null || field.text(value),
     images: (value) => value === 'exact' || value === 'latest' || value === 'none',
@@ -140,6 +140,14 @@ export const ROOT: RecordFormat<Root> = {
     lost: field.optional(field.object({ generation: field.count, cause: field.text })),
   },
 };
+
+/**
+ * The oldest format that can hold the root. A release that reads only format 1 would ignore `databases`, and go on in
+ * the wrong database.
+ */
+export function formatOfRoot({ databases }: Root): RecordFormat<Root> {
+  return databases ? ROOT : { ...ROOT, version: 1 };
+}
 
 export const TOMBSTONE: RecordFormat<Tombstone> = {
   version: 1,

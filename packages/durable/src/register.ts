@@ -39,7 +39,7 @@ export async function register(registration: Registration): Promise<Prepared> {
 async function resume({ inner, records, known, definition, context }: Registration, stored: Stored<Root>) {
   const { positions } = records;
   const root = stored.value;
-  checkDefinition(root, definition);
+  checkDefinition(root, definition, positions.scope);
   const checkpoints = await records.readCheckpoints(root);
   if (lossOf(root)) {
     // Continue after a loss only if `start` is the very position that the error gave. Any other start may have been in
@@ -74,7 +74,7 @@ async function create(registration: Registration, tombstone: Stored<Tombstone> |
   if (tombstone && !cleared) return undefined;
   const generation = (cleared?.value.generation ?? 0) + 1;
   const { fence = 0, name: replaced } = cleared?.value ?? {};
-  const root = { ...rootFor(prepared), generation, since: generation, fence, replaced };
+  const root = { ...rootFor(prepared, records.positions.scope), generation, since: generation, fence, replaced };
   if (!(await records.writeRoot(root, cleared))) return undefined;
   known.noteRoot(root);
   return withGeneration(prepared, generation);
@@ -89,15 +89,18 @@ async function markRootAsLost({ inner, records, definition, context }: Registrat
   const prepared = await inner.prepare({ ...definition, start: 'now' }, context);
   const layout = layoutOf(orphans);
   const lost = { generation: layout.generation, cause: 'root' } as const;
-  const root: Root = { ...rootFor(prepared), ...layout, since: 1, fence: 0, lost };
+  const root: Root = { ...rootFor(prepared, records.positions.scope), ...layout, since: 1, fence: 0, lost };
   if (await records.writeRoot(root, undefined)) await sealAll(records, root, 0);
   return undefined;
 }
 
-function rootFor({ definition: { id, source, keyBy, images }, resumePoint: { partition, position } }: Prepared) {
+function rootFor(
+  { definition: { id, source, keyBy, images }, resumePoint: { partition, position } }: Prepared,
+  home: string,
+) {
   return {
     id,
-    source: storedSourceOf(source.collection),
+    ...storedSourceOf(source, home),
     partitions: partition.count,
     keyBy: keyBy ?? null,
     images: images as Images,

@@ -2,6 +2,7 @@ import { isTailraceError, type CheckpointStore, type Context, type Position, typ
 import { corruptRecord, mapInBatches, Records, type Revision, type Stored } from '@tailrace/core/internal';
 import {
   CHECKPOINT,
+  formatOfRoot,
   keysOf,
   partitionsAmong,
   positionOf,
@@ -75,7 +76,7 @@ export class SubscriptionRecords extends Records {
   }
 
   writeRoot(root: Root, previous: Revision | undefined): Promise<Stored<Root> | undefined> {
-    return this.write(this.keys.root, ROOT, root, previous);
+    return this.write(this.keys.root, formatOfRoot(root), root, previous);
   }
 
   writeTombstone(tombstone: Tombstone, previous: Revision | undefined): Promise<Stored<Tombstone> | undefined> {

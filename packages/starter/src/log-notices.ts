@@ -2,6 +2,7 @@ import type { Notice } from '@tailrace/core';
 import {
   describeAwaited,
   describeChange,
+  describeCollection,
   describeTakeovers,
   describeWait,
   errorFields,
@@ -96,7 +97,7 @@ function lineOf(notice: Notice): [Level, string] {
       const cause =
         notice.collection === undefined
           ? 'changes have left the oplog'
-          : `${quote(notice.collection)} was ${notice.reason}`;
+          : `${describeCollection(notice.collection, notice.database)} was ${notice.reason}`;
       return ['warn', `${notice.rebuilds ? 'takes a new snapshot' : 'goes on past a gap'}: ${cause}`];
     }
     case 'retrying': {

@@ -8,21 +8,33 @@ const MAX_KEY_LENGTH = 120;
 
 /**
  * Short text that is equal for the changes of one key. It leaves the shard key out, because sharding, resharding or an
- * update can change that while the document stays the same.
+ * update can change that while the document stays the same. `home` is the feed's own database.
  */
-export function keyOf(change: Change, keyBy: string | undefined, codec: Codec | undefined): string {
-  if (keyBy !== undefined) return shortened(valueKey(valueOf(change, keyBy)));
-  const text = `${change.collection}$${valueKey(change.documentKey._id)}`;
+export function keyOf(change: Change, keyBy: string | undefined, codec: Codec | undefined, home?: string): string {
+  const prefix = prefixOf(change, home);
+  if (keyBy !== undefined) return shortened(prefix + valueKey(valueOf(change, keyBy)));
+  const text = `${prefix}${change.collection}$${valueKey(change.documentKey._id)}`;
   return shortened(text.includes(FAR_DATE_KEY) ? text + exactKeyOf(change, codec, onlyId) : text);
 }
 
 /**
  * The key including the shard key. A dead letter is stored under it too, because an earlier release looks for it there.
  */
-export function storedKeyOf(change: Change, key: string, keyBy: string | undefined, codec: Codec | undefined): string {
+export function storedKeyOf(
+  change: Change,
+  key: string,
+  keyBy: string | undefined,
+  codec: Codec | undefined,
+  home?: string,
+): string {
   if (keyBy !== undefined || Object.keys(change.documentKey).length === 1) return key;
-  const text = ofDocumentKey(change);
+  const text = prefixOf(change, home) + ofDocumentKey(change);
   return shortened(text.includes(FAR_DATE_KEY) ? text + exactKeyOf(change, codec, whole) : text);
+}
+
+/** No key of the feed's own database begins with "$", and no database has one in its name. */
+function prefixOf({ database }: Change, home: string | undefined): string {
+  return database === undefined || database === home ? '' : `$${database}$`;
 }
 
 function shortened(text: string): string {

@@ -1,4 +1,4 @@
-import { Codec, Parking, requireCapability } from '@tailrace/core';
+import { Codec, Parking, Positions, requireCapability } from '@tailrace/core';
 import type { Change, ChangeReader, FeedItem, TailraceError } from '@tailrace/core';
 import { abortable, batchAccount, type DeliveryTools } from '@tailrace/core/internal';
 import { Barriers } from '../barriers.js';
@@ -26,6 +26,7 @@ export class KeyedDelivery {
   readonly #reader: ChangeReader;
   readonly #tools: DeliveryTools;
   readonly #codec: Codec | undefined;
+  readonly #home: string | undefined;
   readonly #parking: Parking | undefined;
   readonly #scheduler: Scheduler;
   readonly #barriers: Barriers;
@@ -36,6 +37,7 @@ export class KeyedDelivery {
     this.#reader = reader;
     this.#tools = tools;
     this.#codec = reader.capability(Codec);
+    this.#home = reader.capability(Positions)?.scope;
     this.#parking =
       plan.onFailure === 'dead-letter'
         ? requireCapability(reader, Parking, 'A dead letter')
@@ -133,10 +135,10 @@ export class KeyedDelivery {
 
   #withKey(change: Change, undecodable: TailraceError | undefined): KeyedChange {
     const { keyBy } = this.#plan;
-    const key = keyOf(change, keyBy, this.#codec);
+    const key = keyOf(change, keyBy, this.#codec, this.#home);
     return {
       key,
-      storedKey: storedKeyOf(change, key, keyBy, this.#codec),
+      storedKey: storedKeyOf(change, key, keyBy, this.#codec, this.#home),
       change: new HeldChange(change, this.#codec),
       bytes: this.#bytesOf(change),
       failure: undecodable && failureWithoutCall(undecodable),

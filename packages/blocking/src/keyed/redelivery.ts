@@ -4,7 +4,7 @@
 //                  ▲   │
 //                  └───┘ the page is settled, and the key has more
 
-import { Codec, requireCapability, type ChangeReader, type Parked, type Parking } from '@tailrace/core';
+import { Codec, Positions, requireCapability, type ChangeReader, type Parked, type Parking } from '@tailrace/core';
 import {
   abortable,
   AbortScope,
@@ -80,7 +80,8 @@ export class Redelivery implements DeadLetterSource {
     const { parking, scheduler } = this.#dependencies;
     using wait = scheduler.waits.begin(undefined);
     if (parking.size > 0) wait.report('store');
-    await parking.regroup?.((change) => keyOf(change, this.#plan.keyBy, this.#codec()), scheduler.draining);
+    const home = this.#dependencies.reader.capability(Positions)?.scope;
+    await parking.regroup?.((change) => keyOf(change, this.#plan.keyBy, this.#codec(), home), scheduler.draining);
     if (!scheduler.draining.aborted) await this.#poll();
   }
 

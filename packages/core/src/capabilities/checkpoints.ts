@@ -9,6 +9,8 @@ import { defineCapability } from './capability.js';
 export interface Description {
   readonly id: string;
   readonly generation: number;
+  /** Absent if the subscription watches only Tailrace's own database. */
+  readonly database?: FeedSource['database'];
   readonly collection: FeedSource['collection'];
   readonly images: Images;
   readonly keyBy: string | undefined;

@@ -68,12 +68,13 @@ export type Delivered<C = Change> = C & {
 
 /** Names a change in a status, a notice or an error, without its content. */
 export interface ChangeRef {
+  readonly database?: string | undefined;
   readonly collection: string;
   readonly documentKey: Document;
   readonly time: Date;
   readonly position: Position;
 }
 
-export function refOf({ collection, documentKey, time, position }: ChangeRef): ChangeRef {
-  return { collection, documentKey, time, position };
+export function refOf({ database, collection, documentKey, time, position }: ChangeRef): ChangeRef {
+  return { ...(database !== undefined && { database }), collection, documentKey, time, position };
 }

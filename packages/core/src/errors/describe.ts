@@ -77,11 +77,10 @@ function safeStack(stack: string): string {
   return `${shorten(escaped(shorten(stack, half)), half)}\n${shorten(escaped(tail), half)}`;
 }
 
-/** Names a collection in a message, with its database unless that is `home`, the feed's own. */
-export function describeCollection(collection: string, database: string | undefined, home?: string): string {
-  return quote(database === undefined || database === home ? collection : `${database}.${collection}`);
+export function describeCollection(collection: string | undefined, database: string | undefined): string {
+  return quote(collection) + (database === undefined ? '' : ` (database ${quote(database)})`);
 }
 
-export function describeChange(change: Pick<ChangeRef, 'collection' | 'documentKey'>): string {
-  return `${quote(change.documentKey)} in ${quote(change.collection)}`;
+export function describeChange(change: Pick<ChangeRef, 'database' | 'collection' | 'documentKey'>): string {
+  return `${quote(change.documentKey)} in ${describeCollection(change.collection, change.database)}`;
 }

@@ -118,9 +118,16 @@ export function versionOf(change: Change): string {
 
 /**
  * A change gets the same id on every delivery, so that a replay finds its letter. `documentKey` is needed only for a
- * snapshot's rows, which all share one version.
+ * snapshot's rows, which all share one version. The database counts unless it is `home`, the feed's own.
  */
-export function letterIdOf(change: Change, resetGeneration: number, documentKey: Uint8Array | string): string {
-  const hash = createHash('sha256').update(JSON.stringify([resetGeneration, change.version, change.collection]));
+export function letterIdOf(
+  change: Change,
+  resetGeneration: number,
+  documentKey: Uint8Array | string,
+  home: string,
+): string {
+  const { version, collection, database = home } = change;
+  const parts = [resetGeneration, version, collection, ...(database === home ? [] : [database])];
+  const hash = createHash('sha256').update(JSON.stringify(parts));
   return hash.update(documentKey).digest('hex').slice(0, 20);
 }

@@ -291,7 +291,8 @@ export class PartitionLetters {
   }
 
   #idOf(change: Change): string {
-    return letterIdOf(change, this.#resetGeneration, change.type === 'snapshot' ? this.#documentKeyOf(change) : '');
+    const documentKey = change.type === 'snapshot' ? this.#documentKeyOf(change) : '';
+    return letterIdOf(change, this.#resetGeneration, documentKey, this.#dependencies.records.positions.scope);
   }
 
   #documentKeyOf(change: Change): Uint8Array | string {

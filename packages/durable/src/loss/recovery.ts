@@ -200,7 +200,7 @@ export class Recovery {
     if (!this.known.noteRoot(root)) return;
     this.#report();
     // The restored root may be for another definition, if this process created its own root after the loss.
-    checkDefinition(root, this.#subscription.definition);
+    checkDefinition(root, this.#subscription.definition, this.#records.positions.scope);
   }
 
   #report(): void {

@@ -1,6 +1,7 @@
+import { isRegExp } from 'node:util/types';
 import { classifyMongoError, isTailraceError, TailraceError } from '@tailrace/core';
-import type { Definition, GapItem, MongoErrorKind, Position } from '@tailrace/core';
-import { fieldOf, messageOf, mongoCodeOf, quote } from '@tailrace/core/internal';
+import type { Definition, FeedSource, GapItem, MongoErrorKind, Position } from '@tailrace/core';
+import { describeCollection, fieldOf, messageOf, mongoCodeOf, quote } from '@tailrace/core/internal';
 import { dateOf } from '../position/position.js';
 
 /** An `unknown` failure may be temporary, or it may be a filter that the server cannot run on one change. */
@@ -71,7 +72,7 @@ export function serverSaid(cause: unknown): string {
 
 export function fatalError(
   cause: unknown,
-  database: string,
+  home: string,
   { id, source }: Pick<Definition, 'id' | 'source'>,
 ): TailraceError {
   if (isTailraceError(cause)) return cause;
@@ -79,11 +80,11 @@ export function fatalError(
   if (foreign) return foreign;
   const code = codeOf(cause);
   const kind = classifyMongoError(cause);
-  const subject = `${quote(source.collection)} in the database ${quote(database)}`;
+  const { database = home } = source;
+  const subject = `${quote(source.collection)} in the database${typeof database === 'string' ? '' : 's'} ${quote(database)}`;
   const said = serverSaid(cause);
   if (kind === 'unauthorized') {
-    const scope = typeof source.collection === 'string' ? 'the collection' : 'the whole database';
-    const advice = `Check the credentials, and grant the actions changeStream and find on ${scope}, as the role read does.`;
+    const advice = adviceOnPrivileges(source);
     return new TailraceError('UNAUTHORIZED', `This user may not watch ${subject}. ${advice} ${said}`, { cause });
   }
   // The Stable API lacks some stages, among them the one that splits a change over 16 MB.
@@ -106,6 +107,19 @@ export function fatalError(
       ? `The client was closed while ${quote(id)} was using it. Close Tailrace before its client.`
       : `${quote(id)} cannot read ${subject}. If a change makes the filter fail, mend the filter. ${said}`;
   return new TailraceError('SOURCE_FAILED', message, { cause });
+}
+
+function adviceOnPrivileges({ database, collection }: FeedSource): string {
+  if (isRegExp(database)) {
+    return (
+      "A pattern of databases needs the actions changeStream and find on every database, that is on { db: '', " +
+      "collection: '' }, which the role readAnyDatabase on admin grants. A list of names in database works with the " +
+      'role read on each.'
+    );
+  }
+  const scope = typeof collection === 'string' ? 'the collection' : 'the whole database';
+  const each = Array.isArray(database) ? ' Every database in the list needs that.' : '';
+  return `Check the credentials, and grant the actions changeStream and find on ${scope}, as the role read does.${each}`;
 }
 
 /**
@@ -134,10 +148,10 @@ export function historyLost(cause: unknown, id: string, position: Position): Tai
   return new TailraceError('HISTORY_LOST', message, { cause });
 }
 
-export function collectionDropped(id: string, { collection, reason }: GapItem, when: string): TailraceError {
+export function collectionDropped(id: string, { database, collection, reason }: GapItem, when: string): TailraceError {
   return new TailraceError(
     'COLLECTION_DROPPED',
-    `${quote(collection)}, which ${quote(id)} watches, was ${reason} ${when}. No change reports the documents that ` +
+    `${describeCollection(collection, database)}, which ${quote(id)} watches, was ${reason} ${when}. No change reports the documents that ` +
       "went or came with it. Rebuild with onDrop: 'snapshot', or go on with onDrop: 'skip'.",
   );
 }

@@ -49,7 +49,7 @@ export async function readSourceInfo(
       unsupported.type === 'view'
         ? 'is a view, which has no change stream. Watch the collection under it, with a filter.'
         : 'is a time-series collection, which has no change stream. Write what must be watched to an ordinary one.';
-    const name = describeCollection(unsupported.name, unsupported.database, db.databaseName);
+    const name = describeCollection(unsupported.name, unsupported.database);
     throw new TailraceError('UNSUPPORTED_SOURCE', `${name} ${problem}`);
   }
   const collections = listed.filter(({ type }) => type === 'collection');

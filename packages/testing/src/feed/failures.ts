@@ -18,10 +18,10 @@ export function historyLost(id: string, since: Token): TailraceError {
   );
 }
 
-export function collectionDropped(id: string, { database, collection }: Namespace, home: string): TailraceError {
+export function collectionDropped(id: string, { database, collection }: Namespace): TailraceError {
   return new TailraceError(
     'COLLECTION_DROPPED',
-    `${describeCollection(collection, database, home)}, which ${quote(id)} watches, was dropped. No change reports the documents that went with ` +
+    `${describeCollection(collection, database)}, which ${quote(id)} watches, was dropped. No change reports the documents that went with ` +
       "it. Rebuild with onDrop: 'snapshot', or go on with onDrop: 'skip'.",
   );
 }

@@ -49,7 +49,7 @@ async function* scan(
     checked = history.now;
     for (const { type, database, collection } of since) {
       if (type !== 'drop' || !view.watches({ database, collection })) continue;
-      if (definition.onDrop === 'fail') throw collectionDropped(definition.id, { database, collection }, history.home);
+      if (definition.onDrop === 'fail') throw collectionDropped(definition.id, { database, collection });
       yield { kind: 'gap', reason: 'dropped', database, collection, position: from };
     }
 

@@ -34,7 +34,7 @@ export async function* stream(
       yield { kind: 'gap', reason: 'history-lost', position: history.positionOf(at) };
     } else if (at < history.now) {
       const item = nextItem(history, view, at);
-      if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item as Namespace, history.home);
+      if (item.kind === 'gap' && onDrop === 'fail') throw collectionDropped(id, item as Namespace);
       at = tokenOf(item.position);
       yield item;
     } else {
