@@ -3,7 +3,7 @@
 import { isTailraceError, type Description } from '@tailrace/core';
 import { keySegment, mapInBatches, textOfSegment, type Records } from '@tailrace/core/internal';
 import { sourceOf } from './definition.js';
-import { inGeneration, pageListOf, positionOf, ROOT, TOMBSTONE, type Root, type Tombstone } from './formats.js';
+import { formatOfRoot, inGeneration, pageListOf, positionOf, TOMBSTONE, type Root, type Tombstone } from './formats.js';
 import { lossOf } from './loss/detect.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
@@ -42,7 +42,9 @@ export async function listIds(records: Records, scope: string): Promise<string[]
   const roots = (await records.store.listKeys(prefix, '/root')).filter(({ key }) => key.split('/').length === 4);
   const ids = await mapInBatches(roots, async ({ key }) => {
     try {
-      const root = await records.read<Root | Tombstone>(key, (value) => ('forgotten' in value ? TOMBSTONE : ROOT));
+      const root = await records.read<Root | Tombstone>(key, (value) =>
+        'forgotten' in value ? TOMBSTONE : formatOfRoot(value),
+      );
       return root && !('forgotten' in root.value) ? root.value.id : [];
     } catch (error) {
       if (!isTailraceError(error, 'CORRUPT_RECORD')) throw error;

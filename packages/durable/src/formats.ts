@@ -118,8 +118,8 @@ const isTrue = (value: unknown) => value === true;
 
 const COMMON = { id: field.text, generation: field.count, fence: field.count };
 
-export const ROOT: RecordFormat<Root> = {
-  version: 2,
+const ROOT: RecordFormat<Root> = {
+  version: 1,
   fields: {
     ...COMMON,
     since: field.count,
@@ -141,12 +141,11 @@ export const ROOT: RecordFormat<Root> = {
   },
 };
 
-/**
- * The oldest format that can hold the root. A release that reads only format 1 would ignore `databases`, and go on in
- * the wrong database.
- */
-export function formatOfRoot({ databases }: Root): RecordFormat<Root> {
-  return databases ? ROOT : { ...ROOT, version: 1 };
+/** A release that reads only format 1 would ignore `databases`, and go on in the wrong database. */
+const ROOT_WITH_DATABASES: RecordFormat<Root> = { ...ROOT, version: 2 };
+
+export function formatOfRoot(root: object): RecordFormat<Root> {
+  return 'databases' in root ? ROOT_WITH_DATABASES : ROOT;
 }
 
 export const TOMBSTONE: RecordFormat<Tombstone> = {

@@ -6,7 +6,6 @@ import {
   keysOf,
   partitionsAmong,
   positionOf,
-  ROOT,
   TOMBSTONE,
   type Checkpoint,
   type Keys,
@@ -30,7 +29,7 @@ export class SubscriptionRecords extends Records {
   /** The root, or its tombstone, or neither. */
   async readRoot(): Promise<{ root?: Stored<Root>; tombstone?: Stored<Tombstone> }> {
     const found = await this.read<Root | Tombstone>(this.keys.root, (value) =>
-      'forgotten' in value ? TOMBSTONE : ROOT,
+      'forgotten' in value ? TOMBSTONE : formatOfRoot(value),
     );
     if (!found) return {};
     const { value } = found;

@@ -1,17 +1,20 @@
+import { isRegExp } from 'node:util/types';
 import { TailraceError } from '@tailrace/core';
-import type { Context, Definition, FeedSource, Notify, Position, Prepared } from '@tailrace/core';
-import { AbortScope, invalidOption, mapInBatches, messageOf, nearNames, quote } from '@tailrace/core/internal';
+import type { Context, Definition, Notify, Position, Prepared } from '@tailrace/core';
+import { AbortScope, describeCollection, invalidOption, mapInBatches, messageOf, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { withSplitStage } from './cursor/server-cursor.js';
 import { checkKeyBy } from './member/partition.js';
-import { planOf, type PlannedSource } from './member/plan.js';
+import { inheritsCollation, planOf, type PlannedSource } from './member/plan.js';
+import { warnOfMissing } from './missing-names.js';
 import { checkContinuity } from './position/continuity.js';
 import { clusterTimeOf } from './position/position.js';
 import { compareTimes, parseResumeToken, timeOfDate, tokenAfter, tokenBefore, type Time } from './position/token.js';
-import { readCatalog, readShardKey } from './server/catalog.js';
+import { readShardKey } from './server/catalog.js';
 import { codeOf, failureKindOf, historyLost, transientError } from './server/failure.js';
+import { checkPoolFits } from './server/pool-guard.js';
 import { lossAt, probe, readNow } from './server/probe.js';
-import { checkPositions, missingOf, readSourceInfo, type SourceInfo } from './server/source-info.js';
+import { checkPositions, readSourceInfo, type SourceInfo } from './server/source-info.js';
 import { majorityWatchOf, NO_MAJORITY } from './watchdog/majority.js';
 
 /** `start: new Date()` should work from a host whose clock is a little ahead of the server's. */
@@ -19,8 +22,12 @@ const CLOCK_SLACK_SECONDS = 60;
 
 /** Checks the definition against the server, so that mistakes fail `subscribe`, and turns the start into a position. */
 export async function prepare(db: Db, definition: Definition, { signal, notify }: Context): Promise<Prepared> {
-  const info = await readSourceInfo(db, definition.source, signal);
+  // A pattern can match thousands of databases, so their collections are listed only if a check depends on them.
+  const needsCatalog =
+    !isRegExp(definition.source.database) || inheritsCollation(definition) || definition.images === 'exact';
+  const info = await readSourceInfo(db, definition.source, signal, { needsCatalog });
   const { selection, deployment } = info;
+  if (selection.byDatabase) checkPoolFits(db, selection.databases!.length);
   const partition = { index: 0, count: definition.partitions };
   const plan = planOf(definition, { partition }, info);
   checkKeyBy(definition, plan.images, await isInEveryShardKey(info, definition.keyBy, signal));
@@ -68,7 +75,7 @@ async function checkPlan({ db, selection, collections, plan }: PlannedSource, si
   if (withoutImages) {
     throw new TailraceError(
       'IMAGES_MISSING',
-      `Exact images are in use, by name or because 'auto' once chose them, and ${quote(withoutImages.name)} keeps none. Run { collMod: ${quote(withoutImages.name)}, ` +
+      `Exact images are in use, by name or because 'auto' once chose them, and ${describeCollection(withoutImages.name, withoutImages.database)} keeps none. Run { collMod: ${quote(withoutImages.name)}, ` +
         "changeStreamPreAndPostImages: { enabled: true } }, or subscribe with images: 'latest'.",
     );
   }
@@ -116,19 +123,6 @@ async function positionOfStart(
     throw invalidOption('A start', `in the past (the server's clock says ${clock})`, start);
   }
   return compareTimes(time, now) > 0 ? preparedAt : info.deployment.prefix + tokenBefore(time);
-}
-
-async function warnOfMissing(info: SourceInfo, source: FeedSource, { signal, notify }: Context): Promise<void> {
-  const { db, selection, collections } = info;
-  const missing = missingOf(info);
-  if (!selection.names && collections.length === 0) {
-    notify({ type: 'collection-missing', collection: String(source.collection), nearNames: [] });
-  }
-  if (missing.length === 0) return;
-  const names = (await readCatalog(db, undefined, signal)).map(({ name }) => name);
-  for (const { name: collection } of missing) {
-    notify({ type: 'collection-missing', collection, nearNames: nearNames(collection, names) });
-  }
 }
 
 const warnedOfReadPreference = new WeakSet<Db>();

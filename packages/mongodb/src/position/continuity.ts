@@ -11,6 +11,7 @@ import { findDrop, repliesFrom } from '../cursor/history-reads.js';
 import { failureKindOf, ifAllowed, transientError, UnreportedHistoryLoss } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
 import { lossOfShard } from '../server/removed-shard.js';
+import { withinDatabase, type Selection } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { dateOf, isAtEnd, tokenOf } from './position.js';
 import { collectionOfChange, compareTimes, timeOfToken, type Time, type Token } from './token.js';
@@ -103,11 +104,11 @@ async function findOplogEntry(
 /**
  * Looks for a change by opening an unfiltered stream at its time. If the change exists, the first event has that time.
  */
-async function findChange(info: SourceInfo, token: Token, { signal, isPassed }: ContinuityCheck): Promise<Presence> {
-  const { selection, collections } = info;
+async function findChange(source: SourceInfo, token: Token, { signal, isPassed }: ContinuityCheck): Promise<Presence> {
+  const selection = streamWith(token, source);
+  if (!selection) return 'unknown';
+  const info = { ...source, selection };
   const { target } = selection;
-  // A token that was given as the start may be from a stream on another collection.
-  if (!collections.some(({ uuid }) => uuid === collectionOfChange(token))) return 'unknown';
   const from = timeOfToken(token);
   try {
     let replies = 0;
@@ -123,4 +124,11 @@ async function findChange(info: SourceInfo, token: Token, { signal, isPassed }: 
     if (failureKindOf(error) === 'history-lost') return 'unknown';
     throw error;
   }
+}
+
+/** The stream that has the token's change. A token that was given as the start may be from another collection. */
+function streamWith(token: Token, { selection, collections }: SourceInfo): Selection | undefined {
+  if (selection.target.database === undefined && !selection.byDatabase) return selection;
+  const collection = collections.find(({ uuid }) => uuid === collectionOfChange(token));
+  return collection && (selection.byDatabase ? withinDatabase(selection, collection.database) : selection);
 }

@@ -10,6 +10,7 @@ import type { Time } from '../position/token.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
+import { databaseOf } from '../server/target.js';
 import { expressionOfId, idOf, type Id } from './id.js';
 import type { ReadAhead } from './read-ahead.js';
 import { repliesByCommand, repliesByCursor, type RawBatch } from './replies.js';
@@ -44,6 +45,7 @@ export class Pages {
   readonly query: SnapshotQuery;
   readonly size: number;
   readonly #info: PlannedSource;
+  readonly #database: string;
   readonly #name: string;
   readonly #from: Time;
   readonly #partition: Document[];
@@ -61,6 +63,7 @@ export class Pages {
     this.size = definition.snapshot.pageSize;
     this.#partition = partitionStagesOfScan(definition, partition);
     this.#info = info;
+    this.#database = collection.database;
     this.#name = collection.name;
     this.#from = from;
     const wanted = info.plan.collation ?? SIMPLE;
@@ -86,7 +89,7 @@ export class Pages {
     const { readPreference } = member;
     const maxTimeMS = LONGEST_WAIT_MS + Math.ceil(this.size / 10);
     const options = { ...MAJORITY_READ, readPreference, session, maxTimeMS, hint: BY_ID, raw: true };
-    const collection = member.db.collection(this.#name);
+    const collection = this.#inDatabase(member).db.collection(this.#name);
     const [row] = await member.ask(signal, (signal) =>
       readAll(collection.aggregate<Buffer>(pipeline, { ...options, signal })),
     );
@@ -110,7 +113,10 @@ export class Pages {
       session,
       signal: reading.signal,
     };
-    const replies = (this.#info.deployment.sharded ? repliesByCursor : repliesByCommand)(member, query);
+    const replies = (this.#info.deployment.sharded ? repliesByCursor : repliesByCommand)(
+      this.#inDatabase(member),
+      query,
+    );
     try {
       for (let next; !(next = await member.ask(signal, () => replies.next())).done;) {
         const { rows, last } = next.value;
@@ -129,6 +135,10 @@ export class Pages {
       // Killing the cursor must not wait for a node that is gone.
       await waitAtMost(CLOSE_MS, replies.return(undefined));
     }
+  }
+
+  #inDatabase(member: ScanMember): ScanMember {
+    return { ...member, db: databaseOf(member.db, { database: this.#database }) };
   }
 
   /** Sends the documents back to the server, which filters them under the filter's own collation. */

@@ -2,6 +2,7 @@ import type { ScanRequest, Snapshots } from '@tailrace/core';
 import type { Db } from 'mongodb';
 import { checkIdsArePlain, decrypts } from '../server/encryption.js';
 import { readWithRetry } from '../server/retry.js';
+import { databaseOf } from '../server/target.js';
 import type { Watchdog } from '../watchdog/watchdog.js';
 import { parseState } from './scan-state.js';
 import { Scan, type ScanOptions } from './scan.js';
@@ -19,10 +20,11 @@ async function* scanPlainIds(db: Db, watchdog: Watchdog, options: ScanOptions, s
   let checked: string | undefined;
   const positionOf = (state: string) => scan.positionOf((latest = state));
   for await (const item of new Scan(db, watchdog, options, { ...scan, positionOf }).items()) {
-    const { collection } = parseState(latest);
-    if (collection !== checked && collection !== '')
-      await readWithRetry(watchdog, options.context, (signal) => checkIdsArePlain(db, collection, signal));
-    checked = collection;
+    const { database = db.databaseName, collection } = parseState(latest);
+    const check = (signal: AbortSignal) => checkIdsArePlain(databaseOf(db, { database }), collection, signal);
+    const namespace = `${database}.${collection}`;
+    if (namespace !== checked && collection !== '') await readWithRetry(watchdog, options.context, check);
+    checked = namespace;
     yield item;
   }
 }

@@ -10,7 +10,7 @@ import type {
   Snapshots,
   UndecodableItem,
 } from '@tailrace/core';
-import { AbortScope, waitAtMost, type MemoryBudget } from '@tailrace/core/internal';
+import { AbortScope, mapInBatches, waitAtMost, type MemoryBudget } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 import { planOf, type PlannedSource } from '../member/plan.js';
 import { clusterTimeOf, dateOf, tokenOf } from '../position/position.js';
@@ -20,13 +20,15 @@ import { collectionDropped } from '../server/failure.js';
 import { lossAt, readNow } from '../server/probe.js';
 import { READ } from '../server/read-options.js';
 import { readWithRetry } from '../server/retry.js';
-import { checkPositions, readSourceInfo, type SourceInfo } from '../server/source-info.js';
+import { checkPositions, readSourceInfo, refreshSourceInfo, type SourceInfo } from '../server/source-info.js';
+import { databaseOf } from '../server/target.js';
 import type { Watchdog } from '../watchdog/watchdog.js';
 import { CollectionScan, endOfSlice } from './collection-scan.js';
 import { Pages } from './pages.js';
 import { ScanReaders } from './readers.js';
 import { rowItems } from './rows.js';
 import type { ScanMember } from './scan-member.js';
+import { isSameCollection, nextCollection, type CollectionId } from './scan-order.js';
 import { parseState, stateAtStartOf, stateWriter, type ScanState } from './scan-state.js';
 
 type ScanItem = ChangesItem | GapItem | UndecodableItem;
@@ -37,18 +39,15 @@ type ScanItem = ChangesItem | GapItem | UndecodableItem;
 const CHECK_HISTORY_MS = 30_000;
 const CLOSE_MS = 1000;
 
-const inOrder = ({ collections }: SourceInfo) => collections.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-
 /**
  * Fixes the snapshot's start time, from which the stream will continue. It is the majority commit point. Opening a
  * stream first and then scanning would lose writes: that stream starts after the last applied write, while a majority
  * read sees only up to the commit point.
  */
 export async function beginScan(db: Db, source: FeedSource, signal: AbortSignal): ReturnType<Snapshots['begin']> {
-  const info = await readSourceInfo(db, source, signal);
-  const { deployment, selection } = info;
+  const { deployment, selection, collections } = await readSourceInfo(db, source, signal, { needsCatalog: false });
   const version = tokenAfter(deployment.commitPoint ?? (await readNow(db, selection, deployment, signal)));
-  const state = stateAtStartOf(inOrder(info)[0], 0);
+  const state = stateAtStartOf(nextCollection(collections), 0, db.databaseName);
   return { from: deployment.prefix + version, state: stateWriter(state)(state), version };
 }
 
@@ -59,7 +58,7 @@ export interface ScanOptions {
   readonly memory: MemoryBudget;
 }
 
-/** One run of a scan: the collections in the order of their names, from the stored state on. */
+/** One run of a scan: the collections one after another, from the stored state on. */
 export class Scan {
   readonly #db: Db;
   readonly #watchdog: Watchdog;
@@ -90,29 +89,29 @@ export class Scan {
 
   /** Throws the signal's reason on abort. */
   async *items(): AsyncGenerator<ScanItem> {
-    let info = await this.#readInfo();
+    let info = await this.#readInfo((signal) => readSourceInfo(this.#db, this.#definition.source, signal));
     await this.#ask((signal) =>
       checkPositions(info, this.#definition.id, [this.#scan.from, ...info.plan.handled.flat()], signal),
     );
     const readers = new ScanReaders(info, this.#watchdog, this.#definition.snapshot, this.#context.notify);
     try {
       for (;;) {
-        const { collection: name, uuid } = this.#state;
-        const before = info.collections;
-        const collection = before.find((each) => each.name === name && each.uuid === uuid);
+        const { database = this.#db.databaseName, collection: name, uuid } = this.#state;
+        const current = name === '' ? undefined : { database, name, uuid };
+        const before = info.collections.filter((each) => each.database === database);
+        const collection = current && before.find((each) => isSameCollection(each, current));
         if (collection) {
           if (!(yield* this.#collection(info, collection, readers))) return yield this.#gap('history-lost');
-          info = await this.#readInfo();
+          // The stream delivers what is made in other databases meanwhile, and reports what is dropped there.
+          info = await this.#readInfo((signal) => refreshSourceInfo(info, database, signal));
         }
         // A query on a dropped collection just finds nothing, so check the catalog before treating it as complete.
-        const isGone = (one: { name: string; uuid: string }) =>
-          !info.collections.some((each) => each.name === one.name && each.uuid === one.uuid);
-        const gone = [...(name === '' ? [] : [{ name, uuid }]), ...before].find(isGone);
-        if (gone) yield this.#dropped(gone.name);
-        // A replaced collection is scanned again, because after a resharding the stream does not deliver its documents.
-        const next = inOrder(info).find((each) => each.name > name || (each.name === name && each.uuid !== uuid));
+        const isGone = (one: CollectionId) => !info.collections.some((each) => isSameCollection(each, one));
+        const gone = [...(current ? [current] : []), ...before].find(isGone);
+        if (gone) yield this.#dropped(gone);
+        const next = nextCollection(info.collections, current);
         if (!next) break;
-        this.#state = stateAtStartOf(next, this.#state.rows);
+        this.#state = stateAtStartOf(next, this.#state.rows, this.#db.databaseName);
       }
       if (await this.#isHistoryLost(info)) yield this.#gap('history-lost');
     } finally {
@@ -144,7 +143,7 @@ export class Scan {
       memory: this.#memory,
       signal: scanning.signal,
     });
-    const ns = { db: this.#db.databaseName, coll: collection.name };
+    const ns = { db: collection.database, coll: collection.name };
     const context = {
       ns,
       uuid: collection.uuid,
@@ -201,12 +200,12 @@ export class Scan {
     signal: AbortSignal,
   ): Promise<void> {
     if (this.#total !== undefined) return;
-    let total = 0;
-    for (const { name } of collections) {
-      total += Number(
-        (await ask(signal, (signal) => db.command({ count: name }, { ...READ, readPreference, signal }))).n,
-      );
-    }
+    const counts = await mapInBatches(collections, ({ database, name }) =>
+      ask(signal, (signal) =>
+        databaseOf(db, { database }).command({ count: name }, { ...READ, readPreference, signal }),
+      ),
+    );
+    const total = counts.reduce((sum, { n }) => sum + Number(n), 0);
     this.#total = total;
     this.#scan.onProgress(this.#state.rows, total);
   }
@@ -217,8 +216,8 @@ export class Scan {
     return loss !== undefined;
   }
 
-  #dropped(collection: string): GapItem {
-    const gap = { ...this.#gap('dropped'), database: this.#db.databaseName, collection };
+  #dropped({ database, name }: CollectionId): GapItem {
+    const gap = { ...this.#gap('dropped'), database, collection: name };
     if (this.#definition.onDrop === 'fail')
       throw collectionDropped(this.#definition.id, gap, 'or replaced during the snapshot, perhaps by resharding');
     return gap;
@@ -228,8 +227,8 @@ export class Scan {
     return { kind: 'gap', reason, position: this.#scan.from };
   }
 
-  async #readInfo(): Promise<PlannedSource> {
-    const info = await this.#ask((signal) => readSourceInfo(this.#db, this.#definition.source, signal));
+  async #readInfo(read: (signal: AbortSignal) => Promise<SourceInfo>): Promise<PlannedSource> {
+    const info = await this.#ask(read);
     return { ...info, plan: planOf(this.#definition, this.#resumePoint, info) };
   }
 

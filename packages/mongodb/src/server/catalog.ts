@@ -1,11 +1,15 @@
-import type { Collation, FeedSource } from '@tailrace/core';
+import type { Collation } from '@tailrace/core';
 import { mapInBatches, readAll, readFirst } from '@tailrace/core/internal';
-import type { CollectionInfo, Db } from 'mongodb';
+import type { CollectionInfo, Db, MongoClient } from 'mongodb';
 import type { Time } from '../position/token.js';
 import { Code, codeOf } from './failure.js';
+import { JoinedReads } from './joined-reads.js';
 import { READ } from './read-options.js';
-import { databasesOf, type Selection } from './selection.js';
+import type { Selection } from './selection.js';
 import { databaseOf } from './target.js';
+
+/** The catalogs of up to this many databases are cheap enough to read whenever a cursor opens. */
+export const FEW_DATABASES = 8;
 
 /** Names a collection in the deployment. */
 export interface Namespace {
@@ -61,9 +65,8 @@ export async function readDatabaseNames(db: Db, signal: AbortSignal): Promise<st
 }
 
 /** The selected databases. Those that are selected by name need not exist. */
-export async function readDatabases(db: Db, source: FeedSource, signal: AbortSignal): Promise<readonly string[]> {
-  const databases = databasesOf(source, db.databaseName);
-  return databases.list ?? (await readDatabaseNames(db, signal)).filter((name) => databases.has(name));
+export async function readDatabases(db: Db, selection: Selection, signal: AbortSignal): Promise<readonly string[]> {
+  return selection.databases ?? (await readDatabaseNames(db, signal)).filter((name) => selection.has(name));
 }
 
 /** Lists what is selected in these databases, views included. It costs one command for each database. */
@@ -73,10 +76,20 @@ export async function readSelected(
   databases: readonly string[],
   signal: AbortSignal,
 ): Promise<CollectionFacts[]> {
-  const listed = await mapInBatches(databases, (database) =>
-    readCatalog(databaseOf(db, { database }), selection.names, signal),
-  );
-  return listed.flat().filter(({ database, name }) => selection.has(database, name));
+  const { names } = selection;
+  const list = async (signal: AbortSignal) =>
+    (await mapInBatches(databases, (database) => readCatalog(databaseOf(db, { database }), names, signal))).flat();
+  // After an election every subscription asks at the same moment, so those that ask for many databases do it together.
+  const key = JSON.stringify([databases, names]);
+  const listed = await (databases.length > FEW_DATABASES ? readsOf(db.client).join(key, list, signal) : list(signal));
+  return listed.filter(({ database, name }) => selection.has(database, name));
+}
+
+const joinedReads = new WeakMap<MongoClient, JoinedReads<CollectionFacts[]>>();
+
+function readsOf(client: MongoClient): JoinedReads<CollectionFacts[]> {
+  if (!joinedReads.has(client)) joinedReads.set(client, new JoinedReads());
+  return joinedReads.get(client)!;
 }
 
 export interface Sharding {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { TailraceError } from '@tailrace/core';
 import { onAbort, quote } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
@@ -29,4 +30,32 @@ export function reserveConnection(db: Db, id: string, partition: number, signal:
     if (left === 0) streams.delete(stream);
     else streams.set(stream, left);
   });
+}
+
+/**
+ * Counts the further connections of a cursor that has a stream for each database. Its first connection has been
+ * reserved already.
+ */
+export function reserveForDatabases(db: Db, databases: number, signal: AbortSignal): void {
+  const id = randomUUID();
+  try {
+    for (let index = 1; index < databases; index++) reserveConnection(db, id, index, signal);
+  } catch {
+    throw tooManyDatabases(db, databases);
+  }
+}
+
+/** Refuses a stream for each database if the pool would be too small for them even with no other stream. */
+export function checkPoolFits(db: Db, databases: number): void {
+  const size = db.client.options.maxPoolSize;
+  if (size && databases >= size) throw tooManyDatabases(db, databases);
+}
+
+function tooManyDatabases(db: Db, databases: number): TailraceError {
+  return new TailraceError(
+    'POOL_EXHAUSTED',
+    `This user may not watch the deployment, so each of ${databases} databases needs a connection of its own, and the ` +
+      `client's maxPoolSize of ${db.client.options.maxPoolSize} would leave none for queries. Raise maxPoolSize, give ` +
+      'createTailrace a url, or grant the role readAnyDatabase, with which one connection is enough.',
+  );
 }

@@ -22,7 +22,7 @@ export async function fitToPrivileges(db: Db, selection: Selection, signal: Abor
 }
 
 /** It tries to open a stream, since the strict Stable API has no command that lists a user's privileges. */
-export async function mayWatchDeployment(db: Db, signal: AbortSignal): Promise<boolean> {
+async function mayWatchDeployment(db: Db, signal: AbortSignal): Promise<boolean> {
   let answer = answers.get(db.client);
   if (!answer || performance.now() - answer.askedAt > ANSWER_MS) {
     const isAllowed = probeTarget(db, { database: undefined, collection: undefined }).then(

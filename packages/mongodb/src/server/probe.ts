@@ -9,7 +9,7 @@ import { Code, codeOf, failureKindOf, ifAllowed } from './failure.js';
 import { hasRouters, killOrphans, mayHaveLostKill } from './orphans.js';
 import { MAJORITY_READ } from './read-options.js';
 import { lossOfShard } from './removed-shard.js';
-import { targetsOf, type Selection } from './selection.js';
+import { streamsOf, type Selection } from './selection.js';
 import { aggregatorOf, changeStreamStage, type Target } from './target.js';
 
 /**
@@ -39,7 +39,7 @@ interface Probe {
 
 /** Opens the selection's change streams and closes them again, to see whether the server refuses one. */
 export async function probe(db: Db, selection: Selection, options: Probe = {}): Promise<void> {
-  await mapInBatches(targetsOf(selection), (target) => probeTarget(db, target, options));
+  await mapInBatches(streamsOf(selection), ({ target }) => probeTarget(db, target, options));
 }
 
 export async function probeTarget(db: Db, target: Target, options: Probe = {}): Promise<void> {
@@ -81,7 +81,7 @@ export async function readNow(
   // Each shard has its own clock, and opening a stream contacts them all. The first probe learns the latest time, and
   // the second passes it to every shard. Only a session is sure to carry that time from one router to another.
   await using session = db.client.startSession();
-  const target = targetsOf(selection)[0]!;
+  const { target } = streamsOf(selection)[0]!;
   await probeTarget(db, target, { session, signal });
   const now = session.clusterTime?.clusterTime ?? deployment.lastWrite;
   await probeTarget(db, target, { session, signal });
@@ -104,7 +104,7 @@ export async function lossAt(
   const { Timestamp } = bsonOf(db);
   try {
     // All databases share the oplog, so one stream answers for them all.
-    await probeTarget(db, targetsOf(selection)[0]!, {
+    await probeTarget(db, streamsOf(selection)[0]!.target, {
       stage: { startAtOperationTime: new Timestamp(time) },
       pipeline: [{ $project: { _id: 1 } }],
       waitMs: sharded ? SHARD_WAIT_MS : 1,

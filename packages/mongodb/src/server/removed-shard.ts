@@ -2,10 +2,10 @@
 // opens it on the remaining shards.
 
 import { quote, readAll } from '@tailrace/core/internal';
-import type { Db } from 'mongodb';
+import type { Db, Filter } from 'mongodb';
 import { compareTimes, type Time } from '../position/token.js';
 import { UnreportedHistoryLoss } from './failure.js';
-import { shardsSince } from './placement.js';
+import { shardsSince, type Placement } from './placement.js';
 import { MAJORITY_READ } from './read-options.js';
 import type { Selection } from './selection.js';
 
@@ -37,24 +37,35 @@ export async function lossOfShard(
   if ((await readShards()).every(({ topologyTime }) => topologyTime && compareTimes(topologyTime, time) < 0))
     return null;
 
-  const database = db.databaseName;
-  const ofCollections = selection.names
-    ? { $in: selection.names.map((name) => `${database}.${name}`) }
-    : { $gt: `${database}.`, $lt: `${database}/` };
-  const filter = { $or: [{ nss: database }, { nss: ofCollections }] };
-  const history = (await readAll(config.collection<PlacementRow>('placementHistory').find(filter, options)))
-    .map(({ nss, timestamp, shards }) => ({
-      collection: nss.slice(database.length + 1) || undefined,
-      time: timestamp,
-      shards,
-    }))
-    .filter(({ collection }) => collection === undefined || selection.has(database, collection));
+  const rows = await readAll(config.collection<PlacementRow>('placementHistory').find(filterOf(selection), options));
   // Read the shards again, or one that was added meanwhile would look removed.
   const present = new Set((await readShards()).map(({ _id }) => _id));
-  const removed = shardsSince(history, selection.names, time).find((shard) => !present.has(shard));
+  const removed = historiesOf(rows, selection)
+    .flatMap((history) => shardsSince(history, selection.names, time))
+    .find((shard) => !present.has(shard));
   return removed === undefined
     ? null
     : new UnreportedHistoryLoss(
         `the shard ${quote(removed)}, which held watched data after that, has been removed with its oplog`,
       );
+}
+
+/** Selects the rows of the databases and of their collections. */
+function filterOf({ databases }: Selection): Filter<PlacementRow> {
+  if (!databases) return {};
+  return { $or: databases.flatMap((name) => [{ nss: name }, { nss: { $gt: `${name}.`, $lt: `${name}/` } }]) };
+}
+
+/** The selected placements, in one list for each database. */
+function historiesOf(rows: readonly PlacementRow[], selection: Selection): Placement[][] {
+  const histories = new Map<string, Placement[]>();
+  for (const { nss, timestamp, shards } of rows) {
+    const database = nss.split('.', 1)[0]!;
+    const collection = nss.slice(database.length + 1) || undefined;
+    // A row with no name marks where the history begins.
+    if (database === '' || !selection.has(database, collection)) continue;
+    if (!histories.has(database)) histories.set(database, []);
+    histories.get(database)!.push({ collection, time: timestamp, shards });
+  }
+  return [...histories.values()];
 }

@@ -12,13 +12,14 @@ export interface Selection {
   /** The narrowest target that has them all. */
   readonly target: Target;
   /** The target is the deployment, which this user may not watch. Each of `databases` then needs a stream of its own. */
-  readonly byDatabase?: true;
+  readonly byDatabase?: boolean;
   /**
    * A query on change events that keeps the server from sending other collections' events, whatever the target. It may
    * pass too many, for example under a collation, so `has` decides.
    */
   readonly query: Document;
-  has(database: string, collection: string): boolean;
+  /** Without a collection, it says whether the database is selected. */
+  has(database: string, collection?: string): boolean;
 }
 
 /** The names that one option selects. */
@@ -43,7 +44,7 @@ const TEMPORARY = /^tmp(?:\.agg_out\.[0-9a-f-]{36}$|[0-9A-Za-z]{5}\.(?:renameCol
 
 /** `home` is the feed's own database. */
 export function selectionOf(source: FeedSource, home: string): Selection {
-  const databases = databasesOf(source, home);
+  const databases = databasesOf(source.database ?? home);
   const excluded = [
     ...(source.exclude ?? []).map((collection) => ({ database: home, collection })),
     ...(source.excludeNamespaces ?? []),
@@ -70,14 +71,20 @@ export function selectionOf(source: FeedSource, home: string): Selection {
     target: { database, collection: database && onlyOf(collections) },
     query: { $or: [isSelected('ns'), isSelected('to')] },
     has: (database, collection) =>
-      databases.has(database) && collections.has(collection) && !isExcluded(database, collection),
+      databases.has(database) &&
+      (collection === undefined || (collections.has(collection) && !isExcluded(database, collection))),
   };
 }
 
-/** The targets of the streams that together have the selection's changes. */
-export function targetsOf({ databases, names, target, byDatabase }: Selection): Target[] {
-  const collection = names?.length === 1 ? names[0] : undefined;
-  return byDatabase ? databases!.map((database) => ({ database, collection })) : [target];
+/** A selection for each of the streams that together have its changes. */
+export function streamsOf(selection: Selection): Selection[] {
+  return selection.byDatabase ? selection.databases!.map((each) => withinDatabase(selection, each)) : [selection];
+}
+
+/** The part of a selection that lies in one of its databases. */
+export function withinDatabase(selection: Selection, database: string): Selection {
+  const collection = selection.names?.length === 1 ? selection.names[0] : undefined;
+  return { ...selection, databases: [database], target: { database, collection }, byDatabase: false };
 }
 
 /** The stages that a stream on the selection's own target needs. */
@@ -85,8 +92,7 @@ export function namespaceStages({ target, query }: Selection): Document[] {
   return target.collection === undefined ? [{ $match: { $or: [query, { operationType: 'invalidate' }] } }] : [];
 }
 
-export function databasesOf(source: FeedSource, home: string): Names {
-  const { database = home } = source;
+function databasesOf(database: NonNullable<FeedSource['database']>): Names {
   if (!isRegExp(database)) return byList([database].flat());
   const matching = byPattern(database);
   return { ...matching, has: (name) => matching.has(name) && !INTERNAL_DATABASES.includes(name) };

@@ -4,15 +4,19 @@ import type { Db } from 'mongodb';
 import { bsonOf, type Bson } from '../bson/library.js';
 import { clusterTimeOf, dateOf, foreignPart } from '../position/position.js';
 import { tokenAfter } from '../position/token.js';
-import { readCatalog, readDatabases, readSelected, type CollectionFacts, type Namespace } from './catalog.js';
+import {
+  FEW_DATABASES,
+  readCatalog,
+  readDatabases,
+  readSelected,
+  type CollectionFacts,
+  type Namespace,
+} from './catalog.js';
 import { readDeployment, type Deployment } from './deployment.js';
 import { fitToPrivileges } from './privileges.js';
 import { readNow } from './probe.js';
 import { selectionOf, type Selection } from './selection.js';
 import { databaseOf } from './target.js';
-
-/** The catalogs of up to this many databases are cheap enough to read whenever a cursor opens. */
-const FEW_DATABASES = 8;
 
 /**
  * The current facts about the source. They are read before each cursor opens, since a collection or a cluster can be
@@ -40,7 +44,30 @@ export async function readSourceInfo(
   const unfitted = selectionOf(source, db.databaseName);
   const deployment = await readDeployment(db, signal);
   const selection = await fitToPrivileges(db, unfitted, signal);
-  const databases = needsCatalog || hasFewDatabases(selection) ? await readDatabases(db, source, signal) : [];
+  const isListed = needsCatalog || selection.byDatabase || hasFewDatabases(selection);
+  const databases = isListed ? await readDatabases(db, selection, signal) : [];
+  const collections = await readCollections(db, selection, databases, signal);
+  return { db, bson: bsonOf(db), selection, deployment, collections };
+}
+
+/** The facts again, at a cost that does not grow with the databases: only one has its collections listed again. */
+export async function refreshSourceInfo(info: SourceInfo, database: string, signal: AbortSignal): Promise<SourceInfo> {
+  const { db, selection } = info;
+  const deployment = await readDeployment(db, signal);
+  const others = info.collections.filter((each) => each.database !== database);
+  return {
+    ...info,
+    deployment,
+    collections: [...others, ...(await readCollections(db, selection, [database], signal))],
+  };
+}
+
+async function readCollections(
+  db: Db,
+  selection: Selection,
+  databases: readonly string[],
+  signal: AbortSignal,
+): Promise<CollectionFacts[]> {
   const listed = await readSelected(db, selection, databases, signal);
   // Under a pattern, one tenant's view must not stop the changes of all the others.
   const unsupported = selection.databases && selection.names && listed.find(({ type }) => type !== 'collection');
@@ -52,8 +79,7 @@ export async function readSourceInfo(
     const name = describeCollection(unsupported.name, unsupported.database);
     throw new TailraceError('UNSUPPORTED_SOURCE', `${name} ${problem}`);
   }
-  const collections = listed.filter(({ type }) => type === 'collection');
-  return { db, bson: bsonOf(db), selection, deployment, collections };
+  return listed.filter(({ type }) => type === 'collection');
 }
 
 export function readSelection(db: Db, source: FeedSource, signal: AbortSignal): Promise<Selection> {

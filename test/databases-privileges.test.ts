@@ -1,0 +1,105 @@
+import { memoryStore } from '@tailrace/starter';
+import { startReplicaSet, uniqueName, until } from '@tailrace/test-rig';
+import { MongoClient } from 'mongodb';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { coded, EAGER, range } from './support/scene.ts';
+import { tenantScene } from './support/tenants.ts';
+
+let server;
+beforeAll(async () => {
+  server = await startReplicaSet({ auth: true });
+});
+afterAll(() => server?.stop());
+
+/** A user who may write to its own database, and read those of the tenants "a", "b" and "c". */
+async function limited() {
+  const at = await tenantScene(server.url());
+  const database = ['a', 'b', 'c'].map(at.nameOf);
+  const user = uniqueName('user');
+  const roles = ['readWrite', ...database.map((db) => ({ role: 'read', db }))];
+  await at.db.command({ createUser: user, pwd: 'secret', roles });
+  const url = server.url(at.db.databaseName, { user, password: 'secret' });
+  const targets = async () => {
+    const match = { $match: { 'cursor.tailable': true, ns: at.pattern } };
+    const open = at.client.db('admin').aggregate([{ $currentOp: { idleCursors: true, allUsers: true } }, match]);
+    return [...new Set((await open.toArray()).map(({ ns }) => String(ns.split('.')[0])))].sort();
+  };
+  return { ...at, database, user, url, targets, openLimited: (options) => at.open({ url, ...EAGER, ...options }) };
+}
+
+test('a list gets a cursor for each database, and the changes that one cursor gives, in the same order', async () => {
+  const { open, openLimited, follow, write, database, dbOf, client, targets, fatal } = await limited();
+  await write('a0', 'b0');
+  const tailrace = await openLimited();
+  const merged = await follow(tailrace, { database, start: 'snapshot' });
+  const single = await follow(await open({ store: memoryStore() }), { database, start: 'snapshot' });
+  await Promise.all([merged, single].map(({ subscription }) => subscription.caughtUp()));
+  expect(await targets()).toEqual(database);
+
+  const tenants = ['a', 'b', 'c'];
+  await Promise.all(tenants.map((tenant) => write(...range(20, 1).map((id) => tenant + id))));
+  await client.withSession((session) =>
+    session.withTransaction(async () => {
+      for (const _id of [21, 22]) {
+        for (const tenant of tenants) await dbOf(tenant).collection('orders').insertOne({ _id }, { session });
+      }
+    }),
+  );
+  await merged.subscription.caughtUp();
+  expect(merged.log).toEqual(await single.upTo('c22'));
+  expect(merged.log).toHaveLength(68);
+
+  const start = merged.changes.at(-4).position;
+  const resumed = await follow(tailrace, { id: 'resumed', database, start });
+  expect(await resumed.upTo('c22')).toEqual(['a22', 'b22', 'c22']);
+  await tailrace.close();
+  await until(async () => (await targets()).length === 0);
+  expect(fatal).toEqual([]);
+});
+
+test.for([['orders'], [['orders', 'carts']]])(
+  "dropping one database of %j ends neither the others' cursors nor its own changes",
+  async ([collection]) => {
+    const { openLimited, follow, write, database, dbOf, noticesOf } = await limited();
+    await write('a0', 'b0');
+    const seen = await follow(await openLimited(), { database, collection, onDrop: 'skip' });
+    await write('b1');
+    await dbOf('a').dropDatabase();
+    await write('b2', 'a1', 'c1');
+    expect(await seen.upTo('c1')).toEqual(['b1', 'a dropped orders', 'b2', 'a1', 'c1']);
+    expect([noticesOf('opened').length, noticesOf('reopening')]).toEqual([1, []]);
+  },
+);
+
+test('a pattern is refused with the privilege and the role that it needs, and works once that is granted', async () => {
+  const { openLimited, follow, write, pattern, db, user } = await limited();
+  const tailrace = await openLimited();
+  const refusal = coded('UNAUTHORIZED', /changeStream and find on every database.*readAnyDatabase.*A list .* works/);
+  await expect(follow(tailrace, { database: pattern })).rejects.toMatchObject(refusal);
+  await db.command({ grantRolesToUser: user, roles: [{ role: 'readAnyDatabase', db: 'admin' }] });
+  const seen = await follow(tailrace, { database: pattern });
+  await write('d1');
+  expect(await seen.upTo('d1')).toEqual(['d1']);
+});
+
+test('a listed database that the user may not read is named', async () => {
+  const { openLimited, follow, database, nameOf } = await limited();
+  const refusal = coded('UNAUTHORIZED', new RegExp(`role read.*not authorized on ${nameOf('d')}`));
+  await expect(follow(await openLimited(), { database: [...database, nameOf('d')] })).rejects.toMatchObject(refusal);
+});
+
+test("each database's cursor counts against the client's pool", async () => {
+  const { open, follow, database, url, db } = await limited();
+  const withPool = (maxPoolSize) => {
+    const client = new MongoClient(url, { maxPoolSize });
+    onTestFinished(() => client.close());
+    return open({ client, database: db.databaseName, store: memoryStore() });
+  };
+  const exhausted = coded('POOL_EXHAUSTED', /each of 3 databases/);
+  await expect(follow(await withPool(3), { database })).rejects.toMatchObject(exhausted);
+
+  const tailrace = await withPool(6);
+  await (await follow(tailrace, { database, cursor: 'own' })).subscription.caughtUp();
+  const second = await follow(tailrace, { id: 'second', database, cursor: 'own' });
+  expect(await second.subscription.closed).toMatchObject(exhausted);
+});
