@@ -1,15 +1,16 @@
 // What is written while a fetch is on its way. The test holds the server's answer back, so the order is certain.
 import { Head, Queries } from '@tailrace/core';
+import { Memory } from '@tailrace/core/internal';
 import { liveQueries } from '@tailrace/live-query';
 import { mongoFeed } from '@tailrace/mongodb';
 import { until } from '@tailrace/test-rig';
 import { expect, onTestFinished, test } from 'vitest';
 import { coded, gate, scene } from './support/scene.ts';
 
-async function setUp(documents) {
+async function setUp(documents, options) {
   const { db, orders } = await scene();
   await orders.insertMany(documents);
-  const feed = mongoFeed(db);
+  const feed = mongoFeed(db, options);
   const source = feed.capability(Queries);
   let hold;
   async function find(request, query) {
@@ -26,7 +27,7 @@ async function setUp(documents) {
   const witness = await live({ where: { _id: 'marker' } });
 
   /** Opens a query whose first answer was read before `write`, and comes after the stream has passed it on. */
-  async function openDuring(options, write) {
+  async function openDuring(options, write, beforeAnswer) {
     const [answered, passedOn] = [gate(), gate()];
     hold = () => (answered.open(), passedOn.opened);
     const opening = live(options);
@@ -34,10 +35,11 @@ async function setUp(documents) {
     await write();
     await orders.insertOne({ _id: 'marker' });
     await until(() => witness.current().length === 1);
+    beforeAnswer?.();
     passedOn.open();
     return opening;
   }
-  return { orders, openDuring };
+  return { orders, openDuring, budget: feed.capability(Memory) };
 }
 
 test('writes that come before the answer are in the first result', async () => {
@@ -71,4 +73,18 @@ test("a fetch is answered when the stream's position is ahead of the server's cl
   const found = await feed.capability(Queries).find(request, { where: {}, sort: [['_id', 1]], limit: 9, after });
   expect(found.documents).toEqual([{ _id: 1 }]);
   expect(found.version < future).toBe(true);
+});
+
+test('more writes during a fetch than its share of the memory holds are fetched instead', async () => {
+  const { orders, openDuring, budget } = await setUp([{ _id: 0 }], { memory: '1MB' });
+  const text = 'x'.repeat(50_000);
+  let held;
+  const query = await openDuring(
+    { where: { text: { $exists: true } } },
+    () => orders.insertMany(Array.from({ length: 20 }, () => ({ text }))),
+    () => (held = budget.used),
+  );
+  expect(held).toBeGreaterThan(3 * text.length);
+  expect(held).toBeLessThan(10 * text.length);
+  await until(() => query.current().length === 20 && budget.used === 0);
 });

@@ -1,4 +1,4 @@
-import type { Change, Notify, Queries, TailraceError } from '@tailrace/core';
+import { Codec, type Capable, type Change, type Notify, type Queries, type TailraceError } from '@tailrace/core';
 import { abortable, AbortScope, closedError, onAbort, type Supervisor } from '@tailrace/core/internal';
 import { CollectionStream } from './collection-stream.js';
 import type { LiveQuery } from './live-query.js';
@@ -20,6 +20,7 @@ export class CollectionQueries implements SharedQueryDependencies {
   readonly router = new Router<SharedQuery>();
   readonly fetching = new Set<SharedQuery>();
   readonly notify: Notify;
+  readonly feed: Capable;
   readonly #supervisor: Supervisor;
   readonly #source: Queries;
   readonly #pollStatus: PollStatus;
@@ -37,8 +38,9 @@ export class CollectionQueries implements SharedQueryDependencies {
   #batchCount = 0;
   #polls = false;
 
-  constructor(supervisor: Supervisor, source: Queries, id: string, collection: string) {
+  constructor(supervisor: Supervisor, feed: Capable, source: Queries, id: string, collection: string) {
     this.#supervisor = supervisor;
+    this.feed = feed;
     this.#source = source;
     this.#pollStatus = new PollStatus(id);
     this.#collection = collection;
@@ -136,12 +138,19 @@ export class CollectionQueries implements SharedQueryDependencies {
     this.#batchCount++;
     // The collection has just been created, and may have a collation that the queries must now use.
     if (this.#collectionMissing) return this.#refreshAll();
+    const codec = this.feed.capability(Codec);
     const touched = new Set<SharedQuery>();
     for (const change of changes) {
       const { id, documentKey, document, type, version } = change;
       const key = rowKey(this.#collection, id, () => this.#source.exactKey?.(change));
       const mayHaveMoved = type === 'delete' && Object.keys(documentKey).length > 1;
-      const write = { key, version, document, ambiguous: mayHaveMoved || isAmbiguousKey(key, id) };
+      const write = {
+        key,
+        version,
+        document,
+        bytes: codec?.size(change) ?? 0,
+        ambiguous: mayHaveMoved || isAmbiguousKey(key, id),
+      };
       for (const query of this.fetching) query.accept(write);
       for (const query of this.router.affected(key, document)) {
         if (!this.fetching.has(query)) query.accept(write);

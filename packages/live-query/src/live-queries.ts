@@ -26,6 +26,7 @@ export function liveQueries(feed: Feed, options?: ModelOptions): LiveQueries & M
     if (known) return known;
     const queries = new CollectionQueries(
       supervisor,
+      feed,
       source,
       `live-query:${collection.slice(0, LONGEST_NAME)}#${++streams}`,
       collection,

@@ -5,8 +5,16 @@
 //
 // While the query is stale or fetching, its readers keep the last result, so they never see a partial one.
 
-import { TailraceError, type Collation, type Found, type Notify } from '@tailrace/core';
-import { AbortScope, quote, sleep, Wakeup, withDeadline } from '@tailrace/core/internal';
+import { TailraceError, type Capable, type Collation, type Found, type Notify } from '@tailrace/core';
+import {
+  AbortScope,
+  quote,
+  sleep,
+  Wakeup,
+  windowAccount,
+  withDeadline,
+  type MemoryAccount,
+} from '@tailrace/core/internal';
 import type { Plan } from './options.js';
 import { Listeners, type View } from './reading/view.js';
 import { LeadingRows, type Write } from './result/leading-rows.js';
@@ -29,6 +37,7 @@ export interface SharedQueryDependencies {
   /** The queries with a fetch in flight. They get every write, because they do not know their rows yet. */
   readonly fetching: Set<SharedQuery>;
   readonly notify: Notify;
+  readonly feed: Capable;
   polls(): boolean;
   /** `onBegin` is called just before the query is sent to the server. */
   fetch(
@@ -49,6 +58,8 @@ export class SharedQuery implements View {
   readonly #listeners = new Listeners();
   readonly #lifetime = new AbortScope();
   readonly #needed = new Wakeup();
+  /** Holds the writes in `#buffer`. */
+  readonly #account: MemoryAccount;
   #leading: LeadingRows | undefined;
   /** The fetched rows include every write up to this version. */
   #version = '';
@@ -63,6 +74,7 @@ export class SharedQuery implements View {
     const { limit, maxRows } = plan;
     this.plan = plan;
     this.#dependencies = dependencies;
+    this.#account = windowAccount(dependencies.feed);
     this.#capacity =
       limit === undefined ? maxRows + 1 : limit + Math.min(Math.max(limit, SPARE_ROWS.least), SPARE_ROWS.most);
     const first = new AbortScope(this.#lifetime.signal);
@@ -84,9 +96,11 @@ export class SharedQuery implements View {
   /** Applies a write, or buffers it during a fetch. Readers see its effect after `publish`. */
   accept(write: Write): void {
     if (this.#buffer) {
-      const overwritesAnother = write.ambiguous && this.#buffer.has(write.key);
-      if (this.#buffer.size < MOST_BUFFERED && !overwritesAnother) this.#buffer.set(write.key, write);
-      else this.refresh();
+      const previous = this.#buffer.get(write.key);
+      const isFull = this.#buffer.size >= MOST_BUFFERED || this.#account.held > this.#account.limit;
+      if (isFull || (write.ambiguous && previous)) return this.refresh();
+      this.#buffer.set(write.key, write);
+      this.#account.add(write.bytes - (previous?.bytes ?? 0));
     } else if (!this.#stale && write.version > this.#version) {
       const effect = this.#leading!.apply(write);
       if (effect === 'unsure') this.refresh();
@@ -140,6 +154,7 @@ export class SharedQuery implements View {
       });
     } finally {
       this.#buffer = undefined;
+      this.#account.hold(0);
       fetching.delete(this);
     }
     signal.throwIfAborted();

@@ -6,7 +6,7 @@ import { SharedQuery } from '../src/shared-query.ts';
 
 test('a document that moves to another shard during a fetch is not lost when its insert comes before its delete', async () => {
   const document = { _id: 1, region: 'north' };
-  const write = { key: rowKey('orders', 1), version: '2' };
+  const write = { key: rowKey('orders', 1), version: '2', bytes: 1 };
   const answers = [
     { documents: [], version: '1' },
     { documents: [document], version: '2' },
@@ -15,6 +15,7 @@ test('a document that moves to another shard during a fetch is not lost when its
     router: new Router(),
     fetching: new Set(),
     notify() {},
+    feed: { capability() {} },
     polls: () => false,
     async fetch(_plan, _limit, _caller, onBegin) {
       onBegin();

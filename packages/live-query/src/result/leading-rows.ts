@@ -13,6 +13,8 @@ export interface Write {
    * shard, in which case its insert can arrive before its delete.
    */
   readonly ambiguous: boolean;
+  /** The size of the change. */
+  readonly bytes: number;
 }
 
 export interface LeadingRowsOptions {
