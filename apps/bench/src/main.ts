@@ -15,6 +15,7 @@ import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
 import { shapes } from './scenarios/shapes.js';
 import { snapshot } from './scenarios/snapshot.js';
+import { stalledMember } from './scenarios/stalled-member.js';
 import { twoEnded } from './scenarios/two-ended.js';
 
 const SCENARIOS: Record<string, Scenario> = {
@@ -26,6 +27,7 @@ const SCENARIOS: Record<string, Scenario> = {
   snapshot,
   'two-ended': twoEnded,
   memory,
+  'stalled-member': stalledMember,
   'idle-writes': idleWrites,
   handover,
   'scale-out': scaleOut,

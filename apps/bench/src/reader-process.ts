@@ -6,7 +6,7 @@ import type { ReaderRun, Result } from './rounds.js';
 
 const readerRun = JSON.parse(process.argv[2]!) as ReaderRun;
 // Only the chosen reader's code is loaded, because the memory of this process is measured.
-const isOurs = readerRun.reader === 'blocking' || readerRun.reader === 'reactive';
+const isOurs = ['blocking', 'reactive', 'besideStalled'].includes(readerRun.reader);
 const readers: Record<string, Reader> = await (isOurs
   ? import('./readers/tailrace.js')
   : import('./readers/others.js'));

@@ -7,6 +7,8 @@ import { defer, EMPTY } from 'rxjs';
 import { COLLECTION, type Row } from '../orders.js';
 import type { Reader, Workload } from './reader.js';
 
+const WORKING_SUBSCRIPTIONS = 3;
+
 function subscription({ start, concurrency, readFrom = 'primary' }: Workload) {
   return { id: `bench-${process.pid}`, collection: COLLECTION, start, concurrency, snapshot: { readFrom } };
 }
@@ -36,4 +38,25 @@ export const reactive: Reader = async (workload, onRow) => {
           return EMPTY;
         }),
     });
+};
+
+/** Several subscriptions on the collection, of which one has a handler that never returns. */
+export const besideStalled: Reader = async (workload, onRow) => {
+  const tailrace = await createTailrace({ url: workload.url, autoStart: false });
+  const options = subscription(workload);
+  await tailrace.subscribe({ ...options, handler: () => new Promise(() => {}) });
+  const counts = Array.from({ length: WORKING_SUBSCRIPTIONS }, () => 0);
+  for (const index of counts.keys()) {
+    await tailrace.subscribe<Row>({
+      ...options,
+      id: `${options.id}-${index}`,
+      handler(change) {
+        if (change.removed) return;
+        const { n } = change.document;
+        // The slowest reports each document. One that is out of order is reported at once, which fails the run.
+        if (n !== counts[index]!++ || Math.min(...counts) > n) onRow(change.document);
+      },
+    });
+  }
+  return async () => tailrace.start();
 };
