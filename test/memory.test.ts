@@ -92,7 +92,7 @@ describe('on a server', () => {
       ...JOB,
       start: 'snapshot',
       concurrency: 2,
-      batch: { size: 2 },
+      batch: { size: 2, wait: '1h' },
       retry: { attempts: 1 },
       batchHandler: ([{ id }]) => (id === 0 ? never() : failing.opened.then(() => Promise.reject(new Error('no')))),
     });
@@ -130,10 +130,10 @@ describe('on a server', () => {
 
     test('asks for as many rows as fit into its share', async () => {
       const { tailrace, orders, budget, replies } = await scanning('2MB');
-      await orders.insertMany(range(41).map((_id) => ({ _id, text })));
+      await orders.insertMany(range(42).map((_id) => ({ _id, text })));
       const { upTo } = await collect(tailrace, { start: 'snapshot' });
-      expect(await upTo(40)).toEqual(range(41));
-      expect(replies).toEqual([1, ...Array(10).fill(4)]);
+      expect(await upTo(41)).toEqual(range(42));
+      expect(replies).toEqual([1, 1, ...Array(10).fill(4)]);
       await until(() => budget.used === 0);
     });
 
@@ -141,7 +141,7 @@ describe('on a server', () => {
       const { tailrace, orders, replies } = await scanning(undefined);
       await orders.insertMany(range(350).map((_id) => ({ _id, text: 'a small document' })));
       await (await collect(tailrace, { start: 'snapshot', snapshot: { pageSize: 100 } })).upTo(349);
-      expect(replies).toEqual([4, 96, 100, 100, 50]);
+      expect(replies).toEqual([4, 32, 64, 100, 100, 50]);
     });
 
     test('goes on row by row while others hold the whole budget', async () => {

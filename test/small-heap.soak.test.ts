@@ -1,4 +1,4 @@
-// Whatever gathers changes stops at a byte limit, so a backlog of 300 MB passes through a heap of 256 MB.
+// Whatever gathers changes stays within the memory budget, so a backlog of 300 MB passes through a small process.
 import { startProgram, startReplicaSet } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -29,5 +29,24 @@ test.for(['batches', 'windows', 'open', 'letters'])(
     });
     await program.exited;
     expect({ lines: program.lines, stderr: program.stderr }).toEqual({ lines: ['done'], stderr: '' });
+  },
+);
+
+test.for(['live', 'snapshot'].flatMap((phase) => [1, 10].map((concurrency) => ({ phase, concurrency }))))(
+  'eight partitions of 1 MB documents stay within the budget: $phase, concurrency $concurrency',
+  { timeout: 180_000 },
+  async ({ phase, concurrency }) => {
+    const settings = { start: phase === 'live' ? start : phase, count: COUNT, memory: '32MB', concurrency };
+    await using program = startProgram(new URL('support/large-documents-consumer.js', import.meta.url), {
+      args: [JSON.stringify({ url: server.url('shop'), ...settings })],
+    });
+    await program.exited;
+    expect(program.stderr).toBe('');
+    const { counted, growth } = JSON.parse(program.lines[0]);
+    expect(counted).toBeGreaterThan(8);
+    // Each partition has a cursor or a scan, and a window. Each of those may take one change beyond the budget.
+    expect(counted).toBeLessThan(32 + 8 * 2);
+    // The rest is decoded copies, and garbage that waits for the collector.
+    expect(growth).toBeLessThan(320);
   },
 );

@@ -189,7 +189,7 @@ test('while a scan runs no stream is open, and it reads only a little ahead', as
   await insert(...range(1000));
   await using client = new MongoClient(url, { monitorCommands: true });
   let replies = 0;
-  // The first page takes two replies, since its first few rows show how large they are.
+  // The first page takes two replies, since the scan asks for few rows until it has seen how large they are.
   client.on('commandStarted', ({ command }) => {
     const isPage = command.hint !== undefined && command.maxTimeMS === undefined;
     if (isPage || (command.getMore && command.batchSize === 11)) replies++;

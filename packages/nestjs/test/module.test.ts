@@ -1,4 +1,5 @@
 import { Controller, Get, Injectable, Module } from '@nestjs/common';
+import { Memory } from '@tailrace/core/internal';
 import { Subscription, Tailrace, TailraceModule } from '@tailrace/nestjs';
 import { until } from '@tailrace/test-rig';
 import { expect, test } from 'vitest';
@@ -48,6 +49,13 @@ test('positions are stored before the bootstrap hooks, and delivery waits for th
   expect(await get('/health/live')).toMatchObject({ status: 200, body: { info: { tailrace: { status: 'up' } } } });
   expect(await get('/health/ready')).toMatchObject({ status: 200, body: { info: { changes: { status: 'up' } } } });
   expect(logs('log').map(({ message }) => message)).toContain('"job" is subscribed');
+});
+
+test('the module takes a memory budget, as text from the environment', async () => {
+  const { url } = await scene();
+  const imports = [TailraceModule.forRootAsync({ useFactory: () => ({ url, memory: '67108864' }) })];
+  const { app } = await application({ imports });
+  expect(app.get(Tailrace).capability(Memory).bytes).toBe(64 * 1024 * 1024);
 });
 
 test('with autoStart: false the application is live, and ready only after start()', async () => {

@@ -4,18 +4,15 @@
 // it has seen, and asks for as many as fit. A reply is larger than planned if the rows suddenly grow.
 
 import { MemoryAccount, type MemoryBudget } from '@tailrace/core/internal';
+import { FIRST_EVENT_BYTES, MOST_REPLY_BYTES, nextEventBytes } from '../cursor/batch-size.js';
 
 const SHARE = 1 / 8;
 /** The reader holds the reply that is being delivered, and the next one. */
 const REPLIES = 2;
-/** Larger replies are no faster, and leave more garbage. */
-const LARGEST_REPLY = 4 * 1024 * 1024;
-/** What a row is presumed to take until one has been seen. */
-const FIRST_ROW_BYTES = 1024 * 1024;
 
 export class ReadAhead {
   readonly #account: MemoryAccount;
-  #rowBytes: number | undefined;
+  #rowBytes = FIRST_EVENT_BYTES;
   /** The part of the account that stands for the reply in flight. */
   #reserved = 0;
 
@@ -26,16 +23,16 @@ export class ReadAhead {
   /** Whether another row fits. If it does not, the reader waits until its own rows are delivered. */
   get hasRoom(): boolean {
     const { held, limit } = this.#account;
-    return held === 0 || held + this.#estimate <= limit;
+    return held === 0 || held + this.#rowBytes <= limit;
   }
 
   /** Sets room aside for the next reply, and returns how many rows to ask for: from one to `mostRows`. */
   reserve(mostRows: number): number {
     const { held, limit } = this.#account;
-    const fitting = Math.floor(Math.min(limit / REPLIES, limit - held, LARGEST_REPLY) / this.#estimate);
+    const fitting = Math.floor(Math.min(limit / REPLIES, limit - held, MOST_REPLY_BYTES) / this.#rowBytes);
     const rows = Math.max(1, Math.min(fitting, mostRows));
-    this.#reserved += rows * this.#estimate;
-    this.#account.add(rows * this.#estimate);
+    this.#reserved += rows * this.#rowBytes;
+    this.#account.add(rows * this.#rowBytes);
     return rows;
   }
 
@@ -44,15 +41,13 @@ export class ReadAhead {
     this.#reserved = 0;
   }
 
-  /** The estimate rises at once and falls by halves, since a few small rows do not show that the large ones are over. */
   observe(rows: readonly Buffer[]): void {
-    if (rows.length === 0) return;
-    this.#rowBytes = Math.ceil(Math.max(bytesOf(rows) / rows.length, (this.#rowBytes ?? 0) / 2));
+    this.#rowBytes = Math.ceil(nextEventBytes(this.#rowBytes, rows));
   }
 
   /** Counts the rows in place of their reservation, and returns the bytes to release when they are delivered. */
   keep(rows: readonly Buffer[]): number {
-    const bytes = bytesOf(rows);
+    const bytes = rows.reduce((sum, row) => sum + row.length, 0);
     this.cancelReservation();
     this.#account.add(bytes);
     return bytes;
@@ -64,12 +59,6 @@ export class ReadAhead {
 
   /** The buffer of a reply that was far larger than planned would take memory that nobody counts. */
   isWorthReusing(bytes: number): boolean {
-    return bytes <= Math.min(this.#account.limit, 2 * LARGEST_REPLY);
-  }
-
-  get #estimate(): number {
-    return this.#rowBytes ?? FIRST_ROW_BYTES;
+    return bytes <= Math.min(this.#account.limit, 2 * MOST_REPLY_BYTES);
   }
 }
-
-const bytesOf = (rows: readonly Buffer[]) => rows.reduce((sum, row) => sum + row.length, 0);
