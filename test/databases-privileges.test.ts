@@ -1,9 +1,9 @@
 import { memoryStore } from '@tailrace/starter';
-import { startReplicaSet, uniqueName, until } from '@tailrace/test-rig';
+import { startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { coded, EAGER, range } from './support/scene.ts';
-import { tenantScene } from './support/tenants.ts';
+import { coded, range } from './support/scene.ts';
+import { limitedScene } from './support/tenants.ts';
 
 let server;
 beforeAll(async () => {
@@ -11,24 +11,8 @@ beforeAll(async () => {
 });
 afterAll(() => server?.stop());
 
-/** A user who may write to its own database, and read those of the tenants "a", "b" and "c". */
-async function limited() {
-  const at = await tenantScene(server.url());
-  const database = ['a', 'b', 'c'].map(at.nameOf);
-  const user = uniqueName('user');
-  const roles = ['readWrite', ...database.map((db) => ({ role: 'read', db }))];
-  await at.db.command({ createUser: user, pwd: 'secret', roles });
-  const url = server.url(at.db.databaseName, { user, password: 'secret' });
-  const targets = async () => {
-    const match = { $match: { 'cursor.tailable': true, ns: at.pattern } };
-    const open = at.client.db('admin').aggregate([{ $currentOp: { idleCursors: true, allUsers: true } }, match]);
-    return [...new Set((await open.toArray()).map(({ ns }) => String(ns.split('.')[0])))].sort();
-  };
-  return { ...at, database, user, url, targets, openLimited: (options) => at.open({ url, ...EAGER, ...options }) };
-}
-
 test('a list gets a cursor for each database, and the changes that one cursor gives, in the same order', async () => {
-  const { open, openLimited, follow, write, database, dbOf, client, targets, fatal } = await limited();
+  const { open, openLimited, follow, write, database, dbOf, client, targets, fatal } = await limitedScene(server);
   await write('a0', 'b0');
   const tailrace = await openLimited();
   const merged = await follow(tailrace, { database, start: 'snapshot' });
@@ -60,7 +44,7 @@ test('a list gets a cursor for each database, and the changes that one cursor gi
 test.for([['orders'], [['orders', 'carts']]])(
   "dropping one database of %j ends neither the others' cursors nor its own changes",
   async ([collection]) => {
-    const { openLimited, follow, write, database, dbOf, noticesOf } = await limited();
+    const { openLimited, follow, write, database, dbOf, noticesOf } = await limitedScene(server);
     await write('a0', 'b0');
     const seen = await follow(await openLimited(), { database, collection, onDrop: 'skip' });
     await write('b1');
@@ -72,7 +56,7 @@ test.for([['orders'], [['orders', 'carts']]])(
 );
 
 test('a pattern is refused with the privilege and the role that it needs, and works once that is granted', async () => {
-  const { openLimited, follow, write, pattern, db, user } = await limited();
+  const { openLimited, follow, write, pattern, db, user } = await limitedScene(server);
   const tailrace = await openLimited();
   const refusal = coded('UNAUTHORIZED', /changeStream and find on every database.*readAnyDatabase.*A list .* works/);
   await expect(follow(tailrace, { database: pattern })).rejects.toMatchObject(refusal);
@@ -83,13 +67,13 @@ test('a pattern is refused with the privilege and the role that it needs, and wo
 });
 
 test('a listed database that the user may not read is named', async () => {
-  const { openLimited, follow, database, nameOf } = await limited();
+  const { openLimited, follow, database, nameOf } = await limitedScene(server);
   const refusal = coded('UNAUTHORIZED', new RegExp(`role read.*not authorized on ${nameOf('d')}`));
   await expect(follow(await openLimited(), { database: [...database, nameOf('d')] })).rejects.toMatchObject(refusal);
 });
 
 test("each database's cursor counts against the client's pool", async () => {
-  const { open, follow, database, url, db } = await limited();
+  const { open, follow, database, url, db } = await limitedScene(server);
   const withPool = (maxPoolSize) => {
     const client = new MongoClient(url, { maxPoolSize });
     onTestFinished(() => client.close());

@@ -1,7 +1,10 @@
+import { mergeQueries } from '@tailrace/live-query';
+import { mirror } from '@tailrace/mirror';
 import { memoryStore, mongoStore } from '@tailrace/starter';
 import { until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { replay } from './support/live.ts';
 import { coded, collect, EAGER, gate, range } from './support/scene.ts';
 import { tenantScene } from './support/tenants.ts';
 
@@ -184,6 +187,19 @@ describe('a snapshot', () => {
     expect(new Set(seen.log)).toEqual(new Set(['c dropped orders']));
   });
 
+  test('goes on in the same database after its process is killed', async () => {
+    const { spawn, write, nameOf, storedPosition } = await tenantScene();
+    await write('a1', 'a2', 'b3', 'b4', 'c5');
+    const options = { database: ['a', 'b', 'c'].map(nameOf), start: 'snapshot', ...EAGER };
+    const first = spawn({ ...options, hangOn: 4 });
+    await first.waitForLine('hanging');
+    await until(async () => (await storedPosition())?.split('.')[3] === '3');
+    first.kill();
+    const second = spawn(options);
+    await second.waitForLine('5');
+    expect(second.lines.filter((line) => line !== 'ready')).toEqual(['4', '5']);
+  });
+
   test('that resumes in a database which has been dropped goes on with the next, and then reports the drop', async () => {
     const { open, follow, write, dbOf, pattern } = await tenantScene();
     await write('a1', 'a2', 'b1');
@@ -226,6 +242,39 @@ test('the same _id in two tenants is two keys, and their rows are two dead lette
   await subscription.deadLetters.retry(letters[0].id);
   await until(() => handled.includes('delete a'));
   expect(handled).toEqual(['snapshot c', 'delete c', 'snapshot a', 'delete a']);
+});
+
+test('live queries on one collection of two databases keep their rows apart', async () => {
+  const { open, write, nameOf, dbOf, db } = await tenantScene();
+  await write('home1', 'a1');
+  const tailrace = await open();
+  const queryIn = (database) => tailrace.liveQuery({ database, collection: 'orders' });
+  const [own, other] = await Promise.all([db.databaseName, nameOf('a')].map(queryIn));
+  const merged = replay(mergeQueries(own, other));
+  await dbOf('a')
+    .collection('orders')
+    .updateOne({ _id: 1 }, { $set: { n: 1 } });
+  await until(() => merged.documents().some(({ n }) => n === 1));
+  expect([own.current(), other.current()]).toEqual([[{ _id: 1 }], [{ _id: 1, n: 1 }]]);
+  const added = merged.events.filter(({ type }) => type === 'added');
+  expect(added.map(({ database, key }) => [database, key])).toEqual([
+    [undefined, 'orders$1'],
+    [nameOf('a'), `$${nameOf('a')}$orders$1`],
+  ]);
+
+  await dbOf('a').dropDatabase();
+  await until(() => other.current().length === 0);
+  await expect(queryIn([nameOf('a')])).rejects.toMatchObject(coded('INVALID_OPTIONS', /one name/));
+});
+
+test("a mirror refuses the id of another database's subscription, and does not reset it", async () => {
+  const { open, follow, write, nameOf, db } = await tenantScene();
+  await write('home1', 'a1');
+  const tailrace = await open({ store: memoryStore() });
+  await (await follow(tailrace, { database: nameOf('a') })).subscription.stop();
+  const options = { id: 'job', collection: 'orders', to: db.collection('copy') };
+  await expect(mirror(tailrace, options)).rejects.toMatchObject(coded('DEFINITION_MISMATCH', /database/));
+  expect((await tailrace.admin('job').describe()).generation).toBe(1);
 });
 
 test('the commands of a pattern grow with its databases only where their collections are needed', async () => {

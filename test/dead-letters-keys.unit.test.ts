@@ -29,3 +29,14 @@ test('the shard key is no part of the key, and a letter is also stored under one
   expect(storedOf({ region: 'eu', _id: 1 })).toBe('orders$1$"region":"eu"');
   expect(storedOf({ _id: 1, region: 'us' })).toBe('orders$1$"region":"us"');
 });
+
+test("the database is part of a key unless it is the feed's own", () => {
+  const change = (database) => ({ database, collection: 'orders', documentKey: { region: 'eu', _id: 1 } });
+  const keysIn = (database) => [
+    keyOf(change(database), undefined, undefined, 'shop'),
+    keyOf(change(database), 'region', undefined, 'shop'),
+    storedKeyOf(change(database), '', undefined, undefined, 'shop'),
+  ];
+  expect(keysIn('shop')).toEqual(['orders$1', '"eu"', 'orders$1$"region":"eu"']);
+  expect(keysIn('acme')).toEqual(['$acme$orders$1', '$acme$"eu"', '$acme$orders$1$"region":"eu"']);
+});

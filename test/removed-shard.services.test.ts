@@ -41,6 +41,11 @@ test("a removed shard's changes are lost history for those who had not read them
   await expect(collect(tailrace, { id: 'fail' })).rejects.toMatchObject(lost);
   const [first, , third] = running.changes;
   await expect(collect(tailrace, { id: 'change', start: first.position })).rejects.toMatchObject(lost);
+  const elsewhere = await open({ database: `${db.databaseName}_home`, store: memoryStore() });
+  const start = { _data: first.version };
+  for (const database of [db.databaseName, [db.databaseName, 'other'], new RegExp(`^${db.databaseName}`)]) {
+    await expect(collect(elsewhere, { database, start })).rejects.toMatchObject(lost);
+  }
   expect(await (await collect(tailrace, { id: 'past', start: third.position })).upTo(3)).toEqual([3]);
 
   const rebuilt = await collect(tailrace, { id: 'snapshot', onHistoryLost: 'snapshot' });

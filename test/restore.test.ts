@@ -29,7 +29,7 @@ async function stage() {
 }
 
 test('a position in a history that is gone is refused, at a start and at a reopening', async () => {
-  const { root, reader, insert, writeElsewhere, fatal } = await stage();
+  const { root, reader, db, insert, writeElsewhere, fatal } = await stage();
   const stopAt = async (tailrace, id, marker) => {
     const { subscription, upTo, changes } = await collect(tailrace, { id });
     await insert(marker);
@@ -41,16 +41,20 @@ test('a position in a history that is gone is refused, at a start and at a reope
   const kept = await stopAt(root, 'before', 0);
   const restore = await server.snapshotDisks();
   const undone = await stopAt(root, 'quiet', 1);
-  const running = [await collect(root, { id: 'running' }), await collect(reader, { id: 'running' })];
+  const running = [
+    await collect(root, { id: 'running' }),
+    await collect(reader, { id: 'running' }),
+    await collect(reader, { id: 'pattern', database: new RegExp(`^${db.databaseName}`) }),
+  ];
   await insert(2);
   await writeElsewhere(...running);
   const undoneAt = running[0].changes[0].time;
 
   await restore();
   await insert(3);
-  await until(() => fatal.length === 2);
-  expect(fatal).toMatchObject([MISMATCH, MISMATCH]);
-  expect(running.map(({ ids }) => ids())).toEqual([[2], [2]]);
+  await until(() => fatal.length === 3);
+  expect(fatal).toMatchObject([MISMATCH, MISMATCH, MISMATCH]);
+  expect(running.map(({ ids }) => ids())).toEqual([[2], [2], [2]]);
   await expect(collect(root, { id: 'quiet' })).rejects.toMatchObject(MISMATCH);
   for (const tailrace of [root, reader]) {
     const options = { id: 'change', start: undone, onHistoryLost: 'skip' };

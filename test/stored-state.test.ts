@@ -323,7 +323,12 @@ test('the records of format 1 open whole', async () => {
 
   const letters = await tailrace.admin('parked').deadLetters.list();
   expect(letters).toMatchObject([
-    { change: { type: 'insert', id: 1 }, error: { message: 'no' }, attempts: 1, requested: 'discard' },
+    {
+      change: { type: 'insert', database: 'shop', id: 1 },
+      error: { message: 'no' },
+      attempts: 1,
+      requested: 'discard',
+    },
     { change: { type: 'delete', id: 1 }, error: undefined, attempts: 0, behind: letters[0].id },
   ]);
   expect(String(letters[0].change.document.total)).toBe('9007199254740993');

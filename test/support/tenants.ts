@@ -1,6 +1,6 @@
-import { until } from '@tailrace/test-rig';
+import { uniqueName, until } from '@tailrace/test-rig';
 import { onTestFinished } from 'vitest';
-import { collect, scene } from './scene.ts';
+import { collect, EAGER, scene } from './scene.ts';
 
 /** A scene whose tenants, such as "a", each have a database beside the scene's own. */
 export async function tenantScene(serverUrl) {
@@ -39,4 +39,20 @@ export async function tenantScene(serverUrl) {
     });
 
   return { ...at, pattern: new RegExp(`^${prefix}`), nameOf, dbOf, tenantOf, follow, write };
+}
+
+/** A user who may write to its own database, and read those of the tenants "a", "b" and "c". */
+export async function limitedScene(server) {
+  const at = await tenantScene(server.url());
+  const database = ['a', 'b', 'c'].map(at.nameOf);
+  const user = uniqueName('user');
+  const roles = ['readWrite', ...database.map((db) => ({ role: 'read', db }))];
+  await at.db.command({ createUser: user, pwd: 'secret', roles });
+  const url = server.url(at.db.databaseName, { user, password: 'secret' });
+  const targets = async () => {
+    const match = { $match: { 'cursor.tailable': true, ns: at.pattern } };
+    const open = at.client.db('admin').aggregate([{ $currentOp: { idleCursors: true, allUsers: true } }, match]);
+    return [...new Set((await open.toArray()).map(({ ns }) => String(ns.split('.')[0])))].sort();
+  };
+  return { ...at, database, user, url, targets, openLimited: (options) => at.open({ url, ...EAGER, ...options }) };
 }

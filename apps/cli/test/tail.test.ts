@@ -20,6 +20,7 @@ test('a pipe gets one line of Extended JSON a change, with every field of the ch
   const common = {
     id: 1,
     documentKey: { _id: 1 },
+    database: db.databaseName,
     collection: 'orders',
     time: expect.any(Date),
     position: expect.any(String),

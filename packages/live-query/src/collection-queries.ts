@@ -5,7 +5,7 @@ import type { LiveQuery } from './live-query.js';
 import type { Plan } from './options.js';
 import { PollStatus } from './poll-status.js';
 import { handleOf } from './reading/handle.js';
-import { isAmbiguousKey, rowKey } from './result/row.js';
+import { isAmbiguousKey, nameOf, rowKey, type Namespace } from './result/row.js';
 import { Router } from './router.js';
 import { Semaphore } from './semaphore.js';
 import { SharedQuery, type SharedQueryDependencies } from './shared-query.js';
@@ -24,7 +24,7 @@ export class CollectionQueries implements SharedQueryDependencies {
   readonly #supervisor: Supervisor;
   readonly #source: Queries;
   readonly #pollStatus: PollStatus;
-  readonly #collection: string;
+  readonly #namespace: Namespace;
   readonly #stream: CollectionStream;
   readonly #queries = new Map<string, SharedQuery>();
   readonly #fetchSlots = new Semaphore(FETCHES_AT_ONCE);
@@ -38,14 +38,14 @@ export class CollectionQueries implements SharedQueryDependencies {
   #batchCount = 0;
   #polls = false;
 
-  constructor(supervisor: Supervisor, feed: Capable, source: Queries, id: string, collection: string) {
+  constructor(supervisor: Supervisor, feed: Capable, source: Queries, id: string, namespace: Namespace) {
     this.#supervisor = supervisor;
     this.feed = feed;
     this.#source = source;
     this.#pollStatus = new PollStatus(id);
-    this.#collection = collection;
+    this.#namespace = namespace;
     this.notify = (notice) => supervisor.publish({ ...notice, id });
-    this.#stream = new CollectionStream(supervisor, id, collection, {
+    this.#stream = new CollectionStream(supervisor, id, namespace, {
       onChanges: (changes) => this.#route(changes),
       onStale: () => this.#refreshAll(),
     });
@@ -87,7 +87,6 @@ export class CollectionQueries implements SharedQueryDependencies {
   }
 
   readonly fetch: SharedQueryDependencies['fetch'] = async ({ query }, limit, { signal, notify }, onBegin) => {
-    const collection = this.#collection;
     await abortable(this.#opened, signal);
     return this.#fetchSlots.run(async () => {
       signal.throwIfAborted();
@@ -96,7 +95,7 @@ export class CollectionQueries implements SharedQueryDependencies {
       // A poll applies no change in memory, so it needs no collation.
       const settings = this.#polls ? undefined : await abortable(this.#readSettings(), signal);
       const found = await this.#pollStatus.watch(notify, (notify) =>
-        this.#source.find({ collection, signal, notify }, { ...query.find, limit, after }),
+        this.#source.find({ ...this.#namespace, signal, notify }, { ...query.find, limit, after }),
       );
       return { ...found, collation: settings?.collation };
     });
@@ -123,7 +122,7 @@ export class CollectionQueries implements SharedQueryDependencies {
   #readSettings(): ReturnType<Queries['settings']> {
     if (this.#settings) return this.#settings;
     const batchCount = this.#batchCount;
-    const reading = this.#source.settings({ collection: this.#collection, signal: this.ended, notify: this.notify });
+    const reading = this.#source.settings({ ...this.#namespace, signal: this.ended, notify: this.notify });
     reading.then(
       (settings) => {
         this.#collectionMissing ||= settings === undefined;
@@ -139,10 +138,11 @@ export class CollectionQueries implements SharedQueryDependencies {
     // The collection has just been created, and may have a collation that the queries must now use.
     if (this.#collectionMissing) return this.#refreshAll();
     const codec = this.feed.capability(Codec);
+    const name = nameOf(this.#namespace);
     const touched = new Set<SharedQuery>();
     for (const change of changes) {
       const { id, documentKey, document, type, version } = change;
-      const key = rowKey(this.#collection, id, () => this.#source.exactKey?.(change));
+      const key = rowKey(name, id, () => this.#source.exactKey?.(change));
       const mayHaveMoved = type === 'delete' && Object.keys(documentKey).length > 1;
       const write = {
         key,
@@ -169,7 +169,7 @@ export class CollectionQueries implements SharedQueryDependencies {
   #poll(error: TailraceError, onOpen: () => void): void {
     this.#polls = true;
     onAbort(this.ended, this.#supervisor.report(this.#pollStatus.status));
-    this.notify({ type: 'polling', collection: this.#collection, error });
+    this.notify({ type: 'polling', ...this.#namespace, error });
     onOpen();
   }
 

@@ -1,5 +1,6 @@
 import { isTailraceError, type Change, type Position, type TailraceError } from '@tailrace/core';
 import { AbortScope, type Deliver, type Supervisor } from '@tailrace/core/internal';
+import type { Namespace } from './result/row.js';
 
 export interface StreamEvents {
   onChanges(changes: readonly Change[]): void;
@@ -16,14 +17,14 @@ export class CollectionStream {
   position: Position | undefined;
   readonly #supervisor: Supervisor;
   readonly #id: string;
-  readonly #collection: string;
+  readonly #namespace: Namespace;
   readonly #events: StreamEvents;
   readonly #lifetime = new AbortScope();
 
-  constructor(supervisor: Supervisor, id: string, collection: string, events: StreamEvents) {
+  constructor(supervisor: Supervisor, id: string, namespace: Namespace, events: StreamEvents) {
     this.#supervisor = supervisor;
     this.#id = id;
-    this.#collection = collection;
+    this.#namespace = namespace;
     this.#events = events;
   }
 
@@ -54,7 +55,7 @@ export class CollectionStream {
   async #subscribe(images: 'auto' | 'latest', onOpen: () => void): Promise<TailraceError | undefined> {
     const options = {
       id: this.#id,
-      collection: this.#collection,
+      ...this.#namespace,
       durable: false,
       images,
       onHistoryLost: 'skip',
@@ -80,7 +81,13 @@ export class CollectionStream {
     for await (const item of items) {
       this.position = item.position;
       if (item.kind === 'gap')
-        notify({ type: 'gap', reason: item.reason, collection: item.collection, rebuilds: true });
+        notify({
+          type: 'gap',
+          reason: item.reason,
+          database: item.database,
+          collection: item.collection,
+          rebuilds: true,
+        });
       if (item.kind !== 'changes') {
         this.#events.onStale();
       } else if (item.changes.length === 0) {

@@ -1,8 +1,17 @@
-import { Queries, requireCapability, type Document, type Feed, type Model, type ModelOptions } from '@tailrace/core';
+import {
+  Positions,
+  Queries,
+  requireCapability,
+  type Document,
+  type Feed,
+  type Model,
+  type ModelOptions,
+} from '@tailrace/core';
 import { closedError, modelOf, onAbort, supervisorOf } from '@tailrace/core/internal';
 import { CollectionQueries } from './collection-queries.js';
 import type { LiveQuery } from './live-query.js';
 import { planOf, type LiveQueryOptions } from './options.js';
+import { nameOf, type Namespace } from './result/row.js';
 
 /** Keeps the stream's id within the limit of 200 characters. */
 const LONGEST_NAME = 150;
@@ -21,25 +30,28 @@ export function liveQueries(feed: Feed, options?: ModelOptions): LiveQueries & M
   const supervisor = supervisorOf(feed, options);
   const collections = new Map<string, CollectionQueries>();
 
-  function queriesOn(collection: string): CollectionQueries {
-    const known = collections.get(collection);
+  function queriesOn(namespace: Namespace): CollectionQueries {
+    const { database, collection } = namespace;
+    const key = nameOf(namespace);
+    const known = collections.get(key);
     if (known) return known;
+    const name = database === undefined ? collection : `${database}.${collection}`;
     const queries = new CollectionQueries(
       supervisor,
       feed,
       source,
-      `live-query:${collection.slice(0, LONGEST_NAME)}#${++streams}`,
-      collection,
+      `live-query:${name.slice(0, LONGEST_NAME)}#${++streams}`,
+      namespace,
     );
-    collections.set(collection, queries);
-    onAbort(queries.ended, () => collections.delete(collection));
+    collections.set(key, queries);
+    onAbort(queries.ended, () => collections.delete(key));
     return queries;
   }
 
   async function liveQuery<T>(given: LiveQueryOptions): Promise<LiveQuery<T>> {
-    const plan = planOf(given);
+    const plan = planOf(given, feed.capability(Positions)?.scope);
     if (supervisor.closing) throw closedError();
-    return (await queriesOn(plan.collection).open(plan)) as LiveQuery<T>;
+    return (await queriesOn(plan.namespace).open(plan)) as LiveQuery<T>;
   }
 
   return { ...modelOf(feed, supervisor), liveQuery };

@@ -1,10 +1,12 @@
 import type { Document, IdOf } from '@tailrace/core';
 
 interface RowEvent<T> {
+  /** Absent for Tailrace's own database. */
+  readonly database?: string;
   readonly collection: string;
   /** The document's `_id`. */
   readonly id: IdOf<T>;
-  /** The collection and the `_id` as text, for a `Map` or a page. */
+  /** The database, the collection and the `_id` as text, for a `Map` or a page. */
   readonly key: string;
 }
 

@@ -1,10 +1,13 @@
 import { TailraceError, type Document, type Duration } from '@tailrace/core';
-import { checkCount, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
+import { checkCount, checkDatabaseName, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 import { checkQuery, type CheckedQuery } from '@tailrace/filter';
+import type { Namespace } from './result/row.js';
 
 type Direction = 1 | -1 | 'asc' | 'desc' | 'ascending' | 'descending';
 
 export interface LiveQueryOptions {
+  /** One name. Tailrace's own database by default. */
+  readonly database?: string;
   readonly collection: string;
   /** A MongoDB query. */
   readonly where?: Document;
@@ -25,7 +28,7 @@ export interface LiveQueryOptions {
 export interface Plan {
   /** Equal for queries that can share their state. */
   readonly identity: string;
-  readonly collection: string;
+  readonly namespace: Namespace;
   readonly query: CheckedQuery;
   readonly limit: number | undefined;
   readonly pollEveryMs: number;
@@ -34,12 +37,26 @@ export interface Plan {
 
 const MOST_ROWS = 100_000_000;
 
-export function planOf(options: LiveQueryOptions): Plan {
-  checkKeys('liveQuery', options, ['collection', 'where', 'project', 'sort', 'limit', 'pollEvery', 'maxRows']);
-  const { collection, where, project, sort } = options;
+/** `home` is the feed's own database. */
+export function planOf(options: LiveQueryOptions, home?: string): Plan {
+  checkKeys('liveQuery', options, [
+    'database',
+    'collection',
+    'where',
+    'project',
+    'sort',
+    'limit',
+    'pollEvery',
+    'maxRows',
+  ]);
+  const { database, collection, where, project, sort } = options;
   if (typeof collection !== 'string' || collection === '' || /[$\0]/.test(collection)) {
     throw invalidOption('collection', 'one name, without "$" or NUL', collection);
   }
+  if (database !== undefined && typeof database !== 'string') {
+    throw invalidOption('database', 'one name (make a query for each database)', database);
+  }
+  const other = database !== undefined && database !== home && { database: checkDatabaseName(database) };
   const query = checkQuery({ where, project, sort });
   const limit = options.limit === undefined ? undefined : checkCount('limit', options.limit);
   const maxRows = checkCount('maxRows', options.maxRows ?? 10_000);
@@ -54,7 +71,7 @@ export function planOf(options: LiveQueryOptions): Plan {
   if (pollEveryMs === 0) throw invalidOption('pollEvery', 'above zero', options.pollEvery);
   return {
     identity: `${limit}/${maxRows}/${pollEveryMs}/${query.identity}`,
-    collection,
+    namespace: { ...other, collection },
     query,
     limit,
     pollEveryMs,

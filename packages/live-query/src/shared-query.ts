@@ -8,7 +8,7 @@
 import { TailraceError, type Capable, type Collation, type Found, type Notify } from '@tailrace/core';
 import {
   AbortScope,
-  quote,
+  describeCollection,
   sleep,
   Wakeup,
   windowAccount,
@@ -78,7 +78,7 @@ export class SharedQuery implements View {
     this.#capacity =
       limit === undefined ? maxRows + 1 : limit + Math.min(Math.max(limit, SPARE_ROWS.least), SPARE_ROWS.most);
     const first = new AbortScope(this.#lifetime.signal);
-    const what = `The live query on ${quote(plan.collection)}`;
+    const what = describeQuery(plan);
     this.ready = withDeadline(what, first, dependencies.notify, (notify) => this.#fetch(first.signal, notify));
     this.ready.then(() => this.#keepCurrent()).catch((error: unknown) => this.finish({ error }));
   }
@@ -141,7 +141,7 @@ export class SharedQuery implements View {
 
   /** Returns how long the fetch took, in milliseconds. */
   async #fetch(signal: AbortSignal, notify: Notify): Promise<number> {
-    const { collection, query, limit, maxRows } = this.plan;
+    const { namespace, query, limit, maxRows } = this.plan;
     const { router, fetching } = this.#dependencies;
     const buffer = new Map<string, Write>();
     let began = 0;
@@ -161,7 +161,7 @@ export class SharedQuery implements View {
     if (limit === undefined && found.documents.length > maxRows) throw this.#tooLarge();
 
     const collated = query.under(found.collation);
-    const leading = new LeadingRows({ collection, query, collated, capacity: this.#capacity }, found, this.#leading);
+    const leading = new LeadingRows({ namespace, query, collated, capacity: this.#capacity }, found, this.#leading);
     this.#removeRoutes();
     [this.#leading, this.#version] = [leading, found.version];
     this.#unroute = [
@@ -187,8 +187,10 @@ export class SharedQuery implements View {
   }
 
   #tooLarge(): TailraceError {
-    const { collection, maxRows } = this.plan;
-    const message = `The live query on ${quote(collection)} has more than ${maxRows} rows. Add a limit, narrow where, or raise maxRows.`;
+    const message = `${describeQuery(this.plan)} has more than ${this.plan.maxRows} rows. Add a limit, narrow where, or raise maxRows.`;
     return new TailraceError('RESULT_TOO_LARGE', message);
   }
 }
+
+const describeQuery = ({ namespace }: Plan) =>
+  `The live query on ${describeCollection(namespace.collection, namespace.database)}`;

@@ -28,7 +28,7 @@ export async function prepareTarget(host: Host, id: string, pair: Pair, onDrop: 
 
   // `subscribe` is going to refuse both of these cases, and the subscription that has this id must not be reset.
   const isOpen = host.status().some((status) => status.id === id && status.state !== 'failed');
-  if (isOpen || stored.collection !== ofSource.name) return 'ready';
+  if (isOpen || stored.database !== undefined || stored.collection !== ofSource.name) return 'ready';
   const isScanning = ({ partitions }: Description) =>
     partitions.some(({ position }) => host.capability(Positions)?.inSnapshot?.(position));
   if (!(await isNewTarget(pair, onDrop))) return isScanning(stored) ? 'ready' : 'copied';

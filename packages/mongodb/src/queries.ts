@@ -1,6 +1,6 @@
 import { classifyMongoError, TailraceError } from '@tailrace/core';
 import type { Collation, Find, Found, Queries, QueryRequest } from '@tailrace/core';
-import { messageOf, quote, readAll, subdocument } from '@tailrace/core/internal';
+import { describeCollection, messageOf, readAll, subdocument } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { decode } from './bson/decode.js';
 import { bsonOf } from './bson/library.js';
@@ -11,15 +11,17 @@ import { readCatalog } from './server/catalog.js';
 import { foreignValueError, serverSaid } from './server/failure.js';
 import { MAJORITY_READ, READ } from './server/read-options.js';
 import { readOrFail } from './server/retry.js';
+import { databaseOf } from './server/target.js';
 import type { Watchdog } from './watchdog/watchdog.js';
 
 export function queriesOn(db: Db, watchdog: Watchdog): Queries {
   const ask = <T>(request: QueryRequest, read: (signal: AbortSignal) => Promise<T>) =>
-    readOrFail(watchdog, request, read, (error) => queryError(error, request.collection));
+    readOrFail(watchdog, request, read, (error) => queryError(error, request));
+  const dbOf = ({ database = db.databaseName }: QueryRequest) => databaseOf(db, { database });
 
   return {
-    settings: (request) => ask(request, () => settings(db, request)),
-    find: (request, query) => ask(request, (signal) => find(db, { ...request, signal }, query)),
+    settings: (request) => ask(request, () => settings(dbOf(request), request)),
+    find: (request, query) => ask(request, (signal) => find(dbOf(request), { ...request, signal }, query)),
     exactKey: (change) => subdocument(exactElements(change), 'documentKey')!,
   };
 }
@@ -55,7 +57,7 @@ async function find(db: Db, request: QueryRequest, query: Find): Promise<Found> 
   try {
     return { documents: rows.map((row) => decode(row, bson)), bson: rows, version };
   } catch (cause) {
-    const message = `A document in ${quote(collection)} cannot be decoded: ${messageOf(cause)}. Leave the field out with project.`;
+    const message = `A document in ${describeCollection(collection, request.database)} cannot be decoded: ${messageOf(cause)}. Leave the field out with project.`;
     throw new TailraceError('UNDECODABLE_CHANGE', message, { cause });
   }
 }
@@ -72,20 +74,20 @@ async function withinClock(db: Db, request: QueryRequest, session: ClientSession
   return compareTimes(time, clock()) <= 0 ? time : clock();
 }
 
-function queryError(cause: unknown, collection: string): TailraceError {
+function queryError(cause: unknown, { database, collection }: QueryRequest): TailraceError {
   if (cause instanceof TailraceError) return cause;
   const foreign = foreignValueError(cause);
   if (foreign) return foreign;
   const said = serverSaid(cause);
   const kind = classifyMongoError(cause);
   if (kind === 'unauthorized') {
-    const message = `This user may not query ${quote(collection)}. Grant it the role read. ${said}`;
+    const message = `This user may not query ${describeCollection(collection, database)}. Grant it the role read. ${said}`;
     return new TailraceError('UNAUTHORIZED', message, { cause });
   }
   const code = kind === 'invalid' || kind === 'unsupported' ? 'INVALID_OPTIONS' : 'SOURCE_FAILED';
   return new TailraceError(
     code,
-    `The query on ${quote(collection)} has failed. Check collection, where and sort. ${said}`,
+    `The query on ${describeCollection(collection, database)} has failed. Check collection, where and sort. ${said}`,
     {
       cause,
     },

@@ -19,7 +19,9 @@ export function observeCalls(meter: Meter, tracer: Tracer | undefined): Intercep
   });
 
   return (call, proceed) => {
-    const collection = collectionOf(call);
+    const collection = sharedBy(call, 'collection');
+    // Only spans name the database, since a series of metrics for each tenant would be too many.
+    const database = tracer && sharedBy(call, 'database');
     const attributes = {
       ...attributesOf(call.id, call.partition.index),
       'messaging.operation.name': 'process',
@@ -32,7 +34,15 @@ export function observeCalls(meter: Meter, tracer: Tracer | undefined): Intercep
     // A root span. Otherwise every call would be a child of whichever request happened to subscribe.
     const span = tracer?.startSpan(
       collection === undefined ? 'process' : `process ${collection}`,
-      { kind: SpanKind.CONSUMER, attributes: { ...attributes, ...own, 'tailrace.attempt': call.attempt } },
+      {
+        kind: SpanKind.CONSUMER,
+        attributes: {
+          ...attributes,
+          ...own,
+          ...(database !== undefined && { 'db.namespace': database }),
+          'tailrace.attempt': call.attempt,
+        },
+      },
       ROOT_CONTEXT,
     );
     const began = performance.now();
@@ -75,8 +85,8 @@ function started(result: unknown): unknown {
     : result;
 }
 
-/** A batch may span collections, and then has no one destination. */
-function collectionOf({ changes }: HandlerCall): string | undefined {
-  const { collection } = changes[0]!;
-  return changes.every((change) => change.collection === collection) ? collection : undefined;
+/** A batch may span collections and databases, and then has no one destination. */
+function sharedBy({ changes }: HandlerCall, field: 'database' | 'collection'): string | undefined {
+  const name = changes[0]![field];
+  return changes.every((change) => change[field] === name) ? name : undefined;
 }

@@ -67,7 +67,12 @@ describe.for(MODELS)('in the $name model', ({ modelOf, lift }) => {
 
     const [failed, inside, succeeded] = exporter.getFinishedSpans();
     expect(succeeded).toMatchObject({ name: 'process orders', kind: SpanKind.CONSUMER, parentSpanContext: undefined });
-    expect(succeeded.attributes).toEqual({ ...ATTRIBUTES, 'tailrace.change.type': 'insert', 'tailrace.attempt': 2 });
+    expect(succeeded.attributes).toEqual({
+      ...ATTRIBUTES,
+      'db.namespace': at.db.databaseName,
+      'tailrace.change.type': 'insert',
+      'tailrace.attempt': 2,
+    });
     expect(inside.parentSpanContext.spanId).toBe(succeeded.spanContext().spanId);
     expect(failed).toMatchObject({
       status: { code: SpanStatusCode.ERROR },

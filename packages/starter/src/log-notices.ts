@@ -80,7 +80,10 @@ function lineOf(notice: Notice): [Level, string] {
           'Let it catch up, or enlarge the oplog',
       ];
     case 'polling':
-      return ['warn', `polls ${quote(notice.collection)}, which has no change stream: ${notice.error.message}`];
+      return [
+        'warn',
+        `polls ${describeCollection(notice.collection, notice.database)}, which has no change stream: ${notice.error.message}`,
+      ];
     case 'snapshot-started':
       return ['info', `is reading the snapshot ${notice.snapshotId}`];
     case 'snapshot-progress':

@@ -6,6 +6,7 @@ import { checkId, parseCount, usageError, valueOption } from '../input/usage.js'
 import { discardLetters, readLetter } from '../operations/letters.js';
 import { readSubscription } from '../operations/overview.js';
 import { counted } from '../output/format.js';
+import { homeOf } from '../operations/overview.js';
 import { letterJson, letterLines, letterTable } from '../output/letter-lines.js';
 import { confirm } from '../process/confirm.js';
 import type { Stderr } from '../process/stderr.js';
@@ -45,7 +46,10 @@ export function addDeadLetters(program: Command, stderr: Stderr): void {
         const found = await tailrace.admin(id).deadLetters.list({ limit: limit + 1, truncate: true });
         const [letters, codec] = [found.slice(0, limit), tailrace.capability(Codec)!];
         if (flags.json) await print(letters.map((letter) => letterJson(letter, codec)));
-        else await print(letters.length > 0 ? letterTable(letters, codec) : [`${quote(id)} has no dead letters.`]);
+        else
+          await print(
+            letters.length > 0 ? letterTable(letters, codec, homeOf(tailrace)) : [`${quote(id)} has no dead letters.`],
+          );
         if (found.length > limit) stderr.say(`there are more than ${limit}: raise --limit to see them`);
         else if (found.truncated) stderr.say('there are more, but they are too large to list at once');
       });
@@ -56,7 +60,7 @@ export function addDeadLetters(program: Command, stderr: Stderr): void {
     .action((id: string, letter: string, flags: Flags) =>
       operate(flags, stderr, async (tailrace) => {
         const [found, codec] = [await readLetter(tailrace, id, letter), tailrace.capability(Codec)!];
-        await print(flags.json ? [letterJson(found, codec)] : letterLines(found, codec));
+        await print(flags.json ? [letterJson(found, codec)] : letterLines(found, codec, homeOf(tailrace)));
       }),
     );
 

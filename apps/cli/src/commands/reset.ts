@@ -58,8 +58,12 @@ function targetOf(tailrace: Tailrace, to: Start): 'now' | 'snapshot' | Date {
 /**
  * Fails before the question if the oplog no longer has that time. The reset checks again, so a failed check is ignored.
  */
-async function checkOplogReaches(tailrace: Tailrace, { collection }: SubscriptionSummary, time: Date): Promise<void> {
-  const request = { source: { collection }, signal: AbortSignal.timeout(CHECK_MS) };
+async function checkOplogReaches(
+  tailrace: Tailrace,
+  { database, collection }: SubscriptionSummary,
+  time: Date,
+): Promise<void> {
+  const request = { source: { database, collection }, signal: AbortSignal.timeout(CHECK_MS) };
   // The stored time is in whole seconds, and the position may lie later in the second at which the oplog begins.
   const reaches = tailrace.capability(History)!.reaches(request, new Date(time.getTime() + 1000));
   if (await reaches.catch(() => true)) return;

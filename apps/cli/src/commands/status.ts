@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { checkId, usageError, valueOption } from '../input/usage.js';
 import { readOverview, type Overview } from '../operations/overview.js';
 import { FOUND_FAULT } from '../output/failure.js';
-import { collectionText, formatTime } from '../output/format.js';
+import { formatTime } from '../output/format.js';
 import { statusLines } from '../output/status-lines.js';
 import { stopSignal } from '../process/signals.js';
 import type { Stderr } from '../process/stderr.js';
@@ -76,10 +76,6 @@ async function watch(first: Overview, { read, linesOf, everyMs, json }: Watch, {
 }
 
 function statusJson({ database, subscriptions }: Overview): string {
-  const plain = subscriptions.map((each) =>
-    'error' in each || !(each.collection instanceof RegExp)
-      ? each
-      : { ...each, collection: { pattern: collectionText(each.collection) } },
-  );
-  return JSON.stringify({ database, subscriptions: plain });
+  const withPatterns = (_: string, value: unknown) => (value instanceof RegExp ? { pattern: String(value) } : value);
+  return JSON.stringify({ database, subscriptions }, withPatterns);
 }

@@ -1,7 +1,8 @@
-import { TailraceError, type Document, type ExactBson } from '@tailrace/core';
+import { TailraceError, type Document, type ExactBson, type FeedSource } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { Codec, type Change, type Notice, type Start, type Tailrace } from '@tailrace/starter';
 import type { Command } from 'commander';
+import { parseDatabases } from '../input/database.js';
 import { parseStart, STARTS } from '../input/start.js';
 import { checkCollection, usageError, valueOption } from '../input/usage.js';
 import { parseWhere } from '../input/where/parse-where.js';
@@ -20,6 +21,7 @@ const STOP_TIMEOUT = '2s';
 const BATCH_SIZE = 100;
 
 export interface TailRequest extends StoreRequest {
+  readonly database: FeedSource['database'];
   readonly collection: string;
   readonly id: string | undefined;
   readonly where: Document | undefined;
@@ -43,12 +45,16 @@ Examples:
   tailrace tail orders --where @query.json --from '15m ago'
   tailrace tail orders --from 2025-03-01T10:00:00Z
   tailrace tail orders --from snapshot > orders.jsonl
+  tailrace tail orders --database acme --database globex
+  tailrace tail orders --database '/^tenant_/'
   tailrace tail orders --id audit >> orders.jsonl
   tailrace tail orders --id audit --store redis://localhost
 
 Exit codes: 0 stopped or the pipe closed, 1 failure, 2 wrong usage.`;
 
-type Flags = StoreFlags & { json?: true } & Partial<Record<'url' | 'id' | 'where' | 'from', string>>;
+type Flags = StoreFlags & { json?: true; database?: string[] } & Partial<
+    Record<'url' | 'id' | 'where' | 'from', string>
+  >;
 
 export function addTail(program: Command, { say, bar }: Stderr): void {
   const command = program
@@ -56,6 +62,11 @@ export function addTail(program: Command, { say, bar }: Stderr): void {
     .description("print a collection's changes as they happen")
     .argument('<collection>', "a collection in the URL's database")
     .addOption(valueOption('--url <url>', 'a connection string with a database (default: MONGODB_URI)'))
+    .option(
+      '--database <name>',
+      'watch this database instead: repeat it, or give a /pattern/',
+      (name: string, names: string[] | undefined) => [...(names ?? []), name],
+    )
     .addOption(valueOption('--id <id>', 'store the position under this name, and resume from it'))
     .addOption(valueOption('--where <query>', 'a query on the document: JSON, Extended JSON, shell syntax or @file'))
     .addOption(valueOption('--from <start>', `${STARTS} (default: now)`));
@@ -68,6 +79,7 @@ export function addTail(program: Command, { say, bar }: Stderr): void {
         throw usageError('A store is named, but without --id nothing is stored. Add --id <id>.');
       }
       const request = {
+        database: flags.database && parseDatabases(flags.database),
         collection: checkCollection(collection),
         url,
         id,
@@ -77,14 +89,14 @@ export function addTail(program: Command, { say, bar }: Stderr): void {
       };
       // If standard output is a terminal too, the lines would be printed over the progress bar, so there is none.
       const io = { say, bar: process.stdout.isTTY ? () => {} : bar, stop: stopSignal() };
-      return tail(request, { ...io, format: flags.json ? jsonLine : formatForStdout(), write: writeLines });
+      return tail(request, { ...io, format: flags.json ? jsonLine : formatForStdout(request), write: writeLines });
     });
 }
 
-function formatForStdout(): TailIo['format'] {
+function formatForStdout({ database }: TailRequest): TailIo['format'] {
   if (!process.stdout.isTTY) return jsonLine;
   const colour = wantsColour(process.env);
-  return (change, bson) => terminalLine(change, bson, colour);
+  return (change, bson) => terminalLine(change, bson, colour, database !== undefined);
 }
 
 /** Prints changes. Resolves on a stop or a closed pipe, once the position is stored. */
@@ -106,7 +118,7 @@ function tailLine({ type }: Notice): string | undefined {
 }
 
 async function follow(tailrace: Tailrace, request: TailRequest, { format, write, say }: TailIo): Promise<void> {
-  const { collection, id, where, from } = request;
+  const { database, collection, id, where, from } = request;
   const codec = tailrace.capability(Codec)!;
   const storedAt = id === undefined ? undefined : await storedTime(tailrace, id);
   if (storedAt && from !== undefined) say(`--from is not used, because ${quote(id)} has a stored position`);
@@ -114,6 +126,7 @@ async function follow(tailrace: Tailrace, request: TailRequest, { format, write,
   const subscription = await tailrace.subscribe({
     id: id ?? 'tail',
     durable: id !== undefined,
+    database,
     collection,
     filter: where && { where },
     start: from,
@@ -123,7 +136,7 @@ async function follow(tailrace: Tailrace, request: TailRequest, { format, write,
     batchHandler: (changes) => write(changes.map((change) => format(change, codec.bson(change)))),
   });
   const resuming = storedAt ? `, resuming ${quote(id)} from ${storedAt.toISOString()}` : '';
-  say(`listening to ${quote(collection)}${resuming}`);
+  say(`listening to ${quote(collection)}${database === undefined ? '' : ` in ${quote(database)}`}${resuming}`);
   await subscription.closed;
 }
 

@@ -1,7 +1,8 @@
-import { quote } from '@tailrace/core/internal';
+import type { FeedSource } from '@tailrace/core';
+import { describeCollection, INTERNAL_DATABASES, mapInBatches, quote } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
 import type { SubscriptionSummary } from '../operations/overview.js';
-import { formatDuration } from '../output/format.js';
+import { counted, formatDuration } from '../output/format.js';
 import { isRefusal, note, ok, problem, warning, type Finding } from './finding.js';
 import { grant, type Server } from './server.js';
 
@@ -15,6 +16,46 @@ export async function imageFindings(
   if (named.length + subscriptions.length === 0) {
     return [note('images', 'No collection is checked, since none is watched.', 'Name some: tailrace doctor orders.')];
   }
+  const databases = await databasesOf(db, subscriptions);
+  const watching = (name: string) => subscriptions.filter(({ database = db.databaseName }) => selects(database, name));
+  const atHome = watching(db.databaseName);
+  const own = named.length + atHome.length > 0 ? await findingsIn(db, server, named, atHome) : [];
+  const others = await mapInBatches(databases, (name) =>
+    findingsIn(db.client.db(name), server, [], watching(name), name),
+  );
+  const exact = subscriptions.filter(({ images }) => images === 'exact');
+  return [...own, ...summaryOf(others), ...(exact.length > 0 ? await expiryFindings(db, exact) : [])];
+}
+
+/** The databases that the subscriptions watch, besides the URL's. */
+async function databasesOf(db: Db, subscriptions: readonly SubscriptionSummary[]): Promise<string[]> {
+  const selected = subscriptions.flatMap(({ database }) => database ?? []);
+  const patterns = selected.filter((each) => each instanceof RegExp);
+  const listed = patterns.length > 0 ? (await db.admin().listDatabases({ nameOnly: true })).databases : [];
+  const matched = listed.map(({ name }) => name).filter((name) => patterns.some((pattern) => pattern.test(name)));
+  const names = new Set([...selected.filter((each) => typeof each === 'string'), ...matched]);
+  return [...names].filter((name) => name !== db.databaseName && !INTERNAL_DATABASES.includes(name));
+}
+
+function selects(names: FeedSource['collection'], name: string): boolean {
+  return names instanceof RegExp ? names.test(name) : [names].flat().includes(name);
+}
+
+/** There may be thousands of tenants, so of the findings for their databases only the faults are shown. */
+function summaryOf(byDatabase: readonly Finding[][]): Finding[] {
+  const faults = byDatabase.flat().filter(({ level }) => level === 'problem' || level === 'warning');
+  if (byDatabase.length === 0 || faults.length > 0) return faults;
+  return [ok('images', `No fault is found in ${counted(byDatabase.length, 'other database')}.`)];
+}
+
+/** `database` is set for another database than the URL's. */
+async function findingsIn(
+  db: Db,
+  server: Server,
+  named: readonly string[],
+  subscriptions: readonly SubscriptionSummary[],
+  database?: string,
+): Promise<Finding[]> {
   let catalog: CollectionInfo[];
   try {
     catalog = await db.listCollections({}, { nameOnly: false }).toArray();
@@ -29,32 +70,36 @@ export async function imageFindings(
       : [collection].flat();
   const exact = subscriptions.filter(({ images }) => images === 'exact');
 
-  const findings = [...new Set([...named, ...subscriptions.flatMap(namesOf)])].map((name) => {
+  return [...new Set([...named, ...subscriptions.flatMap(namesOf)])].map((name) => {
     const needing = exact.filter((each) => namesOf(each).includes(name)).map(({ id }) => id);
     return collectionFinding(
-      name,
+      { database, name },
       catalog.find((each) => each.name === name),
       needing,
     );
   });
-  return exact.length > 0 ? [...findings, ...(await expiryFindings(db, exact))] : findings;
 }
 
-function collectionFinding(name: string, info: CollectionInfo | undefined, needing: readonly string[]): Finding {
-  if (!info)
-    return warning('images', `${quote(name)} does not exist.`, 'Check the name and the database, or create it.');
+function collectionFinding(
+  { database, name }: { database: string | undefined; name: string },
+  info: CollectionInfo | undefined,
+  needing: readonly string[],
+): Finding {
+  const subject = describeCollection(name, database);
+  if (!info) return warning('images', `${subject} does not exist.`, 'Check the name and the database, or create it.');
   if (info.type !== 'collection') {
-    return problem('images', `${quote(name)} is a ${info.type}, which has no changes.`, 'Watch a plain collection.');
+    return problem('images', `${subject} is a ${info.type}, which has no changes.`, 'Watch a plain collection.');
   }
   if (info.options?.changeStreamPreAndPostImages?.enabled) {
-    return ok('images', `${quote(name)} keeps pre- and post-images.`);
+    return ok('images', `${subject} keeps pre- and post-images.`);
   }
-  const fix = `Run db.runCommand({ collMod: ${quote(name)}, changeStreamPreAndPostImages: { enabled: true } }).`;
+  const runner = database === undefined ? 'db' : `db.getSiblingDB(${quote(database)})`;
+  const fix = `Run ${runner}.runCommand({ collMod: ${quote(name)}, changeStreamPreAndPostImages: { enabled: true } }).`;
   if (needing.length === 0) {
-    const message = `${quote(name)} keeps no images: an update comes with the latest document, and a delete with none.`;
+    const message = `${subject} keeps no images: an update comes with the latest document, and a delete with none.`;
     return note('images', message, fix);
   }
-  const message = `${quote(name)} keeps no images, which are needed by ${needing.map(quote).join(', ')}.`;
+  const message = `${subject} keeps no images, which are needed by ${needing.map(quote).join(', ')}.`;
   return problem('images', message, `${fix} For what has changed without them, reset with --to snapshot.`);
 }
 

@@ -2,7 +2,7 @@ import { History, type FeedSource } from '@tailrace/core';
 import { abortable, mapInBatches, messageOf, quote } from '@tailrace/core/internal';
 import { createTailrace, memoryStore, type Tailrace } from '@tailrace/starter';
 import { readWindow, type SubscriptionSummary } from '../operations/overview.js';
-import { collectionText } from '../output/format.js';
+import { sourceText } from '../output/format.js';
 import { databaseOf, type StoreRequest } from '../stores/open.js';
 import { isRefusal, note, ok, problem, warning, type Check, type Finding } from './finding.js';
 import { imageFindings } from './images.js';
@@ -26,17 +26,25 @@ export async function runChecks(request: StoreRequest, collections: readonly str
 
   const readable = subscriptions.filter((each) => 'partitions' in each);
   const sources = new Map(
-    [...collections, ...readable.map(({ collection }) => collection)].map((each) => [collectionText(each), each]),
+    [...collections.map((collection) => ({ collection })), ...readable.flatMap(sourcesOf)].map((each) => [
+      sourceText(each),
+      each,
+    ]),
   );
   const [privileges, images, window, positions] = await Promise.all([
-    mapInBatches(sources.size > 0 ? [...sources.values()] : [undefined], (collection) =>
-      attempt('privileges', (signal) => watchFinding(tailrace, server, collection, signal)),
+    mapInBatches(sources.size > 0 ? [...sources.values()] : [undefined], (source) =>
+      attempt('privileges', (signal) => watchFinding(tailrace, server, source, signal)),
     ),
     attempt('images', () => imageFindings(db, server, collections, readable)),
     readWindow(tailrace),
     mapInBatches(readable, (each) => attempt('oplog', (signal) => reachFinding(tailrace, each, signal))),
   ]);
   return [...basics, ...privileges.flat(), ...stored, ...images, windowFinding(server, window), ...positions.flat()];
+}
+
+/** Each database of a list needs a privilege of its own, so each is tried apart. */
+function sourcesOf({ database, collection }: SubscriptionSummary): FeedSource[] {
+  return [database].flat().map((each) => ({ database: each, collection }));
 }
 
 async function attempt(check: Check, run: (signal: AbortSignal) => Promise<Finding | Finding[]>): Promise<Finding[]> {
@@ -52,19 +60,24 @@ async function attempt(check: Check, run: (signal: AbortSignal) => Promise<Findi
 async function watchFinding(
   tailrace: Tailrace,
   server: Server,
-  collection: FeedSource['collection'] | undefined,
+  source: FeedSource | undefined,
   signal: AbortSignal,
 ): Promise<Finding> {
   const { databaseName } = databaseOf(tailrace);
-  const what = collection === undefined ? `all of the database ${quote(databaseName)}` : quote(collection);
+  const database = source?.database;
+  const place = database === undefined ? '' : ` in ${quote(database)}`;
+  const what = source ? quote(source.collection) + place : `all of the database ${quote(databaseName)}`;
   try {
-    await tailrace.capability(History)!.reaches({ source: { collection: collection ?? /^/ }, signal }, new Date(0));
+    await tailrace.capability(History)!.reaches({ source: source ?? { collection: /^/ }, signal }, new Date(0));
     return ok('privileges', `This user may watch ${what}.`);
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    const fix = grant(server, ['read', databaseName]);
+    const fix = grant(
+      server,
+      database instanceof RegExp ? ['readAnyDatabase', 'admin'] : ['read', String(database ?? databaseName)],
+    );
     const message = `This user may not watch ${what}, which takes find and changeStream.`;
-    if (collection !== undefined) return problem('privileges', message, fix);
+    if (source) return problem('privileges', message, fix);
     return warning('privileges', message, `Name the collections that matter: tailrace doctor orders. Or: ${fix}`);
   }
 }
@@ -74,11 +87,13 @@ async function reachFinding(
   subscription: SubscriptionSummary,
   signal: AbortSignal,
 ): Promise<Finding> {
-  const { id, collection, time } = subscription;
+  const { id, database, collection, time } = subscription;
   // The stored time is in whole seconds, and the position may lie later in the second at which the oplog begins.
   const endOfSecond = new Date(time.getTime() + 1000);
   try {
-    const reached = await tailrace.capability(History)!.reaches({ source: { collection }, signal }, endOfSecond);
+    const reached = await tailrace
+      .capability(History)!
+      .reaches({ source: { database, collection }, signal }, endOfSecond);
     return positionFinding(subscription, reached);
   } catch (error) {
     if (!isRefusal(error)) throw error;

@@ -2,7 +2,8 @@ import { Codec, isTailraceError, TailraceError, type DeadLetter } from '@tailrac
 import { quote } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
 import { documentIdOf } from '../output/letter-lines.js';
-import { counted, shellWord } from '../output/format.js';
+import { counted, namespaceText, shellWord } from '../output/format.js';
+import { homeOf } from './overview.js';
 
 export async function readLetter(tailrace: Tailrace, id: string, letter: string): Promise<DeadLetter> {
   const found = await tailrace.admin(id).deadLetters.get(letter);
@@ -23,7 +24,7 @@ export async function discardLetters(
     const found = await readLetter(tailrace, id, letter);
     const document = documentIdOf(found, tailrace.capability(Codec)!);
     await approve([
-      `SKIPPED for good: the ${found.change.type} of ${document} in ${found.change.collection}.`,
+      `SKIPPED for good: the ${found.change.type} of ${document} in ${namespaceText(found.change, homeOf(tailrace))}.`,
       ...(found.behind === undefined ? ['Any letters that wait behind it are then delivered.'] : []),
     ]);
     return deadLetters.discard(letter);

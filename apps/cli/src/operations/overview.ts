@@ -31,6 +31,9 @@ export interface Overview {
  */
 const STORE_ERRORS = new Set<ErrorCode>(['STORE_FAILED', 'UNREACHABLE', 'UNAUTHORIZED']);
 
+/** The name of the URL's database. */
+export const homeOf = (tailrace: Tailrace) => tailrace.capability(Positions)!.scope;
+
 export async function readOverview(tailrace: Tailrace, only?: string): Promise<Overview> {
   const [ids, window] = await Promise.all([only === undefined ? tailrace.storedIds() : [only], readWindow(tailrace)]);
   const subscriptions = await mapInBatches(
@@ -47,7 +50,7 @@ export async function readOverview(tailrace: Tailrace, only?: string): Promise<O
       }
     },
   );
-  return { database: tailrace.capability(Positions)!.scope, subscriptions: subscriptions.flat() };
+  return { database: homeOf(tailrace), subscriptions: subscriptions.flat() };
 }
 
 export async function readSubscription(

@@ -1,7 +1,7 @@
 // The text in which each command says what it is going to do, before it asks for confirmation.
 
 import { quote } from '@tailrace/core/internal';
-import { collectionText, counted, formatTime, formatDuration } from '../output/format.js';
+import { counted, formatTime, formatDuration, sourceText } from '../output/format.js';
 import type { SubscriptionSummary } from './overview.js';
 
 /** `intoSnapshot` says that the time comes from the position of a snapshot row. */
@@ -10,16 +10,16 @@ export function resetPlan(
   to: 'now' | 'snapshot' | Date,
   intoSnapshot = false,
 ): string[] {
-  const { id, collection, inSnapshot, deadLetters, owners } = subscription;
+  const { id, inSnapshot, deadLetters, owners } = subscription;
   return [
     `${quote(id)} will start again from ${to instanceof Date ? formatTime(to) : to === 'now' ? 'now' : 'a snapshot'}.`,
     ...(to === 'snapshot'
       ? [
-          `REPLAYED: every document in ${collectionText(collection)}, as it is now.`,
+          `REPLAYED: every document in ${sourceText(subscription)}, as it is now.`,
           `SKIPPED: the single changes since ${since(subscription)}. A delete among them is not delivered.`,
         ]
       : movement(subscription, to)),
-    ...when(intoSnapshot, `REPLAYED: the documents in ${collectionText(collection)} that follow that snapshot row.`),
+    ...when(intoSnapshot, `REPLAYED: the documents in ${sourceText(subscription)} that follow that snapshot row.`),
     ...when(
       inSnapshot && to !== 'snapshot',
       `SKIPPED: the rest of the snapshot that is under way${intoSnapshot ? ', as far as it comes before that row' : ''}.`,

@@ -1,6 +1,7 @@
-import type { Description } from '@tailrace/core';
+import type { Change, FeedSource } from '@tailrace/core';
 import { escapeControls } from '@tailrace/core/internal';
 
+const DATABASES_SHOWN = 3;
 const UNITS = [
   ['d', 86_400],
   ['h', 3600],
@@ -25,7 +26,19 @@ export const formatTime = (time: Date) => time.toISOString().replace(/\.\d+Z$/, 
 
 export const counted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-export const collectionText = (collection: Description['collection']) => [collection].flat().join(',');
+/** The collections, and their databases unless that is only the URL's. A long list of databases is cut short. */
+export function sourceText({ database, collection }: FeedSource): string {
+  const collections = [collection].flat().join(',');
+  if (database === undefined) return collections;
+  const databases = [database].flat();
+  const more = databases.length > DATABASES_SHOWN ? ` +${databases.length - DATABASES_SHOWN}` : '';
+  return `${collections} of ${databases.slice(0, DATABASES_SHOWN).join(',')}${more}`;
+}
+
+/** A change's collection, and its database unless that is `home`, the URL's. */
+export function namespaceText({ database, collection }: Change, home: string): string {
+  return sourceText({ collection, database: database === home ? undefined : database });
+}
 
 /** Quotes text for a shell, in a command that the user is meant to paste. */
 export function shellWord(text: string): string {

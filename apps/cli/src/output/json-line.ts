@@ -11,7 +11,8 @@ export function jsonLine(change: Change, bson: ExactBson): string {
   const key = toExtendedJson(bson.documentKey);
   const line =
     `{"type":"${change.type}","removed":${change.removed},"id":${membersOf(key).get('_id') ?? 'null'}` +
-    `,"documentKey":${key},"collection":${JSON.stringify(change.collection)}` +
+    `,"documentKey":${key},"database":${JSON.stringify(change.database ?? null)}` +
+    `,"collection":${JSON.stringify(change.collection)}` +
     optional('document', bson.document) +
     optional('before', bson.before) +
     optional('update', bson.update) +

@@ -4,25 +4,31 @@ import { toExtendedJson } from '@tailrace/mongodb';
 import { jsonLine } from './json-line.js';
 import { membersOf } from './members.js';
 import { table } from './table.js';
-import { formatTime } from './format.js';
+import { formatTime, namespaceText } from './format.js';
 
 const WIDEST_KEY = 40;
 const WIDEST_ERROR = 80;
 
-export function letterTable(letters: readonly DeadLetter[], codec: Codec): string[] {
+/** It has a column for the database if a letter is from another than `home`, the URL's. */
+export function letterTable(letters: readonly DeadLetter[], codec: Codec, home: string): string[] {
+  const hasOthers = letters.some(({ change }) => change.database !== home);
   const rows = letters.map((letter) => [
     letter.id,
     formatTime(letter.parkedAt),
     letter.change.type,
+    ...(hasOthers ? [letter.change.database ?? home] : []),
     cut(documentIdOf(letter, codec), WIDEST_KEY),
     String(letter.attempts),
     letter.requested ?? '-',
     cut(reasonOf(letter), WIDEST_ERROR),
   ]);
-  return table([['LETTER', 'PARKED', 'TYPE', 'DOCUMENT', 'ATTEMPTS', 'REQUESTED', 'ERROR'], ...rows]);
+  return table([
+    ['LETTER', 'PARKED', 'TYPE', ...(hasOthers ? ['DATABASE'] : []), 'DOCUMENT', 'ATTEMPTS', 'REQUESTED', 'ERROR'],
+    ...rows,
+  ]);
 }
 
-export function letterLines(letter: DeadLetter, codec: Codec): string[] {
+export function letterLines(letter: DeadLetter, codec: Codec, home: string): string[] {
   const { change, error } = letter;
   const bson = codec.bson(change);
   const parts = (['documentKey', 'document', 'before', 'update'] as const).flatMap((name) =>
@@ -35,7 +41,7 @@ export function letterLines(letter: DeadLetter, codec: Codec): string[] {
     ['parked', formatTime(letter.parkedAt)],
     ['attempts', String(letter.attempts)],
     ['requested', letter.requested ?? '-'],
-    ['change', `${change.type} in ${change.collection} at ${formatTime(change.time)}`],
+    ['change', `${change.type} in ${namespaceText(change, home)} at ${formatTime(change.time)}`],
     ...parts,
     ['error', reasonOf(letter)],
     ...frames.map((frame) => ['', redact(frame)]),

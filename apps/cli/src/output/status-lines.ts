@@ -1,6 +1,6 @@
 import type { Overview, SubscriptionSummary } from '../operations/overview.js';
 import { table } from './table.js';
-import { collectionText, formatCount, formatDuration, formatTime } from './format.js';
+import { formatCount, formatDuration, formatTime, sourceText } from './format.js';
 
 /** With the default settings, the position of a healthy subscription is never this old. */
 const STALE_MS = 60_000;
@@ -31,11 +31,11 @@ export function statusLines({ database, subscriptions }: Overview, withPartition
 }
 
 function rowOf(each: SubscriptionSummary): string[] {
-  const { id, collection, partitions, owners, lagMs, oplogLeftMs, deadLetters } = each;
+  const { id, partitions, owners, lagMs, oplogLeftMs, deadLetters } = each;
   const more = owners.length > OWNERS_SHOWN ? ` +${owners.length - OWNERS_SHOWN}` : '';
   return [
     id,
-    collectionText(collection),
+    sourceText(each),
     `${partitions.filter(({ owner }) => owner !== undefined).length}/${partitions.length}`,
     owners.slice(0, OWNERS_SHOWN).join(',') + more || '-',
     formatDuration(lagMs),

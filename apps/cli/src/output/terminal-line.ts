@@ -24,11 +24,12 @@ export function wantsColour(env: NodeJS.ProcessEnv): boolean {
 }
 
 /** A change for people: its time, its type, its id, and the document or what changed. */
-export function terminalLine(change: Change, bson: ExactBson, colour: boolean): string {
+export function terminalLine(change: Change, bson: ExactBson, colour: boolean, withDatabase = false): string {
   const paint = (style: number, text: string) => (colour ? `\u001b[${style}m${text}\u001b[0m` : text);
   const id = membersOf(toExtendedJson(bson.documentKey)).get('_id') ?? 'null';
   const columns = [
     paint(DIM, change.time.toISOString()),
+    withDatabase ? escapeControls(change.database ?? '') : '',
     paint(COLOURS[change.type], change.type.padEnd(TYPE_WIDTH)),
     paint(BOLD, escapeControls(id.replace(OBJECT_ID, '$1'))),
     escapeControls(shorten(detailOf(bson))),

@@ -5,6 +5,8 @@ import type { Position } from '../contracts/position.js';
 import { ADD_A_SOURCE, defineCapability } from './capability.js';
 
 export interface QueryRequest extends Pick<FeedRequest, 'signal' | 'notify'> {
+  /** The feed's own by default. */
+  readonly database?: string | undefined;
   readonly collection: string;
 }
 

@@ -30,7 +30,7 @@ export type NoticeBody =
   /** The position, whose time is `time`, is less than `marginMs` from the oldest end of the oplog. */
   | { type: 'history-low'; time: Date; marginMs: number }
   /** The collection has no change stream, so its live queries poll. */
-  | { type: 'polling'; collection: string; error: TailraceError }
+  | { type: 'polling'; database?: string; collection: string; error: TailraceError }
   /** A scan has begun, or goes on after a restart. */
   | { type: 'snapshot-started'; snapshotId: string }
   | { type: 'snapshot-progress'; snapshotId: string; progress: SnapshotProgress }

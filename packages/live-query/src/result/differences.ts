@@ -35,7 +35,7 @@ export function differences(before: readonly Row[], now: readonly Row[], ordered
   return events;
 }
 
-const nameOf = ({ collection, id, key }: Row) => ({ collection, id, key });
+const nameOf = ({ namespace, id, key }: Row) => ({ ...namespace, id, key });
 
 /**
  * Returns the indexes of the rows that must be reported as moved. `places` has each row's old index. A row whose sort

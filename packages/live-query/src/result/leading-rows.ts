@@ -1,6 +1,6 @@
 import type { Document, Found } from '@tailrace/core';
 import type { CheckedQuery, CollatedQuery } from '@tailrace/filter';
-import { frozen, isSame, isAmbiguousKey, rowKey, type Row } from './row.js';
+import { frozen, isSame, isAmbiguousKey, nameOf, rowKey, type Namespace, type Row } from './row.js';
 
 /** What a change says of one document. */
 export interface Write {
@@ -18,7 +18,7 @@ export interface Write {
 }
 
 export interface LeadingRowsOptions {
-  readonly collection: string;
+  readonly namespace: Namespace;
   readonly query: CheckedQuery;
   readonly collated: CollatedQuery;
   /** The most rows that are kept. */
@@ -46,9 +46,10 @@ export class LeadingRows {
   constructor(options: LeadingRowsOptions, { documents, bson }: Found, previous: LeadingRows | undefined) {
     this.#options = options;
     this.complete = documents.length < options.capacity;
+    const name = nameOf(options.namespace);
     let repeats = 0;
     for (const [at, document] of documents.entries()) {
-      let key = rowKey(options.collection, document._id, () => bson?.[at]);
+      let key = rowKey(name, document._id, () => bson?.[at]);
       if (this.#byKey.has(key)) {
         // The server can return a document twice if it moves in an index during the query. Its change event follows.
         if (!isAmbiguousKey(key, document._id)) continue;
@@ -105,10 +106,10 @@ export class LeadingRows {
   }
 
   #rowOf(key: string, whole: Document, old: Row | undefined): Row {
-    const { collection, query } = this.#options;
+    const { namespace, query } = this.#options;
     const [document, sortValue] = [query.project(whole), query.sortValue(whole)];
     if (old && isSame(old.document, document) && isSame(old.sortValue, sortValue)) return old;
-    return { key, collection, id: frozen(whole._id), document: frozen(document), sortValue };
+    return { key, namespace, id: frozen(whole._id), document: frozen(document), sortValue };
   }
 
   #placeOf({ sortValue }: Row): number | undefined {

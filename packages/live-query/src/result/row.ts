@@ -4,21 +4,32 @@ import type { Document } from '@tailrace/core';
 import { elementsOf, FAR_DATE_KEY, valueKey } from '@tailrace/core/internal';
 import { lostInDecoding } from '../driver-internals/lost-in-decoding.js';
 
+export interface Namespace {
+  /** Absent for the feed's own. */
+  readonly database?: string;
+  readonly collection: string;
+}
+
+/** Tells the collection from those of other databases. Neither name can hold a "$". */
+export function nameOf({ database, collection }: Namespace): string {
+  return database === undefined ? collection : `$${database}$${collection}`;
+}
+
 /** One document of a result. A row is immutable, so two rows can be compared by identity. */
 export interface Row {
   readonly key: string;
-  readonly collection: string;
+  readonly namespace: Namespace;
   readonly id: unknown;
   readonly document: Document;
   /** The values that decide the row's place in the sort order. */
   readonly sortValue: unknown;
 }
 
-/** `readBson` returns a BSON document with that `_id`. It is called only for an id that decoding may have changed. */
-export function rowKey(collection: string, id: unknown, readBson?: () => Uint8Array | undefined): string {
-  const key = `${collection}$${valueKey(id)}`;
+/** `name` comes from `nameOf`. `readBson` returns a BSON document with that `_id`. It is called only for an id that decoding may have changed. */
+export function rowKey(name: string, id: unknown, readBson?: () => Uint8Array | undefined): string {
+  const key = `${name}$${valueKey(id)}`;
   const bson = decodesWithoutLoss(id) ? undefined : readBson?.();
-  const element = bson && elementsOf(bson).find(({ name }) => name === '_id');
+  const element = bson && elementsOf(bson).find((each) => each.name === '_id');
   const lost = element ? lostInDecoding(element) : '';
   return lost === '' ? key : `${key}~${lost}`;
 }

@@ -23,8 +23,9 @@ async function run(mode: Mode, host: Host, options: VerifyOptions): Promise<Repo
   if (id === undefined) return compareCollections(mode, { host, pair, waitForMirror: undefined }, settings);
 
   const stored = await host.admin(id).describe();
-  if (stored.collection !== collection) {
-    const problem = `${quote(id)} follows ${quote(stored.collection)}, and not ${quote(collection)}.`;
+  if (stored.database !== undefined || stored.collection !== collection) {
+    const elsewhere = stored.database === undefined ? '' : ` in ${quote(stored.database)}`;
+    const problem = `${quote(id)} follows ${quote(stored.collection)}${elsewhere}, and not ${quote(collection)}.`;
     throw new TailraceError('DEFINITION_MISMATCH', `${problem} Give the id of this collection's mirror.`);
   }
   return compareCollections(

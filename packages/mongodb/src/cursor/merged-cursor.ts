@@ -71,9 +71,9 @@ export class MergedCursor implements ServerCursor {
     return this.#reading.length === 0;
   }
 
-  async take(signal: AbortSignal): Promise<Entry[] | undefined> {
+  async take(signal: AbortSignal, amount: 'slice' | 'all' = 'slice'): Promise<Entry[] | undefined> {
     while (!signal.aborted) {
-      const taken = this.#merge.take(SLICE);
+      const taken = this.#merge.take(amount === 'all' ? Infinity : SLICE);
       this.#taken.wake();
       if (taken !== undefined) return typeof taken === 'string' ? [taken] : taken;
       if (this.#end && 'error' in this.#end) throw this.#end.error;
