@@ -55,15 +55,20 @@ test.for([['orders'], [['orders', 'carts']]])(
   },
 );
 
-test('a pattern is refused with the privilege and the role that it needs, and works once that is granted', async () => {
-  const { openLimited, follow, write, pattern, db, user } = await limitedScene(server);
+test('a pattern is refused with the privilege and the role that it needs, and works with that privilege', async () => {
+  const { openLimited, follow, write, pattern, client, db, user } = await limitedScene(server);
   const tailrace = await openLimited();
   const refusal = coded('UNAUTHORIZED', /changeStream and find on every database.*readAnyDatabase.*A list .* works/);
   await expect(follow(tailrace, { database: pattern })).rejects.toMatchObject(refusal);
-  await db.command({ grantRolesToUser: user, roles: [{ role: 'readAnyDatabase', db: 'admin' }] });
-  const seen = await follow(tailrace, { database: pattern });
+  const privileges = [{ resource: { db: '', collection: '' }, actions: ['changeStream', 'find'] }];
+  await client.db('admin').command({ createRole: user, privileges, roles: [] });
+  await db.command({ grantRolesToUser: user, roles: [{ role: user, db: 'admin' }] });
   await write('d1');
-  expect(await seen.upTo('d1')).toEqual(['d1']);
+  const seen = await follow(tailrace, { database: pattern, start: 'snapshot' });
+  await seen.upTo('d1');
+  await write('e1');
+  await seen.upTo('e1');
+  expect(seen.changes.map(({ type }) => type)).toEqual(['snapshot', 'insert']);
 });
 
 test('a listed database that the user may not read is named', async () => {

@@ -290,7 +290,7 @@ test('the commands of a pattern grow with its databases only where their collect
     listings = 0;
     const run = async (at) => {
       const { subscription } = await follow(tailrace, { id: `${at}`, database: pattern, durable: false, ...options });
-      await subscription.caughtUp();
+      await until(() => subscription.status().state === 'live');
       await subscription.stop();
     };
     await Promise.all(range(count).map(run));
