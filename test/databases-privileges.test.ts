@@ -1,3 +1,4 @@
+import { Cursors } from '@tailrace/core';
 import { memoryStore } from '@tailrace/starter';
 import { startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
@@ -91,4 +92,52 @@ test("each database's cursor counts against the client's pool", async () => {
   await (await follow(tailrace, { database, cursor: 'own' })).subscription.caughtUp();
   const second = await follow(tailrace, { id: 'second', database, cursor: 'own' });
   expect(await second.subscription.closed).toMatchObject(exhausted);
+});
+
+function inPairs(tailrace, count) {
+  const sizes = () =>
+    tailrace
+      .capability(Cursors)
+      .list()
+      .map(({ members }) => members.length)
+      .join();
+  return until(() => sizes() === range(count).fill(2).join(), { message: () => `${count} pairs, and not ${sizes()}` });
+}
+
+test('subscriptions to several databases share a cursor for each, with one warning that names the privilege', async () => {
+  const { openLimited, follow, write, database, targets, noticesOf, fatal } = await limited();
+  const tailrace = await openLimited();
+  const all = await Promise.all(
+    [...database, ...database].map((name, n) => follow(tailrace, { id: `job${n}`, database: name })),
+  );
+  await write('a1', 'b2', 'c3');
+
+  const changes = ['a1', 'b2', 'c3', 'a1', 'b2', 'c3'];
+  expect(await Promise.all(all.map(({ upTo }, n) => upTo(changes[n])))).toEqual(changes.map((change) => [change]));
+  await inPairs(tailrace, 3);
+  expect(await targets()).toEqual(database);
+  expect([noticesOf('setup-warning'), fatal]).toMatchObject([
+    [{ message: expect.stringMatching(/readAnyDatabase/) }],
+    [],
+  ]);
+});
+
+test('a user with rights on single collections gets a cursor for each collection', async () => {
+  const { db, open, follow } = await tenantScene(server.url());
+  const [user, names] = [uniqueName('user'), ['orders', 'carts']];
+  const privileges = names.map((collection) => ({
+    resource: { db: db.databaseName, collection },
+    actions: ['find', 'changeStream'],
+  }));
+  await db.command({ createRole: user, privileges, roles: [] });
+  await db.command({ createUser: user, pwd: 'secret', roles: [user] });
+  const tailrace = await open({ url: server.url(db.databaseName, { user, password: 'secret' }), store: memoryStore() });
+  const all = await Promise.all(
+    [...names, ...names].map((collection, n) => follow(tailrace, { id: `job${n}`, collection })),
+  );
+  for (const [_id, name] of names.entries()) await db.collection(name).insertOne({ _id });
+
+  const changes = ['home0', 'home1', 'home0', 'home1'];
+  expect(await Promise.all(all.map(({ upTo }, n) => upTo(changes[n])))).toEqual(changes.map((change) => [change]));
+  await inPairs(tailrace, 2);
 });

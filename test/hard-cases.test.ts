@@ -85,7 +85,7 @@ test("a borrowed client's queries wait for no stream while it has all the subscr
   const client = new MongoClient(url, { maxPoolSize: 3, monitorCommands: true });
   onTestFinished(() => client.close());
   const tailrace = await open({ client, database: db.databaseName });
-  for (const id of ['a', 'b']) await collect(tailrace, { id });
+  for (const id of ['a', 'b']) await collect(tailrace, { id, cursor: 'own' });
   await expect(collect(tailrace, { id: 'c' })).rejects.toMatchObject(coded('POOL_EXHAUSTED', /"c"/));
   await until(async () => (await cursors()).length === 2);
 

@@ -175,7 +175,10 @@ describe('a borrowed client', () => {
 
   test('keeps a connection for queries, and stays open', async () => {
     const { tailrace, client, insert } = await borrowed({ maxPoolSize: 3 });
-    const [a, b] = [await collect(tailrace, { id: 'a' }), await collect(tailrace, { id: 'b' })];
+    const [a, b] = [
+      await collect(tailrace, { id: 'a', cursor: 'own' }),
+      await collect(tailrace, { id: 'b', cursor: 'own' }),
+    ];
     await expect(collect(tailrace, { id: 'c' })).rejects.toMatchObject(
       coded('POOL_EXHAUSTED', /"c".*maxPoolSize of 3/),
     );

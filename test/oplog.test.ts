@@ -4,6 +4,7 @@ import { Head, memoryStore } from '@tailrace/starter';
 import { rollOplog, startReplicaSet, until } from '@tailrace/test-rig';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { coded, collect, EAGER, gate, range, scene } from './support/scene.ts';
+import { onOneCursor } from './support/sharing.ts';
 
 let server;
 beforeAll(async () => {
@@ -106,6 +107,29 @@ describe('when history is lost', () => {
     await insert(2);
     expect(await (await collect(tailrace, options)).upTo(2)).toEqual([2]);
     expect(gaps).toEqual([{ reason: 'history-lost' }]);
+  });
+
+  test('members of a shared cursor each meet their own policy, and one whose position is newer meets none', async () => {
+    const at = await scene(server.url());
+    const tailrace = await at.open({ store: memoryStore() });
+    const gaps = [];
+    const subscribe = (id, onHistoryLost) => collect(tailrace, { id, onHistoryLost, onGap: () => void gaps.push(id) });
+    const failing = await subscribe('failing', 'fail');
+    const skipping = await Promise.all(range(4).map((n) => subscribe(`skipping${n}`, 'skip')));
+    const newer = await subscribe('newer', 'fail');
+    await Promise.all([failing, ...skipping].map(({ subscription }) => subscription.pause()));
+    await rollOplog(at.client);
+    await newer.subscription.caughtUp();
+    await newer.subscription.pause();
+    await at.insert(1);
+    await Promise.all([failing, ...skipping, newer].map(({ subscription }) => subscription.resume()));
+
+    expect(await failing.subscription.closed).toMatchObject(coded('HISTORY_LOST', /"failing"/));
+    await until(() => gaps.length === 4);
+    await at.insert(2);
+    expect(await Promise.all([...skipping, newer].map(({ upTo }) => upTo(2)))).toEqual([[2], [2], [2], [2], [1, 2]]);
+    await onOneCursor(tailrace, 5);
+    expect(gaps.sort((a, b) => a.localeCompare(b))).toEqual(range(4).map((n) => `skipping${n}`));
   });
 
   test("'snapshot' reports the gap, and rebuilds in a new generation", async () => {

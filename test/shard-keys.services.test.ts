@@ -8,6 +8,7 @@ import { Double, Long, MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { replay } from './support/live.ts';
 import { coded, collect, range, scene } from './support/scene.ts';
+import { onOneCursor } from './support/sharing.ts';
 
 let cluster;
 beforeAll(async () => {
@@ -221,6 +222,26 @@ describe('an update of the shard key that stays on its shard', () => {
       expect(copies[0].update.updatedFields.text).toHaveLength(9_000_000);
     }
   });
+});
+
+test('members of a shared cursor get the documents of their own shard by the batch, also after the key has changed', async () => {
+  const { orders, tailrace, set } = await sharded();
+  const documents = [-1, 1].flatMap((zone) => range(50).map((_id) => ({ _id, zone })));
+  await orders.insertMany(documents);
+  const west = await collect(tailrace, { id: 'west', filter: { where: { zone: { $in: [-1, -2] } } } });
+  const all = await collect(tailrace, { id: 'all', keyBy: 'zone', partitions: 3, filter: { project: { zone: 1 } } });
+  await onOneCursor(tailrace, 4);
+  await orders.updateMany({}, { $set: { n: 1 } });
+  await Promise.all([west, all].map(({ subscription }) => subscription.caughtUp()));
+  await set({ _id: 7, zone: -1 }, { zone: -2 });
+  await Promise.all([west, all].map(({ subscription }) => subscription.caughtUp()));
+
+  const moved = { _id: 7, zone: -2 };
+  expect(west.changes.map(({ document }) => document)).toEqual(
+    [...documents.slice(0, 50), moved].map((each) => ({ ...each, n: 1 })),
+  );
+  expect(new Set(all.changes.map(({ document }) => document))).toEqual(new Set([...documents, moved]));
+  await onOneCursor(tailrace, 4);
 });
 
 test('with keyBy on the shard key, a document that has no such field comes in order', async () => {

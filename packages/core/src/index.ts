@@ -19,6 +19,7 @@ export { capabilities, defineCapability, offer, requireCapability } from './capa
 export type { Capability, Capable, Offer } from './capabilities/capability.js';
 export * from './capabilities/checkpoints.js';
 export * from './capabilities/codec.js';
+export * from './capabilities/cursors.js';
 export * from './capabilities/history.js';
 export * from './capabilities/observation.js';
 export * from './capabilities/parking.js';

@@ -3,7 +3,7 @@
 export * from './async/abort.js';
 export * from './async/backoff.js';
 export * from './async/concurrency.js';
-export { withDeadline } from './async/deadline.js';
+export { renewDeadline, withDeadline } from './async/deadline.js';
 export * from './async/timers.js';
 export * from './async/wait.js';
 

@@ -1,6 +1,7 @@
 import {
   capabilities,
   Codec,
+  Cursors,
   feedOf,
   Head,
   History,
@@ -27,7 +28,6 @@ import {
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
 import { driverOf, Drivers } from './change/codec.js';
-import { ResumableCursor } from './cursor/resumable-cursor.js';
 import { QUIET_REPLY_MS } from './cursor/server-cursor.js';
 import { guardAgainstRawErrors } from './driver-internals/raw-errors.js';
 import { historyOf } from './history.js';
@@ -43,9 +43,11 @@ import { beginScan } from './scan/scan.js';
 import { checkSocketTimeout, withoutTimeout } from './server/client-timeouts.js';
 import { checkEncryption, withoutPlaintext } from './server/encryption.js';
 import { fatalError } from './server/failure.js';
-import { reserveConnection } from './server/pool-guard.js';
+import { ReadTurns } from './server/read-turns.js';
 import { readOrFail, unlessNeverReady } from './server/retry.js';
 import { readHead } from './server/source-info.js';
+import { FeedCursors } from './sharing/feed-cursors.js';
+import { interestOf } from './sharing/interest.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 
 /**
@@ -77,6 +79,8 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
   const memory = memoryBudgetOf(options.memory);
   const db = withoutTimeout(given);
   const watchdog = new Watchdog(db, watchdogTimeoutOf(options.watchdog));
+  const cursors = new FeedCursors(db, watchdog, memory);
+  const turns = new ReadTurns();
   guardAgainstRawErrors(db.client);
   markTokenFailures(db.client);
   let hasWarned = false;
@@ -87,7 +91,8 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     context: Context,
     read: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    return readOrFail(watchdog, context, read, (error) => fatalError(error, db.databaseName, definition));
+    const toError = (error: unknown) => fatalError(error, db.databaseName, definition);
+    return turns.run(context.signal, () => readOrFail(watchdog, context, read, toError));
   }
 
   const snapshots: Snapshots = {
@@ -104,7 +109,11 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
   };
 
   const head: Head = {
-    read: (request) => ask(request, request, (signal) => readHead(db, request.source, signal)),
+    async read(request) {
+      const position = await ask(request, request, (signal) => readHead(db, request.source, signal));
+      cursors.expedite(request.id, position);
+      return position;
+    },
     reached: hasReached,
   };
 
@@ -115,6 +124,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     offer(Codec, withoutPlaintext(db, driverOf(db).codec)),
     offer(Drivers, driverOf),
     offer(Memory, memory),
+    offer(Cursors, cursors),
     offer(Partitioner, partitionerOf(db, watchdog)),
     offer(Snapshots, snapshots),
     offer(History, historyOf(db)),
@@ -139,27 +149,27 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
       const message = checkSocketTimeout(db, watchdog.timeoutMs);
       if (message && !hasWarned) context.notify({ type: 'setup-warning', message });
       hasWarned = true;
-      // Reserve a connection for every partition, since this process may come to own them all.
-      for (let index = 0; index < partitions; index++) reserveConnection(db, id, index, context.signal);
       const attempt = (signal: AbortSignal) => prepare(db, definition, { signal, notify: context.notify });
-      return ask(definition, context, unlessNeverReady(attempt));
+      const { info, ...prepared } = await ask(definition, context, unlessNeverReady(attempt));
+      // Reserve a connection for every partition, since this process may come to own them all.
+      const interest = interestOf(definition, info);
+      for (let index = 0; index < partitions; index++) cursors.reserve(id, index, interest, context.signal);
+      return prepared;
     },
 
-    async run(definition, resumePoint, { draining, signal, notify }, consume) {
+    async run(definition, resumePoint, { draining, signal, notify, lease }, consume) {
       const { position: start, partition, fence } = resumePoint;
       if (typeof start !== 'string' || start === 'now') {
         throw new TailraceError('INVALID_OPTIONS', 'run() takes the request that prepare() returned.');
       }
       const reading = new AbortScope(draining, signal);
-      const context = { signal: reading.signal, notify };
-      const member = new CursorMember(db, definition, resumePoint, context);
-      const cursor = new ResumableCursor(db, watchdog, { ...member.cursorOptions, memory }, context);
+      const context = { signal: reading.signal, notify, ...(lease && { lease }) };
+      const member = new CursorMember({ cursors, turns }, definition, resumePoint, context);
       try {
-        reserveConnection(db, definition.id, partition.index, reading.signal);
-        await consume({ capability, partition, fence, start, draining, signal, items: member.items(cursor), ack() {} });
+        await consume({ capability, partition, fence, start, draining, signal, items: member.items(), ack() {} });
       } finally {
         reading.abort();
-        await waitAtMost(CLOSE_MS, cursor.closed());
+        await waitAtMost(CLOSE_MS, cursors.closed());
       }
     },
   });

@@ -1,7 +1,15 @@
 import { TailraceError, type Change, type Partitioner } from '@tailrace/core';
-import { BsonType, documentOf, elementsOf, messageOf, quote, readAll, type Element } from '@tailrace/core/internal';
+import {
+  BsonType,
+  documentOf,
+  elementsOf,
+  embedded,
+  messageOf,
+  quote,
+  readAll,
+  type Element,
+} from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
-import { embedded } from './bson/elements.js';
 import { documentsStages, exactExpression } from './bson/exact-expression.js';
 import { bsonOf, type Bson } from './bson/library.js';
 import { exactElements } from './change/codec.js';

@@ -21,7 +21,11 @@ import { majorityWatchOf, NO_MAJORITY } from './watchdog/majority.js';
 const CLOCK_SLACK_SECONDS = 60;
 
 /** Checks the definition against the server, so that mistakes fail `subscribe`, and turns the start into a position. */
-export async function prepare(db: Db, definition: Definition, { signal, notify }: Context): Promise<Prepared> {
+export async function prepare(
+  db: Db,
+  definition: Definition,
+  { signal, notify }: Context,
+): Promise<Prepared & { info: PlannedSource }> {
   // A pattern can match thousands of databases, so their collections are listed only if a check depends on them.
   const needsCatalog =
     !isRegExp(definition.source.database) || inheritsCollation(definition) || definition.images === 'exact';
@@ -41,6 +45,7 @@ export async function prepare(db: Db, definition: Definition, { signal, notify }
   return {
     definition: { ...definition, images: plan.images },
     resumePoint: { position, partition, fence: 0, preparedAt },
+    info: { ...info, plan },
   };
 }
 

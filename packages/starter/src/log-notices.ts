@@ -60,8 +60,12 @@ function lineOf(notice: Notice): [Level, string] {
       return ['info', 'is reading changes'];
     case 'reopening': {
       const cause = notice.error ? messageOf(notice.error) : 'the server ended the cursor';
-      return ['warn', `reopens its stream in ${notice.delayMs} ms: ${cause}`];
+      return [notice.repeated ? 'debug' : 'warn', `reopens its stream in ${notice.delayMs} ms: ${cause}`];
     }
+    case 'cursor-left':
+      return ['info', 'has fallen behind the others on its cursor, and goes on from a catch-up cursor'];
+    case 'cursor-rejoined':
+      return ['info', 'has caught up, and is on the head cursor again'];
     case 'source-retrying':
       return ['warn', `asks MongoDB again in ${notice.delayMs} ms: ${messageOf(notice.error)}`];
     case 'source-waiting':

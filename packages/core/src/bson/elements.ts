@@ -44,6 +44,18 @@ export function documentOf(elements: readonly Pick<Element, 'bytes'>[]): Buffer 
   return document;
 }
 
+/** A field that holds these bytes, as a document unless another type is given. */
+export function embedded(name: string, value: Buffer, type: number = BsonType.document): Element {
+  return {
+    type,
+    name,
+    value,
+    get bytes() {
+      return Buffer.concat([Buffer.from([type]), Buffer.from(`${name}\0`), value]);
+    },
+  };
+}
+
 /** The bytes of a field that holds a document. */
 export function subdocument(elements: readonly Element[], name: string): Buffer | undefined {
   return elements.find((element) => element.name === name && element.type === BsonType.document)?.value;

@@ -14,8 +14,15 @@ export type NoticeBody =
   | { type: 'failed'; error: TailraceError }
   /** The server has answered on a new cursor. */
   | { type: 'opened'; position: Position }
-  /** The cursor is lost. Without an `error`, the server ended it. */
-  | { type: 'reopening'; attempt: number; delayMs: number; error?: Error }
+  /**
+   * The cursor is lost. Without an `error`, the server ended it. It is `repeated` if another member of the cursor has
+   * just reported that.
+   */
+  | { type: 'reopening'; attempt: number; delayMs: number; error?: Error; repeated?: boolean }
+  /** The partition has fallen behind the others on its cursor, and goes on from a catch-up cursor. */
+  | { type: 'cursor-left' }
+  /** It has caught up, and is on the head cursor again. */
+  | { type: 'cursor-rejoined' }
   /** A read of the source, other than the cursor's, has failed and will be repeated. */
   | { type: 'source-retrying'; attempt: number; delayMs: number; error: unknown }
   /** The cursor is open, but changes are held up for this `reason`. It lasts until `source-waited` or `opened`. */

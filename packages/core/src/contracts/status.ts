@@ -36,6 +36,24 @@ export interface PartitionStatus {
   readonly handled: number;
   readonly waitingOn: WaitingOn | undefined;
   readonly snapshotProgress: SnapshotProgress | undefined;
+  /** Present while the partition reads changes. */
+  readonly cursor?: CursorStatus;
+}
+
+/** The cursor that a partition reads from. */
+export interface CursorStatus {
+  /**
+   * Equal for the partitions that share the cursor, within one process. It is `undefined` for a partition that has left
+   * its cursor, and needs none until its handler goes on.
+   */
+  readonly id: number | undefined;
+  /**
+   * `head`: the cursor that is furthest ahead. `catch-up`: one for partitions that are behind, until they rejoin the
+   * head. `own`: one that is not shared, because of the partition's filter or options.
+   */
+  readonly role: 'head' | 'catch-up' | 'own';
+  /** How many partitions read from it, of all subscriptions and live queries. */
+  readonly members: number;
 }
 
 export interface WaitingOn {

@@ -5,6 +5,7 @@ import { withDeadline } from '../async/deadline.js';
 import { requireCapability } from '../capabilities/capability.js';
 import type { Layout } from '../capabilities/checkpoints.js';
 import type { Interceptor } from '../capabilities/observation.js';
+import { Cursors } from '../capabilities/cursors.js';
 import { Positions } from '../capabilities/source.js';
 import type { Definition } from '../contracts/definition.js';
 import type { Layer, Prepared } from '../contracts/feed.js';
@@ -124,10 +125,18 @@ export class LifeCycle {
   }
 
   status(): Status {
+    const { id } = this.definition;
+    const cursors = this.#options.feed.capability(Cursors);
     const listed = this.partitions.all
       .filter(({ index }) => isListed(this.#state, index))
-      .map(({ index, position, work }) => ({ index, position, work, time: this.#positions.timeOf(position) }));
-    return statusOf(this.definition.id, this.#state, listed, Date.now());
+      .map(({ index, position, work }) => ({
+        index,
+        position,
+        work,
+        time: this.#positions.timeOf(position),
+        cursor: cursors?.of(id, index),
+      }));
+    return statusOf(id, this.#state, listed, Date.now());
   }
 
   start(): void {

@@ -3,7 +3,7 @@
 import { refOf } from '../contracts/change.js';
 import type { WaitCause } from '../contracts/notice.js';
 import type { Position } from '../contracts/position.js';
-import type { PartitionStatus, State, Status } from '../contracts/status.js';
+import type { CursorStatus, PartitionStatus, State, Status } from '../contracts/status.js';
 import type { Work } from '../delivery/work.js';
 import { describeChange } from '../errors/describe.js';
 import { activityOf, readingOf, type Activity, type Reading } from './partition-state.js';
@@ -18,6 +18,7 @@ export interface Progress {
   readonly position: Position;
   readonly time: Date;
   readonly work: Work;
+  readonly cursor?: CursorStatus | undefined;
 }
 
 interface Shown extends Progress {
@@ -114,7 +115,7 @@ function ofWork(partitions: readonly Shown[], { store, missingCollection }: Prob
 }
 
 function partitionStatusOf(
-  { index, position, time, work, reading }: Shown,
+  { index, position, time, work, reading, cursor }: Shown,
   state: State,
   now: number,
 ): PartitionStatus {
@@ -127,6 +128,7 @@ function partitionStatusOf(
     handled,
     snapshotProgress: reading.name === 'snapshot' ? reading.progress : undefined,
     waitingOn: cause && { cause, since: new Date(since), change: change && refOf(change) },
+    ...(cursor && { cursor }),
   };
 }
 

@@ -75,7 +75,7 @@ export function checkQuery(spec: QuerySpec): CheckedQuery {
       return {
         matches: compileMatcher(where, collation),
         compare: (a, b) => (nearPath === undefined ? order(a as SortValue, b as SortValue) : undefined),
-        equalities: equalitiesOf(where, collated),
+        equalities: equalitiesOf(where, collated).map(({ path, keys }) => ({ path, keys })),
       };
     },
   };

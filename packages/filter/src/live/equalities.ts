@@ -13,8 +13,13 @@ export interface Equality {
 
 const DIGITS = /^\d+$/;
 
+/** An equality, with the values that its keys were made from. */
+export interface EqualityCondition extends Equality {
+  readonly operands: readonly unknown[];
+}
+
 /** Finds the equality conditions of a checked query. Every match has one of `keys` among `keysAt(document, path)`. */
-export function equalitiesOf(where: Document, collated: boolean): Equality[] {
+export function equalitiesOf(where: Document, collated: boolean): EqualityCondition[] {
   return Object.entries(where).flatMap(([path, condition]) => {
     if (path === '$and') return (condition as Document[]).flatMap((clause) => equalitiesOf(clause, collated));
     if (path.startsWith('$')) return [];
@@ -22,7 +27,7 @@ export function equalitiesOf(where: Document, collated: boolean): Equality[] {
       const keys = operands.map((operand) =>
         collated && typeof operand === 'string' ? undefined : keyOfOperand(operand),
       );
-      return keys.every((key) => key !== undefined) ? [{ path, keys: [...new Set(keys)] }] : [];
+      return keys.every((key) => key !== undefined) ? [{ path, keys: [...new Set(keys)], operands }] : [];
     });
   });
 }

@@ -58,7 +58,7 @@ export function deferEmptyLookup(): Document {
 
 const OTHER_FIELDS = [...KEPT_FIELDS, 'updateDescription', 'lsid', 'txnNumber'];
 
-export function projectionStage({ keeps, paths }: Projection): Document {
+export function projectionStage({ keeps, paths }: Pick<Projection, 'keeps' | 'paths'>): Document {
   const inImages = [POST_IMAGE, PRE_IMAGE].flatMap((image) => paths.map((path) => `${image}.${path}`));
   if (!keeps) return { $unset: inImages };
   return { $project: Object.fromEntries([...OTHER_FIELDS, ...inImages].map((path) => [path, true])) };

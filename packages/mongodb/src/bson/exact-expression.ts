@@ -1,6 +1,6 @@
 import type { Document } from '@tailrace/core';
 import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
-import { typedValueOf } from './elements.js';
+import { typedValueOf } from './typed-value.js';
 import type { Bson } from './library.js';
 
 const FARTHEST_DATE = 8_640_000_000_000_000n;

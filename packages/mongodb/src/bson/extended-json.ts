@@ -1,6 +1,6 @@
 import { BsonType, elementsOf, type Element } from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
-import { typedValueOf } from './elements.js';
+import { typedValueOf } from './typed-value.js';
 
 const END_OF_YEAR_9999 = 253_402_300_799_999n;
 

@@ -1,8 +1,7 @@
 import type { UpdateDescription } from '@tailrace/core';
-import { documentOf, elementsOf, subdocument, type Element } from '@tailrace/core/internal';
+import { documentOf, elementsOf, embedded, subdocument, type Element } from '@tailrace/core/internal';
 import type { CompiledFilter } from '@tailrace/filter';
 import { BSON } from 'mongodb';
-import { embedded } from '../bson/elements.js';
 import { LOSSY, type Shape } from './event.js';
 
 /**

@@ -1,5 +1,5 @@
 // Reads the oplog through a series of server cursors, and opens a new one whenever the last has failed. It knows
-// nothing of filters, partitions or policies: those belong to its member, in member/cursor-member.ts.
+// nothing of filters, partitions or policies: those belong to its members, in member/cursor-member.ts.
 //
 //   read the source's info ──▶ open ──▶ read ──a collection went or came──▶ begin again at once
 //                                         ├──the cursor ended, broke, went silent or lost its node──▶ back off, begin again
@@ -7,26 +7,18 @@
 //
 // Each server cursor opens at the position that was last confirmed with `advance`, so reopening neither skips nor repeats.
 
-import type { Context, FeedSource, Position } from '@tailrace/core';
+import type { Context, Position } from '@tailrace/core';
 import { onAbort, sleep, type MemoryBudget } from '@tailrace/core/internal';
-import type { Db } from 'mongodb';
 import type { DecodedEvent } from '../change/event.js';
 import { checkContinuity } from '../position/continuity.js';
 import { clusterTimeOf, comparePositions } from '../position/position.js';
-import { compareTimes, type Time, type Token } from '../position/token.js';
+import { compareTimes, tokenAfter, type Time, type Token } from '../position/token.js';
 import type { Namespace } from '../server/catalog.js';
 import type { Deployment } from '../server/deployment.js';
-import { Code, codeOf, failureKindOf, fatalError } from '../server/failure.js';
-import { lossAt } from '../server/probe.js';
+import { Code, codeOf, failureKindOf } from '../server/failure.js';
+import { lossAt, readNow } from '../server/probe.js';
 import { retryDelayMs } from '../server/retry.js';
-import {
-  anyExists,
-  awaitedOf,
-  checkPositions,
-  readHead,
-  readSourceInfo,
-  type SourceInfo,
-} from '../server/source-info.js';
+import { anyExists, checkPositions, type SourceInfo } from '../server/source-info.js';
 import { watchCursor } from '../watchdog/cursor-watch.js';
 import { ReplyDeadline } from '../watchdog/reply-deadline.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
@@ -38,6 +30,8 @@ import { SLICE, type CursorActivity, type Entry, type ServerCursor, type StreamQ
 const UNKNOWN_TRIES = 3;
 
 export interface CursorPlan extends StreamQuery {
+  /** Collections that do not exist yet. The cursor opens again, with a new plan, when one of them does. */
+  readonly awaited: readonly Namespace[];
   /**
    * Whether the pipeline uses the collections' collation, so that a collection created later could change what it
    * matches.
@@ -48,18 +42,14 @@ export interface CursorPlan extends StreamQuery {
 export interface CursorOptions<Plan extends CursorPlan> {
   /** Names the cursor in errors. */
   readonly id: string;
-  readonly source: FeedSource;
-  /** Whether `plan` reads the source's `collections`. */
-  readonly needsCatalog: boolean;
   readonly start: Position;
   readonly memory: MemoryBudget;
-  /**
-   * Other positions up to which the member skips changes. The cursor checks that they are from the source's history
-   * too.
-   */
-  readonly trusted: readonly Position[];
+  /** Later positions up to which a member skips changes. The cursor checks that they are from the source's history too. */
+  readonly trusted: () => readonly Position[];
+  /** The last event that an earlier cursor has given its members. It helps to detect a restored source. */
+  readonly lastEvent: Token | undefined;
   /** Called before each server cursor opens. */
-  readonly plan: (info: SourceInfo) => Plan;
+  readonly describe: (signal: AbortSignal) => Promise<SourceInfo & { readonly plan: Plan }>;
 }
 
 export type CursorMessage<Plan> =
@@ -71,16 +61,20 @@ export type CursorMessage<Plan> =
       readonly info: SourceInfo & { readonly plan: Plan };
       readonly events: readonly DecodedEvent[];
       readonly end: Position;
+      /** The server had nothing more to send. */
+      readonly isIdle: boolean;
     }
   /** The oplog no longer reaches back to the position. The member must stop reading, or call `skipLostHistory`. */
   | { readonly kind: 'history-lost'; readonly error: unknown }
   /** The cursor has skipped the lost history, and goes on from here. */
   | { readonly kind: 'skipped'; readonly position: Position };
 
+/** Runs a read of the source, other than the cursor's own. */
+export type Ask = <T>(read: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+
 export class ResumableCursor<Plan extends CursorPlan> {
   /** The server cursor that is open or opening, if there is one. */
   current: { readonly activity: CursorActivity; readonly deployment: Deployment } | undefined;
-  readonly #db: Db;
   readonly #watchdog: Watchdog;
   readonly #options: CursorOptions<Plan>;
   readonly #context: Context;
@@ -103,18 +97,18 @@ export class ResumableCursor<Plan extends CursorPlan> {
   #splitsEvents = false;
 
   /** Reading ends when the context's `signal` is aborted. */
-  constructor(db: Db, watchdog: Watchdog, options: CursorOptions<Plan>, context: Context) {
-    this.#db = db;
+  constructor(watchdog: Watchdog, options: CursorOptions<Plan>, context: Context) {
     this.#watchdog = watchdog;
     this.#options = options;
     this.#context = context;
     this.#deadline = new ReplyDeadline(watchdog.timeoutMs);
     this.#position = options.start;
+    this.#lastEvent = options.lastEvent;
   }
 
-  /** Retries transient errors itself, and throws only fatal ones. */
+  /** Retries transient errors itself, and throws the others as it gets them. */
   async *read(): AsyncGenerator<CursorMessage<Plan>> {
-    const { id, source, needsCatalog, trusted, plan } = this.#options;
+    const { id, trusted, describe } = this.#options;
     const { signal } = this.#context;
     while (!signal.aborted) {
       this.#attemptBeganAt = performance.now();
@@ -122,9 +116,8 @@ export class ResumableCursor<Plan extends CursorPlan> {
       try {
         if (this.#deadline.silences > 0) await this.#watchdog.findLiveSocket(signal);
         isReachable = true;
-        const facts = await this.ask((signal) => readSourceInfo(this.#db, source, signal, { needsCatalog }));
-        const info = { ...facts, plan: plan(facts) };
-        await this.ask((signal) => checkPositions(info, id, [this.#position, ...trusted], signal));
+        const info = await this.ask(describe);
+        await this.ask((signal) => checkPositions(info, id, [this.#position, ...trusted()], signal));
         if (this.#skip) yield { kind: 'skipped', position: await this.#skipTo(info, this.#skip.notPast) };
         else if ((yield* this.#readServerCursor(info)) === 'ended') await this.#backOff(undefined);
       } catch (error) {
@@ -159,8 +152,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
   }
 
   /** Runs another read of the source under the watchdog, with the cursor's current deadline. */
-  readonly ask = <T>(read: (signal: AbortSignal) => Promise<T>): Promise<T> =>
-    this.#watchdog.ask(this.#context.signal, read, this.#deadline.silences);
+  readonly ask: Ask = (read) => this.#watchdog.ask(this.#context.signal, read, this.#deadline.silences);
 
   /** Resolves when every server cursor that was told to close has done so. */
   closed(): Promise<unknown> {
@@ -184,17 +176,18 @@ export class ResumableCursor<Plan extends CursorPlan> {
     onAbort(scope.signal, () => this.#close(cursor, scope.signal.reason));
     this.#replyMs = watchCursor(cursor, info, this.#deadline, scope);
 
-    const missing = awaitedOf(info);
     let isContinuous = false;
     for (let replies = 0; !sequence.reopenAt; replies++) {
       const entries = await cursor.take(scope.signal);
       if (!entries) scope.signal.throwIfAborted();
       if (!entries) return 'ended';
-      if (missing.length > 0 && (await this.#hasAppeared(missing, info.plan, entries))) return 'outdated';
+      if (info.plan.awaited.length > 0 && (await this.#hasAppeared(info, entries))) return 'outdated';
       if (replies === 0) yield { kind: 'opened' };
       // Only a second reply resets the backoff. A cursor that opens and then breaks at once has not recovered.
       else this.#attempt = 0;
-      if (replies > 0 && typeof entries.at(-1) === 'string') this.#deadline.idled();
+      // The first reply can be empty only because the server answers an opening command at once.
+      const isIdle = replies > 0 && typeof entries.at(-1) === 'string';
+      if (isIdle) this.#deadline.idled();
 
       for (let at = 0; at < entries.length; at += SLICE) {
         const events = sequence.accept(entries.slice(at, at + SLICE));
@@ -202,7 +195,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
           await this.#checkContinuity(info, sequence.beganAtOpeningTime);
           isContinuous = true;
         }
-        yield { kind: 'events', info, events, end: sequence.position };
+        yield { kind: 'events', info, events, end: sequence.position, isIdle: isIdle && at + SLICE >= entries.length };
         const failure = this.#memberFailure;
         this.#memberFailure = undefined;
         if (failure) throw failure.error;
@@ -224,13 +217,13 @@ export class ResumableCursor<Plan extends CursorPlan> {
   }
 
   /**
-   * Whether one of the `missing` collections has been created. The new collection may be a view, or have another
+   * Whether one of the awaited collections has been created. The new collection may be a view, or have another
    * collation, under which the pipeline would match other changes. So if the plan inherits the collation, this checks
    * on every reply, before the position moves on. Otherwise it checks only while the cursor is idle.
    */
-  async #hasAppeared(missing: readonly Namespace[], plan: CursorPlan, entries: readonly Entry[]): Promise<boolean> {
+  async #hasAppeared({ db, plan }: SourceInfo & { plan: Plan }, entries: readonly Entry[]): Promise<boolean> {
     if (!plan.inheritsCollation && typeof entries.at(-1) !== 'string') return false;
-    return this.ask((signal) => anyExists(this.#db, missing, signal));
+    return this.ask((signal) => anyExists(db, plan.awaited, signal));
   }
 
   /**
@@ -242,7 +235,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
     const own = { id, position: this.#position, lastEvent: this.#lastEvent, isPassed: true, wasRepeated };
     const loss = await this.ask((signal) => checkContinuity(info, { ...own, signal }));
     if (loss) throw loss;
-    const position = trusted.toSorted(comparePositions).at(-1);
+    const position = trusted().toSorted(comparePositions).at(-1);
     if (position !== undefined && comparePositions(position, this.#position) > 0)
       await this.ask((signal) => checkContinuity(info, { id, position, signal }));
   }
@@ -252,7 +245,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
     if (!this.#splitsEvents && codeOf(error) === Code.tooLarge) {
       this.#splitsEvents = true;
     } else if (kind === 'fatal' || (kind === 'unknown' && ++this.#unknownErrors >= UNKNOWN_TRIES)) {
-      throw fatalError(error, this.#db.databaseName, this.#options);
+      throw error;
     } else {
       await this.#backOff(error as Error);
     }
@@ -273,7 +266,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
         notPast !== undefined &&
         comparePositions(notPast, this.#position) > 0 &&
         !(await lossAt(db, selection, deployment, clusterTimeOf(notPast), signal));
-      return isReached ? notPast : readHead(db, this.#options.source, signal);
+      return isReached ? notPast : deployment.prefix + tokenAfter(await readNow(db, selection, deployment, signal));
     });
     this.#skip = undefined;
     return this.#position;

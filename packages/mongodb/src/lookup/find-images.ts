@@ -1,19 +1,14 @@
-// The server looks up an update's document by the event's document key. On a sharded collection that finds nothing if
-// this update, or a later one, has changed the shard key. So this file looks the document up again by `_id`. Two shards
+// An update's document is looked up by the event's document key. On a sharded collection that finds nothing if this
+// update, or a later one, has changed the shard key. So this file looks the document up again by `_id`. Two shards
 // can hold the same `_id`, so it may then have to choose between documents.
 
-import type { Document } from '@tailrace/core';
-import { elementsOf, guardCursor, subdocument, type Element } from '@tailrace/core/internal';
-import { exactValue } from '../bson/exact-expression.js';
-import type { Bson } from '../bson/library.js';
+import { elementsOf, subdocument, type Element } from '@tailrace/core/internal';
 import type { DecodedEvent } from '../change/event.js';
-import { timeOfToken } from '../position/token.js';
-import { MAJORITY_READ, READ } from '../server/read-options.js';
+import { READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
+import { databaseOf } from '../server/target.js';
 import { hasValues, keyAfterUpdate, valueAt, type FieldValue } from './expected-key.js';
-
-/** The size limit of one reply of the stream. */
-const MOST_BYTES = 16 * 1024 * 1024;
+import { byCollection, readAfter, REPLY_BYTES, sendable } from './read-after.js';
 
 /**
  * Returns the current document of each update that still has one. Returns `undefined` if there are several updates and
@@ -26,15 +21,21 @@ export async function findImages(
 ): Promise<Map<DecodedEvent, Buffer> | undefined> {
   const images = new Map<DecodedEvent, Buffer>();
   let bytes = 0;
-  for (const collection of new Set(updates.map(({ fields }) => fields.ns!.coll!))) {
-    const byId = groupById(updates.filter(({ fields }) => fields.ns!.coll === collection));
-    for await (const document of readDocuments(info, collection, [...byId.values()], updates.at(-1)!, signal)) {
-      const group = byId.get(textOf(valueAt(document, '_id')!));
-      group?.candidates.push(document);
-      bytes += document.length * (group?.updates.length ?? 0);
-      if (bytes > MOST_BYTES && updates.length > 1) return undefined;
+  for (const ofCollection of byCollection(updates)) {
+    const byId = groupById(ofCollection);
+    const anyId = [...byId.values()]
+      .flatMap(({ id }) => sendable(id, info.bson) ?? [])
+      .map((id) => ({ $eq: ['$_id', id] }));
+    if (anyId.length === 0) continue;
+    for await (const reply of readAfter(info, ofCollection, [{ $match: { $expr: { $or: anyId } } }], signal)) {
+      for (const document of reply) {
+        const group = byId.get(textOf(valueAt(document, '_id')!));
+        group?.candidates.push(document);
+        bytes += document.length * (group?.updates.length ?? 0);
+      }
+      if (bytes > REPLY_BYTES && updates.length > 1) return undefined;
     }
-    const locate = shardLocator(info, collection, signal);
+    const locate = shardLocator(info, ofCollection[0]!, signal);
     for (const group of byId.values()) {
       for (const update of group.updates) {
         const image = await choose(elementsOf(update.bytes), group.candidates, locate);
@@ -65,24 +66,6 @@ function groupById(updates: readonly DecodedEvent[]): Map<string, IdGroup> {
   return groups;
 }
 
-async function* readDocuments(
-  { db, bson }: SourceInfo,
-  collection: string,
-  groups: readonly IdGroup[],
-  last: DecodedEvent,
-  signal: AbortSignal,
-): AsyncGenerator<Buffer> {
-  const anyId = groups.flatMap(({ id }) => sendable(id, bson) ?? []).map((id) => ({ $eq: ['$_id', id] }));
-  if (anyId.length === 0) return;
-  // The session makes the read wait for the last update, so that no document is older than its change.
-  await using session = db.client.startSession({ causalConsistency: true });
-  session.advanceOperationTime(new bson.Timestamp(timeOfToken(last.token)));
-  const options = { ...MAJORITY_READ, session, signal, raw: true, batchSize: 2 * anyId.length + 1 };
-  const cursor = db.collection(collection).aggregate<Buffer>([{ $match: { $expr: { $or: anyId } } }], options);
-  await using _ = guardCursor(cursor);
-  while (await cursor.hasNext()) yield* cursor.readBufferedDocuments();
-}
-
 type Locate = (key: readonly FieldValue[]) => Promise<string[]>;
 
 /**
@@ -110,7 +93,10 @@ async function choose(event: readonly Element[], candidates: readonly Buffer[], 
  * Returns a function that finds the shards that could hold a key. It reads a query's plan, which needs only the right
  * to find, whereas `config.chunks` needs more.
  */
-function shardLocator({ db, bson }: SourceInfo, collection: string, signal: AbortSignal): Locate {
+function shardLocator(info: SourceInfo, { fields }: DecodedEvent, signal: AbortSignal): Locate {
+  const { bson } = info;
+  const db = databaseOf(info.db, { database: fields.ns!.db });
+  const collection = fields.ns!.coll!;
   const known = new Map<string, string[]>();
   return async (key) => {
     const text = JSON.stringify(key.map(([path, value]) => [path, value && textOf(value)]));
@@ -129,13 +115,4 @@ function shardLocator({ db, bson }: SourceInfo, collection: string, signal: Abor
     }
     return known.get(text)!;
   };
-}
-
-/** Returns `undefined` for a value that the driver cannot decode, and so cannot send, such as invalid UTF-8. */
-function sendable(value: Element, bson: Bson): Document | undefined {
-  try {
-    return exactValue(value, bson);
-  } catch {
-    return undefined;
-  }
 }

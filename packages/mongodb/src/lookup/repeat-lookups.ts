@@ -1,6 +1,5 @@
-import { documentOf, elementsOf, readAll, subdocument, type Element } from '@tailrace/core/internal';
+import { documentOf, elementsOf, embedded, readAll, subdocument, type Element } from '@tailrace/core/internal';
 import { DEFERRED_EVENT } from '@tailrace/filter';
-import { embedded } from '../bson/elements.js';
 import { documentsStages, exactExpression } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import { DecodedEvent } from '../change/event.js';

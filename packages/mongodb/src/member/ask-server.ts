@@ -1,28 +1,19 @@
-import { elementsOf, readAll, subdocument } from '@tailrace/core/internal';
+import { readAll } from '@tailrace/core/internal';
 import { documentsStages } from '../bson/exact-expression.js';
-import type { DecodedEvent } from '../change/event.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
 import { READ } from '../server/read-options.js';
 import type { PlannedSource } from './plan.js';
 
-/**
- * Asks the server whether each event's document matches `where`. This is for events that the local matcher cannot
- * decide.
- */
-export async function askServer(
-  { db, bson, plan }: PlannedSource,
-  events: readonly DecodedEvent[],
-  signal: AbortSignal,
-) {
+/** Asks the server whether each document matches `where`. This is for documents that the local matcher cannot decide. */
+export async function askServer({ db, bson, plan }: PlannedSource, subjects: readonly Buffer[], signal: AbortSignal) {
   checkMaySendDocuments(db);
-  const subjects = events.map(({ bytes }) => subdocument(elementsOf(bytes), plan.filter.subjectField)!);
   const options = {
     ...READ,
     signal,
-    batchSize: events.length + 1,
+    batchSize: subjects.length + 1,
     ...(plan.collation && { collation: plan.collation }),
   };
-  const matches = events.map(() => false);
+  const matches = subjects.map(() => false);
   for (const inserts of documentsStages(subjects, bson, (fullDocument, _id) => ({
     _id,
     operationType: 'insert',

@@ -1,62 +1,201 @@
 // A member is one partition of one subscription, reading from a cursor. The cursor supplies events. The member holds
 // the filter, the partition, the position and the policies for gaps, and turns the events into the reader's items.
+//
+//   plan ──it can share──▶ join a group ──▶ take events from its queue ◀──▶ read a cursor by itself
+//    ▲  └──it cannot──▶ read a cursor by itself       │
+//    └──it was too slow, a collection came or went, or an event needs the server
+//
+// Whichever cursor it is on, it goes on from the position of the last item that it has yielded.
 
-import type { Change, ChangeType, Context, Definition, FeedItem, GapItem, Position, ResumePoint } from '@tailrace/core';
-import type { Db } from 'mongodb';
-import { eventIdOfChange } from '../change/event-id.js';
-import { buildChange, type DecodedEvent, type ServerEvent } from '../change/event.js';
-import { undecodable } from '../change/undecodable.js';
-import type { CursorOptions, ResumableCursor } from '../cursor/resumable-cursor.js';
-import { hasEmptyLookup, repeatLookups } from '../lookup/repeat-lookups.js';
-import { dateOf } from '../position/position.js';
-import { collectionDropped, historyLost } from '../server/failure.js';
-import { askServer } from './ask-server.js';
-import { firstWithUnknownKey, keyMissing, lacksKey } from './missing-key.js';
-import { partitionOfKeyless, wasHandled } from './partition.js';
+import { isTailraceError } from '@tailrace/core';
+import type { Definition, FeedItem, GapItem, Notify, Position, ResumePoint, RunContext } from '@tailrace/core';
+import { AbortScope, onAbort } from '@tailrace/core/internal';
+import type { LocalFilter } from '@tailrace/filter/internal';
+import { ResumableCursor, type Ask } from '../cursor/resumable-cursor.js';
+import { BatchLookup, type Events } from '../lookup/batch-lookup.js';
+import { comparePositions, dateOf, hasReached } from '../position/position.js';
+import type { Token } from '../position/token.js';
+import { collectionDropped, fatalError, historyLost } from '../server/failure.js';
+import type { ReadTurns } from '../server/read-turns.js';
+import { readWithRetry } from '../server/retry.js';
+import { checkPositions, readSourceInfo } from '../server/source-info.js';
+import type { FeedCursors } from '../sharing/feed-cursors.js';
+import { interestOf, mayShare, type Interest } from '../sharing/interest.js';
+import type { Member, Membership, OwnReading } from '../sharing/membership.js';
+import { nextHold, NO_HOLD, MAIN_COHORT } from '../sharing/schedule.js';
+import type { DelaySample } from './delay.js';
+import { itemsOf } from './items.js';
 import { inheritsCollation, planOf, type Plan, type PlannedSource } from './plan.js';
-import { SourceWait } from './source-wait.js';
+import { SharedChecks } from './shared-checks.js';
+import { sampleCursor, SourceWait } from './source-wait.js';
+import { UndecidedEvent } from './undecided.js';
 
-/** What the member makes of an event: a change of that type, nothing (`'drop'`), or a gap. */
-type Classification = ChangeType | 'drop' | 'gap';
+export type MemberContext = Pick<RunContext, 'signal' | 'notify' | 'lease'>;
 
-export class CursorMember {
+export class CursorMember implements Member {
+  readonly id: string;
+  readonly partition: number;
+  readonly trusted: readonly Position[];
+  lastEvent: Token | undefined;
+  hold = NO_HOLD;
+  hasLeft = false;
+  awaitedHead: Position | undefined;
+  readonly #cursors: FeedCursors;
+  readonly #turns: ReadTurns;
   readonly #definition: Definition;
   readonly #resumePoint: ResumePoint;
-  readonly #context: Context;
+  readonly #context: MemberContext;
   readonly #wait: SourceWait;
   /** The position of the last item that was yielded. */
   #position: Position;
+  /** Up to here the server must do all the work, on a cursor of the member's own. */
+  #undecided: Position | undefined;
+  /** Whether the last notice about its cursor was `opened`. */
+  #isOpen = false;
 
   /** Its items end when the context's `signal` is aborted. */
-  constructor(db: Db, definition: Definition, resumePoint: ResumePoint, context: Context) {
+  constructor(
+    { cursors, turns }: { cursors: FeedCursors; turns: ReadTurns },
+    definition: Definition,
+    resumePoint: ResumePoint,
+    context: MemberContext,
+  ) {
+    this.id = definition.id;
+    this.partition = resumePoint.partition.index;
+    this.trusted = resumePoint.handled?.flat() ?? [];
+    this.#cursors = cursors;
+    this.#turns = turns;
     this.#definition = definition;
     this.#resumePoint = resumePoint;
     this.#context = context;
     this.#position = resumePoint.position;
-    this.#wait = new SourceWait(db.client, context, () => this.#position);
+    this.#wait = new SourceWait(cursors.db.client, context, () => this.#position);
   }
 
-  /**
-   * The options for a cursor that serves this member alone. The server then applies the member's filter and partition.
-   */
-  get cursorOptions(): Omit<CursorOptions<Plan>, 'memory'> {
-    const { id, source } = this.#definition;
-    const { handled = [] } = this.#resumePoint;
-    const plan: CursorOptions<Plan>['plan'] = (info) => planOf(this.#definition, this.#resumePoint, info);
-    const needsCatalog = inheritsCollation(this.#definition);
-    return { id, source, needsCatalog, start: this.#position, trusted: handled.flat(), plan };
+  async *items(): AsyncGenerator<FeedItem> {
+    const { signal } = this.#context;
+    this.#cursors.register(this, signal);
+    while (!signal.aborted) {
+      using scope = new AbortScope(signal);
+      try {
+        const interest = this.#undecided === undefined ? await this.#readInterest() : undefined;
+        if (this.#undecided === undefined) this.#cursors.reserve(this.id, this.partition, interest, scope.signal);
+        const membership = this.#cursors.join(this, interest, this.#position, scope.signal);
+        yield* membership ? this.#readAsMember(membership) : this.#readAlone(scope.signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!(error instanceof UndecidedEvent))
+          throw fatalError(error, this.#cursors.db.databaseName, this.#definition);
+        this.#undecided = error.position;
+        this.hold = nextHold(this.hold, MAIN_COHORT, 'undecided', performance.now());
+      }
+    }
   }
 
-  async *items(cursor: ResumableCursor<Plan>): AsyncGenerator<FeedItem> {
+  readonly notify: Notify = (notice) => {
+    if (notice.type === 'reopening') this.#isOpen = false;
+    this.#context.notify(notice);
+  };
+
+  opened(): void {
+    if (this.#isOpen) return;
+    this.#isOpen = true;
+    this.notify({ type: 'opened', position: this.#position });
+    this.#wait.opened();
+  }
+
+  sampled(sample: DelaySample): void {
+    this.#wait.observe(sample);
+  }
+
+  isAwaited(): boolean {
+    if (this.awaitedHead !== undefined && hasReached(this.#position, this.awaitedHead)) this.awaitedHead = undefined;
+    return this.awaitedHead !== undefined || (this.#context.lease?.isAwaited() ?? false);
+  }
+
+  /** Gives `undefined` if the member cannot share a cursor. */
+  async #readInterest(): Promise<Interest | undefined> {
+    if (!mayShare(this.#cursors.db, this.#definition)) return undefined;
+    const info = await this.#askInTurn(async (signal) => {
+      const info = await this.#plan(signal);
+      await checkPositions(info, this.id, [this.#position, ...this.trusted], signal);
+      return info;
+    });
+    return interestOf(this.#definition, info);
+  }
+
+  async #plan(signal: AbortSignal): Promise<PlannedSource> {
+    const definition = this.#definition;
+    const needsCatalog = inheritsCollation(definition);
+    const info = await readSourceInfo(this.#cursors.db, definition.source, signal, { needsCatalog });
+    const leavesAllToServer = this.#undecided !== undefined;
+    return { ...info, plan: planOf(definition, this.#resumePoint, info, { leavesAllToServer }) };
+  }
+
+  /** For a read that the member cannot go on without. To the user, its failure is a failure of the stream. */
+  readonly #askInTurn: Ask = (read) => {
+    const { signal } = this.#context;
+    const notify: Notify = (notice) => {
+      if (notice.type === 'source-retrying')
+        this.notify({ ...notice, type: 'reopening', error: notice.error as Error });
+    };
+    return this.#turns.run(signal, () => readWithRetry(this.#cursors.watchdog, { signal, notify }, read));
+  };
+
+  async *#readAsMember(membership: Membership): AsyncGenerator<FeedItem> {
+    const { signal } = this.#context;
+    const planned = membership.interest.info;
+    const info: PlannedSource = { ...planned, plan: { ...planned.plan, filtersHere: 'all', repeatsLookups: false } };
+    const ask: Ask = (read) => readWithRetry(this.#cursors.watchdog, this.#context, read);
+    const checks = new SharedChecks(this, info, this.#position, this.#askInTurn);
+    for (let next; (next = await membership.next()) && !signal.aborted;) {
+      if ('signal' in next) {
+        yield* this.#readAlone(next.signal, next);
+        continue;
+      }
+      try {
+        if (checks.areDue(next.end) && (await checks.findAppeared(this.#position, next.end))) return;
+        const hadGap = yield* this.#yield(itemsOf(info, next.events, next.end, ask), next, signal);
+        if (hadGap && isByName(info)) return;
+      } catch (error) {
+        // The member's own cursor knows how to retry, to skip lost history and to word an error.
+        throw error instanceof UndecidedEvent || isTailraceError(error) ? error : new UndecidedEvent(next.end);
+      }
+    }
+  }
+
+  /** Reads a cursor that has no other member, until the signal is aborted or the member should plan again. */
+  async *#readAlone(signal: AbortSignal, own?: OwnReading): AsyncGenerator<FeedItem> {
     const { id, onHistoryLost } = this.#definition;
-    const { signal, notify } = this.#context;
-    const wait = this.#wait;
-    using _ = wait.follow(cursor);
+    const { watchdog, memory } = this.#cursors;
+    const membership = own?.membership;
+    const describe = async (signal: AbortSignal) => {
+      const info = await this.#plan(signal);
+      // The member must not be moved to a shared cursor under a plan that no longer holds.
+      if (membership && interestOf(this.#definition, info)?.key !== membership.interest.key) membership.end();
+      return info;
+    };
+    const options = {
+      id,
+      start: this.#position,
+      memory,
+      trusted: () => this.trusted,
+      lastEvent: this.lastEvent,
+      describe,
+    };
+    using reading = new AbortScope(signal);
+    const cursor = new ResumableCursor<Plan>(watchdog, options, { signal: reading.signal, notify: this.notify });
+    using _ = sampleCursor(cursor, () => this.#position, reading.signal, this.#wait.observe);
+    // The cursor's own listener, which closes it, is added later than this one.
+    onAbort(reading.signal, () => this.#cursors.closing(Promise.resolve().then(() => cursor.closed())));
+
+    let lookups: readonly LocalFilter[] = [];
+    const lookup = new BatchLookup(memory, cursor.ask, () => lookups);
     for await (const message of cursor.read()) {
+      if (signal.aborted) return;
       switch (message.kind) {
         case 'opened':
-          notify({ type: 'opened', position: this.#position });
-          wait.opened();
+          this.opened();
           break;
         case 'history-lost':
           if (onHistoryLost === 'fail') throw historyLost(message.error, id, this.#position);
@@ -64,24 +203,60 @@ export class CursorMember {
           cursor.skipLostHistory(this.#resumePoint.preparedAt);
           break;
         case 'skipped':
+          own?.moved(message.position, false);
+          this.lastEvent = undefined;
           yield { kind: 'gap', reason: 'history-lost', position: (this.#position = message.position) };
           break;
-        case 'events':
+        case 'events': {
+          const { info, isIdle } = message;
+          lookups = info.plan.filtersHere === 'updates' ? [info.plan.local!] : [];
           try {
-            for await (const item of itemsOf(message.info, message.events, message.end, cursor.ask)) {
+            for await (const part of lookup.withImages(info, message)) {
+              const hadGap = yield* this.#yield(
+                itemsOf(info, part.events, part.end, cursor.ask),
+                part,
+                signal,
+                (position) => {
+                  cursor.advance(position);
+                  own?.moved(position, isIdle);
+                },
+              );
+              if (hadGap && !signal.aborted && isByName(info)) membership?.end();
               if (signal.aborted) return;
-              if (item.kind === 'gap' && !this.#admits(item)) continue;
-              cursor.advance((this.#position = item.position));
-              if (item.kind !== 'changes' || item.changes.length > 0) wait.gaveChanges();
-              wait.isConsuming = true;
-              yield item;
-              wait.isConsuming = false;
             }
           } catch (error) {
+            if (error instanceof UndecidedEvent) throw error;
             cursor.failed(error);
+            break;
           }
+          if (this.#isPastUndecided()) return;
+        }
       }
     }
+  }
+
+  /** Returns whether one of the items was a gap. */
+  async *#yield(
+    items: AsyncIterable<FeedItem>,
+    { events }: Events,
+    signal: AbortSignal,
+    onMove?: (position: Position) => void,
+  ): AsyncGenerator<FeedItem, boolean> {
+    const wait = this.#wait;
+    let hadGap = false;
+    for await (const item of items) {
+      if (signal.aborted) return hadGap;
+      if (item.kind === 'gap' && !this.#admits(item)) continue;
+      hadGap ||= item.kind === 'gap';
+      this.#position = item.position;
+      onMove?.(item.position);
+      if (item.kind !== 'changes' || item.changes.length > 0) wait.gaveChanges();
+      wait.isConsuming = true;
+      yield item;
+      wait.isConsuming = false;
+    }
+    this.lastEvent = events.at(-1)?.token ?? this.lastEvent;
+    return hadGap;
   }
 
   /**
@@ -94,125 +269,17 @@ export class CursorMember {
     if (onDrop === 'fail') throw collectionDropped(id, gap, `at ${dateOf(gap.position).toISOString()}`);
     return true;
   }
-}
 
-type Ask = ResumableCursor<Plan>['ask'];
-
-/**
- * Yields the items for some events. The last item has the position `end`, so that the position moves even if nothing
- * matched. If a change's `keyBy` value is unknown, it yields the items before that change and then throws.
- */
-async function* itemsOf(
-  info: PlannedSource,
-  sent: readonly DecodedEvent[],
-  end: Position,
-  ask: Ask,
-): AsyncGenerator<FeedItem> {
-  const { repeatsLookups, keyFromShardKey: keyBy, partition } = info.plan;
-  const { prefix } = info.deployment;
-  const isIncomplete = repeatsLookups && sent.some((event) => hasEmptyLookup(info, event));
-  const events = isIncomplete ? await ask((signal) => repeatLookups(info, sent, signal)) : sent;
-  if (!events) {
-    // The documents are too large to hold at once, so take the events in two halves.
-    const half = Math.ceil(sent.length / 2);
-    yield* itemsOf(info, sent.slice(0, half), prefix + sent[half - 1]!.token, ask);
-    return yield* itemsOf(info, sent.slice(half), end, ask);
-  }
-
-  const kinds = await classifyAll(info, events, ask);
-  if (keyBy === undefined) return yield* buildItems(info, events, kinds, end);
-
-  // The server sends a change that lacks its `keyBy` field to every partition, so that no partition moves past a change
-  // that might be its own.
-  const keyless = events.filter((event, index) => kinds[index] !== 'drop' && lacksKey(event, keyBy));
-  const unknown = keyless.length > 0 && (await ask((signal) => firstWithUnknownKey(info, keyless, keyBy, signal)));
-  const foreign = new Set(keyless.filter(({ fields }) => partitionOfKeyless(fields) !== partition));
-  const own = kinds.map((kind, index) => (foreign.has(events[index]!) ? 'drop' : kind));
-  if (!unknown) return yield* buildItems(info, events, own, end);
-  const index = events.indexOf(unknown);
-  if (index > 0) yield* buildItems(info, events.slice(0, index), own, prefix + events[index - 1]!.token);
-  throw keyMissing(changeOf(info, unknown, kinds[index] as ChangeType), keyBy);
-}
-
-async function classifyAll(info: PlannedSource, events: readonly DecodedEvent[], ask: Ask): Promise<Classification[]> {
-  const { filter, handled } = info.plan;
-  const { prefix } = info.deployment;
-  const kinds = events.map((event) =>
-    handled.length > 0 && wasHandled(handled, event.fields, prefix + event.token) ? 'drop' : classify(info, event),
-  );
-  if (!kinds.includes('ask')) return kinds as Classification[];
-  const unsure = events.filter((_, index) => kinds[index] === 'ask');
-  const answers = await ask((signal) => askServer(info, unsure, signal));
-  let asked = 0;
-  return kinds.map((kind, index) => (kind === 'ask' ? filter.settle(events[index]!.fields, answers[asked++]!) : kind));
-}
-
-function classify(info: PlannedSource, { fields, error }: DecodedEvent): Classification | 'ask' {
-  switch (fields.operationType) {
-    case 'insert':
-    case 'update':
-    case 'replace':
-    case 'delete': {
-      if (info.selection.target.collection === undefined && !watches(info, fields.ns)) return 'drop';
-      const kind = info.plan.filter.classify(fields);
-      // The matcher saw only a lossy copy of an undecodable event, and the driver cannot send the event to the server.
-      // So it is kept, and not dropped on a guess.
-      return error !== undefined && (kind === 'drop' || kind === 'ask') ? fields.operationType : kind;
-    }
-    // Dropping a database drops each of its collections first, so `dropDatabase` needs no case of its own.
-    case 'drop':
-    case 'rename':
-      return watches(info, fields.ns) || watches(info, fields.to) ? 'gap' : 'drop';
-    default:
-      return 'drop';
+  /** It also waits for the end of its hold, so that a run of such events does not open two cursors for each. */
+  #isPastUndecided(): boolean {
+    if (this.#undecided === undefined || comparePositions(this.#position, this.#undecided) < 0) return false;
+    if (performance.now() < this.hold.until) return false;
+    this.#undecided = undefined;
+    return true;
   }
 }
 
-function watches({ selection }: PlannedSource, namespace: ServerEvent['ns']): boolean {
-  return namespace?.coll !== undefined && selection.has(namespace.db, namespace.coll);
-}
-
-function buildItems(
-  info: PlannedSource,
-  events: readonly DecodedEvent[],
-  kinds: readonly Classification[],
-  end: Position,
-): FeedItem[] {
-  const items: FeedItem[] = [];
-  let changes: Change[] = [];
-  for (let index = 0; index < events.length; index++) {
-    const event = events[index]!;
-    const kind = kinds[index]!;
-    if (kind === 'drop') continue;
-    if (kind !== 'gap' && event.error === undefined) {
-      changes.push(changeOf(info, event, kind));
-      continue;
-    }
-    if (changes.length > 0) items.push({ kind: 'changes', changes, position: changes.at(-1)!.position });
-    changes = [];
-    if (kind === 'gap') items.push(...gapsOf(info, event));
-    else items.push(undecodable(event.fields.operationType, changeOf(info, event, kind), event.error));
-  }
-  if (changes.length > 0 || items.at(-1)?.position !== end) items.push({ kind: 'changes', changes, position: end });
-  return items;
-}
-
-function changeOf(
-  { deployment, plan }: PlannedSource,
-  { bytes, fields, token }: DecodedEvent,
-  type: ChangeType,
-): Change {
-  return buildChange(bytes, fields, type, deployment.prefix + token, token, eventIdOfChange(token), plan.shape);
-}
-
-/** A rename from one watched name to another gives a gap for each name. */
-function gapsOf(info: PlannedSource, { fields, token }: DecodedEvent): GapItem[] {
-  const reason = fields.operationType === 'drop' ? 'dropped' : 'renamed';
-  const watched = [fields.ns, fields.to].filter((namespace) => watches(info, namespace));
-  return watched.map((namespace, index) => {
-    // The first of two gaps gets the token without its last byte, which sorts just before the event. A restart after
-    // the first gap then still meets the second.
-    const position = info.deployment.prefix + (index < watched.length - 1 ? token.slice(0, -2) : token);
-    return { kind: 'gap', reason, database: namespace!.db, collection: namespace!.coll!, position };
-  });
+/** After a gap, such a member plans again, since the collection may come back as a view or with another collation. */
+function isByName({ selection }: PlannedSource): boolean {
+  return selection.databases !== undefined && selection.names !== undefined;
 }

@@ -3,6 +3,7 @@ import type { Definition, Document, Images, Partition, Position, ResumePoint } f
 import { quote } from '@tailrace/core/internal';
 import { SOURCE_NOTE } from '@tailrace/filter';
 import { comparePositions } from '../position/position.js';
+import type { Token } from '../position/token.js';
 
 /**
  * Identifies the changes that one partition must deliver: its own, except those that were handled before a repartition.
@@ -41,33 +42,82 @@ export const isInId = (path: string) => path === '_id' || path.startsWith('_id.'
  * Returns the `keyBy` field if the subscription wants updates or deletes, and they can have that field only through the
  * shard key.
  */
-export function keyFromShardKey({ keyBy, filter }: Definition, images: Images): string | undefined {
+function keyFromShardKey({ keyBy, filter }: Definition, images: Images): string | undefined {
   const onlyInserts = filter.operations?.every((type) => type === 'insert' || type === 'snapshot');
   return keyBy === undefined || isInId(keyBy) || onlyInserts || images === 'exact' ? undefined : keyBy;
 }
 
-/**
- * The stages that select one partition's events. They go before the filter's stages, which may remove the key. Every
- * partition gets drops. Every partition also gets a change that lacks its key, since none may move past a change that
- * might be its own.
- */
-export function partitionStages(
-  definition: Definition,
-  { partition, handled = [] }: PartitionShare,
-  images: Images,
-): Document[] {
-  const { keyBy } = definition;
-  const mine = { $expr: { $eq: [partitionOf(keyOfEvent(keyBy, images), partition.count), partition.index] } };
-  const field = keyFromShardKey(definition, images);
-  const keyless = field === undefined ? [] : [withoutKey(field)];
-  // The server notes on each event its partition before each repartition, for `wasHandled`. If keyless changes go to
-  // every partition, the note ends with the present partition, for `partitionOfKeyless`.
-  const counts = [...handled.map(({ length }) => length), ...(field === undefined ? [] : [partition.count])];
-  const note = counts.map((count) => partitionOfEvent(keyBy, count, images));
-  return [
-    ...(partition.count > 1 ? [{ $match: { $or: [{ documentKey: { $exists: false } }, mine, ...keyless] } }] : []),
-    ...(note.length > 0 ? [{ $set: { [SOURCE_NOTE]: note } }] : []),
-  ];
+/** How a subscription's events are divided. The server hashes each key, and notes the results on the event. */
+export class Partitioning {
+  readonly count: number;
+  /** The `keyBy` field, if an update or a delete has it only in its document key. */
+  readonly keyFromShardKey: string | undefined;
+  /** Equal for subscriptions that put each event in the same partition. */
+  readonly name: string;
+  /** The expressions for an event's partition now and before each repartition, by names that no other expression has. */
+  readonly notes: Document;
+  /** How far the old partitions had come, for each repartition that may still be ahead. */
+  readonly handled: readonly (readonly Position[])[];
+  readonly #suffix: string;
+
+  constructor(definition: Definition, { partition: { count }, handled = [] }: PartitionShare, images: Images) {
+    const { keyBy = '_id' } = definition;
+    this.count = count;
+    this.keyFromShardKey = keyFromShardKey(definition, images);
+    this.handled = handled;
+    this.#suffix = `${images === 'exact' ? 'e' : 'l'}${Buffer.from(keyBy).toString('base64url')}`;
+    this.name = this.#nameOf(count);
+    const counts = [...handled.map(({ length }) => length), ...(count > 1 ? [count] : [])];
+    this.notes = Object.fromEntries(counts.map((each) => [this.#nameOf(each), partitionOfEvent(keyBy, each, images)]));
+  }
+
+  /**
+   * A query for the events of these partitions. Every partition gets a change that lacks its key, since none may move
+   * past a change that might be its own.
+   */
+  queryFor(indexes: readonly number[]): Document {
+    if (indexes.length === this.count) return {};
+    const field = this.keyFromShardKey;
+    return { $or: [{ $expr: { $in: [this.notes[this.name], indexes] } }, ...(field ? [withoutKey(field)] : [])] };
+  }
+
+  /**
+   * The stages for a stream of one partition, which also gets every drop. They go before the filter's stages, which may
+   * remove the key.
+   */
+  stagesFor(index: number): Document[] {
+    const match = { $match: { $or: [{ documentKey: { $exists: false } }, this.queryFor([index])] } };
+    const isNoted = this.handled.length > 0 || this.keyFromShardKey !== undefined;
+    return [...(this.count > 1 ? [match] : []), ...(isNoted ? noteStages(this.notes) : [])];
+  }
+
+  /** The partition that must deliver a change, by the server's note. */
+  partitionOf(event: Document): number {
+    return this.count === 1 ? 0 : event[SOURCE_NOTE][this.name];
+  }
+
+  /**
+   * Whether the event was handled before a repartition. A change must have been passed by its own partition, and a drop
+   * by all.
+   */
+  wasHandled(event: Document, prefix: string, token: Token): boolean {
+    if (this.handled.length === 0) return false;
+    const covers = (reached: Position | undefined) =>
+      reached !== undefined && comparePositions(prefix + token, reached) <= 0;
+    return this.handled.some((positions) =>
+      event.documentKey
+        ? covers(positions[event[SOURCE_NOTE][this.#nameOf(positions.length)]])
+        : positions.every(covers),
+    );
+  }
+
+  #nameOf(count: number): string {
+    return `p${count}${this.#suffix}`;
+  }
+}
+
+export function noteStages(notes: Document): Document[] {
+  return Object.keys(notes).length > 0 ? [{ $set: { [SOURCE_NOTE]: notes } }] : [];
 }
 
 function withoutKey(field: string): Document {
@@ -75,26 +125,10 @@ function withoutKey(field: string): Document {
   return { operationType: { $in: ['update', 'delete'] }, $expr: isMissing };
 }
 
-/** The partition that must deliver a change which every partition was sent, because it lacks its key. */
-export function partitionOfKeyless(event: Document): number {
-  return event[SOURCE_NOTE].at(-1);
-}
-
 /** The stages that select the same partition's documents in a scan. */
 export function partitionStagesOfScan({ keyBy = '_id' }: Definition, partition: Partition): Document[] {
   if (partition.count === 1) return [];
   return [{ $match: { $expr: { $eq: [partitionOf(`$${keyBy}`, partition.count), partition.index] } } }];
-}
-
-/**
- * Whether the event was handled before a repartition. A change must have been passed by its own partition, and a drop
- * by all.
- */
-export function wasHandled(handled: readonly (readonly Position[])[], event: Document, position: Position): boolean {
-  const covers = (reached: Position | undefined) => reached !== undefined && comparePositions(position, reached) <= 0;
-  return handled.some((positions, at) =>
-    event.documentKey ? covers(positions[event[SOURCE_NOTE][at]]) : positions.every(covers),
-  );
 }
 
 /** Refuses a `keyBy` field that some changes would lack, since they would go to the wrong partition. */

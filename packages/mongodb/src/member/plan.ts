@@ -1,14 +1,16 @@
 import { TailraceError } from '@tailrace/core';
-import type { Collation, Definition, Document, Images, ResumePoint } from '@tailrace/core';
+import type { Collation, Definition, Document, Images } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { compileFilter, type CompiledFilter } from '@tailrace/filter';
+import { compileLocalFilter, type LocalFilter } from '@tailrace/filter/internal';
 import { PLAIN_EVENT, type Shape } from '../change/event.js';
 import { projectedShape } from '../change/projected-shape.js';
 import type { CursorPlan } from '../cursor/resumable-cursor.js';
 import type { CollectionFacts } from '../server/catalog.js';
+import { decrypts } from '../server/encryption.js';
 import { namespaceStages, type Selection } from '../server/selection.js';
-import type { SourceInfo } from '../server/source-info.js';
-import { keyFromShardKey, partitionStages, type PartitionShare } from './partition.js';
+import { awaitedOf, type SourceInfo } from '../server/source-info.js';
+import { Partitioning, type PartitionShare } from './partition.js';
 
 /** What to ask the server for, and what to make of the events that it sends. */
 export interface Plan extends CursorPlan {
@@ -19,44 +21,66 @@ export interface Plan extends CursorPlan {
    * test them.
    */
   readonly insertStages: readonly Document[];
+  /** The filter as this process can apply it. It is `undefined` if only the server can. */
+  readonly local: LocalFilter | undefined;
+  /**
+   * The events that this process filters and projects with `local`. That is `'updates'` if it looks their documents up
+   * itself, and `'all'` on a shared cursor.
+   */
+  readonly filtersHere: 'none' | 'updates' | 'all';
   /** Whether an update can change the document key, so that the server's lookup misses a document that exists. */
   readonly repeatsLookups: boolean;
-  /** The `keyBy` field, if an update or a delete has it only in its document key. */
-  readonly keyFromShardKey: string | undefined;
+  readonly partitioning: Partitioning;
   readonly partition: number;
   readonly shape: Shape;
-  readonly handled: NonNullable<ResumePoint['handled']>;
 }
 
 export interface PlannedSource extends SourceInfo {
   readonly plan: Plan;
 }
 
-export function planOf(definition: Definition, share: PartitionShare, info: SourceInfo): Plan {
-  const { selection, collections, deployment } = info;
+/**
+ * The plan for a cursor that serves one member. With `leavesAllToServer`, the server looks documents up even if this
+ * process could do it by the batch.
+ */
+export function planOf(
+  definition: Definition,
+  share: PartitionShare,
+  info: SourceInfo,
+  { leavesAllToServer } = { leavesAllToServer: false },
+): Plan {
+  const { db, selection, collections, deployment } = info;
   const { where, project } = definition.filter;
   const images = definition.images === 'auto' ? bestImages(selection, collections) : definition.images;
   const collation = definition.filter.collation ?? (where && sharedCollation(collections));
-  const repeatsLookups = deployment.sharded && images === 'latest';
-  const filter = compileFilter({ ...definition.filter, ...(collation && { collation }) }, { images, repeatsLookups });
+  const collated = { ...definition.filter, ...(collation && { collation }) };
+  const filter = compileFilter(collated, { images, repeatsLookups: deployment.sharded });
+  // A client that decrypts would match plaintext where the server matches ciphertext, and would send plaintext ids.
+  const local = decrypts(db) ? undefined : compileLocalFilter(collated, images);
+  const needsLookups = images === 'latest' && filter.needsPostImage;
+  const looksUpHere = needsLookups && !leavesAllToServer && local?.isDecidable === true;
   const stage = {
-    ...(filter.needsPostImage &&
-      images !== 'none' && { fullDocument: images === 'exact' ? 'required' : 'updateLookup' }),
-    ...(filter.needsPreImage && images === 'exact' && { fullDocumentBeforeChange: 'required' }),
+    ...(needsLookups && !looksUpHere && { fullDocument: 'updateLookup' }),
+    ...(filter.needsPostImage && images === 'exact' && { fullDocument: 'required' }),
+    ...(filter.needsPreImage && { fullDocumentBeforeChange: 'required' }),
   };
+  const partitioning = new Partitioning(definition, share, images);
+  const partition = share.partition.index;
   return {
     stage,
-    pipeline: [...namespaceStages(selection), ...partitionStages(definition, share, images), ...filter.stages],
+    pipeline: [...namespaceStages(selection), ...partitioning.stagesFor(partition), ...filter.stages],
     collation,
+    awaited: awaitedOf(info),
     inheritsCollation: inheritsCollation(definition),
     images,
     filter,
     insertStages: compileFilter({ operations: ['insert'], where }, { images }).stages,
-    repeatsLookups,
-    keyFromShardKey: keyFromShardKey(definition, images),
-    partition: share.partition.index,
+    local,
+    filtersHere: looksUpHere ? 'updates' : 'none',
+    repeatsLookups: deployment.sharded && needsLookups && !looksUpHere,
+    partitioning,
+    partition,
     shape: project ? projectedShape(filter) : PLAIN_EVENT,
-    handled: share.handled ?? [],
   };
 }
 

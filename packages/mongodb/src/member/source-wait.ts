@@ -1,11 +1,10 @@
 import type { Context, Notify, Position } from '@tailrace/core';
 import { AbortScope, onAbort, setUnblockedTicks } from '@tailrace/core/internal';
 import type { MongoClient } from 'mongodb';
-import type { ResumableCursor } from '../cursor/resumable-cursor.js';
+import type { CursorPlan, ResumableCursor } from '../cursor/resumable-cursor.js';
 import { clusterTimeOf, dateOf } from '../position/position.js';
 import { majorityWatchOf, NO_MAJORITY } from '../watchdog/majority.js';
-import { causeOf, nextDelay, NO_DELAY } from './delay.js';
-import type { Plan } from './plan.js';
+import { causeOf, nextDelay, NO_DELAY, type DelaySample } from './delay.js';
 
 type Cause = 'majority' | 'shard' | 'skipping';
 
@@ -20,7 +19,6 @@ export class SourceWait {
   /** The member keeps this true while the consumer has an item and has not asked for the next. */
   isConsuming = false;
   readonly #notify: Notify;
-  readonly #signal: AbortSignal;
   readonly #position: () => Position;
   #delay = NO_DELAY;
   #isSharded = false;
@@ -29,7 +27,6 @@ export class SourceWait {
 
   constructor(client: MongoClient, { notify, signal }: Context, position: () => Position) {
     this.#notify = notify;
-    this.#signal = signal;
     this.#position = position;
     majorityWatchOf(client).listen((isLate) => {
       this.#lacksMajority = isLate;
@@ -37,22 +34,12 @@ export class SourceWait {
     }, signal);
   }
 
-  /** Samples the cursor's activity until the result is disposed of, or the signal is aborted. */
-  follow(cursor: Pick<ResumableCursor<Plan>, 'current'>): Disposable {
-    const following = new AbortScope(this.#signal);
-    const stop = setUnblockedTicks(TICKS_OF_MS, (ms) => {
-      if (this.isConsuming || !cursor.current) return;
-      const { activity, deployment } = cursor.current;
-      const { sharded, commitPoint, lastWrite } = deployment;
-      const lastReply = activity.replies === 0 ? 'none' : activity.token === undefined ? 'events' : 'empty';
-      const position = clusterTimeOf(this.#position());
-      this.#isSharded = sharded;
-      this.#delay = nextDelay(this.#delay, { ms, sharded, head: commitPoint ?? lastWrite, position, lastReply });
-      this.#report();
-    });
-    onAbort(following.signal, stop);
-    return following;
-  }
+  readonly observe = (sample: DelaySample): void => {
+    if (this.isConsuming) return;
+    this.#isSharded = sample.sharded;
+    this.#delay = nextDelay(this.#delay, sample);
+    this.#report();
+  };
 
   /** The notice `opened` clears the wait in the status, so a wait that continues must be reported again. */
   opened(): void {
@@ -77,6 +64,25 @@ export class SourceWait {
     const reason = reasonOf(cause, dateOf(this.#position()).toISOString());
     this.#notify({ type: 'source-waiting', cause: cause === 'skipping' ? cause : 'majority', reason });
   }
+}
+
+/** Samples a cursor's activity until the result is disposed of, or the signal is aborted. */
+export function sampleCursor(
+  cursor: Pick<ResumableCursor<CursorPlan>, 'current'>,
+  position: () => Position,
+  signal: AbortSignal,
+  onSample: (sample: DelaySample) => void,
+): Disposable {
+  const sampling = new AbortScope(signal);
+  const stop = setUnblockedTicks(TICKS_OF_MS, (ms) => {
+    if (!cursor.current) return;
+    const { activity, deployment } = cursor.current;
+    const { sharded, commitPoint, lastWrite } = deployment;
+    const lastReply = activity.replies === 0 ? 'none' : activity.token === undefined ? 'events' : 'empty';
+    onSample({ ms, sharded, head: commitPoint ?? lastWrite, position: clusterTimeOf(position()), lastReply });
+  });
+  onAbort(sampling.signal, stop);
+  return sampling;
 }
 
 function reasonOf(cause: Cause, time: string): string {

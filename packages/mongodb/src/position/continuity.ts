@@ -14,7 +14,7 @@ import { lossOfShard } from '../server/removed-shard.js';
 import { withinDatabase, type Selection } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { dateOf, isAtEnd, tokenOf } from './position.js';
-import { collectionOfChange, compareTimes, timeOfToken, type Time, type Token } from './token.js';
+import { collectionOfChange, compareTimes, isBeforeWrite, timeOfToken, type Time, type Token } from './token.js';
 
 /**
  * How many empty replies `findChange` waits for, if no cursor has shown yet that a stream can move past the position.
@@ -51,7 +51,7 @@ export async function checkContinuity(
   if (check.wasRepeated) return undefined;
 
   const isChange = collectionOfChange(token) !== undefined;
-  const isEntry = !deployment.sharded && (isChange || isAtEnd(position));
+  const isEntry = !deployment.sharded && (isChange || isAtEnd(position) || isBeforeWrite(token));
   let presence = (isEntry && (await ifAllowed(findOplogEntry(info, timeOfToken(token), signal)))) || 'unknown';
   // On a sharded cluster `lastEvent` is no use: it may have gone with a shard that was removed without any loss.
   const change = isChange ? token : deployment.sharded ? undefined : check.lastEvent;

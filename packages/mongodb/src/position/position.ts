@@ -49,6 +49,11 @@ export function tokenOf(position: Position): Token {
   );
 }
 
+/** The position with another token. */
+export function withToken(position: Position, token: Token): Position {
+  return position.slice(0, PREFIX_LENGTH) + token;
+}
+
 export function comparePositions(a: Position, b: Position): number {
   const [left, right] = [a.slice(PREFIX_LENGTH), b.slice(PREFIX_LENGTH)];
   return left < right ? -1 : left > right ? 1 : 0;

@@ -1,5 +1,5 @@
 // A token is a place in the oplog, as text that sorts in commit order. It is a resume token's `_data`, or a stand-in
-// that `tokenBefore` or `tokenAfter` makes. The server does not document the layout of `_data`, so this is the only file
+// that a function here makes. The server does not document the layout of `_data`, so this is the only file
 // of the package that relies on it, and tests check it against real servers.
 //
 //   82 <seconds: 8 hex digits> <increment: 8 hex digits> <version, kind, place in the transaction, document key> 04
@@ -14,6 +14,7 @@ export type Token = string;
 
 const TIME_END = 18;
 const AFTER_ALL = 'FF';
+const BEFORE_WRITE = '00';
 const FIRST_FRAGMENT_END = '2904';
 const hexOf = (text: string) => Buffer.from(text).toString('hex').toUpperCase();
 /**
@@ -35,6 +36,15 @@ export function tokenBefore({ t, i }: Time): Token {
 /** A token that sorts after every change of that cluster time. */
 export function tokenAfter(time: Time): Token {
   return tokenBefore(time) + AFTER_ALL;
+}
+
+/** Like `tokenBefore`, for the time of a write that a stream has sent. Unlike that write's own token, it holds no key. */
+export function tokenBeforeWrite(time: Time): Token {
+  return tokenBefore(time) + BEFORE_WRITE;
+}
+
+export function isBeforeWrite(token: Token): boolean {
+  return token.length === TIME_END + BEFORE_WRITE.length && token.endsWith(BEFORE_WRITE);
 }
 
 export function timeOfToken(token: Token): Time {

@@ -1,8 +1,7 @@
 import type { Change, ChangesItem, Document, Position, UndecodableItem } from '@tailrace/core';
-import { documentOf, elementsOf, type Element } from '@tailrace/core/internal';
+import { documentOf, elementsOf, embedded, type Element } from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
 import { decode } from '../bson/decode.js';
-import { embedded } from '../bson/elements.js';
 import type { Bson } from '../bson/library.js';
 import { eventIdsOfRows, rowKeyOf, type RowSource } from '../change/event-id.js';
 import { buildChange, decodeLossily, type ServerEvent, type Shape } from '../change/event.js';

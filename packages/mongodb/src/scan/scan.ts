@@ -91,7 +91,7 @@ export class Scan {
   async *items(): AsyncGenerator<ScanItem> {
     let info = await this.#readInfo((signal) => readSourceInfo(this.#db, this.#definition.source, signal));
     await this.#ask((signal) =>
-      checkPositions(info, this.#definition.id, [this.#scan.from, ...info.plan.handled.flat()], signal),
+      checkPositions(info, this.#definition.id, [this.#scan.from, ...info.plan.partitioning.handled.flat()], signal),
     );
     const readers = new ScanReaders(info, this.#watchdog, this.#definition.snapshot, this.#context.notify);
     try {

@@ -7,16 +7,15 @@ import type { Db } from 'mongodb';
 const reservations = new WeakMap<object, Map<string, number>>();
 
 /**
- * Counts a partition's stream against the client's pool until the signal is aborted. A waiting stream holds a
- * connection, so this throws if the streams would leave none for other commands.
+ * Counts a stream against the client's pool until the signal is aborted. A waiting stream holds a connection, so this
+ * throws if the streams would leave none for other commands. Reservations that name one `stream` count as one.
  */
-export function reserveConnection(db: Db, id: string, partition: number, signal: AbortSignal): void {
-  const { client, databaseName } = db;
+export function reserveConnection(db: Db, id: string, stream: string, signal: AbortSignal): void {
+  const { client } = db;
   const size = client.options.maxPoolSize;
   if (!size) return;
   const streams = reservations.get(client) ?? new Map<string, number>();
   reservations.set(client, streams);
-  const stream = JSON.stringify([databaseName, id, partition]);
   if (!streams.has(stream) && streams.size >= size - 1) {
     throw new TailraceError(
       'POOL_EXHAUSTED',
@@ -39,7 +38,7 @@ export function reserveConnection(db: Db, id: string, partition: number, signal:
 export function reserveForDatabases(db: Db, databases: number, signal: AbortSignal): void {
   const id = randomUUID();
   try {
-    for (let index = 1; index < databases; index++) reserveConnection(db, id, index, signal);
+    for (let index = 1; index < databases; index++) reserveConnection(db, id, `${id} ${index}`, signal);
   } catch {
     throw tooManyDatabases(db, databases);
   }

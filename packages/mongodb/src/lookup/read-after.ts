@@ -1,0 +1,48 @@
+import type { Document } from '@tailrace/core';
+import { guardCursor, type Element } from '@tailrace/core/internal';
+import { exactValue } from '../bson/exact-expression.js';
+import type { Bson } from '../bson/library.js';
+import type { DecodedEvent } from '../change/event.js';
+import { timeOfToken } from '../position/token.js';
+import { MAJORITY_READ } from '../server/read-options.js';
+import type { SourceInfo } from '../server/source-info.js';
+import { databaseOf } from '../server/target.js';
+
+/** The size limit of one reply of the server. */
+export const REPLY_BYTES = 16 * 1024 * 1024;
+
+export function byCollection(events: readonly DecodedEvent[]): DecodedEvent[][] {
+  const groups = new Map<string, DecodedEvent[]>();
+  for (const event of events) {
+    const { db, coll } = event.fields.ns!;
+    const name = `${db}.${coll}`;
+    if (!groups.get(name)?.push(event)) groups.set(name, [event]);
+  }
+  return [...groups.values()];
+}
+
+/** Runs a pipeline on the collection of these updates. It waits for the last of them, so no document is older. */
+export async function* readAfter(
+  { db, bson }: SourceInfo,
+  updates: readonly DecodedEvent[],
+  pipeline: Document[],
+  signal: AbortSignal,
+): AsyncGenerator<Buffer[]> {
+  const { fields, token } = updates.at(-1)!;
+  await using session = db.client.startSession({ causalConsistency: true });
+  session.advanceOperationTime(new bson.Timestamp(timeOfToken(token)));
+  const options = { ...MAJORITY_READ, session, signal, raw: true, batchSize: 2 * updates.length + 1 };
+  const collection = databaseOf(db, { database: fields.ns!.db }).collection(fields.ns!.coll!);
+  const cursor = collection.aggregate<Buffer>(pipeline, options);
+  await using _ = guardCursor(cursor);
+  while (await cursor.hasNext()) yield cursor.readBufferedDocuments();
+}
+
+/** Returns `undefined` for a value that the driver cannot decode, and so cannot send, such as invalid UTF-8. */
+export function sendable(value: Element, bson: Bson): Document | undefined {
+  try {
+    return exactValue(value, bson);
+  } catch {
+    return undefined;
+  }
+}

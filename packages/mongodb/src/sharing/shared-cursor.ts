@@ -1,0 +1,269 @@
+// One cursor with several members. It reads the next events whenever some member has nothing to do, and puts each in
+// the queues of the members that want it.
+
+import type { Notify, Position } from '@tailrace/core';
+import { AbortScope, Wakeup, type MemoryAccount, type MemoryBudget } from '@tailrace/core/internal';
+import type { DecodedEvent } from '../change/event.js';
+import { ResumableCursor, type CursorPlan } from '../cursor/resumable-cursor.js';
+import { BatchLookup, type Events } from '../lookup/batch-lookup.js';
+import { sampleCursor } from '../member/source-wait.js';
+import { clusterTimeOf, comparePositions, tokenOf, withToken } from '../position/position.js';
+import { compareTimes, timeOfToken, type Token } from '../position/token.js';
+import { readDeployment } from '../server/deployment.js';
+import type { SourceInfo } from '../server/source-info.js';
+import type { Target } from '../server/target.js';
+import type { Watchdog } from '../watchdog/watchdog.js';
+import { CursorState } from './cursor-state.js';
+import { QueuedEvent } from './member-queue.js';
+import type { Cursor, Membership } from './membership.js';
+import { quietPositionsAt } from './quiet-position.js';
+import { Router } from './router.js';
+import type { CursorFacts } from './schedule.js';
+import { sharedPlanOf, unionOf } from './shared-plan.js';
+
+/**
+ * A position costs a member about as much as a change. So members with no changes get theirs in turn: at least this
+ * many in a second, and each at least this often.
+ */
+const QUIET = { perSecond: 200, everyMs: 5000 };
+/** After a member has gone, the pipeline is narrowed once it has passed this much that nobody wanted. */
+const MOST_UNWANTED_BYTES = 1024 * 1024;
+
+export interface SharedCursorOwner {
+  readonly watchdog: Watchdog;
+  readonly memory: MemoryBudget;
+  /** For the events in all members' queues. */
+  readonly queued: MemoryAccount;
+  /** The member's queue is full. */
+  overflowed(cursor: SharedCursor, membership: Membership): void;
+  /** Retrying cannot help. The error may concern only some of the members. */
+  failed(cursor: SharedCursor, error: unknown): void;
+  /** The cursor may now be worth replacing. */
+  changed(): void;
+  closing(closed: Promise<unknown>): void;
+}
+
+export class SharedCursor implements Cursor {
+  readonly id: number;
+  readonly target: Target;
+  /** In the order in which they are due a quiet position. */
+  readonly members = new Set<Membership>();
+  readonly #owner: SharedCursorOwner;
+  readonly #router: Router<Membership>;
+  readonly #cursor: ResumableCursor<CursorPlan>;
+  readonly #state: CursorState;
+  readonly #scope = new AbortScope();
+  readonly #demand = new Wakeup();
+  /** Members that joined ahead of the cursor, with the token that each had reached. */
+  readonly #ahead = new Map<Membership, Token>();
+  #awaited: Membership[] = [];
+  #isOpen = false;
+  #sweptAt = performance.now();
+  #quietCredit = 0;
+  /** It is `undefined` while the pipeline covers only what some member wants. */
+  #unwantedBytes: number | undefined;
+
+  constructor(id: number, memberships: readonly Membership[], owner: SharedCursorOwner) {
+    this.id = id;
+    this.#owner = owner;
+    this.#router = new Router(memberships);
+    // A mark that there is nothing more for that time holds only for the pipeline that earned it.
+    const earliest = earliestOf(memberships);
+    const start = withToken(earliest, tokenOf(earliest));
+    this.#state = new CursorState(start, performance.now());
+
+    const { covered } = this.#router;
+    const interests = covered.map(({ interest }) => interest);
+    const { db, bson } = interests[0]!.info;
+    const selection = unionOf(interests);
+    const collections = interests.flatMap(({ info }) => info.collections);
+    const known = { db, bson, selection, collections, plan: sharedPlanOf(covered, selection) };
+    this.target = selection.target;
+    this.#cursor = new ResumableCursor(
+      owner.watchdog,
+      {
+        id: memberships[0]!.member.id,
+        start,
+        memory: owner.memory,
+        trusted: () => [...this.members].flatMap(({ position, member }) => [position, ...member.trusted]),
+        lastEvent: memberships
+          .flatMap(({ member }) => member.lastEvent ?? [])
+          .sort()
+          .at(-1),
+        describe: async (signal) => ({ ...known, deployment: await readDeployment(db, signal) }),
+      },
+      { signal: this.#scope.signal, notify: this.#notifyAll },
+    );
+    for (const membership of memberships) this.add(membership);
+    this.#read().catch((error: unknown) => this.#scope.signal.aborted || owner.failed(this, error));
+  }
+
+  get position(): Position {
+    const own = this.#state.position;
+    if (this.#ahead.size < this.members.size) return own;
+    const earliest = earliestOf([...this.members]);
+    return comparePositions(earliest, own) > 0 ? earliest : own;
+  }
+
+  factsAt(now: number): CursorFacts {
+    const facts = this.#state.factsAt(now, this.members.size);
+    const isBehindAll = !facts.isIdle && clusterTimeOf(this.position).t > clusterTimeOf(this.#state.position).t + 1;
+    const isTooWide = (this.#unwantedBytes ?? 0) > MOST_UNWANTED_BYTES;
+    return { ...facts, isOutgrown: this.members.size === 1 || isBehindAll || isTooWide };
+  }
+
+  /** Whether the member would miss nothing if it were added now. */
+  accepts(membership: Membership): boolean {
+    return this.#router.covers(membership) && comparePositions(membership.position, this.#state.position) >= 0;
+  }
+
+  add(membership: Membership): void {
+    membership.cursor = this;
+    this.members.add(membership);
+    this.#router.add(membership);
+    this.#ahead.set(membership, tokenOf(membership.position));
+    if (this.#isOpen) membership.member.opened();
+    this.demand();
+  }
+
+  /** A member that goes on gets the cursor's position first. */
+  remove(membership: Membership): void {
+    this.giveQuietPosition(membership);
+    membership.cursor = undefined;
+    this.members.delete(membership);
+    this.#ahead.delete(membership);
+    if (this.#router.delete(membership)) this.#unwantedBytes ??= 0;
+    if (this.members.size > 0) return;
+    this.#scope.abort();
+    this.#owner.closing(this.#cursor.closed());
+  }
+
+  demand(): void {
+    this.#demand.wake();
+  }
+
+  expedite(membership: Membership): void {
+    this.#awaited.push(membership);
+    this.giveQuietPosition(membership);
+  }
+
+  giveQuietPosition(membership: Membership, quietAfter = quietPositionsAt(this.#state.position)): void {
+    const position = membership.cursor === this && !membership.hasEnded && quietAfter(membership.position);
+    if (position) membership.push([], position);
+  }
+
+  async #read(): Promise<void> {
+    const cursor = this.#cursor;
+    const { signal } = this.#scope;
+    const lookup = new BatchLookup(this.#owner.memory, cursor.ask, (update) => this.#router.lookupsFor(update));
+    using _ = sampleCursor(
+      cursor,
+      () => this.#state.position,
+      signal,
+      (sample) => {
+        for (const { member } of this.members) member.sampled(sample);
+        this.#awaited = [...this.members].filter(({ member }) => member.isAwaited());
+      },
+    );
+    for await (const message of cursor.read()) {
+      if (message.kind === 'history-lost') throw message.error;
+      if (message.kind === 'opened') {
+        this.#isOpen = true;
+        for (const { member } of this.members) member.opened();
+      }
+      if (message.kind !== 'events') continue;
+      try {
+        for await (const part of lookup.withImages(message.info, message)) {
+          while (!signal.aborted && !this.#hasDemand()) await this.#demand.wait(signal);
+          if (signal.aborted) return;
+          this.#deliver(message.info, part, message.isIdle);
+          cursor.advance(part.end);
+        }
+      } catch (error) {
+        cursor.failed(error);
+      }
+    }
+  }
+
+  #hasDemand(): boolean {
+    for (const { isWaiting } of this.members) if (isWaiting) return true;
+    return false;
+  }
+
+  #deliver(info: SourceInfo, { events, end }: Events, isIdle: boolean): void {
+    if (this.#router.awaitsCollections) this.#endOutdated(events);
+    for (const [membership, queued] of this.#route(info, events)) {
+      const hasRoom = membership.push(queued, withToken(end, queued.at(-1)!.token));
+      if (!hasRoom) this.#owner.overflowed(this, membership);
+    }
+    this.#state.moved(end, isIdle, performance.now());
+    const token = tokenOf(end);
+    for (const [membership, reached] of this.#ahead) if (reached <= token) this.#ahead.delete(membership);
+    this.#giveQuietPositions();
+    if ((this.#unwantedBytes ?? 0) > MOST_UNWANTED_BYTES) this.#owner.changed();
+  }
+
+  /** An event proves that its collection exists. A member that planned without it must learn its collation first. */
+  #endOutdated(events: readonly DecodedEvent[]): void {
+    for (const event of events) {
+      for (const membership of this.#router.awaiting(event)) {
+        const plannedAt = membership.interest.info.deployment.lastWrite;
+        if (compareTimes(timeOfToken(event.token), plannedAt) <= 0) continue;
+        this.giveQuietPosition(membership);
+        membership.endAfterQueue();
+      }
+    }
+  }
+
+  #route({ bson }: SourceInfo, events: readonly DecodedEvent[]): Map<Membership, QueuedEvent[]> {
+    const routed = new Map<Membership, QueuedEvent[]>();
+    const { queued: account } = this.#owner;
+    for (const event of events) {
+      const { bytes, token, withoutImage } = event;
+      let whole: QueuedEvent | undefined;
+      let bare: QueuedEvent | undefined;
+      this.#router.route(event, (membership) => {
+        if (this.#ahead.size > 0 && token <= (this.#ahead.get(membership) ?? '')) return;
+        const queued =
+          withoutImage && membership.interest.info.plan.images === 'none'
+            ? (bare ??= new QueuedEvent(withoutImage, token, account))
+            : (whole ??= new QueuedEvent(bytes, token, account));
+        // Decoded fields take more memory than bytes, so they are kept only for a member that will soon take them.
+        if (queued === whole && !membership.hasQueued) queued.offer(event, bson);
+        if (!routed.get(membership)?.push(queued)) routed.set(membership, [queued]);
+      });
+      if (!whole && !bare && this.#unwantedBytes !== undefined) this.#unwantedBytes += bytes.length;
+    }
+    return routed;
+  }
+
+  #giveQuietPositions(): void {
+    const { members } = this;
+    const now = performance.now();
+    const perMs = Math.max(QUIET.perSecond / 1000, members.size / QUIET.everyMs);
+    this.#quietCredit = Math.min(members.size, this.#quietCredit + (now - this.#sweptAt) * perMs);
+    this.#sweptAt = now;
+    if (this.#quietCredit < 1 && this.#awaited.length === 0) return;
+
+    const quietAfter = quietPositionsAt(this.#state.position);
+    for (const membership of this.#awaited) this.giveQuietPosition(membership, quietAfter);
+    for (const membership of members) {
+      if (this.#quietCredit < 1) return;
+      this.#quietCredit--;
+      members.delete(membership);
+      members.add(membership);
+      this.giveQuietPosition(membership, quietAfter);
+    }
+  }
+
+  readonly #notifyAll: Notify = (notice) => {
+    if (notice.type !== 'reopening') return;
+    this.#isOpen = false;
+    for (const [index, { member }] of [...this.members].entries())
+      member.notify(index === 0 ? notice : { ...notice, repeated: true });
+  };
+}
+
+function earliestOf(memberships: readonly Membership[]): Position {
+  return memberships.map(({ position }) => position).reduce((a, b) => (comparePositions(a, b) <= 0 ? a : b));
+}
