@@ -36,6 +36,10 @@ export class DocumentBuffer {
     return this.#bytes.subarray(this.#startOf(index), this.#ends[index]);
   }
 
+  sizeOf(index: number): number {
+    return this.#ends[index]! - this.#startOf(index);
+  }
+
   /** Copies of the documents from `start` up to `end`, which the caller may keep. */
   slice(start: number, end: number): Buffer[] {
     const last = Math.min(end, this.#length);

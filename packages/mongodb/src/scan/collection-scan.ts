@@ -176,6 +176,6 @@ const REMAINDER = Symbol('all that is left');
 export function endOfSlice(rows: DocumentBuffer, start: number): number {
   const most = Math.min(rows.length, start + SLICE_ROWS);
   let end = start;
-  for (let bytes = 0; end < most && bytes < SLICE_BYTES; end++) bytes += rows.at(end).length;
+  for (let bytes = 0; end < most && bytes < SLICE_BYTES; end++) bytes += rows.sizeOf(end);
   return end;
 }
