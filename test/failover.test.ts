@@ -82,8 +82,7 @@ test('two processes keep their partitions, and lose and repeat nothing, whatever
   const { url, orders } = await scene(server.url());
   // The watchdog is too slow to help, so it must be the topology that tells.
   const slowWatchdog = { url: `${url}&connectTimeoutMS=5000`, watchdog: { timeout: '5m' } };
-  // Partitions may move once the source has been out of reach for 1.2 leases, so leave time for a slow election.
-  const settings = { ...slowWatchdog, partitions: 4, lease: { ttl: '15s' } };
+  const settings = { ...slowWatchdog, partitions: 4, lease: { ttl: '5s' } };
   const pods = [spawn(settings), spawn(settings)];
   await until(() => pods.every(({ owns }) => owns().length === 2), {
     message: () => pods.map(({ output }) => output()),

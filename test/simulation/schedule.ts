@@ -2,6 +2,8 @@ import { virtualTime } from './virtual-time.ts';
 import { world } from './world.ts';
 
 export const SMALL = { ids: ['job'], partitions: 3, ttl: 100, heartbeat: 40, tickMs: 60 };
+/** Saves go in batches, and the ids are so long that each member keeps its list of them apart from its heartbeat. */
+export const BATCHED = { ...SMALL, ids: ['a', 'b'].map((id) => id.repeat(4200)), partitions: 2, batches: true };
 export const DEFAULTS = { ttl: 10_000, heartbeat: 1000, tickMs: 10_000, quietEvery: 10_000 };
 
 /** What must hold once the faults are over. */

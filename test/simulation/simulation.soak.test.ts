@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DEFAULTS, play, SMALL, unsettled } from './schedule.ts';
+import { BATCHED, DEFAULTS, play, SMALL, unsettled } from './schedule.ts';
 import { virtualTime } from './virtual-time.ts';
 import { world } from './world.ts';
 
@@ -18,6 +18,12 @@ test(`in ${SCHEDULES} schedules of faults no old owner works or stores, and each
 test('when the store also loses its records, no change is skipped and each partition ends with one owner', async () => {
   for (let seed = 1; seed <= SCHEDULES / 4; seed++) {
     expect((await play(seed, SMALL, ['records lost', 'records lost'])).problems).toEqual([]);
+  }
+}, 300_000);
+
+test('the same holds with batches and with short member records', async () => {
+  for (let seed = 1; seed <= SCHEDULES / 2; seed++) {
+    expect((await play(seed, BATCHED, seed % 4 === 0 ? ['records lost'] : [])).problems).toEqual([]);
   }
 }, 300_000);
 

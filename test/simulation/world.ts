@@ -1,15 +1,16 @@
 // The real competing and durable layers, over a counter for a source and a store that can be made to misbehave.
 import { competing } from '@tailrace/competing';
-import { capabilities, memoryStore, offer, Positions } from '@tailrace/core';
-import { AbortScope, definitionOf, sleep } from '@tailrace/core/internal';
+import { capabilities, memoryStore, offer, Positions, Reachability } from '@tailrace/core';
+import { AbortScope, definitionOf, keySegment, sleep } from '@tailrace/core/internal';
 import { durable } from '@tailrace/durable';
 
 const isCheckpoint = (key) => key.includes('/checkpoint/');
 
 /** A position is a number of ticks. Each partition has one change for each tick. */
-function counterFeed(tickMs) {
+function counterFeed(tickMs, ping) {
   const capability = capabilities([
     offer(Positions, { scope: 'db', compare: (a, b) => a - b, timeOf: () => new Date(0) }),
+    ...(ping ? [offer(Reachability, { ping })] : []),
   ]);
   async function* items({ start, draining }) {
     for (let tick = Number(start) + 1; !draining.aborted; tick++) {
@@ -24,11 +25,15 @@ function counterFeed(tickMs) {
   };
 }
 
-/** `fenced: false` takes the condition off the writes of checkpoints. */
-export function world(time, { ids, partitions, ttl, heartbeat, tickMs, quietEvery = heartbeat, fenced = true }) {
+/**
+ * `fenced: false` takes the condition off the writes of checkpoints. `batches` gives the store its bulk methods. `pings`
+ * lets a process find out that it cannot reach the source, which it cannot before its `cutOffUntil`.
+ */
+export function world(time, settings) {
+  const { ids, partitions, ttl, heartbeat, tickMs, quietEvery = heartbeat, fenced = true, batches, pings } = settings;
   let records = memoryStore();
   const violations = [];
-  const calls = { get: 0, put: 0, delete: 0, list: 0 };
+  const calls = { get: 0, put: 0, delete: 0, list: 0, putMany: 0, getCurrent: 0 };
   const checkpoints = new Map();
   /** For each partition, the last tick handled and the highest fence that has handled one. */
   const handled = new Map();
@@ -52,7 +57,15 @@ export function world(time, { ids, partitions, ttl, heartbeat, tickMs, quietEver
 
   function start() {
     const [draining, signal] = [new AbortScope(), new AbortScope()];
-    const process = { frozenUntil: 0, faultsUntil: 0, downUntil: 0, dead: false, readers: new Set(), expulsions: 0 };
+    const process = {
+      frozenUntil: 0,
+      faultsUntil: 0,
+      downUntil: 0,
+      cutOffUntil: 0,
+      dead: false,
+      readers: new Set(),
+      expulsions: 0,
+    };
     const awake = async () => {
       if (process.frozenUntil > time.now) await time.sleep(process.frozenUntil - time.now);
       if (process.dead) await new Promise(() => {});
@@ -89,10 +102,16 @@ export function world(time, { ids, partitions, ttl, heartbeat, tickMs, quietEver
         if (process.faultsUntil <= time.now || time.random() < 0.5) lastList = fresh;
         yield* lastList;
       },
+      ...(batches && {
+        putMany: (writes) =>
+          call('putMany', () => Promise.all(writes.map(({ record, expected }) => write(process, record, expected)))),
+        getCurrent: (keys) =>
+          call('getCurrent', async () => (await Promise.all(keys.map((key) => records.get(key)))).filter(Boolean)),
+      }),
     };
 
     async function consume(id, reader) {
-      const key = `subscriptions/db/${id}/checkpoint/${reader.partition.index}`;
+      const key = `subscriptions/db/${keySegment(id)}/checkpoint/${reader.partition.index}`;
       const entry = { key };
       process.readers.add(entry);
       try {
@@ -112,12 +131,14 @@ export function world(time, { ids, partitions, ttl, heartbeat, tickMs, quietEver
     }
 
     const checkpoint = { every: quietEvery, quietEvery };
-    const feed = competing(durable(counterFeed(tickMs), { store, checkpoint }), { store, lease: { ttl, heartbeat } });
+    const ping = async () => (process.cutOffUntil > time.now ? new Promise(() => {}) : undefined);
+    const source = counterFeed(tickMs, pings && ping);
+    const feed = competing(durable(source, { store, checkpoint }), { store, lease: { ttl, heartbeat } });
     const notify = ({ type }) => void (process.expulsions += Number(type === 'expelled'));
     for (const id of ids) {
       const own = { draining: draining.signal, signal: signal.signal, notify, stopTimeoutMs: heartbeat };
       feed
-        .prepare({ ...definitionOf({ id, collection: 'orders', partitions }), ...own })
+        .prepare({ ...definitionOf({ id: 'job', collection: 'orders', partitions }), id, ...own })
         .then((request) => feed.run(request, (reader) => consume(id, reader)))
         .catch((error) => signal.signal.aborted || violations.push(`${id} failed: ${error.message}`));
     }

@@ -5,6 +5,8 @@ export interface AssignmentInput {
 }
 
 interface Quotas {
+  /** The subscription's place among the inputs. */
+  readonly index: number;
   readonly members: readonly string[];
   /** The partitions that each member has now, and may keep. */
   readonly owned: Map<string, number[]>;
@@ -15,9 +17,15 @@ interface Quotas {
   readonly partitions: number;
 }
 
+interface Move {
+  readonly quotas: Quotas;
+  readonly from: string;
+  readonly to: string;
+}
+
 /**
  * For each subscription, the member that each partition should have. Every process computes this by itself, so the
- * result must not depend on the order of the members.
+ * result must not depend on the order of the members, nor differ between releases.
  *
  * It is balanced: within a subscription, quotas differ by at most one, and the extra partitions go to the members with
  * the fewest over all subscriptions. It is sticky: a partition moves only if the balance demands it.
@@ -37,16 +45,65 @@ export function assign(inputs: readonly AssignmentInput[]): string[][] {
       add(lightest, 1);
     }
   }
-  for (let move; (move = bestMove(all, load));) {
-    move.quotas.extra.delete(move.from);
-    move.quotas.extra.add(move.to);
+  if (isEven(load)) return all.map(place);
+
+  const candidates = new Candidates(all);
+  for (let move; !isEven(load) && (move = bestMove(candidates.first(), load));) {
+    candidates.move(move);
     add(move.from, -1);
     add(move.to, 1);
   }
   return all.map(place);
 }
 
-function quotasOf({ partitions, members }: AssignmentInput): Quotas {
+const isEven = (load: Map<string, number>) => Math.max(...load.values()) - Math.min(...load.values()) < 2;
+
+/**
+ * The subscriptions, grouped by all that `bestMove` looks at. Of those that are alike it would choose the first, so it
+ * need not look at the others. Without this, spreading many subscriptions over a new member would take quadratic time.
+ */
+class Candidates {
+  /** Each group is in descending order, so its first subscription is at its end. */
+  readonly #groups = new Map<string, Quotas[]>();
+
+  constructor(all: readonly Quotas[]) {
+    for (const quotas of all.toReversed()) this.#add(quotas);
+  }
+
+  /** The first subscription of each group, in their order. */
+  first(): Quotas[] {
+    return Array.from(this.#groups.values(), (group) => group.at(-1)!).sort((a, b) => a.index - b.index);
+  }
+
+  move({ quotas, from, to }: Move): void {
+    const name = groupNameOf(quotas);
+    const group = this.#groups.get(name)!;
+    group.pop();
+    if (group.length === 0) this.#groups.delete(name);
+    quotas.extra.delete(from);
+    quotas.extra.add(to);
+    this.#add(quotas);
+  }
+
+  #add(quotas: Quotas): void {
+    const name = groupNameOf(quotas);
+    if (!this.#groups.has(name)) this.#groups.set(name, []);
+    const group = this.#groups.get(name)!;
+    let [low, high] = [0, group.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (group[middle]!.index > quotas.index) low = middle + 1;
+      else high = middle;
+    }
+    group.splice(low, 0, quotas);
+  }
+}
+
+function groupNameOf({ members, owned, base, extra }: Quotas): string {
+  return JSON.stringify([members, members.map((member) => owned.get(member)!.length > base), [...extra]]);
+}
+
+function quotasOf({ partitions, members }: AssignmentInput, at: number): Quotas {
   const sorted = members.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const taken = new Set<number>();
   const isFirstClaim = (index: number) => index < partitions && !taken.has(index) && taken.add(index);
@@ -54,7 +111,7 @@ function quotasOf({ partitions, members }: AssignmentInput): Quotas {
   const ids = [...owned.keys()];
   const base = Math.floor(partitions / Math.max(1, ids.length));
   const extra = ids.filter((id) => owned.get(id)!.length > base).slice(0, partitions % Math.max(1, ids.length));
-  return { members: ids, owned, base, extra: new Set(extra), partitions };
+  return { index: at, members: ids, owned, base, extra: new Set(extra), partitions };
 }
 
 /** On a tie, it prefers a member that already owns an extra partition. */
@@ -69,9 +126,8 @@ function lightestWithoutExtra({ members, owned, base, extra }: Quotas, load: Map
 }
 
 /** The extra partition whose move narrows the widest gap in load. On a tie, it prefers one that needs no handover. */
-function bestMove(all: readonly Quotas[], load: Map<string, number>) {
-  if (Math.max(...load.values()) - Math.min(...load.values()) < 2) return undefined;
-  let best: { quotas: Quotas; from: string; to: string } | undefined;
+function bestMove(all: readonly Quotas[], load: Map<string, number>): Move | undefined {
+  let best: Move | undefined;
   let widest = 0;
   for (const quotas of all) {
     const to = quotas.extra.size > 0 ? lightestWithoutExtra(quotas, load) : undefined;

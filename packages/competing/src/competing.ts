@@ -14,7 +14,7 @@ import type { CheckpointStore, Feed } from '@tailrace/core';
 import { checkKeys, checkStore, joinRequest } from '@tailrace/core/internal';
 import { Coordinator } from './coordinator.js';
 import { leaseTimesOf, type LeaseOptions } from './lease-options.js';
-import { membersPrefix } from './member-record.js';
+import { memberKeysOf } from './member-record.js';
 import { SharedSubscription, type SharedRun } from './shared-subscription.js';
 
 export interface CompetingOptions {
@@ -31,9 +31,9 @@ export function competing<Tx = unknown>(feed: Feed<Tx>, options: CompetingOption
     throw new TailraceError('INVALID_OPTIONS', 'This feed competes already. Wrap it in competing() once.');
   }
   checkKeys('competing', options, ['store', 'lease']);
-  const prefix = membersPrefix(requireCapability(inner, Positions, 'competing()').scope);
+  const keys = memberKeysOf(requireCapability(inner, Positions, 'competing()').scope);
   const coordinator = new Coordinator(
-    { store: checkStore(options.store), prefix, ...leaseTimesOf(options.lease) },
+    { store: checkStore(options.store), keys, ...leaseTimesOf(options.lease) },
     inner.capability(Reachability),
   );
 

@@ -5,7 +5,8 @@
 //      ▲─────────they all succeed for a lease─────────┘─────────────────────────┘
 //
 // A process that is cut off steps down only for one that has reached the source all along. When the source itself is
-// down, the others are unsure long before any is cut off, so no partition moves.
+// down, the others are unsure long before any is cut off, so no partition moves. If the store is down
+// too, their records do not say so, and so only a record that was made late enough counts.
 
 import type { Notify, Reachability } from '@tailrace/core';
 import { abortable, AbortScope, sleep } from '@tailrace/core/internal';
@@ -14,6 +15,8 @@ import type { MemberSubscription } from './member-record.js';
 /** As fractions of the lease's `ttl`. */
 const PING = { every: 1 / 5, timeout: 1 / 3 };
 const CUT_OFF_AFTER = 1.2;
+/** By then, a peer that has lost the source at the same time knows it: its next ping has been sent and has timed out. */
+const NOTICED_AFTER = 0.6;
 
 export interface Connectivity {
   readonly state: 'reached' | 'unsure' | 'cut-off';
@@ -33,15 +36,23 @@ function afterPing(
   return { streak, state: !last.streak || last.state === 'reached' || lastedMs >= ttlMs ? 'reached' : 'unsure' };
 }
 
+/** What another member says of one subscription. */
+export interface PeerEntry extends MemberSubscription {
+  /** That member said so later than this, on this process's clock. */
+  readonly madeAfter: number;
+}
+
 /** Whether to leave a subscription to `peers`. A process that has done so returns once it is well, or they have gone. */
 export function shouldStepDown(
   hasSteppedDown: boolean,
-  state: Connectivity['state'],
-  peers: readonly MemberSubscription[],
+  { state, streak }: Connectivity,
+  peers: readonly PeerEntry[],
+  ttlMs: number,
 ): boolean {
   const staying = peers.filter(({ leaving }) => !leaving);
   if (hasSteppedDown) return state !== 'reached' && staying.length > 0;
-  return state === 'cut-off' && staying.some(({ reached }) => reached);
+  if (state !== 'cut-off') return false;
+  return staying.some(({ reached, madeAfter }) => reached && madeAfter >= streak!.since + ttlMs * NOTICED_AFTER);
 }
 
 interface PingListeners {
@@ -61,6 +72,10 @@ export class SourcePing implements Disposable {
 
   get state(): Connectivity['state'] {
     return this.#connectivity.state;
+  }
+
+  get connectivity(): Connectivity {
+    return this.#connectivity;
   }
 
   [Symbol.dispose](): void {

@@ -1,10 +1,10 @@
 import { TailraceError, type Notify, type Reachability } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { assign, type AssignmentInput } from './assignment.js';
-import type { MemberSubscription } from './member-record.js';
 import { Member, type MemberOptions } from './member.js';
+import { pauseMsOf } from './pace.js';
 import type { SharedSubscription } from './shared-subscription.js';
-import { SourcePing } from './connectivity.js';
+import { SourcePing, type PeerEntry } from './connectivity.js';
 
 /** Joins the group as one member while this process has any subscription, and gives each its share of the partitions. */
 export class Coordinator {
@@ -16,6 +16,12 @@ export class Coordinator {
   #member: Member | undefined;
   #ping: SourcePing | undefined;
   #isAssignmentDue = false;
+  #assignedAt = -Infinity;
+  #assignmentTimer: NodeJS.Timeout | undefined;
+  /** For each subscription that has failed together with its member: settles once that member has left. */
+  readonly #leavingAfterFailure = new WeakMap<SharedSubscription, Promise<void>>();
+  /** Former members whose records the store would not delete. The next member would have to wait for them to expire. */
+  readonly #undeleted = new Set<Member>();
 
   constructor(options: MemberOptions, source: Reachability | undefined) {
     this.#options = options;
@@ -49,23 +55,32 @@ export class Coordinator {
       this.#subscriptions.delete(subscription.id);
       const last = this.#subscriptions.size === 0 ? this.#member : undefined;
       if (last) this.#member = undefined;
-      if (this.#subscriptions.size === 0) this.#setPinging(false);
+      if (this.#subscriptions.size === 0) {
+        this.#setPinging(false);
+        this.#cancelAssignment();
+      }
       this.changed();
-      await last?.leave();
+      if (last) await this.#leave(last);
+      await this.#leavingAfterFailure.get(subscription);
     }
   }
 
   /** A subscription has changed here. The others must hear of it, and the assignment may now differ. */
   readonly changed = (): void => {
-    if (this.#subscriptions.size === 0) return;
+    if (!this.#member && !this.#wantsPartitions) return;
     (this.#member ??= this.#join()).announceSoon();
     if (this.#isAssignmentDue) return;
     this.#isAssignmentDue = true;
-    queueMicrotask(() => {
-      this.#isAssignmentDue = false;
-      this.#assign();
-    });
+    const pauseMs = pauseMsOf(this.#subscriptions.size, this.#options.heartbeatMs);
+    const waitMs = this.#assignedAt + pauseMs - performance.now();
+    if (waitMs > 0) this.#assignmentTimer = setTimeout(() => this.#assign(), waitMs);
+    else queueMicrotask(() => this.#assign());
   };
+
+  get #wantsPartitions(): boolean {
+    for (const { isLeaving } of this.#subscriptions.values()) if (!isLeaving) return true;
+    return false;
+  }
 
   readonly #notify: Notify = (notice) => this.#subscriptions.forEach((subscription) => subscription.notify(notice));
 
@@ -83,8 +98,9 @@ export class Coordinator {
   }
 
   #join(): Member {
+    for (const former of this.#undeleted) void this.#leave(former);
     const each = (action: (subscription: SharedSubscription) => void) => this.#subscriptions.forEach(action);
-    return new Member(this.#options, {
+    const member: Member = new Member(this.#options, {
       subscriptions: () => {
         const awaited = new Set(Array.from(this.#waiters, ({ id }) => id));
         return Array.from(this.#subscriptions, ([id, subscription]) => ({
@@ -100,29 +116,52 @@ export class Coordinator {
       },
       onGone: (error) => {
         this.#member = undefined;
-        if (error !== undefined) return each((subscription) => subscription.fail(error));
+        if (error !== undefined) return this.#fail(member, error);
         this.#notify({ type: 'expelled' });
         each((subscription) => subscription.expelled());
         this.changed();
       },
     });
+    return member;
+  }
+
+  #fail(member: Member, error: unknown): void {
+    const failed = [...this.#subscriptions.values()];
+    const left = Promise.allSettled(failed.map((subscription) => subscription.ended())).then(() => this.#leave(member));
+    for (const subscription of failed) {
+      this.#leavingAfterFailure.set(subscription, left);
+      subscription.fail(error);
+    }
+  }
+
+  async #leave(member: Member): Promise<void> {
+    this.#undeleted.delete(member);
+    if (!(await member.leave())) this.#undeleted.add(member);
+  }
+
+  #cancelAssignment(): void {
+    clearTimeout(this.#assignmentTimer);
+    this.#isAssignmentDue = false;
   }
 
   #assign(): void {
+    this.#cancelAssignment();
     const member = this.#member;
     if (!member?.hasSeenPeers || member.active.aborted) return;
+    this.#assignedAt = performance.now();
     const others = member.peerList.peers.flatMap(({ subscriptions }) => subscriptions);
     this.#setPinging(others.some(({ id }) => this.#subscriptions.has(id)));
     const self = {
       member: member.id,
+      recency: { madeAfter: Infinity },
       subscriptions: Array.from(this.#subscriptions.values(), (subscription) => subscription.describe()),
     };
     // Subscriptions that do not run here count too, since they are part of the other members' load.
-    const byId = new Map<string, { member: string; entry: MemberSubscription }[]>();
+    const byId = new Map<string, { member: string; entry: PeerEntry }[]>();
     for (const peer of [self, ...member.peerList.peers]) {
       for (const entry of peer.subscriptions) {
         if (!byId.has(entry.id)) byId.set(entry.id, []);
-        byId.get(entry.id)!.push({ member: peer.member, entry });
+        byId.get(entry.id)!.push({ member: peer.member, entry: { ...entry, madeAfter: peer.recency.madeAfter } });
       }
     }
     const ids = [...byId.keys()].sort();
@@ -130,13 +169,13 @@ export class Coordinator {
     for (const [at, id] of ids.entries()) {
       const mine = owners[at]!.flatMap((owner, index) => (owner === member.id ? [index] : []));
       const peers = byId.get(id)!.flatMap((each) => (each.member === member.id ? [] : [each.entry]));
-      this.#subscriptions.get(id)?.rebalance(member, mine, peers, this.#ping?.state ?? 'unsure');
+      this.#subscriptions.get(id)?.rebalance(member, mine, peers, this.#ping?.connectivity ?? { state: 'unsure' });
     }
   }
 }
 
 /** A member that is still in an older generation will soon follow, so it gets a quota. What it owns there does not count. */
-function assignmentInputOf(entries: readonly { member: string; entry: MemberSubscription }[]): AssignmentInput {
+function assignmentInputOf(entries: readonly { member: string; entry: PeerEntry }[]): AssignmentInput {
   const newest = entries.reduce((a, b) => (b.entry.generation > a.entry.generation ? b : a)).entry;
   return {
     partitions: newest.partitions,

@@ -3,6 +3,19 @@ import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace
 /** One for each process, whatever its number of subscriptions. Each heartbeat rewrites it. */
 export interface MemberRecord {
   readonly ttlMs: number;
+  /** The newest format of this record that its writer can read. It is absent if that is 1. */
+  readonly reads?: number;
+  readonly subscriptions: readonly MemberSubscription[];
+}
+
+/** Takes the place of that record in a process with many subscriptions, so that a heartbeat stays small. */
+export interface ShortMemberRecord {
+  readonly ttlMs: number;
+  /** The revision of the member's `SubscriptionList`, which is stored first, and only when it has changed. */
+  readonly list: string;
+}
+
+export interface SubscriptionList {
   readonly subscriptions: readonly MemberSubscription[];
 }
 
@@ -34,11 +47,24 @@ function isMemberSubscription(value: unknown): boolean {
   );
 }
 
+const subscriptions = field.list(isMemberSubscription);
+
 export const MEMBER: RecordFormat<MemberRecord> = {
   version: 1,
-  fields: { ttlMs: isTtl, subscriptions: (value) => Array.isArray(value) && value.every(isMemberSubscription) },
+  fields: { ttlMs: isTtl, reads: field.optional(field.count), subscriptions },
 };
 
-export function membersPrefix(scope: string): string {
-  return `members/${keySegment(scope)}/`;
+/** A release that reads only format 1 takes this for a member that holds every partition which it has claimed. */
+export const SHORT_MEMBER: RecordFormat<ShortMemberRecord> = { version: 2, fields: { ttlMs: isTtl, list: field.text } };
+
+export const SUBSCRIPTION_LIST: RecordFormat<SubscriptionList> = { version: 1, fields: { subscriptions } };
+
+/** A key is one of these prefixes and a member's id. Lists have their own, so that polling the members reads none. */
+export interface MemberKeys {
+  readonly members: string;
+  readonly lists: string;
+}
+
+export function memberKeysOf(scope: string): MemberKeys {
+  return { members: `members/${keySegment(scope)}/`, lists: `subscription-lists/${keySegment(scope)}/` };
 }

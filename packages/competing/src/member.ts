@@ -1,16 +1,18 @@
 // This process as one member of those that share a store.
 //
 //   joining ──first heartbeat──▶ active ──leave──▶ leaving ──▶ gone
-//                                  └──a heartbeat finds its record deleted──▶ gone
+//                                  └──a heartbeat finds its record deleted, or the store fails for good──▶ gone
 //
 // A member that is gone never comes back, so that nothing it held counts again. Its process joins as a new member.
 
 import { randomUUID } from 'node:crypto';
 import type { CheckpointStore, Notify } from '@tailrace/core';
-import { AbortScope, Records, settled, Wakeup, type Revision } from '@tailrace/core/internal';
+import { AbortScope, Records, sleep, waitAtMost, Wakeup } from '@tailrace/core/internal';
 import type { LeaseTimes } from './lease-options.js';
-import { MEMBER, type MemberSubscription } from './member-record.js';
+import type { MemberKeys, MemberSubscription } from './member-record.js';
 import { workUntil } from './membership.js';
+import { OwnRecord } from './own-record.js';
+import { pauseMsOf } from './pace.js';
 import { PeerList } from './peer-list.js';
 
 /** If the store does not answer by then, the record expires by itself. */
@@ -18,7 +20,7 @@ const LEAVE_MS = 1000;
 
 export interface MemberOptions extends LeaseTimes {
   readonly store: CheckpointStore;
-  readonly prefix: string;
+  readonly keys: MemberKeys;
 }
 
 export interface MemberListeners {
@@ -38,12 +40,12 @@ export class Member {
   readonly #options: MemberOptions;
   readonly #listeners: MemberListeners;
   readonly #records: Records;
+  readonly #record: OwnRecord;
   readonly #active = new AbortScope();
   readonly #writing = new AbortScope();
   readonly #announcements = new Wakeup();
   readonly #heartbeatStored = new Wakeup();
   readonly #heartbeats: Promise<void>;
-  #record: Revision | undefined;
   #heartbeatAt = -Infinity;
   #workUntil = -Infinity;
   #lapse: NodeJS.Timeout | undefined;
@@ -56,7 +58,8 @@ export class Member {
     this.#listeners = listeners;
     const caller = { signal: this.#writing.signal, notify: listeners.notify };
     this.#records = new Records(options.store, { ...caller, urgent: true });
-    this.peerList = new PeerList(this.#records, options.prefix, this.id, options, new Records(options.store, caller));
+    this.#record = new OwnRecord(options.keys, this.id, options.ttlMs);
+    this.peerList = new PeerList(this.#records, options.keys, this.id, options, new Records(options.store, caller));
     const fail = (error: unknown) => this.#end(error);
     this.#heartbeats = Promise.resolve().then(() => this.#sendHeartbeats().catch(fail));
     this.#pollPeers().catch(fail);
@@ -76,7 +79,7 @@ export class Member {
     return performance.now() < this.#workUntil ? undefined : this.#heartbeatStored.wait(signal);
   }
 
-  /** Sends a heartbeat now, so that the others learn of a change. Resolves once it is stored, or on abort. */
+  /** Sends a heartbeat early, so that the others learn of a change. Resolves once it is stored, or on abort. */
   async announce(signal: AbortSignal): Promise<void> {
     const ticket = this.announceSoon();
     while (this.#published < ticket && !signal.aborted) await this.#heartbeatStored.wait(signal);
@@ -87,29 +90,39 @@ export class Member {
     return ++this.#asked;
   }
 
-  /** Deletes the record, which frees whatever it still lists. */
-  async leave(): Promise<void> {
-    if (this.active.aborted) return;
+  /**
+   * Deletes the record, which frees whatever it still lists. So call it only once no partition is held. Returns whether
+   * the record is gone. If not, it may be called again.
+   */
+  async leave(): Promise<boolean> {
     this.#stop();
-    using writing = this.#writing.abortAfter(LEAVE_MS);
-    await this.#heartbeats;
-    if (this.#record) await settled(this.#records.remove(this.#record), writing.signal);
+    using deadline = new AbortScope().abortAfter(LEAVE_MS);
+    // A heartbeat that the store keeps refusing must not use up the time.
+    await waitAtMost(LEAVE_MS / 2, this.#heartbeats);
+    this.#writing.abort();
+    const records = new Records(this.#options.store, { signal: deadline.signal, notify() {}, urgent: true });
+    return await this.#record.remove(records).then(
+      () => true,
+      () => false,
+    );
   }
 
   async #sendHeartbeats(): Promise<void> {
-    const { prefix, ttlMs, heartbeatMs } = this.#options;
+    const { ttlMs, heartbeatMs } = this.#options;
     while (!this.active.aborted) {
       const ticket = this.#asked;
       const sentAt = performance.now();
-      const value = { ttlMs, subscriptions: this.#listeners.subscriptions() };
-      this.#record = await this.#records.write(prefix + this.id, MEMBER, value, this.#record);
-      if (!this.#record) return this.#end(undefined);
+      const subscriptions = this.#listeners.subscriptions();
+      const mayShorten = this.hasSeenPeers && !this.peerList.peers.some(({ needsInlineLists }) => needsInlineLists);
+      if (!(await this.#record.write(this.#records, subscriptions, mayShorten))) return this.#end(undefined);
       if (this.active.aborted) return;
       this.#published = ticket;
       this.#heartbeatAt = sentAt;
       this.#renew(workUntil(sentAt, ttlMs));
       const waitMs = sentAt + heartbeatMs - performance.now();
       if (this.#asked === ticket && waitMs > 0) await this.#announcements.wait(this.active, waitMs);
+      const pauseMs = sentAt + pauseMsOf(subscriptions.length, heartbeatMs) - performance.now();
+      if (pauseMs > 0) await sleep(pauseMs, this.active);
     }
   }
 

@@ -19,6 +19,26 @@ export interface Heartbeat {
 /** Each member's last heartbeat, and since when it has been seen unchanged. */
 export type LastSeen = ReadonlyMap<string, Heartbeat & { readonly since: number }>;
 
+/**
+ * How recent a member's record is. A new revision does not show that, because a heartbeat may have been retried all through
+ * an outage. But a member makes each heartbeat after the one before is stored. So a record was made after any poll that
+ * saw a revision two or more before it.
+ */
+export interface Recency {
+  readonly revision: string;
+  /** When the last poll that saw this revision began, and the same for the revision that was seen before it. */
+  readonly polledAt: number;
+  readonly previousPolledAt: number;
+  /** The member made this record later than this. */
+  readonly madeAfter: number;
+}
+
+export function recencyAfter(last: Recency | undefined, revision: string, polledAt: number): Recency {
+  if (last?.revision === revision) return { ...last, polledAt };
+  const { polledAt: previousPolledAt = -Infinity, previousPolledAt: madeAfter = -Infinity } = last ?? {};
+  return { revision, polledAt, previousPolledAt, madeAfter };
+}
+
 export interface Liveness {
   readonly lastSeen: LastSeen;
   readonly expired: readonly Heartbeat[];

@@ -5,7 +5,7 @@
 
 import type { Consume, Lease, Notify, ResumePoint, RunContext, StoredLayout } from '@tailrace/core';
 import { abortable, AbortScope, onAbort, Wakeup } from '@tailrace/core/internal';
-import { shouldStepDown, type Connectivity } from './connectivity.js';
+import { shouldStepDown, type Connectivity, type PeerEntry } from './connectivity.js';
 import type { MemberSubscription } from './member-record.js';
 import type { Member } from './member.js';
 
@@ -64,6 +64,11 @@ export class SharedSubscription {
     this.#leaving = new AbortScope(run.context.draining);
   }
 
+  /** Whether it has been drained or has failed. */
+  get isLeaving(): boolean {
+    return this.#leaving.signal.aborted;
+  }
+
   /** What the member record says of this subscription. */
   describe(): MemberSubscription {
     const holds = [...this.#held.keys()];
@@ -110,11 +115,11 @@ export class SharedSubscription {
   rebalance(
     member: Member,
     assigned: readonly number[],
-    peers: readonly MemberSubscription[],
-    connectivity: Connectivity['state'],
+    peers: readonly PeerEntry[],
+    connectivity: Connectivity,
   ): void {
     if (this.#leaving.signal.aborted) return;
-    if (shouldStepDown(this.#hasSteppedDown, connectivity, peers) !== this.#hasSteppedDown) {
+    if (shouldStepDown(this.#hasSteppedDown, connectivity, peers, member.ttlMs) !== this.#hasSteppedDown) {
       this.#hasSteppedDown = !this.#hasSteppedDown;
       // A handler may be waiting for the source too, and must not hold the partition for the whole of `stopTimeout`.
       if (this.#hasSteppedDown) for (const held of this.#held.values()) this.#revoke(held, member.ttlMs / 2);

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { assign } from '../src/assignment.ts';
@@ -51,6 +52,24 @@ describe('the assignment', () => {
       const after = next(singles, names(count + 1), before);
       expect(moves(before, after)).toBe(Math.floor(singles.length / (count + 1)));
     });
+  });
+
+  test('is the same as in the first release, whose processes may take part', () => {
+    let state = 1;
+    const below = (count) => (state = (state * 48_271) % 2_147_483_647) % count;
+    const hash = createHash('sha256');
+    for (let round = 0; round < 300; round++) {
+      const all = names(2 + below(5));
+      const inputs = Array.from({ length: 1 + below(60) }, () => {
+        const partitions = below(3) === 0 ? 1 + below(7) : 1;
+        const owners = Array.from({ length: partitions }, () => all[below(1 + below(all.length))]);
+        const ownedBy = (id) => owners.flatMap((owner, index) => (owner === id ? index : []));
+        return { partitions, members: all.filter(() => below(8) > 0).map((id) => ({ id, owns: ownedBy(id) })) };
+      });
+      hash.update(JSON.stringify(assign(inputs)));
+    }
+    // That release gives this digest for the same inputs.
+    expect(hash.digest('hex').slice(0, 16)).toBe('1c6da6ab9cd6f5c5');
   });
 
   test('after a join, moving one partition at a time ends even', () => {

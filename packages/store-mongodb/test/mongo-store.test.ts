@@ -84,6 +84,19 @@ test('it writes many records with one command, conflicts included, and reads man
   expect(await mongoStore(db).getMany(['d', 'd/conflict'])).toEqual([]);
 });
 
+test('a linearizable read of several keys makes the server confirm that it is the primary, as one of a single key does', async () => {
+  await using server = await startReplicaSet();
+  await using client = new MongoClient(server.url('positions'));
+  const store = mongoStore(client.db());
+  await store.putMany(creating('a', 'b'));
+  const confirmations = () =>
+    client.db('local').collection('oplog.rs').countDocuments({ 'o.msg': 'linearizable read' });
+  await store.get('a');
+  expect(await confirmations()).toBe(1);
+  await store.getCurrent(['a', 'b']);
+  expect(await confirmations()).toBe(2);
+});
+
 test('putMany takes neither a refused document nor a closed client for a conflict', async () => {
   const db = await database();
   await db.createCollection('tailrace', { validator: { _id: { $ne: 'refused' } } });

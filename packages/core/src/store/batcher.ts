@@ -19,7 +19,7 @@ interface Waiting<Item, Answer> {
   readonly send: SendAttempt<Answer>;
 }
 
-export class Batcher<Item, Answer> {
+class Batcher<Item, Answer> {
   readonly #queue: CallQueue;
   readonly #bulk: BulkCall<Item, Answer>;
   readonly #waiting = new Set<Waiting<Item, Answer>>();
