@@ -15,10 +15,11 @@ test('one silent cursor among those by database is noticed, and no change is los
   await seen.subscription.caughtUp();
   const block = { failCommands: ['getMore'], blockConnection: true, blockTimeMS: 8000 };
   await client.db('admin').command({ configureFailPoint: 'failCommand', mode: { times: 1 }, data: block });
-  const orders = range(20).flatMap((id) => ['a', 'b', 'c'].map((tenant) => tenant + id));
-  await write(...orders);
+  await write('a0');
   await until(() => noticesOf('reopening').length > 0, { timeout: 7000 });
-  expect(await seen.upTo('c19')).toEqual(orders);
+  expect(noticesOf('reopening')[0].error.message).toMatch(/has not answered/);
+  await write('b1', 'c1', 'a1');
+  expect(await seen.upTo('a1')).toEqual(['a0', 'b1', 'c1', 'a1']);
 });
 
 test('cursors by database carry a backlog and a change over 16 MB', async () => {

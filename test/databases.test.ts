@@ -75,6 +75,18 @@ test("'auto' chooses exact images only if every collection is named, exists and 
   await expect(exact).rejects.toMatchObject(coded('IMAGES_MISSING', new RegExp(nameOf('c'))));
 });
 
+test('exact images are not hurt by an unwatched database, or by the store, without them', async () => {
+  const { open, follow, write, dbOf, orders, pattern } = await tenantScene();
+  const watched = await dbOf('a').createCollection('orders', IMAGES);
+  const tailrace = await open({ store: mongoStore(dbOf('a')), ...EAGER });
+  const seen = await follow(tailrace, { database: pattern, collection: /./, images: 'exact' });
+  await write('home1', 'a1');
+  await seen.subscription.caughtUp();
+  for (const collection of [orders, watched]) await collection.updateOne({ _id: 1 }, { $set: { n: 1 } });
+  await seen.subscription.caughtUp();
+  expect(seen.changes.map(({ before }) => before)).toEqual([undefined, { _id: 1 }]);
+});
+
 test("where uses the tenants' collation, and two collations are refused by name", async () => {
   const { open, follow, nameOf, dbOf, pattern } = await tenantScene();
   const orders = await dbOf('a').createCollection('orders', { collation: { locale: 'en', strength: 1 } });

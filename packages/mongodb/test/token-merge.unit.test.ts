@@ -35,6 +35,8 @@ test.for([false, true])(
         const isDue = ({ owner, token }) =>
           owner === index && token > cursor.sent && timeOfToken(token).i < (end < 0 ? written : end + 1);
         const events = all.filter(isDue).slice(0, most);
+        // A router can answer with the time of an event that it has yet to send.
+        if (sharded && most === 3 && events[0]) return merge.addQuiet(index, quietAt(timeOfToken(events[0].token).i));
         cursor.sent = events.at(-1)?.token ?? cursor.sent;
         if (events.length > 0)
           merge.addEvents(
