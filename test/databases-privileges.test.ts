@@ -1,10 +1,10 @@
 import { Cursors } from '@tailrace/core';
 import { memoryStore } from '@tailrace/starter';
-import { startReplicaSet, until } from '@tailrace/test-rig';
+import { startReplicaSet, uniqueName, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { coded, range } from './support/scene.ts';
-import { limitedScene } from './support/tenants.ts';
+import { limitedScene, tenantScene } from './support/tenants.ts';
 
 let server;
 beforeAll(async () => {
@@ -105,7 +105,7 @@ function inPairs(tailrace, count) {
 }
 
 test('subscriptions to several databases share a cursor for each, with one warning that names the privilege', async () => {
-  const { openLimited, follow, write, database, targets, noticesOf, fatal } = await limited();
+  const { openLimited, follow, write, database, targets, noticesOf, fatal } = await limitedScene(server);
   const tailrace = await openLimited();
   const all = await Promise.all(
     [...database, ...database].map((name, n) => follow(tailrace, { id: `job${n}`, database: name })),

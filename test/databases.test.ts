@@ -310,5 +310,8 @@ test('the commands of a pattern grow with its databases only where their collect
   };
   expect(await listingsOf(1, {})).toBeLessThan(0.5);
   expect(await listingsOf(1, { start: 'snapshot' })).toBeLessThan(2.5);
-  expect(await listingsOf(12, { filter: { where: { n: 1 } } })).toBeLessThan(12);
+  const filter = { where: { n: 1 } };
+  expect(await listingsOf(1, { filter: { ...filter, collation: { locale: 'simple' } } })).toBeLessThan(0.5);
+  // Each lists them at least twice by itself, so these have shared some listings.
+  expect(await listingsOf(12, { filter })).toBeLessThan(24);
 });
