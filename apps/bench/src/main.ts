@@ -10,6 +10,7 @@ import { handover } from './scenarios/handover.js';
 import { idleWrites } from './scenarios/idle-writes.js';
 import { idle } from './scenarios/idle.js';
 import { liveQueries } from './scenarios/live-queries.js';
+import { manyDatabases, manySubscriptions } from './scenarios/many-subscriptions.js';
 import { memory } from './scenarios/memory.js';
 import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
@@ -22,6 +23,8 @@ const SCENARIOS: Record<string, Scenario> = {
   drain,
   shapes,
   delay,
+  'many-subscriptions': manySubscriptions,
+  'many-databases': manyDatabases,
   concurrency,
   'dead-letters': deadLetters,
   snapshot,

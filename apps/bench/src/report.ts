@@ -32,6 +32,15 @@ export function checkTarget(what: string, ratio: number, target: Target, kind: '
   return met;
 }
 
+/** Prints a number against the most that it must be, and the most that it should be. Returns whether it meets the first. */
+export function checkNumber(what: string, number: number, { target, aim }: { target: number; aim: number }): boolean {
+  const verdicts = [number <= target ? 'met' : 'MISSED', number <= aim ? 'met' : 'missed'];
+  console.log(
+    `  ${what} ${number}: the target of ${target} is ${verdicts[0]}, and the aim of ${aim} is ${verdicts[1]}.`,
+  );
+  return number <= target;
+}
+
 /** Prints the table, and checks the ratio of the second result to the first. */
 export function report(results: Map<string, number[]>, unit: string, target: Target, aim?: Target): boolean {
   const [base, measured] = Array.from(results.values(), median) as [number, number];

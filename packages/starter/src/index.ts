@@ -3,6 +3,7 @@ export type { StandardSchema, TransactionContext, Unvalidated } from '@tailrace/
 export { Checkpoints, Codec, defineCapability, Head, isTailraceError, memoryStore } from '@tailrace/core';
 export { History, Observation, timeLeftMs, type Health, type ResumeToken } from '@tailrace/core';
 export { Positions, QuietPositions, Snapshots, TailraceError } from '@tailrace/core';
+export { Cursors, type CursorStatus, type OpenCursor } from '@tailrace/core';
 export type { Delivered } from '@tailrace/core';
 export type { Admin, Change, ChangeType, CheckpointStore, Description, Duration, ErrorCode } from '@tailrace/core';
 export type { Filter, InsertChange, Notice, Position, Start, Status, StoreRecord, Subscription } from '@tailrace/core';

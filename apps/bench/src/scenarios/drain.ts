@@ -52,6 +52,7 @@ export const drain: Scenario = async ({ count, rounds, chart }) => {
     checkTarget('Against storing each token,', ratio(BLOCKING, STORING), { atLeast: 60 }),
     checkTarget('Against mongochangestream,', ratio(BLOCKING, PEER), { atLeast: 1.7 }),
     checkTarget('Reactive against blocking,', ratio(REACTIVE, BLOCKING), { atLeast: 0.9 }),
+    checkTarget("Against the server's limit,", ratio(BLOCKING, LIMIT), { atLeast: 0.75 }),
   ];
   checkTarget('Reactive against blocking,', ratio(REACTIVE, BLOCKING), { atLeast: 1 }, 'aim');
   checkTarget("Against the server's limit,", ratio(BLOCKING, LIMIT), { atLeast: 0.9 }, 'aim');

@@ -13,16 +13,20 @@ export const shapes: Scenario = async ({ count, rounds }) => {
   await using server = await startReplicaSet();
   const [large, updates] = [Math.ceil(count / 20), Math.ceil(count / 4)];
   const bytes = formatCount(BSON.calculateObjectSize(order(1000, LINES_IN_20_KB)));
-  const workloads: [title: string, prepare: () => Promise<Workload>][] = [
+  const workloads: [title: string, prepare: () => Promise<Workload>, goals?: [target: number, aim: number]][] = [
     [`${formatCount(large)} inserts of about ${bytes} bytes`, () => largeInserts(server.url('large'), large)],
-    [`${formatCount(updates)} updates, with a lookup`, () => oneUpdateEach(server.url('latest'), updates, 'latest')],
+    [
+      `${formatCount(updates)} updates, with a lookup`,
+      () => oneUpdateEach(server.url('latest'), updates, 'latest'),
+      [2.3, 2.8],
+    ],
     [
       `${formatCount(updates)} updates, with pre- and post-images`,
       () => oneUpdateEach(server.url('exact'), updates, 'exact'),
     ],
   ];
   let met = true;
-  for (const [title, prepare] of workloads) {
+  for (const [title, prepare, [target, aim] = [1, 1.5]] of workloads) {
     console.log(`Draining ${title}`);
     const workload = await prepare();
     const runs = {
@@ -30,7 +34,7 @@ export const shapes: Scenario = async ({ count, rounds }) => {
       'Tailrace, blocking': rateOf({ ...workload, reader: 'blocking' }),
       "the server's limit": rateOf({ ...workload, reader: 'limit' }),
     };
-    met = report(await alternate(runs, rounds), '/s', { atLeast: 1 }, { atLeast: 1.5 }) && met;
+    met = report(await alternate(runs, rounds), '/s', { atLeast: target }, { atLeast: aim }) && met;
   }
   return met;
 };
