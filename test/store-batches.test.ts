@@ -1,7 +1,11 @@
 // Calls that many subscriptions make at the same time go to the store together, and each keeps its own outcome.
+import { blockingModel } from '@tailrace/blocking';
 import { memoryStore, wrappable } from '@tailrace/core';
 import { Records } from '@tailrace/core/internal';
-import { expect, test } from 'vitest';
+import { durable } from '@tailrace/durable';
+import { until } from '@tailrace/test-rig';
+import { memoryFeed } from '@tailrace/testing';
+import { expect, onTestFinished, test } from 'vitest';
 import { virtualTime } from './simulation/virtual-time.ts';
 import { coded, range } from './support/scene.ts';
 
@@ -138,4 +142,49 @@ test.for([
   // The inner store still has its batches.
   await Promise.all(createAll(inner, ['c', 'd']));
   expect(calls.at(-1)).toEqual(['putMany', 2]);
+});
+
+function stackOn(store, feed = memoryFeed()) {
+  const fatal = [];
+  const onFatal = ({ code }, id) => void fatal.push([id, code]);
+  const model = blockingModel(durable(feed, { store, checkpoint: { every: 20 } }), { onFatal });
+  onTestFinished(() => model.close({ timeout: 0 }));
+  async function subscribe(ids, options = {}) {
+    const all = await Promise.all(
+      ids.map((id) => model.subscribe({ id, collection: 'orders', handler() {}, ...options })),
+    );
+    await until(() => all.every((subscription) => subscription.status().state === 'live'));
+    return all;
+  }
+  return { feed, model, fatal, subscribe };
+}
+
+const idsOf = (keys) => keys.map((key) => key.split('/')[2]).join();
+
+test('in a round of saves, a subscription that has been taken over fails alone', async () => {
+  const batches = [];
+  const { store, inner } = storeWith((keys, apply) => (batches.push(idsOf(keys)), apply()));
+  const { feed, fatal, subscribe } = stackOn(store);
+  const [first, , last] = await subscribe(['a', 'b', 'c']);
+  await stackOn(inner, feed).subscribe(['b']);
+  batches.length = 0;
+  feed.insert('orders', {});
+  await until(() => fatal.length > 0);
+  expect([batches[0], fatal]).toEqual(['a,b,c', [['b', 'CHECKPOINT_CONFLICT']]]);
+  for (const subscription of [first, last]) {
+    const [stored] = (await subscription.describe()).partitions;
+    expect(stored.position).toBe(subscription.status().partitions[0].position);
+  }
+});
+
+test('a checkpoint that a transaction may have locked is never written in a batch', async () => {
+  const batches = [];
+  const { store } = storeWith((keys, apply) => (batches.push(idsOf(keys)), apply()));
+  const transaction = (work) => work({}, (each, expected) => store.put(each, expected));
+  const { model, subscribe } = stackOn({ ...store, transaction, isTransient: () => false });
+  await subscribe(['a', 'b']);
+  await subscribe(['x', 'y'], { transactional: true });
+  batches.length = 0;
+  await model.close();
+  expect(new Set(batches)).toEqual(new Set(['a,b', 'x', 'y']));
 });

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { assign } from '../src/assignment.ts';
-import { observe, workUntil } from '../src/membership.ts';
+import { observe, recencyAfter, workUntil } from '../src/membership.ts';
 
 const names = (count) => Array.from({ length: count }, (_, index) => `m${String(index).padStart(2, '0')}`);
 
@@ -133,6 +133,13 @@ describe('membership', () => {
     ],
   ])('a record that is %s', ([, looks, expired]) => {
     expect(expiredAfter(looks)).toBe(expired);
+  });
+
+  test('a record counts as made after a poll only once its revision has changed twice since', () => {
+    const polls = Object.entries({ 1: 'r1', 2: 'r1', 30: 'retried', 31: 'r3', 32: 'r3', 33: 'r4' });
+    let recency;
+    const madeAfter = polls.map(([at, revision]) => (recency = recencyAfter(recency, revision, Number(at))).madeAfter);
+    expect(madeAfter).toEqual([-Infinity, -Infinity, -Infinity, 2, 2, 30]);
   });
 
   test('a member stops before anyone can expel it', () => {
