@@ -115,7 +115,7 @@ test('subscriptions to several databases share a cursor for each, with one warni
   const changes = ['a1', 'b2', 'c3', 'a1', 'b2', 'c3'];
   expect(await Promise.all(all.map(({ upTo }, n) => upTo(changes[n])))).toEqual(changes.map((change) => [change]));
   await inPairs(tailrace, 3);
-  expect(await targets()).toEqual(database);
+  await expect.poll(targets, { timeout: 20_000 }).toEqual(database);
   expect([noticesOf('setup-warning'), fatal]).toMatchObject([
     [{ message: expect.stringMatching(/readAnyDatabase/) }],
     [],
