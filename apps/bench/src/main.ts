@@ -15,12 +15,14 @@ import { memory } from './scenarios/memory.js';
 import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
 import { shapes } from './scenarios/shapes.js';
+import { shardedDrain } from './scenarios/sharded-drain.js';
 import { snapshot } from './scenarios/snapshot.js';
 import { stalledMember } from './scenarios/stalled-member.js';
 import { twoEnded } from './scenarios/two-ended.js';
 
 const SCENARIOS: Record<string, Scenario> = {
   drain,
+  'sharded-drain': shardedDrain,
   shapes,
   delay,
   'many-subscriptions': manySubscriptions,

@@ -12,12 +12,13 @@ const readers: Record<string, Reader> = await (isOurs
   : import('./readers/others.js'));
 // A two-ended scan also delivers documents from the highest number downwards.
 let [lowest, highest] = [0, readerRun.count - 1];
+const seen = new Uint8Array(readerRun.isSharded ? readerRun.count : 0);
 const delays: number[] = [];
 
 const read = await readers[readerRun.reader]!(readerRun, ({ n, sentAt }) => {
   if (lowest > highest) return;
   if (sentAt !== undefined) delays.push(microseconds() - sentAt);
-  if (n === lowest) lowest++;
+  if (readerRun.isSharded ? seen[n]!++ === 0 : n === lowest) lowest++;
   else if (n === highest && readerRun.readFrom === 'secondaries') highest--;
   else {
     console.error(`${readerRun.reader} gave document ${n} in place of ${lowest}`);

@@ -11,6 +11,8 @@ export interface Workload {
   readonly token?: { _data: string };
   /** Which images the other readers request for an update. Tailrace finds that out by itself. */
   readonly images?: 'latest' | 'exact';
+  /** Shards write one `insertMany` side by side, so its changes come in no fixed order. */
+  readonly isSharded?: boolean;
   readonly redisUrl?: string;
   readonly readFrom?: 'primary' | 'secondaries';
   readonly concurrency?: number;
