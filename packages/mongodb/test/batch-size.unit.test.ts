@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { FIRST_EVENT_BYTES, nextBatchSize, nextEventBytes } from '../src/cursor/batch-size.ts';
 
 const MB = 1024 * 1024;
-const eventsOf = (count, length) => Array.from({ length: count }, () => ({ length }));
+const eventsOf = (count, size) => Array.from({ length: count }, () => size);
 const sizeWhenEmpty = (eventBytes, limit = 32 * MB) => nextBatchSize({ replies: 0, bytes: 0, limit, eventBytes });
 
 test('a cursor starts with a few events, and asks for a full batch of small ones after three replies', () => {
@@ -17,8 +17,8 @@ test('a cursor starts with a few events, and asks for a full batch of small ones
 
 test.for([
   ['all its events', eventsOf(15, MB)],
-  ['only its last event', [...eventsOf(1999, 800), { length: MB }]],
-  ['one of its last events', [...eventsOf(1990, 800), { length: MB }, ...eventsOf(3, 800)]],
+  ['only its last event', [...eventsOf(1999, 800), MB]],
+  ['one of its last events', [...eventsOf(1990, 800), MB, ...eventsOf(3, 800)]],
 ])('the batch shrinks at once after a reply in which %s grew', ([, events]) => {
   expect(sizeWhenEmpty(nextEventBytes(800, events))).toBe(4);
 });

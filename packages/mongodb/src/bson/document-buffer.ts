@@ -13,11 +13,6 @@ export class DocumentBuffer {
     return this.#length;
   }
 
-  /** The bytes that it occupies, whatever it holds. */
-  get capacity(): number {
-    return this.#bytes.length;
-  }
-
   fill(documents: readonly Buffer[]): this {
     const size = documents.reduce((sum, document) => sum + document.length, 0);
     if (size > this.#bytes.length) this.#bytes = Buffer.allocUnsafeSlow(Math.ceil(size * 1.25));

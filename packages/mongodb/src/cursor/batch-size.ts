@@ -33,11 +33,11 @@ export function nextBatchSize({ replies, bytes, limit, eventBytes }: Holdings): 
 }
 
 /**
- * The size to expect after a reply with these events. It rises at once and falls in steps, so a few small events among
+ * The size to expect after a reply with events of these sizes. It rises at once and falls in steps, so a few small events among
  * large ones do not bring a full batch. The last events count by themselves, because the mean hides a recent growth.
  */
-export function nextEventBytes(expected: number, events: readonly { readonly length: number }[]): number {
-  if (events.length === 0) return expected;
-  const mean = events.reduce((sum, { length }) => sum + length, 0) / events.length;
-  return Math.max(expected / GROWTH, mean, ...events.slice(-RECENT_EVENTS).map(({ length }) => length));
+export function nextEventBytes(expected: number, sizes: readonly number[]): number {
+  if (sizes.length === 0) return expected;
+  const mean = sizes.reduce((sum, size) => sum + size, 0) / sizes.length;
+  return Math.max(expected / GROWTH, mean, ...sizes.slice(-RECENT_EVENTS));
 }

@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Document } from '@tailrace/core';
-import { AbortScope, elementsOf, subdocument, valuesOf, waitAtMost, Wakeup } from '@tailrace/core/internal';
-import type { MemoryBudget } from '@tailrace/core/internal';
+import { AbortScope, waitAtMost, Wakeup, type MemoryBudget } from '@tailrace/core/internal';
 import type { ClientSession, Long } from 'mongodb';
 import { pinToRouter } from '../driver-internals/pinned-router.js';
 import type { Time, Token } from '../position/token.js';
@@ -12,6 +11,7 @@ import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { changeStreamStage, databaseOf } from '../server/target.js';
 import { ReplyQueue } from './reply-queue.js';
+import { parseReply } from './reply.js';
 import type { Entry, ServerCursor, StreamQuery } from './server-cursor.js';
 
 /** Up to this many buffered bytes count as live traffic, where latency matters more than keeping the server busy. */
@@ -23,7 +23,6 @@ const OTHER_CONNECTIONS = 3;
 /** With its default options, the driver takes this long to find that a router is frozen. */
 const FROZEN_ROUTER_MS = 40_000;
 const OPENING_MS = 5000;
-const EMPTY_ARRAY_BYTES = 5;
 
 /**
  * A cursor that sends `aggregate` and `getMore` itself. It sends the next `getMore` as soon as a reply arrives, whereas
@@ -121,12 +120,12 @@ export class CommandCursor implements ServerCursor {
   async #send(command: Document): Promise<void> {
     const { db, bson } = this.#info;
     const options = { ...READ, ...NO_TIMEOUT, raw: true, session: this.#session, signal: this.#commandScope.signal };
-    const { id, batch, token } = parseCursor((await db.command(command, options)).cursor);
-    this.#id = id.low === 0 && id.high === 0 ? undefined : new bson.Long(id.low, id.high);
+    const reply = parseReply((await db.command(command, options)).cursor);
+    this.#id = reply.id && new bson.Long(reply.id.low, reply.id.high);
     if (this.#readScope.signal.aborted) return;
     this.replies++;
-    this.token = token;
-    this.#queue.add(valuesOf(batch), token, batch.length);
+    this.token = reply.token;
+    this.#queue.add(reply);
     this.#changed.wake();
   }
 
@@ -193,18 +192,4 @@ export class CommandCursor implements ServerCursor {
     this.#queue.end();
     this.#changed.wake();
   }
-}
-
-/** Reads the `cursor` field of a reply to `aggregate` or `getMore`. The id is zero once the server has closed it. */
-function parseCursor(cursor: Uint8Array) {
-  const elements = elementsOf(cursor);
-  const id = elements.find(({ name }) => name === 'id')!.value;
-  const batch = elements.find(({ name }) => name === 'nextBatch' || name === 'firstBatch')!.value;
-  const token = batch.length === EMPTY_ARRAY_BYTES ? subdocument(elements, 'postBatchResumeToken') : undefined;
-  const data = token && elementsOf(token).find(({ name }) => name === '_data')?.value;
-  return {
-    id: { low: id.readInt32LE(0), high: id.readInt32LE(4) },
-    batch,
-    token: data?.toString('latin1', 4, data.length - 1),
-  };
 }

@@ -52,7 +52,7 @@ export interface ServerCursor extends CursorActivity {
    * ended without one. It also returns `undefined` on abort.
    *
    * It gives one slice of a reply, or with `'all'` every entry that has arrived. The cursor no longer counts what has
-   * been taken against the memory budget, and an event's bytes may be a view that keeps its whole reply in memory.
+   * been taken against the memory budget, and an event's bytes may be a view that keeps its whole slice in memory.
    */
   take(signal: AbortSignal, amount?: 'slice' | 'all'): Promise<Entry[] | undefined>;
   /**

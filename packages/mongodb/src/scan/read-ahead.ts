@@ -42,7 +42,8 @@ export class ReadAhead {
   }
 
   observe(rows: readonly Buffer[]): void {
-    this.#rowBytes = Math.ceil(nextEventBytes(this.#rowBytes, rows));
+    const sizes = rows.map(({ length }) => length);
+    this.#rowBytes = Math.ceil(nextEventBytes(this.#rowBytes, sizes));
   }
 
   /** Counts the rows in place of their reservation, and returns the bytes to release when they are delivered. */
