@@ -216,8 +216,8 @@ describe('in memory', () => {
   });
 
   test('a window takes one change while others hold the whole budget, and more when they give it back', async () => {
-    useFakeTime();
     const { model, budget, write } = setUp(MB);
+    useFakeTime();
     const others = exhaust(budget);
     const begun = [];
     await model.subscribe({ ...JOB, concurrency: 100, handler: ({ id }) => (begun.push(id), never()) });
@@ -228,7 +228,6 @@ describe('in memory', () => {
     others[Symbol.dispose]();
     await vi.advanceTimersByTimeAsync(1000);
     await vi.waitFor(() => expect(begun).toEqual(range(9)));
-    vi.useRealTimers();
   });
 
   test('dead letters are written, listed and retried within their shares', async () => {
@@ -272,8 +271,8 @@ describe('in memory', () => {
   });
 
   test('open goes past its share for a subscriber that acknowledges only in groups, and warns once', async () => {
-    useFakeTime();
     const { model, budget, write, notices } = setUp(MB, reactiveModel);
+    useFakeTime();
     const subscription = await model.open(JOB);
     const groups = [];
     subscription.changes$.pipe(bufferCount(30)).subscribe((group) => {

@@ -6,9 +6,10 @@
 // command does not pass through that code.
 
 import { guardCursor } from '@tailrace/core/internal';
-import type { ClientSession, Document } from 'mongodb';
+import type { ClientSession, Document, Long } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
 import { setNextBatchSize } from '../driver-internals/batch-size.js';
+import { killCursor } from '../server/kill-cursor.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { ScanMember } from './scan-member.js';
 
@@ -62,11 +63,18 @@ export async function* repliesByCursor(
   const { collection, pipeline, nextBatchSize, ...rest } = query;
   const options = { ...MAJORITY_READ, ...rest, batchSize: nextBatchSize(), readPreference, raw: true };
   const cursor = db.collection(collection).aggregate<Buffer>(pipeline, options);
-  await using _ = guardCursor(cursor);
-  for (let last = false; !last;) {
-    const rows = (await cursor.hasNext()) ? cursor.readBufferedDocuments() : [];
-    last = rows.length === 0 || cursor.id?.isZero() === true;
-    yield { rows, last };
-    if (!last) setNextBatchSize(cursor, nextBatchSize());
+  let id: Long | undefined;
+  try {
+    await using _ = guardCursor(cursor);
+    for (let last = false; !last;) {
+      const rows = (await cursor.hasNext()) ? cursor.readBufferedDocuments() : [];
+      last = rows.length === 0 || cursor.id?.isZero() === true;
+      id = last ? undefined : cursor.id;
+      yield { rows, last };
+      if (!last) setNextBatchSize(cursor, nextBatchSize());
+    }
+  } finally {
+    // An abort closes the pinned connection, which ends the cursor only if the balancer passes the close on.
+    if (id && db.client.options.loadBalanced) await killCursor(db, undefined, collection, id, undefined);
   }
 }
