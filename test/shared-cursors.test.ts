@@ -1,7 +1,7 @@
 import { Cursors } from '@tailrace/core';
 import { Memory } from '@tailrace/core/internal';
 import { memoryStore } from '@tailrace/starter';
-import { until } from '@tailrace/test-rig';
+import { startReplicaSet, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { insertInvalidText } from './support/invalid-text.ts';
@@ -9,6 +9,7 @@ import { coded, collect, EAGER, gate, range, scene } from './support/scene.ts';
 import { cursorOf, onOneCursor, tenants, watchCommands } from './support/sharing.ts';
 import { tenantScene } from './support/tenants.ts';
 
+const HOST_UNREACHABLE = 6;
 const IMAGES = { changeStreamPreAndPostImages: { enabled: true } };
 
 test('subscriptions, their partitions and live queries share one cursor, and each gets changes of its own', async () => {
@@ -336,6 +337,25 @@ test('when the cursor is killed, every member says so, and none misses a change'
   expect(await Promise.all(each.map(({ upTo }, tenant) => upTo(tenant)))).toEqual([[0], [1], [2]]);
   expect(at.noticesOf('reopening').map(({ repeated }) => repeated)).toEqual([undefined, true, true]);
   expect(tailrace.status().map(({ state }) => state)).toEqual(['live', 'live', 'live']);
+});
+
+test('a member whose question to the server fails says so, and is live again once it has an answer', async () => {
+  // A fail point holds for the whole server.
+  const server = await startReplicaSet();
+  onTestFinished(() => server.stop());
+  const at = await scene(server.url());
+  const tailrace = await at.open({ url: `${at.url}&retryReads=false`, store: memoryStore() });
+  const [other] = await tenants(tailrace, 1);
+  const asking = await collect(tailrace, { filter: { where: { tenant: 0, $expr: { $gt: ['$n', 0] } } } });
+  await onOneCursor(tailrace, 2);
+  await Promise.all([other, asking].map(({ subscription }) => subscription.caughtUp()));
+  const data = { appName: 'tailrace', failCommands: ['aggregate'], errorCode: HOST_UNREACHABLE };
+  await at.client.db('admin').command({ configureFailPoint: 'failCommand', mode: { times: 1 }, data });
+  await at.orders.insertMany([0, 1].map((n) => ({ _id: n, tenant: 0, n })));
+
+  expect([await other.upTo(1), await asking.upTo(1)]).toEqual([[0, 1], [1]]);
+  expect(at.noticesOf('reopening').map(({ id }) => id)).toEqual(['job']);
+  expect(asking.subscription.status().state).toBe('live');
 });
 
 test('a borrowed client with two connections serves many subscriptions', async () => {

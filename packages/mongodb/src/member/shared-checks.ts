@@ -19,11 +19,11 @@ export class SharedChecks {
   #pollMs = POLL_MS.first;
   #pollAt: number;
 
-  constructor(member: Member, info: PlannedSource, start: Position, ask: Ask) {
+  constructor(member: Member, info: PlannedSource, ask: Ask) {
     this.#member = member;
     this.#info = info;
     this.#ask = ask;
-    this.#unchecked = clusterTimeOf(start);
+    this.#unchecked = clusterTimeOf(member.output.position);
     this.#pollAt = info.plan.awaited.length > 0 ? performance.now() + POLL_MS.first : Infinity;
   }
 
@@ -33,16 +33,16 @@ export class SharedChecks {
   }
 
   /**
-   * Throws if the source has been restored, or has lost a shard. Returns whether a missing collection has been created,
-   * which may be a view.
+   * Throws if the source has been restored, or has lost a shard. The member's plan is `'outdated'` if a missing
+   * collection has been created, since that may be a view.
    */
-  async findAppeared(position: Position, end: Position): Promise<boolean> {
+  async run(end: Position): Promise<'current' | 'outdated'> {
     const info = this.#info;
-    if (this.#passesStart(end)) await this.#checkContinuity(position);
-    if (performance.now() < this.#pollAt) return false;
+    if (this.#passesStart(end)) await this.#checkContinuity();
+    if (performance.now() < this.#pollAt) return 'current';
     this.#pollMs = Math.min(POLL_MS.longest, this.#pollMs * 2);
     this.#pollAt = performance.now() + this.#pollMs;
-    return this.#ask((signal) => anyExists(info.db, info.plan.awaited, signal));
+    return (await this.#ask((signal) => anyExists(info.db, info.plan.awaited, signal))) ? 'outdated' : 'current';
   }
 
   /** The server is sure to be able to answer only once a cursor has read past the position. */
@@ -50,8 +50,9 @@ export class SharedChecks {
     return this.#unchecked !== undefined && compareTimes(clusterTimeOf(end), this.#unchecked) > 0;
   }
 
-  async #checkContinuity(position: Position): Promise<void> {
-    const { id, lastEvent, trusted } = this.#member;
+  async #checkContinuity(): Promise<void> {
+    const { id, output, trusted } = this.#member;
+    const { position, lastEvent } = output;
     const latest = trusted.toSorted(comparePositions).at(-1);
     await this.#ask(async (signal) => {
       const loss = await checkContinuity(this.#info, { id, position, lastEvent, isPassed: true, signal });

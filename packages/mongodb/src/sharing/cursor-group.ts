@@ -72,7 +72,7 @@ export class CursorGroup {
     const now = performance.now();
     member.hold = nextHold(member.hold, cohortOfCursor(cursor, now), 'slow', now);
     membership.end();
-    if (!member.hasLeft) member.notify({ type: 'cursor-left' });
+    if (!member.hasLeft) member.output.notify({ type: 'cursor-left' });
     member.hasLeft = true;
   }
 
@@ -157,7 +157,7 @@ export class CursorGroup {
       .filter((cursor) => cohortOfCursor(cursor, now) === MAIN_COHORT)
       .sort((a, b) => comparePositions(b.position, a.position));
     for (const { member } of this.head?.members ?? []) {
-      if (member.hasLeft) member.notify({ type: 'cursor-rejoined' });
+      if (member.hasLeft) member.output.notify({ type: 'cursor-rejoined' });
       member.hasLeft = false;
     }
   }

@@ -127,7 +127,7 @@ export class FeedCursors implements Cursors {
     return group;
   }
 
-  #narrow(target: Target, error: unknown, { notify }: Member): boolean {
+  #narrow(target: Target, error: unknown, { output: { notify } }: Member): boolean {
     const { database, collection } = target;
     if (codeOf(error) !== Code.unauthorized || collection !== undefined) return false;
     if (!this.#refused.has(textOf(target))) notify({ type: 'setup-warning', message: refusalOf(database) });

@@ -1,8 +1,7 @@
-import type { Notify, Position } from '@tailrace/core';
+import type { Position } from '@tailrace/core';
 import type { MemoryBudget } from '@tailrace/core/internal';
 import type { Events } from '../lookup/batch-lookup.js';
-import type { DelaySample } from '../member/delay.js';
-import type { Token } from '../position/token.js';
+import type { MemberOutput } from '../member/member-output.js';
 import type { Interest } from './interest.js';
 import { MemberQueue, type QueuedEvent } from './member-queue.js';
 import type { CursorFacts, Hold } from './schedule.js';
@@ -13,18 +12,14 @@ export interface Member {
   readonly partition: number;
   /** Later positions up to which it skips changes. */
   readonly trusted: readonly Position[];
-  readonly lastEvent: Token | undefined;
+  readonly output: MemberOutput;
   hold: Hold;
   /** Whether it has left a cursor for being slow, and has not been on the head cursor since. */
   hasLeft: boolean;
   /** A position that `caughtUp` waits for it to reach. */
   awaitedHead: Position | undefined;
-  readonly notify: Notify;
   /** Whether somebody waits for its position to move. */
   isAwaited(): boolean;
-  /** Its cursor has answered. */
-  opened(): void;
-  sampled(sample: DelaySample): void;
 }
 
 /** A cursor of a group, with one member or several. */
@@ -109,6 +104,7 @@ export class Membership {
 
   /** Returns `false` if the queue is full. */
   push(events: readonly QueuedEvent[], end: Position): boolean {
+    if (this.hasEnded) return true;
     if (!this.#queue.push(events, end)) return false;
     this.position = end;
     this.wake();

@@ -6,6 +6,7 @@ import { AbortScope, Wakeup, type MemoryAccount, type MemoryBudget } from '@tail
 import type { DecodedEvent } from '../change/event.js';
 import { ResumableCursor, type CursorPlan } from '../cursor/resumable-cursor.js';
 import { BatchLookup, type Events } from '../lookup/batch-lookup.js';
+import type { DelaySample } from '../member/delay.js';
 import { sampleCursor } from '../member/source-wait.js';
 import { clusterTimeOf, comparePositions, tokenOf, withToken } from '../position/position.js';
 import { compareTimes, timeOfToken, type Token } from '../position/token.js';
@@ -16,16 +17,11 @@ import type { Watchdog } from '../watchdog/watchdog.js';
 import { CursorState } from './cursor-state.js';
 import { QueuedEvent } from './member-queue.js';
 import type { Cursor, Membership } from './membership.js';
-import { quietPositionsAt } from './quiet-position.js';
+import { QuietTurns } from './quiet-positions.js';
 import { Router } from './router.js';
 import type { CursorFacts } from './schedule.js';
 import { sharedPlanOf, unionOf } from './shared-plan.js';
 
-/**
- * A position costs a member about as much as a change. So members with no changes get theirs in turn: at least this
- * many in a second, and each at least this often.
- */
-const QUIET = { perSecond: 200, everyMs: 5000 };
 /** After a member has gone, the pipeline is narrowed once it has passed this much that nobody wanted. */
 const MOST_UNWANTED_BYTES = 1024 * 1024;
 
@@ -46,7 +42,6 @@ export interface SharedCursorOwner {
 export class SharedCursor implements Cursor {
   readonly id: number;
   readonly target: Target;
-  /** In the order in which they are due a quiet position. */
   readonly members = new Set<Membership>();
   readonly #owner: SharedCursorOwner;
   readonly #router: Router<Membership>;
@@ -56,10 +51,10 @@ export class SharedCursor implements Cursor {
   readonly #demand = new Wakeup();
   /** Members that joined ahead of the cursor, with the token that each had reached. */
   readonly #ahead = new Map<Membership, Token>();
-  #awaited: Membership[] = [];
+  readonly #quiet = new QuietTurns(this.members);
   #isOpen = false;
-  #sweptAt = performance.now();
-  #quietCredit = 0;
+  /** It has events that are not delivered yet, whose documents may have been looked up some time ago. */
+  #isDelivering = false;
   /** It is `undefined` while the pipeline covers only what some member wants. */
   #unwantedBytes: number | undefined;
 
@@ -87,7 +82,7 @@ export class SharedCursor implements Cursor {
         memory: owner.memory,
         trusted: () => [...this.members].flatMap(({ position, member }) => [position, ...member.trusted]),
         lastEvent: memberships
-          .flatMap(({ member }) => member.lastEvent ?? [])
+          .flatMap(({ member }) => member.output.lastEvent ?? [])
           .sort()
           .at(-1),
         describe: async (signal) => ({ ...known, deployment: await readDeployment(db, signal) }),
@@ -112,8 +107,9 @@ export class SharedCursor implements Cursor {
     return { ...facts, isOutgrown: this.members.size === 1 || isBehindAll || isTooWide };
   }
 
-  /** Whether the member would miss nothing if it were added now. */
+  /** Whether the member would miss nothing if it were added now, and would get no image older than its last. */
   accepts(membership: Membership): boolean {
+    if (this.#isDelivering) return false;
     return this.#router.covers(membership) && comparePositions(membership.position, this.#state.position) >= 0;
   }
 
@@ -122,13 +118,13 @@ export class SharedCursor implements Cursor {
     this.members.add(membership);
     this.#router.add(membership);
     this.#ahead.set(membership, tokenOf(membership.position));
-    if (this.#isOpen) membership.member.opened();
+    if (this.#isOpen) membership.member.output.opened();
     this.demand();
   }
 
   /** A member that goes on gets the cursor's position first. */
   remove(membership: Membership): void {
-    this.giveQuietPosition(membership);
+    this.#quiet.giveTo(membership, this.#state.position);
     membership.cursor = undefined;
     this.members.delete(membership);
     this.#ahead.delete(membership);
@@ -143,35 +139,23 @@ export class SharedCursor implements Cursor {
   }
 
   expedite(membership: Membership): void {
-    this.#awaited.push(membership);
-    this.giveQuietPosition(membership);
-  }
-
-  giveQuietPosition(membership: Membership, quietAfter = quietPositionsAt(this.#state.position)): void {
-    const position = membership.cursor === this && !membership.hasEnded && quietAfter(membership.position);
-    if (position) membership.push([], position);
+    this.#quiet.awaited.push(membership);
+    this.#quiet.giveTo(membership, this.#state.position);
   }
 
   async #read(): Promise<void> {
     const cursor = this.#cursor;
     const { signal } = this.#scope;
     const lookup = new BatchLookup(this.#owner.memory, cursor.ask, (update) => this.#router.lookupsFor(update));
-    using _ = sampleCursor(
-      cursor,
-      () => this.#state.position,
-      signal,
-      (sample) => {
-        for (const { member } of this.members) member.sampled(sample);
-        this.#awaited = [...this.members].filter(({ member }) => member.isAwaited());
-      },
-    );
+    using _ = sampleCursor(cursor, () => this.#state.position, signal, this.#sampled);
     for await (const message of cursor.read()) {
       if (message.kind === 'history-lost') throw message.error;
       if (message.kind === 'opened') {
         this.#isOpen = true;
-        for (const { member } of this.members) member.opened();
+        for (const { member } of this.members) member.output.opened();
       }
       if (message.kind !== 'events') continue;
+      this.#isDelivering = message.events.length > 0;
       try {
         for await (const part of lookup.withImages(message.info, message)) {
           while (!signal.aborted && !this.#hasDemand()) await this.#demand.wait(signal);
@@ -182,8 +166,14 @@ export class SharedCursor implements Cursor {
       } catch (error) {
         cursor.failed(error);
       }
+      this.#isDelivering = false;
     }
   }
+
+  readonly #sampled = (sample: DelaySample): void => {
+    for (const { member } of this.members) member.output.wait.observe(sample);
+    this.#quiet.awaited = [...this.members].filter(({ member }) => member.isAwaited());
+  };
 
   #hasDemand(): boolean {
     for (const { isWaiting } of this.members) if (isWaiting) return true;
@@ -199,7 +189,7 @@ export class SharedCursor implements Cursor {
     this.#state.moved(end, isIdle, performance.now());
     const token = tokenOf(end);
     for (const [membership, reached] of this.#ahead) if (reached <= token) this.#ahead.delete(membership);
-    this.#giveQuietPositions();
+    this.#quiet.giveInTurn(end);
     if ((this.#unwantedBytes ?? 0) > MOST_UNWANTED_BYTES) this.#owner.changed();
   }
 
@@ -209,7 +199,7 @@ export class SharedCursor implements Cursor {
       for (const membership of this.#router.awaiting(event)) {
         const plannedAt = membership.interest.info.deployment.lastWrite;
         if (compareTimes(timeOfToken(event.token), plannedAt) <= 0) continue;
-        this.giveQuietPosition(membership);
+        this.#quiet.giveTo(membership, this.#state.position);
         membership.endAfterQueue();
       }
     }
@@ -237,30 +227,11 @@ export class SharedCursor implements Cursor {
     return routed;
   }
 
-  #giveQuietPositions(): void {
-    const { members } = this;
-    const now = performance.now();
-    const perMs = Math.max(QUIET.perSecond / 1000, members.size / QUIET.everyMs);
-    this.#quietCredit = Math.min(members.size, this.#quietCredit + (now - this.#sweptAt) * perMs);
-    this.#sweptAt = now;
-    if (this.#quietCredit < 1 && this.#awaited.length === 0) return;
-
-    const quietAfter = quietPositionsAt(this.#state.position);
-    for (const membership of this.#awaited) this.giveQuietPosition(membership, quietAfter);
-    for (const membership of members) {
-      if (this.#quietCredit < 1) return;
-      this.#quietCredit--;
-      members.delete(membership);
-      members.add(membership);
-      this.giveQuietPosition(membership, quietAfter);
-    }
-  }
-
   readonly #notifyAll: Notify = (notice) => {
     if (notice.type !== 'reopening') return;
     this.#isOpen = false;
     for (const [index, { member }] of [...this.members].entries())
-      member.notify(index === 0 ? notice : { ...notice, repeated: true });
+      member.output.notify(index === 0 ? notice : { ...notice, repeated: true });
   };
 }
 
