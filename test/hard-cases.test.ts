@@ -44,7 +44,7 @@ test.for([
   await skipping.subscription.stop();
   await at.insert(3);
   expect(await (await collect(tailrace)).upTo(3)).toEqual([3]);
-  expect(gaps).toEqual([{ reason, collection: 'orders' }]);
+  expect(gaps).toEqual([{ reason, database: at.db.databaseName, collection: 'orders' }]);
 });
 
 test('the stream, a snapshot and the matcher pick what find picks', async () => {
