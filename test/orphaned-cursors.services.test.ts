@@ -1,5 +1,5 @@
 import { memoryStore } from '@tailrace/starter';
-import { startProxy, startShardedCluster, until } from '@tailrace/test-rig';
+import { startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { collect, scene } from './support/scene.ts';
@@ -26,6 +26,21 @@ test('a cursor whose kill was lost in an outage is killed once the server can be
   await subscription.stop();
   expect(ids()).toEqual([1]);
   await until(async () => (await cursors()).length === 0, { message: 'no cursor to be left' });
+});
+
+test("a probe's cursor is killed if its server drops out just after it has answered", async () => {
+  const set = await startReplicaSet({ members: 1 });
+  onTestFinished(() => set.stop());
+  await using server = new MongoClient(`mongodb://127.0.0.1:${set.nodes[0].port}/?directConnection=true`);
+  const { open } = await scene(set.url());
+  const tailrace = await open({ store: memoryStore() });
+
+  // At ShutdownInProgress the driver marks the server as unknown and swallows the error, and the session stays clean.
+  const data = { failCommands: ['killCursors'], errorCode: 91 };
+  await server.db('admin').command({ configureFailPoint: 'failCommand', mode: { times: 1 }, data });
+  const { subscription } = await collect(tailrace);
+  await subscription.stop();
+  await until(async () => (await cursorsOn(server)).length === 0, { message: 'no cursor to be left' });
 });
 
 test("the shards' cursors of a router that has died are killed through another", { timeout: 240_000 }, async () => {

@@ -4,6 +4,7 @@ import type { ClientSession, Db } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
 import { isDirty } from '../driver-internals/sessions.js';
 import type { Time } from '../position/token.js';
+import { onNodeLost } from '../watchdog/topology.js';
 import type { Deployment } from './deployment.js';
 import { Code, codeOf, failureKindOf, ifAllowed } from './failure.js';
 import { hasRouters, killOrphans, mayHaveLostKill } from './orphans.js';
@@ -59,13 +60,17 @@ export async function probeTarget(db: Db, target: Target, options: Probe = {}): 
     ...(db.client.options.loadBalanced && { signal }),
   });
   let hasAnswered = false;
+  // If the node drops out after its answer, `killCursors` can fail before it has a socket, which leaves the session clean.
+  let wasNodeLost = false;
+  const unregister = onNodeLost(db.client, () => (wasNodeLost = true));
   try {
     await using _ = guardCursor(cursor);
     await cursor.tryNext();
     hasAnswered = true;
   } finally {
+    unregister();
     // A router that fails to open a stream can leave the cursors that it had opened on its shards by then.
-    if (isDirty(used) || (!hasAnswered && (hasRouters(db.client) || mayHaveLostKill(db.client, used))))
+    if (wasNodeLost || isDirty(used) || (!hasAnswered && (hasRouters(db.client) || mayHaveLostKill(db.client, used))))
       killOrphans(db.client, used);
   }
 }
