@@ -7,9 +7,11 @@ import type { Attributes } from '@opentelemetry/api';
  */
 const SUFFIX = /^(live-query:.*)#\d+$|^(.*)#[0-9a-f]{8}$/s;
 
+export const SYSTEM: Attributes = { 'messaging.system': 'mongodb' };
+
 export function attributesOf(id: string, partition?: number): Attributes {
   return {
-    'messaging.system': 'mongodb',
+    ...SYSTEM,
     'messaging.consumer.group.name': id.replace(SUFFIX, '$1$2'),
     ...(partition !== undefined && { 'messaging.destination.partition.id': String(partition) }),
   };

@@ -1,12 +1,13 @@
 import type { Counter, Meter } from '@opentelemetry/api';
 import type { Notice } from '@tailrace/core';
-import { attributesOf, errorType } from './attributes.js';
+import { attributesOf, errorType, SYSTEM } from './attributes.js';
 
 const COUNTED: Partial<Record<Notice['type'], [name: string, unit: string, description: string]>> = {
   retrying: ['tailrace.retries', '{retry}', 'Calls that failed and were to be repeated'],
   'dead-lettered': ['tailrace.dead_letters.parked', '{message}', 'Changes that became dead letters'],
   skipped: ['tailrace.skipped', '{message}', 'Changes that onFailure passed over'],
-  reopening: ['tailrace.reopenings', '{reopening}', 'Cursors that were lost, and attempts to open one that failed'],
+  reopening: ['tailrace.reopenings', '{reopening}', 'Times that a partition lost its cursor, or failed to open one'],
+  'cursor-left': ['tailrace.cursor.leaves', '{leave}', 'Times that a partition fell behind and left its cursor'],
   'history-low': ['tailrace.oplog.warnings', '{warning}', 'Times that a position came near the end of the oplog'],
   failed: ['tailrace.failures', '{failure}', 'Subscriptions that ended with an error'],
 };
@@ -18,11 +19,15 @@ export function countNotices(meter: Meter): (notice: Notice) => void {
       meter.createCounter(name, { unit, description }),
     ]),
   );
+  const cursorReopenings = meter.createCounter('tailrace.cursor.reopenings', {
+    unit: '{reopening}',
+    description: 'Cursors that were lost, and attempts to open one that failed',
+  });
   return (notice) => {
     const error = 'error' in notice ? notice.error : undefined;
-    counters.get(notice.type)?.add(1, {
-      ...attributesOf(notice.id, notice.partition),
-      ...(error !== undefined && { 'error.type': errorType(error) }),
-    });
+    const outcome = error === undefined ? undefined : { 'error.type': errorType(error) };
+    counters.get(notice.type)?.add(1, { ...attributesOf(notice.id, notice.partition), ...outcome });
+    // Each member of a cursor reports its loss, which is right for that member's series. Here the cursor counts once.
+    if (notice.type === 'reopening' && !notice.repeated) cursorReopenings.add(1, { ...SYSTEM, ...outcome });
   };
 }

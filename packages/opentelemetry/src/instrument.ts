@@ -3,6 +3,7 @@ import { Observation, requireCapability, type Capable } from '@tailrace/core';
 import { checkChoice, checkKeys, onAbort } from '@tailrace/core/internal';
 import { observeCalls } from './calls.js';
 import { countNotices } from './counters.js';
+import { observeCursors } from './cursor-gauges.js';
 import { observeStatus } from './status-gauges.js';
 import { observeStored } from './stored-gauges.js';
 
@@ -33,6 +34,7 @@ export function instrument(tailrace: Capable, options: InstrumentOptions = {}): 
     observation.listen(countNotices(meter)),
     observation.intercept(observeCalls(meter, tracer)),
     observeStatus(meter, observation),
+    observeCursors(meter, observation, tailrace),
     observeStored(meter, observation, tailrace),
   ];
   const disable = () => {

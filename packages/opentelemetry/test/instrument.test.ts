@@ -1,5 +1,4 @@
 import { context as contexts, propagation, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
-import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
 import { memoryStore } from '@tailrace/core';
 import { startReplicaSet, until } from '@tailrace/test-rig';
@@ -8,34 +7,17 @@ import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vi
 import { MODELS } from '../../../test/support/models.ts';
 import { EAGER, gate, scene } from '../../../test/support/scene.ts';
 import { instrument } from '../src/index.ts';
+import { onDemand } from './on-demand.ts';
 
 const exporter = new InMemorySpanExporter();
 new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
 beforeEach(() => exporter.reset());
 afterAll(() => [trace, contexts, propagation].forEach((api) => api.disable()));
 
-class OnDemand extends MetricReader {
-  async onForceFlush() {}
-  async onShutdown() {}
-}
-
 async function observed(at, options, settings) {
   const tailrace = await at.open({ ...EAGER, ...settings });
-  const reader = new OnDemand();
-  const instrumentation = instrument(tailrace, { meterProvider: new MeterProvider({ readers: [reader] }), ...options });
-  async function collect() {
-    const { resourceMetrics, errors } = await reader.collect();
-    expect(errors).toEqual([]);
-    const all = resourceMetrics.scopeMetrics.flatMap(({ metrics }) => metrics);
-    return Object.fromEntries(all.map(({ descriptor, dataPoints }) => [descriptor.name, dataPoints]));
-  }
-  const totals = async () =>
-    Object.fromEntries(
-      Object.entries(await collect()).map(([name, points]) => [
-        name,
-        points.reduce((sum, { value }) => sum + (value.count ?? value), 0),
-      ]),
-    );
+  const { meterProvider, collect, totals } = onDemand();
+  const instrumentation = instrument(tailrace, { meterProvider, ...options });
   return { tailrace, instrumentation, collect, totals };
 }
 
