@@ -1,6 +1,7 @@
 import {
   capabilities,
   Checkpoints,
+  Cursors,
   feedOf,
   layerOf,
   offer,
@@ -15,6 +16,7 @@ import { checkKeys, checkStore, joinRequest } from '@tailrace/core/internal';
 import { Coordinator } from './coordinator.js';
 import { leaseTimesOf, type LeaseOptions } from './lease-options.js';
 import { memberKeysOf } from './member-record.js';
+import { OwnerCursors } from './owner-cursors.js';
 import { SharedSubscription, type SharedRun } from './shared-subscription.js';
 
 export interface CompetingOptions {
@@ -32,13 +34,20 @@ export function competing<Tx = unknown>(feed: Feed<Tx>, options: CompetingOption
   }
   checkKeys('competing', options, ['store', 'lease']);
   const keys = memberKeysOf(requireCapability(inner, Positions, 'competing()').scope);
+  const store = checkStore(options.store);
+  const times = leaseTimesOf(options.lease);
   const coordinator = new Coordinator(
-    { store: checkStore(options.store), keys, ...leaseTimesOf(options.lease) },
+    { store, keys, cursors: inner.capability(Cursors), ...times },
     inner.capability(Reachability),
   );
+  const ownerCursors = new OwnerCursors(store, keys, times.heartbeatMs);
+  const peers: Peers = {
+    awaitProgress: (id) => coordinator.awaitProgress(id),
+    addCursors: (description, request) => ownerCursors.addTo(description, request),
+  };
 
   return feedOf<Tx>({
-    capability: capabilities([offer(Peers, { awaitProgress: (id) => coordinator.awaitProgress(id) })], inner),
+    capability: capabilities([offer(Peers, peers)], inner),
     prepare: (definition, context) => inner.prepare(definition, context),
 
     async run(definition, resumePoint, context, consume) {

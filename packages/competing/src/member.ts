@@ -6,7 +6,7 @@
 // A member that is gone never comes back, so that nothing it held counts again. Its process joins as a new member.
 
 import { randomUUID } from 'node:crypto';
-import type { CheckpointStore, Notify } from '@tailrace/core';
+import type { CheckpointStore, Cursors, Notify } from '@tailrace/core';
 import { AbortScope, Records, sleep, waitAtMost, Wakeup } from '@tailrace/core/internal';
 import type { LeaseTimes } from './lease-options.js';
 import type { MemberKeys, MemberSubscription } from './member-record.js';
@@ -14,6 +14,7 @@ import { workUntil } from './membership.js';
 import { OwnRecord } from './own-record.js';
 import { pauseMsOf } from './pace.js';
 import { PeerList } from './peer-list.js';
+import { withCursors } from './published-cursors.js';
 
 /** If the store does not answer by then, the record expires by itself. */
 const LEAVE_MS = 1000;
@@ -21,6 +22,7 @@ const LEAVE_MS = 1000;
 export interface MemberOptions extends LeaseTimes {
   readonly store: CheckpointStore;
   readonly keys: MemberKeys;
+  readonly cursors?: Cursors | undefined;
 }
 
 export interface MemberListeners {
@@ -114,7 +116,8 @@ export class Member {
       const sentAt = performance.now();
       const subscriptions = this.#listeners.subscriptions();
       const mayShorten = this.hasSeenPeers && !this.peerList.peers.some(({ needsInlineLists }) => needsInlineLists);
-      if (!(await this.#record.write(this.#records, subscriptions, mayShorten))) return this.#end(undefined);
+      const published = withCursors(subscriptions, (id, partition) => this.#options.cursors?.of(id, partition));
+      if (!(await this.#record.write(this.#records, published, mayShorten))) return this.#end(undefined);
       if (this.active.aborted) return;
       this.#published = ticket;
       this.#heartbeatAt = sentAt;

@@ -5,14 +5,16 @@ import {
   MEMBER,
   SHORT_MEMBER,
   SUBSCRIPTION_LIST,
+  type CursorFields,
   type MemberKeys,
   type MemberRecord,
   type MemberSubscription,
   type ShortMemberRecord,
+  type SubscriptionList,
 } from './member-record.js';
 import { removeAnyRevision } from './own-record.js';
 
-export interface PeerRecord extends Revision {
+export interface PeerRecord extends Revision, CursorFields {
   /** These two are `undefined` if this release cannot read them. The revision still shows whether the writer is alive. */
   readonly ttlMs?: number;
   readonly subscriptions?: readonly MemberSubscription[] | undefined;
@@ -24,7 +26,7 @@ export class PeerRecords {
   readonly #records: Records;
   readonly #keys: MemberKeys;
   readonly #opened = new LastReads<PeerRecord>();
-  readonly #lists = new LastReads<readonly MemberSubscription[] | undefined>();
+  readonly #lists = new LastReads<SubscriptionList | undefined>();
 
   constructor(records: Records, keys: MemberKeys) {
     this.#records = records;
@@ -57,16 +59,20 @@ export class PeerRecords {
       .catch(ignoreDamage);
     if (!stored) return { key: record.key, revision: record.revision, chunks: 0 };
     const { value, ...revision } = stored;
-    const { ttlMs } = value;
-    if ('list' in value) return { ...revision, ttlMs, subscriptions: await this.#list(member, value.list) };
-    return { ...revision, ttlMs, subscriptions: value.subscriptions, needsInlineLists: value.reads === undefined };
+    const { ttlMs, sentAt, cursors } = value;
+    const common = { ...revision, ttlMs, sentAt, cursors };
+    if ('list' in value) {
+      const list = await this.#list(member, value.list);
+      return { ...common, subscriptions: list?.subscriptions, cursors: cursors ?? list?.cursors };
+    }
+    return { ...common, subscriptions: value.subscriptions, needsInlineLists: value.reads === undefined };
   }
 
   /** The stored list may be newer than the one that the record names, which is as good. */
-  #list(member: string, revision: string): Promise<readonly MemberSubscription[] | undefined> {
+  #list(member: string, revision: string): Promise<SubscriptionList | undefined> {
     return this.#lists.get(member, revision, async () => {
       const list = await this.#records.read(this.#keys.lists + member, SUBSCRIPTION_LIST).catch(ignoreDamage);
-      return list?.value.subscriptions;
+      return list?.value;
     });
   }
 }

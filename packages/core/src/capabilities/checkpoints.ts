@@ -3,6 +3,7 @@ import type { FeedSource } from '../contracts/definition.js';
 import type { FeedRequest } from '../contracts/feed.js';
 import type { Images } from '../contracts/filter.js';
 import type { Position, Start } from '../contracts/position.js';
+import type { CursorStatus } from '../contracts/status.js';
 import { defineCapability } from './capability.js';
 
 /** A subscription as it is stored. */
@@ -35,6 +36,13 @@ export interface PartitionDescription {
    * never.
    */
   readonly takeovers?: number;
+  /** The cursor that it read from at its owner's last heartbeat. Absent unless the owner is alive and reads changes. */
+  readonly cursor?: OwnerCursor;
+}
+
+export interface OwnerCursor extends CursorStatus {
+  /** Names the instance of Tailrace that has the cursor. Each instance numbers its cursors by itself. */
+  readonly instance: string;
 }
 
 export interface Layout {

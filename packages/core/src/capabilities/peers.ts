@@ -1,4 +1,5 @@
 import { defineCapability } from './capability.js';
+import type { AdminRequest, Description } from './checkpoints.js';
 
 /** A feed that shares partitions with other processes. */
 export interface Peers {
@@ -7,6 +8,8 @@ export interface Peers {
    * every `quietEvery`.
    */
   awaitProgress(id: string): Disposable;
+  /** Adds the cursors that the owners have published. If those cannot be read, it returns the description as it is. */
+  addCursors?(description: Description, request: AdminRequest): Promise<Description>;
 }
 
 export const Peers = defineCapability<Peers>(

@@ -48,7 +48,10 @@ export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: A
   return {
     deadLetters,
     async describe() {
-      const description = await ask('describe', (checkpoints, request) => checkpoints.describe(request));
+      const description = await ask('describe', async (checkpoints, request) => {
+        const stored = await checkpoints.describe(request);
+        return (stored && feed.capability(Peers)?.addCursors?.(stored, request)) ?? stored;
+      });
       if (!description) throw unknownId(id);
       return description;
     },
