@@ -26,7 +26,7 @@ type Flags = OperationFlags & { watch?: true; every?: string };
 
 export function addStatus(program: Command, stderr: Stderr, setExitCode: (code: number) => void): void {
   addOperation(program, 'status')
-    .description('show the stored subscriptions, with owners, lag and dead letters')
+    .description('show the stored subscriptions, with owners, lag, dead letters and cursors')
     .argument('[id]', 'only this one, with its partitions', checkId)
     .option('--watch', 'show it again until Ctrl-C')
     .addOption(valueOption('--every <duration>', 'the pause of --watch (default: 2s)'))
@@ -75,7 +75,7 @@ async function watch(first: Overview, { read, linesOf, everyMs, json }: Watch, {
   }
 }
 
-function statusJson({ database, subscriptions }: Overview): string {
+function statusJson({ database, subscriptions, cursors }: Overview): string {
   const withPatterns = (_: string, value: unknown) => (value instanceof RegExp ? { pattern: String(value) } : value);
-  return JSON.stringify({ database, subscriptions }, withPatterns);
+  return JSON.stringify({ database, subscriptions, cursors }, withPatterns);
 }

@@ -8,6 +8,7 @@ import { isRefusal, note, ok, problem, warning, type Check, type Finding } from 
 import { imageFindings } from './images.js';
 import { positionFinding, windowFinding } from './oplog.js';
 import { grant, readServer, topologyFinding, versionFinding, type Server } from './server.js';
+import { sharingFindings } from './sharing.js';
 import { checkStore } from './store.js';
 
 const CHECK_MS = 15_000;
@@ -31,15 +32,24 @@ export async function runChecks(request: StoreRequest, collections: readonly str
       each,
     ]),
   );
-  const [privileges, images, window, positions] = await Promise.all([
+  const [privileges, sharing, images, window, positions] = await Promise.all([
     mapInBatches(sources.size > 0 ? [...sources.values()] : [undefined], (source) =>
       attempt('privileges', (signal) => watchFinding(tailrace, server, source, signal)),
     ),
+    attempt('privileges', (signal) => sharingFindings(tailrace, server, [...sources.values()], signal)),
     attempt('images', () => imageFindings(db, server, collections, readable)),
     readWindow(tailrace),
     mapInBatches(readable, (each) => attempt('oplog', (signal) => reachFinding(tailrace, each, signal))),
   ]);
-  return [...basics, ...privileges.flat(), ...stored, ...images, windowFinding(server, window), ...positions.flat()];
+  return [
+    ...basics,
+    ...privileges.flat(),
+    ...sharing,
+    ...stored,
+    ...images,
+    windowFinding(server, window),
+    ...positions.flat(),
+  ];
 }
 
 /** Each database of a list needs a privilege of its own, so each is tried apart. */

@@ -2,6 +2,7 @@ import { History, isTailraceError, Positions, timeLeftMs } from '@tailrace/core'
 import type { Description, ErrorCode, HistoryWindow } from '@tailrace/core';
 import { mapInBatches } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
+import { cursorsOf, type CursorSummary } from './cursors.js';
 
 const WINDOW_MS = 5000;
 
@@ -24,6 +25,7 @@ export interface UnreadableSubscription {
 export interface Overview {
   readonly database: string;
   readonly subscriptions: readonly (SubscriptionSummary | UnreadableSubscription)[];
+  readonly cursors: readonly CursorSummary[];
 }
 
 /**
@@ -36,21 +38,20 @@ export const homeOf = (tailrace: Tailrace) => tailrace.capability(Positions)!.sc
 
 export async function readOverview(tailrace: Tailrace, only?: string): Promise<Overview> {
   const [ids, window] = await Promise.all([only === undefined ? tailrace.storedIds() : [only], readWindow(tailrace)]);
-  const subscriptions = await mapInBatches(
-    ids,
-    async (id): Promise<(SubscriptionSummary | UnreadableSubscription)[]> => {
-      try {
-        return [await readSubscription(tailrace, id, window)];
-      } catch (error) {
-        if (!isTailraceError(error) || STORE_ERRORS.has(error.code)) throw error;
-        if (error.code !== 'UNKNOWN_ID') return [{ id, error: { code: error.code, message: error.message } }];
-        if (only !== undefined) throw error;
-        // It has been forgotten since it was listed.
-        return [];
-      }
-    },
-  );
-  return { database: homeOf(tailrace), subscriptions: subscriptions.flat() };
+  const found = await mapInBatches(ids, async (id): Promise<(SubscriptionSummary | UnreadableSubscription)[]> => {
+    try {
+      return [await readSubscription(tailrace, id, window)];
+    } catch (error) {
+      if (!isTailraceError(error) || STORE_ERRORS.has(error.code)) throw error;
+      if (error.code !== 'UNKNOWN_ID') return [{ id, error: { code: error.code, message: error.message } }];
+      if (only !== undefined) throw error;
+      // It has been forgotten since it was listed.
+      return [];
+    }
+  });
+  const subscriptions = found.flat();
+  const cursors = cursorsOf(subscriptions.filter((each) => 'partitions' in each));
+  return { database: homeOf(tailrace), subscriptions, cursors };
 }
 
 export async function readSubscription(

@@ -2,6 +2,7 @@ import type { Change, FeedSource } from '@tailrace/core';
 import { escapeControls } from '@tailrace/core/internal';
 
 const DATABASES_SHOWN = 3;
+const NAMES_SHOWN = 3;
 const UNITS = [
   ['d', 86_400],
   ['h', 3600],
@@ -25,6 +26,12 @@ export const formatCount = (count: number) => Math.round(count).toLocaleString('
 export const formatTime = (time: Date) => time.toISOString().replace(/\.\d+Z$/, 'Z');
 
 export const counted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The first few names, and how many more there are. */
+export function shortList(names: readonly string[]): string {
+  const more = names.length > NAMES_SHOWN ? ` +${names.length - NAMES_SHOWN}` : '';
+  return names.slice(0, NAMES_SHOWN).join(',') + more;
+}
 
 /** The collections, and their databases unless that is only the URL's. A long list of databases is cut short. */
 export function sourceText({ database, collection }: FeedSource): string {

@@ -1,18 +1,19 @@
 import type { Overview, SubscriptionSummary } from '../operations/overview.js';
+import { catchingUpNote, CURSOR_HEADINGS, cursorCells, cursorLines } from './cursor-lines.js';
 import { table } from './table.js';
-import { formatCount, formatDuration, formatTime, sourceText } from './format.js';
+import { formatCount, formatDuration, formatTime, shortList, sourceText } from './format.js';
 
 /** With the default settings, the position of a healthy subscription is never this old. */
 const STALE_MS = 60_000;
-const OWNERS_SHOWN = 3;
 const REPORTED_TAKEOVERS = 3;
 
 const LEGEND = [
   'LAG is the age of the stored position: up to about 20 s is normal when idle.',
   'A process that was killed stays listed as an owner until another takes over.',
 ];
+const CURSOR_LEGEND = 'MEMBERS counts partitions, and also live queries and subscriptions that store nothing.';
 
-export function statusLines({ database, subscriptions }: Overview, withPartitions: boolean): string[] {
+export function statusLines({ database, subscriptions, cursors }: Overview, withPartitions: boolean): string[] {
   if (subscriptions.length === 0) {
     return [`Nothing is stored for the database ${database}. If that is unexpected, check --store and --store-name.`];
   }
@@ -25,19 +26,20 @@ export function statusLines({ database, subscriptions }: Overview, withPartition
       if ('error' in each) return ['', `${each.id}: ${each.error.message}`];
       return withPartitions ? ['', ...partitionLines(each)] : [];
     }),
+    ...(cursors.length > 0 && !withPartitions ? ['', ...cursorLines(cursors)] : []),
     '',
     ...LEGEND,
+    ...(cursors.length > 0 ? [CURSOR_LEGEND] : []),
   ];
 }
 
 function rowOf(each: SubscriptionSummary): string[] {
   const { id, partitions, owners, lagMs, oplogLeftMs, deadLetters } = each;
-  const more = owners.length > OWNERS_SHOWN ? ` +${owners.length - OWNERS_SHOWN}` : '';
   return [
     id,
     sourceText(each),
     `${partitions.filter(({ owner }) => owner !== undefined).length}/${partitions.length}`,
-    owners.slice(0, OWNERS_SHOWN).join(',') + more || '-',
+    shortList(owners) || '-',
     formatDuration(lagMs),
     oplogLeftMs === undefined ? '?' : formatDuration(oplogLeftMs),
     formatCount(deadLetters),
@@ -51,17 +53,19 @@ function noteOf({ owners, lagMs, oplogLeftMs, inSnapshot, partitions, storeLost 
   if (stuck) return `partition ${stuck.index} was taken over ${stuck.takeovers} times with no progress`;
   if (oplogLeftMs === 0) return 'at or past the end of the oplog: run doctor';
   if (owners.length === 0) return inSnapshot ? 'no owner, in a snapshot' : 'no owner';
-  if (inSnapshot) return 'in a snapshot';
-  return lagMs > STALE_MS ? 'behind, or an owner is gone' : '';
+  const catchingUp = catchingUpNote(partitions);
+  if (inSnapshot) return catchingUp ? `in a snapshot, ${catchingUp}` : 'in a snapshot';
+  return catchingUp || (lagMs > STALE_MS ? 'behind, or an owner is gone' : '');
 }
 
 function partitionLines({ partitions }: SubscriptionSummary): string[] {
-  const rows = partitions.map(({ index, owner = '-', time, lagMs, deadLetters }) => [
+  const rows = partitions.map(({ index, owner = '-', time, lagMs, deadLetters, cursor }) => [
     String(index),
     owner,
     formatTime(time),
     formatDuration(lagMs),
     formatCount(deadLetters),
+    ...cursorCells(cursor),
   ]);
-  return table([['PARTITION', 'OWNER', 'STORED POSITION', 'LAG', 'DEAD LETTERS'], ...rows]);
+  return table([['PARTITION', 'OWNER', 'STORED POSITION', 'LAG', 'DEAD LETTERS', ...CURSOR_HEADINGS], ...rows]);
 }
