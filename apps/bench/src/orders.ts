@@ -15,12 +15,19 @@ export const microseconds = () => Number(process.hrtime.bigint() / 1000n);
 
 export const ORDER_BYTES = BSON.calculateObjectSize(order(0));
 
-export async function writeOrders(url: string, count: number, { members = 1, lines = 3 } = {}): Promise<void> {
+export async function writeOrders(
+  url: string,
+  count: number,
+  { members = 1, lines = 3, ordered = true } = {},
+): Promise<void> {
   await using client = await MongoClient.connect(url, { writeConcern: { w: members, journal: true } });
   const orders = client.db().collection(COLLECTION);
   const atOnce = Math.ceil(LINES_AT_ONCE / lines);
   for (let first = 0; first < count; first += atOnce) {
-    await orders.insertMany(Array.from({ length: Math.min(atOnce, count - first) }, (_, n) => order(first + n, lines)));
+    await orders.insertMany(
+      Array.from({ length: Math.min(atOnce, count - first) }, (_, n) => order(first + n, lines)),
+      { ordered },
+    );
   }
 }
 

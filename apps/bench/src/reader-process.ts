@@ -14,9 +14,11 @@ const readers: Record<string, Reader> = await (isOurs
 let [lowest, highest] = [0, readerRun.count - 1];
 const seen = new Uint8Array(readerRun.isSharded ? readerRun.count : 0);
 const delays: number[] = [];
+let openingMs: number | undefined;
 
 const read = await readers[readerRun.reader]!(readerRun, ({ n, sentAt }) => {
   if (lowest > highest) return;
+  openingMs ??= performance.now() - began;
   if (sentAt !== undefined) delays.push(microseconds() - sentAt);
   if (readerRun.isSharded ? seen[n]!++ === 0 : n === lowest) lowest++;
   else if (n === highest && readerRun.readFrom === 'secondaries') highest--;
@@ -28,6 +30,7 @@ const read = await readers[readerRun.reader]!(readerRun, ({ n, sentAt }) => {
   const { user, system } = process.cpuUsage(usedBefore);
   const result: Result = {
     rate: (readerRun.count * 1000) / (performance.now() - began),
+    openingMs,
     cpuMicroseconds: (user + system) / readerRun.count,
     peakMegabytes: process.resourceUsage().maxRSS / 1024,
     delays,

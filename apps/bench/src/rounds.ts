@@ -9,6 +9,8 @@ export interface ReaderRun extends Workload {
 export interface Result {
   /** Documents a second, from opening to the last one. */
   readonly rate: number;
+  /** The part of that time which passed before the first document. */
+  readonly openingMs: number;
   /** The processor time of the reader's process, for each document. */
   readonly cpuMicroseconds: number;
   readonly peakMegabytes: number;
@@ -47,6 +49,9 @@ export async function alternate<T>(runs: Record<string, () => Promise<T>>, round
   }
   return results;
 }
+
+/** Documents a second, from the first one on. */
+export const steadyRate = ({ rate, openingMs }: Result, count: number) => count / (count / rate - openingMs / 1000);
 
 export const rateOf = (readerRun: ReaderRun) => async () => (await measure(readerRun)).rate;
 

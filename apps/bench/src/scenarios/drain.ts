@@ -4,7 +4,7 @@ import { barChart } from '../chart.js';
 import { currentPosition } from '../current-position.js';
 import { ORDER_BYTES, writeOrders } from '../orders.js';
 import { checkTarget, median, table, formatCount } from '../report.js';
-import { alternate, figures, measure, type ReaderRun } from '../rounds.js';
+import { alternate, figures, measure, steadyRate, type ReaderRun } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
 const BARE = 'for await over watch()';
@@ -44,6 +44,11 @@ export const drain: Scenario = async ({ count, rounds, chart }) => {
     figures(results, ({ cpuMicroseconds }) => cpuMicroseconds * 1000),
     ' ns',
   );
+  console.log('  The time before the first change:');
+  table(
+    figures(results, ({ openingMs }) => openingMs),
+    ' ms',
+  );
   if (chart !== undefined) await writeFile(chart, barChart(`${title}: changes a second`, rates));
 
   const ratio = (a: string, b: string) => median(rates.get(a)!) / median(rates.get(b)!);
@@ -56,5 +61,7 @@ export const drain: Scenario = async ({ count, rounds, chart }) => {
   ];
   checkTarget('Reactive against blocking,', ratio(REACTIVE, BLOCKING), { atLeast: 1 }, 'aim');
   checkTarget("Against the server's limit,", ratio(BLOCKING, LIMIT), { atLeast: 0.9 }, 'aim');
+  const steady = (name: string) => median(results.get(name)!.map((result) => steadyRate(result, count)));
+  console.log(`  From the first change on, ${(steady(BLOCKING) / steady(LIMIT)).toFixed(2)}x.`);
   return met.every(Boolean);
 };

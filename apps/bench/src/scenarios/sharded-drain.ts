@@ -12,7 +12,8 @@ export const shardedDrain: Scenario = async ({ count, rounds }) => {
   const url = cluster.url('bench');
   await shardOrders(url);
   const workload = { url, count, isSharded: true, ...(await currentPosition(url)) };
-  await writeOrders(url, count);
+  // A router would send ordered inserts to the shards a few at a time.
+  await writeOrders(url, count, { ordered: false });
   const runs = {
     'for await over watch()': () => measure({ ...workload, reader: 'watch' }),
     'Tailrace, blocking': () => measure({ ...workload, reader: 'blocking' }),
