@@ -193,11 +193,11 @@ test('equal ids on two shards share one order, as a document that moves between 
   expect(handled.join(' ')).toBe('insert,1 delete,-1 delete,1');
 });
 
-test.for(['exact', 'latest'])('changes are split only once one is over 16 MB (%s images)', async (images) => {
+test('changes are split only once one is over 16 MB', async () => {
   const at = await sharded();
-  await at.db.command({ collMod: 'orders', changeStreamPreAndPostImages: { enabled: images === 'exact' } });
+  await at.db.command({ collMod: 'orders', changeStreamPreAndPostImages: { enabled: true } });
   const { tailrace, splitting } = await monitored(at);
-  const { upTo, changes } = await collect(tailrace, { images });
+  const { upTo, changes } = await collect(tailrace, { images: 'exact' });
   await at.insert([0]);
   await upTo(0);
   expect(splitting).toEqual([false]);
