@@ -1,7 +1,8 @@
 import { loadavg } from 'node:os';
 import { committedIn, isIn } from './check/committed.js';
-import type { Evidence } from './check/evidence.js';
+import { STALLING, type Evidence } from './check/evidence.js';
 import { cursorsLeftIn } from './check/leftovers.js';
+import { sharingIn } from './check/sharing.js';
 import { describeFault, kindsOf } from './faults/schedule.js';
 import type { Outcome, Plan } from './plan.js';
 
@@ -62,6 +63,7 @@ function totalsOf(evidence: Evidence): string[] {
     items.writes.filter((write) => write.shardKey === how && isIn(committed, write)).length;
   const [stayed, moved] = [updates('stays'), updates('moves')];
   const cursors = cursorsLeftIn(evidence);
+  const { mostMembers, mostCursors, leaves, rejoins } = sharingIn(journal);
   const snapshots = new Set(
     journal.flatMap((entry) => (entry.type === 'snapshot' && entry.phase === 'end' ? [entry.snapshotId] : [])),
   );
@@ -69,6 +71,8 @@ function totalsOf(evidence: Evidence): string[] {
     `Writes: ${acknowledged} acknowledged, and ${inDoubt.length} in doubt, of which ${landed} were committed`,
     ...(stayed + moved > 0 ? [`Updates of the shard key: ${stayed} stayed on their shard, and ${moved} moved`] : []),
     `Repeats in the log: ${calls - changes}. Snapshots completed: ${snapshots.size}`,
+    `Most members on one cursor: ${mostMembers}. Most cursors in one process: ${mostCursors}`,
+    `Leaves: ${leaves.all}, and rejoins: ${rejoins.all}. Of those, ${STALLING} made ${leaves.ofStalling} and ${rejoins.ofStalling}`,
     `Cursors left: ${cursors.unexcused.length}, apart from ${cursors.ofConsumers.length} of killed consumers and ${cursors.ofRouters.length} of killed routers on the config server`,
   ];
 }

@@ -1,8 +1,30 @@
+import { STALLING, TENANTS, type Recorded } from './check/evidence.js';
+
 export const DATABASE = 'torture';
+/** Further databases, which the writer makes one after another during the run. */
+export const BRANCHES = Array.from({ length: 6 }, (_, index) => `${DATABASE}_branch_${index}`);
 /** The collection of the default store. */
 export const STORE = 'tailrace';
 export const CONSUMERS = 3;
-export const SUBSCRIPTIONS = ['log', 'counter', 'copy', 'parking', 'quiet'] as const;
+
+export const OF_TENANTS = Array.from({ length: TENANTS }, (_, tenant) =>
+  (['exact', 'latest'] as const).map((images): Required<Recorded> => ({
+    id: `${images}-${tenant}`,
+    sources: ['items'],
+    tenant,
+    images,
+  })),
+).flat();
+export const RECORDED: readonly Recorded[] = [
+  { id: 'log', sources: ['items'] },
+  { id: 'parking', sources: ['items'] },
+  { id: 'quiet', sources: ['rare'] },
+  { id: STALLING, sources: ['items', 'bulky'] },
+  { id: 'pattern', sources: ['items', 'branches'], images: 'latest' },
+  ...OF_TENANTS,
+];
+export const SUBSCRIPTIONS = ['counter', 'copy', ...RECORDED.map(({ id }) => id)];
+
 /** The prefix of the keys that are written before the first snapshot, and never again. */
 export const UNTOUCHED = 'kept-';
 

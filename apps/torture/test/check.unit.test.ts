@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { check } from '../src/check/check.js';
-import { departureOf, REMOVAL } from '../src/check/evidence.js';
+import { departureOf, REMOVAL, STALLING, TENANTS } from '../src/check/evidence.js';
 
 const write = (key, step, acknowledged = true) => ({ key, step, acknowledged });
 const handled = (by, key, step, fence = 2, frozen = false) =>
   ({ type: 'handled', by, key, step, run: `${by}/${fence}`, fence, position: `p${step}`, frozen }) as const;
 const fault = (phase, kind) => ({ type: 'fault', phase, kind, time: 0 }) as const;
 const during = (kind, ...entries) => [fault('begin', kind), ...entries, fault('end', kind)];
-const item = (_id, steps, rank) => ({ _id, steps, open: true, rank, zone: 1, area: -1 });
+const item = (_id, steps, rank) => ({ _id, steps, step: steps.at(-1), tenant: 0, open: true, rank, zone: 1, area: -1 });
 const copied = (key, step, snapshotId = 's2', fence = 2) => ({ type: 'copied', key, step, snapshotId, fence }) as const;
 const snapshot = (phase, snapshotId) => ({ type: 'snapshot', phase, snapshotId }) as const;
 
@@ -20,6 +20,11 @@ function soundRun(): Parameters<typeof check>[0] {
     ...[1, REMOVAL].map((step) => handled(by, 'b', step)),
   ];
   return {
+    recorded: [
+      { id: 'log', sources: ['items'] },
+      { id: 'parking', sources: ['items'] },
+      { id: 'quiet', sources: ['rare'] },
+    ],
     items: {
       writes: [
         write('a', 1),
@@ -32,6 +37,8 @@ function soundRun(): Parameters<typeof check>[0] {
       documents: [item('a', [1, 2, 4], 2)],
     },
     rare: { writes: [write('r', 1)], documents: [item('r', [1], 3)] },
+    bulky: { writes: [], documents: [] },
+    branches: { writes: [], documents: [] },
     untouched: [item('old', [1], 1)],
     journal: [
       ...deliveries('log'),
@@ -283,5 +290,81 @@ describe('a document that moves to another shard', () => {
     const after = (zone) => foundWith([1, 2, departure, 3], { rows: [{ ...copied('m', REMOVAL), zone }] });
     expect(after(1)).toEqual([]);
     for (const zone of [2, undefined]) expect(after(zone)).toEqual(['diverged: copy has nothing of m, and not step 3']);
+  });
+});
+
+/** What the checker finds for one more subscription, `member`, if these were the only writes that it could get. */
+function foundForMember(subscription, writes, documents, entries) {
+  const { recorded, journal } = soundRun();
+  return check({
+    ...soundRun(),
+    recorded: [...recorded, { id: 'member', sources: ['branches'], ...subscription }],
+    branches: { writes, documents },
+    journal: [...journal, ...entries],
+  }).map(({ rule, detail }) => `${rule}: ${detail}`);
+}
+
+describe("a tenant's subscription", () => {
+  const keys = ['k-1', 'k-2', `k-${TENANTS + 1}`];
+  const foundWith = (...got) =>
+    foundForMember(
+      { tenant: 1 },
+      keys.map((key) => write(key, 1)),
+      keys.map((key) => item(key, [1], 0)),
+      got.map((key) => handled('member', key, 1)),
+    );
+
+  it("must get all of its tenant's writes, and no other's", () => {
+    expect(foundWith(keys[0], keys[2])).toEqual([]);
+    expect(foundWith(keys[0])).toEqual([`lost: member never handled step 1 of ${keys[2]}`]);
+    expect(foundWith(...keys)).toEqual(['uncommitted: member handled step 1 of k-2']);
+  });
+});
+
+describe('latest images', () => {
+  const got = (step, imageStep, zone?) => ({ ...handled('member', 'k', step), image: { step: imageStep, zone } });
+  const updates = [1, 2, 3].map((step) => write('k', step));
+  const foundWith = (entries, writes: object[] = updates, documents = [item('k', [1, 2, 3], 0)]) =>
+    foundForMember({ images: 'latest' }, writes, documents, entries);
+
+  it('may be newer than their change, and not older', () => {
+    expect(foundWith([got(1, 1), got(2, 3), got(3, 3)])).toEqual([]);
+    expect(foundWith([got(1, 1), got(2, 1), got(3, 3)])).toEqual([
+      'stale: member got step 2 of k with the image of step 1',
+    ]);
+  });
+
+  it('must leave a copy like the collection', () => {
+    expect(foundWith([got(1, 1), got(2, 3), got(3, 2)])).toContain('diverged: member has step 2 of k, and not step 3');
+  });
+
+  it('may be missing only for a document that is deleted later, or whose shard key changes later', () => {
+    const entries = [got(1, 1), got(2, REMOVAL), got(3, 3)];
+    expect(foundWith(entries)).toEqual(['stale: member got step 2 of k with no image']);
+    expect(foundWith([...entries, got(REMOVAL, REMOVAL)], [...updates, write('k', REMOVAL)], [])).toEqual([]);
+    expect(foundWith(entries, updates.with(2, { ...write('k', 3), shardKey: 'stays' } as never))).toEqual([]);
+  });
+
+  it('come with the delete of a move, which is known by its shard key', () => {
+    const writes = [write('k', 1), { ...write('k', 2, false), shardKey: 'moves', fromZone: 7 }, write('k', 3)];
+    expect(foundWith([got(1, 1, 7), got(2, 2, 8), got(REMOVAL, REMOVAL, 7), got(3, 3, 8)], writes)).toEqual([]);
+    expect(foundWith([got(1, 1, 7), got(2, 2, 8), got(3, 3, 8)], writes)).toEqual([
+      'lost: member never handled the delete that belongs to step 2 of k',
+    ]);
+  });
+});
+
+describe('the sharing of cursors', () => {
+  const faults = (count) => Array.from({ length: count }, () => during('sockets-cut')).flat();
+  const cursors = (mostMembers) => ({ type: 'cursors', cursors: 2, mostMembers });
+  const [left, rejoined] = ['cursor-left', 'cursor-rejoined'].map((type) => ({ type, id: STALLING }));
+  const foundAfter = (count, ...entries) => found({ journal: followedBy(...faults(count), ...entries) });
+
+  it('must be tested by a run of ten faults or more', () => {
+    expect(foundAfter(9)).toEqual([]);
+    expect(foundAfter(10, cursors(10), left, rejoined)).toEqual([]);
+    expect(foundAfter(10, cursors(9), left, rejoined)).toEqual(['untested: no cursor had 10 members: the most was 9']);
+    expect(foundAfter(10, cursors(10), { ...left, id: 'log' })).toEqual(['untested: stalling never left a cursor']);
+    expect(foundAfter(10, cursors(10), left)).toEqual(['untested: stalling never rejoined a cursor']);
   });
 });

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { check } from '../dist/check/check.js';
+import { sharingIn } from '../dist/check/sharing.js';
 import { scheduleOf } from '../dist/faults/schedule.js';
 import { report } from '../dist/report.js';
 import { torture } from '../dist/torture.js';
@@ -18,9 +19,9 @@ async function survive(mode, kinds) {
 const rulesBroken = (evidence, planted) => [...new Set(check({ ...evidence, ...planted }).map(({ rule }) => rule))];
 const isOfLog = (entry) => entry.type === 'handled' && entry.by === 'log';
 
-/** The journal, as if `log` had never got the write that `lost` records. */
+/** The journal, as if one subscription had never got the write that `lost` records. */
 const without = (journal, lost) =>
-  journal.filter((entry) => !isOfLog(entry) || entry.key !== lost.key || entry.step !== lost.step);
+  journal.filter((entry) => entry.by !== lost.by || entry.key !== lost.key || entry.step !== lost.step);
 
 it('loses nothing under a short schedule, and would have noticed', LONG, async () => {
   const evidence = await survive('replica-set', [
@@ -39,6 +40,13 @@ it('loses nothing under a short schedule, and would have noticed', LONG, async (
   const second = journal.find((entry) => isOfLog(entry) && entry.step === 2);
   expect(rulesBroken(evidence, { journal: without(journal, second) })).toEqual(['lost']);
   expect(rulesBroken(evidence, { journal: [second, ...without(journal, second)] })).toEqual(['reordered']);
+
+  const ofTenant = journal.find((entry) => entry.by === 'latest-1' && entry.step === 2);
+  const older = journal.with(journal.indexOf(ofTenant), { ...ofTenant, image: { step: 1 } });
+  expect(rulesBroken(evidence, { journal: older })).toContain('stale');
+  const bulk = journal.find((entry) => entry.by === 'stalling' && entry.key.startsWith('bulk-'));
+  expect(rulesBroken(evidence, { journal: without(journal, bulk) })).toEqual(['lost']);
+  expect(sharingIn(journal).mostMembers).toBeGreaterThanOrEqual(10);
 
   const last = journal.findLast(isOfLog);
   expect(rulesBroken(evidence, { journal: [...journal, last] })).toEqual(['reordered']);

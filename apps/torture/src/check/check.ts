@@ -1,30 +1,38 @@
 import { checkAcknowledged, committedIn } from './committed.js';
 import { checkCopy, checkLiveQueries } from './copies.js';
 import { checkCounts, checkDeliveries } from './deliveries.js';
-import type { Evidence, Violation } from './evidence.js';
+import { isOfTenant, SOURCES, type Entry, type Evidence, type Recorded, type Violation } from './evidence.js';
 import { checkFailures } from './failures.js';
+import { checkLatestImages, withDepartures } from './latest-images.js';
 import { checkLeftovers } from './leftovers.js';
 import { checkOrder } from './order.js';
 import { checkReplays } from './replays.js';
+import { checkSharing } from './sharing.js';
 
 export function check(evidence: Evidence): Violation[] {
-  const { journal, counts } = evidence;
-  const [items, rare] = [committedIn(evidence.items), committedIn(evidence.rare)];
+  const writes = SOURCES.flatMap((source) => evidence[source].writes);
+  const journal = withDepartures(evidence.journal, writes);
   return [
-    ...checkAcknowledged(evidence.items, items),
-    ...checkAcknowledged(evidence.rare, rare),
+    ...SOURCES.flatMap((source) => checkAcknowledged(evidence[source], committedIn(evidence[source]))),
     ...checkFailures(journal),
-    ...(['log', 'parking', 'quiet'] as const).flatMap((by) => {
-      const committed = by === 'quiet' ? rare : items;
-      return [
-        ...checkDeliveries(by, journal, committed),
-        ...checkOrder(by, journal, committed),
-        ...checkReplays(by, journal),
-      ];
-    }),
-    ...checkCounts(counts, items),
+    ...evidence.recorded.flatMap((subscription) => checkRecorded(subscription, journal, evidence)),
+    ...checkCounts(evidence.counts, committedIn(evidence.items)),
     ...checkCopy(evidence),
     ...checkLiveQueries(evidence),
     ...checkLeftovers(evidence),
+    ...checkSharing(journal),
+  ];
+}
+
+function checkRecorded({ id, sources, tenant, images }: Recorded, journal: readonly Entry[], evidence: Evidence) {
+  const histories = sources.map((source) => evidence[source]);
+  const writes = histories.flatMap((history) => history.writes).filter(({ key }) => isOfTenant(key, tenant));
+  const documents = histories.flatMap((history) => history.documents).filter(({ _id }) => isOfTenant(_id, tenant));
+  const committed = committedIn({ writes, documents });
+  return [
+    ...checkDeliveries(id, journal, committed),
+    ...checkOrder(id, journal, committed),
+    ...checkReplays(id, journal),
+    ...(images === 'latest' ? checkLatestImages(id, journal, committed, writes) : []),
   ];
 }

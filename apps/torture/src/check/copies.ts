@@ -1,6 +1,8 @@
 import { committedIn, isIn, nameOf } from './committed.js';
 import { LIVE_LIMIT, REMOVAL, type Copied, type Evidence, type Violation } from './evidence.js';
 
+export type Row = Pick<Copied, 'step' | 'zone' | 'fence'>;
+
 /** Builds a copy from nothing for each snapshot, as a sink would that refuses a write under an older fence. */
 export function checkCopy({ journal, items, untouched }: Evidence): Violation[] {
   const documents = [...untouched, ...items.documents];
@@ -29,19 +31,28 @@ export function checkCopy({ journal, items, untouched }: Evidence): Violation[] 
   const last = [...copies.keys()].sort().at(-1);
   if (last === undefined || !ended.has(last))
     return [...violations, { rule: 'incomplete', detail: 'the last snapshot never ended' }];
-  const copy = copies.get(last)!;
   const source = new Map(documents.filter(({ open }) => open).map(({ _id, steps }) => [_id, steps.at(-1)]));
+  return [...violations, ...divergedRows('copy', copies.get(last)!, source)];
+}
+
+/** `source` has each document's last step. */
+export function divergedRows(
+  by: string,
+  copy: ReadonlyMap<string, Row>,
+  source: ReadonlyMap<string, number | undefined>,
+): Violation[] {
+  const violations: Violation[] = [];
   const show = (step: number) => (step === REMOVAL ? 'nothing' : `step ${step}`);
   for (const key of new Set([...source.keys(), ...copy.keys()])) {
     const [actual, expected] = [copy.get(key)?.step ?? REMOVAL, source.get(key) ?? REMOVAL];
     if (actual !== expected)
-      violations.push({ rule: 'diverged', detail: `copy has ${show(actual)} of ${key}, and not ${show(expected)}` });
+      violations.push({ rule: 'diverged', detail: `${by} has ${show(actual)} of ${key}, and not ${show(expected)}` });
   }
   return violations;
 }
 
 /** The delete of a move may follow its insert, so a delete removes only a row with its own shard key. */
-function replaces(entry: Copied, row: Copied | undefined): boolean {
+export function replaces(entry: Row, row: Row | undefined): boolean {
   if (!row) return true;
   const isOfAnotherZone = entry.step === REMOVAL && entry.zone !== undefined && entry.zone !== row.zone;
   return entry.fence >= row.fence && !isOfAnotherZone;

@@ -1,8 +1,8 @@
 import { isIn, nameOf, type Committed } from './committed.js';
-import type { Entry, Evidence, Handled, Violation } from './evidence.js';
+import type { Entry, Evidence, Violation } from './evidence.js';
 
 /** Repeats and order aside, each key's deliveries must be exactly its committed writes. */
-export function checkDeliveries(by: Handled['by'], journal: readonly Entry[], committed: Committed): Violation[] {
+export function checkDeliveries(by: string, journal: readonly Entry[], committed: Committed): Violation[] {
   const violations: Violation[] = [];
   const seen = new Map<string, Set<number>>();
   for (const entry of journal) {

@@ -5,6 +5,26 @@ export const REMOVAL = 0;
 /** A document is deleted only after this step. */
 export const LAST_STEP = 12;
 export const LIVE_LIMIT = 40;
+export const TENANTS = 20;
+/** The id of the subscription whose handler stalls. */
+export const STALLING = 'stalling';
+
+/** Where the writer writes. `branches` stands for the collection `items` of several further databases. */
+export const SOURCES = ['items', 'rare', 'bulky', 'branches'] as const;
+export type Source = (typeof SOURCES)[number];
+
+/** A key ends in a serial number, which gives its document's tenant for good. */
+export const tenantOf = (key: string) => Number(key.split('-').at(-1)) % TENANTS;
+export const isOfTenant = (key: string, tenant: number | undefined) => tenant === undefined || tenantOf(key) === tenant;
+
+/** A subscription that records each of its calls, and what it must get. */
+export interface Recorded {
+  readonly id: string;
+  readonly sources: readonly Source[];
+  /** Set if it must get only this tenant's documents. */
+  readonly tenant?: number;
+  readonly images?: 'exact' | 'latest';
+}
 
 /** A write that moves its document to another shard is an insert, which has the write's step, and a delete with this one. */
 export const departureOf = (step: number) => -step;
@@ -13,6 +33,9 @@ export const departureOf = (step: number) => -step;
 export interface Item {
   _id: string;
   steps: number[];
+  /** The last of `steps`, so that an update's description names its step. */
+  step: number;
+  tenant: number;
   /** Whether the copy and the live query hold it. */
   open: boolean;
   /** Rises with each write, over all keys. */
@@ -23,6 +46,9 @@ export interface Item {
   area: number;
   /** Until this time, the handler of `parking` throws. */
   failsUntil?: number;
+  /** Until this time, the handler of `stalling` does not return. */
+  stallsUntil?: number;
+  padding?: string;
 }
 
 export interface Write {
@@ -32,11 +58,13 @@ export interface Write {
   readonly acknowledged: boolean;
   /** Set if it updates the shard key. */
   readonly shardKey?: 'stays' | 'moves';
+  /** The shard key before such an update. */
+  readonly fromZone?: number;
 }
 
 export interface Handled {
   readonly type: 'handled';
-  readonly by: 'log' | 'parking' | 'quiet';
+  readonly by: string;
   readonly key: string;
   readonly step: number;
   /** Names one process's ownership of one partition, from its claim to its end. */
@@ -45,6 +73,8 @@ export interface Handled {
   readonly position: string;
   /** The call was held up for so long that its process may have lost the partition meanwhile. */
   readonly frozen: boolean;
+  /** With latest images, the document that came with the change. */
+  readonly image?: Pick<Copied, 'step' | 'zone'>;
 }
 
 export interface Copied {
@@ -74,6 +104,9 @@ export type Entry =
   | { readonly type: 'saved'; readonly run: string; readonly position: string }
   /** The handler of `parking` has thrown, so the key may have dead letters. */
   | { readonly type: 'refused'; readonly key: string }
+  | { readonly type: 'cursor-left' | 'cursor-rejoined'; readonly id: string }
+  /** How many cursors one process has, and how many members the largest has. */
+  | { readonly type: 'cursors'; readonly cursors: number; readonly mostMembers: number }
   | { readonly type: 'gap'; readonly reason: string }
   | { readonly type: 'snapshot'; readonly phase: 'begin' | 'end'; readonly snapshotId: string }
   | { readonly type: 'live'; readonly rows: readonly { key: string; step: number }[] };
@@ -100,9 +133,8 @@ export interface Leftovers {
   readonly processes: readonly string[];
 }
 
-export interface Evidence {
-  readonly items: History;
-  readonly rare: History;
+export interface Evidence extends Readonly<Record<Source, History>> {
+  readonly recorded: readonly Recorded[];
   /** Items from before any subscription, which only a snapshot delivers. */
   readonly untouched: readonly Item[];
   /** The entries of all consumers, in the order in which they were written. */
@@ -121,10 +153,12 @@ export interface Violation {
     | 'uncommitted'
     | 'reordered'
     | 'repeated'
+    | 'stale'
     | 'miscounted'
     | 'incomplete'
     | 'diverged'
     | 'failed'
-    | 'left-open';
+    | 'left-open'
+    | 'untested';
   readonly detail: string;
 }

@@ -5,7 +5,7 @@ import { departureOf, type Entry, type Handled, type Violation } from './evidenc
  * Judges every delivery by the one before it. A key goes forward one write at a time, and ends on its last write. It may
  * step back only where a new owner begins, and an earlier owner may only finish one call that was frozen.
  */
-export function checkOrder(by: Handled['by'], journal: readonly Entry[], committed: Committed): Violation[] {
+export function checkOrder(by: string, journal: readonly Entry[], committed: Committed): Violation[] {
   const deliveries = new Map<string, Handled[]>();
   const refused = new Set<string>();
   for (const entry of journal) {

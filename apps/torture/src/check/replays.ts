@@ -5,7 +5,7 @@ import type { Entry, Handled, Violation } from './evidence.js';
  * A replay begins at the stored position. So once a run has stored a position past a change that it handled, no later
  * owner may get that change again, unless the store has lost that position.
  */
-export function checkReplays(by: Handled['by'], journal: readonly Entry[]): Violation[] {
+export function checkReplays(by: string, journal: readonly Entry[]): Violation[] {
   const violations: Violation[] = [];
   /** For each run, what it has handled past its stored position. */
   const unsaved = new Map<string, Handled[]>();

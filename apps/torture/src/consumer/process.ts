@@ -1,11 +1,14 @@
 // One consumer. It takes commands on standard input, and prints each of `COMMANDS` again once it has carried it out.
 import { openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { createTailrace, type Subscription } from '@tailrace/starter';
+import { createTailrace, Cursors, type Subscription } from '@tailrace/starter';
 import { LIVE_LIMIT, type Item } from '../check/evidence.js';
 import { SLOWDOWN, SUBSCRIPTIONS, type Mode } from '../settings.js';
 import { Recorder } from './recorder.js';
-import { subscribersOf, type Id } from './subscriptions.js';
+import { subscribersOf } from './subscriptions.js';
+
+const SUBSCRIBES_AT_ONCE = 16;
+const SAMPLE_MS = 100;
 
 const [mode, url, journalPath, logPath] = process.argv.slice(2) as [Mode, string, string, string];
 const recorder = new Recorder(journalPath);
@@ -23,6 +26,8 @@ const tailrace = await createTailrace({
   lease: { ttl: ms(2000), heartbeat: ms(250) },
   watchdog: { timeout: ms(2000) },
   checkpoint: { every: ms(500), quietEvery: ms(1000) },
+  // With the least budget, a member leaves its cursor once 64 KB wait for it.
+  memory: '1MB',
   logger: { debug() {}, info: logNotice, warn: logNotice, error: logNotice },
   onNotice: (notice) => recorder.notice(notice),
   onFatal(error, id) {
@@ -33,11 +38,15 @@ const tailrace = await createTailrace({
   },
 });
 
+const cursors = tailrace.capability(Cursors)!;
+setInterval(() => recorder.sample(cursors.list()), SAMPLE_MS).unref();
+
 const subscribers = subscribersOf(tailrace, recorder);
 const subscriptions = new Map<string, Subscription>();
-const subscribe = async (id: string) => subscriptions.set(id, await subscribers[id as Id]());
-// One at a time, because a busy cluster cannot open so many streams at once within the deadline of `subscribe`.
-for (const id of SUBSCRIPTIONS) await subscribe(id);
+const subscribe = async (id: string) => subscriptions.set(id, await subscribers[id]!());
+// Some at a time, because a busy cluster cannot answer so many at once within the deadline of `subscribe`.
+for (let at = 0; at < SUBSCRIPTIONS.length; at += SUBSCRIBES_AT_ONCE)
+  await Promise.all(SUBSCRIPTIONS.slice(at, at + SUBSCRIBES_AT_ONCE).map(subscribe));
 const live = await tailrace.liveQuery<Item>({
   collection: 'items',
   where: { open: true },

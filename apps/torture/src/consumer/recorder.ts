@@ -1,5 +1,5 @@
 import { openSync, writeSync } from 'node:fs';
-import type { HandlerContext, Notice } from '@tailrace/starter';
+import type { HandlerContext, Notice, OpenCursor } from '@tailrace/starter';
 import type { Entry, Handled } from '../check/evidence.js';
 
 /** An owner begins no call in the last tenth of its lease, so only a longer call can end after a takeover. */
@@ -16,6 +16,7 @@ export class Recorder {
   readonly #fences = new Map<string, number>();
   /** A call is timed from here, because a process can freeze between the check of its lease and the handler's first line. */
   #awakeAt = performance.now();
+  #most = { cursors: 0, mostMembers: 0 };
 
   constructor(path: string) {
     this.#file = openSync(path, 'a');
@@ -28,15 +29,28 @@ export class Recorder {
   }
 
   /** Returns a function that records the call's end. */
-  beginCall(call: Pick<Handled, 'by' | 'key' | 'step' | 'position'>, { partition, fence }: HandlerContext): () => void {
+  beginCall(
+    call: Pick<Handled, 'by' | 'key' | 'step' | 'position' | 'image'>,
+    { partition, fence }: HandlerContext,
+  ): () => void {
     const since = this.#awakeAt;
     const run = runOf(call.by, partition.index, fence);
     return () => this.record({ type: 'handled', ...call, run, fence, frozen: performance.now() - since >= FROZEN_MS });
   }
 
+  /** Records the cursors only if there are more than ever in this process, or one has more members. */
+  sample(open: readonly OpenCursor[]): void {
+    const cursors = Math.max(this.#most.cursors, open.length);
+    const mostMembers = Math.max(this.#most.mostMembers, ...open.map(({ members }) => members.length));
+    if (cursors === this.#most.cursors && mostMembers === this.#most.mostMembers) return;
+    this.#most = { cursors, mostMembers };
+    this.record({ type: 'cursors', ...this.#most });
+  }
+
   notice(notice: Notice): void {
     const { id, partition } = notice;
     if (notice.type === 'claimed') this.#fences.set(`${id}/${partition}`, notice.fence);
+    if (notice.type === 'cursor-left' || notice.type === 'cursor-rejoined') this.record({ type: notice.type, id });
     if (notice.type !== 'checkpoint-saved') return;
     const run = runOf(id, partition, this.#fences.get(`${id}/${partition}`));
     this.record({ type: 'saved', run, position: notice.position });

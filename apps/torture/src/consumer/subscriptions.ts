@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Change, HandlerContext, MongoTransaction, Subscription, Tailrace } from '@tailrace/starter';
-import { departureOf, LAST_STEP, REMOVAL, type Item } from '../check/evidence.js';
-import { UNTOUCHED, type SUBSCRIPTIONS } from '../settings.js';
+import { departureOf, isOfTenant, LAST_STEP, REMOVAL, STALLING, type Item } from '../check/evidence.js';
+import { CONSUMERS, DATABASE, OF_TENANTS, UNTOUCHED } from '../settings.js';
 import type { Recorder } from './recorder.js';
 
-export type Id = (typeof SUBSCRIPTIONS)[number];
+const PARTITIONED_ONE_IN = 4;
 
 /** For each id, a function that subscribes. */
 export function subscribersOf(
   tailrace: Tailrace<MongoTransaction>,
   recorder: Recorder,
-): Record<Id, () => Promise<Subscription>> {
+): Record<string, () => Promise<Subscription>> {
   return {
     log: () =>
       tailrace.subscribe<Item>({
@@ -88,9 +88,56 @@ export function subscribersOf(
         collection: 'rare',
         handler: (change, context) => begin('quiet', change, context)(),
       }),
+
+    [STALLING]: () =>
+      tailrace.subscribe<Item>({
+        id: STALLING,
+        collection: ['items', 'bulky'],
+        images: 'exact',
+        partitions: CONSUMERS,
+        async handler(change, context) {
+          const finish = begin(STALLING, change, context);
+          const stallMs = (change.document?.stallsUntil ?? 0) - Date.now();
+          if (stallMs > 0) await sleep(stallMs);
+          finish();
+        },
+      }),
+
+    pattern: () =>
+      tailrace.subscribe<Item>({
+        id: 'pattern',
+        database: new RegExp(`^${DATABASE}`),
+        collection: 'items',
+        images: 'latest',
+        partitions: 2,
+        handler: (change, context) => recordWithImage('pattern', change, context),
+      }),
+
+    ...Object.fromEntries(OF_TENANTS.map((each) => [each.id, () => subscribeToTenant(each)])),
   };
 
-  function begin(by: 'log' | 'parking' | 'quiet', change: Change<Item>, context: HandlerContext): () => void {
+  function subscribeToTenant({ id, tenant, images }: (typeof OF_TENANTS)[number]): Promise<Subscription> {
+    return tailrace.subscribe<Item>({
+      id,
+      collection: 'items',
+      filter: { where: { tenant } },
+      images,
+      partitions: tenant % PARTITIONED_ONE_IN === 0 ? CONSUMERS : 1,
+      handler(change, context) {
+        if (images === 'exact') begin(id, change, context)();
+        // Without a document nothing shows whose a change is, so every tenant rightly gets it.
+        else if (!change.removed || isOfTenant(change.id, tenant)) recordWithImage(id, change, context);
+      },
+    });
+  }
+
+  function recordWithImage(by: string, change: Change<Item>, context: HandlerContext): void {
+    const image = { step: change.removed ? REMOVAL : change.document.step, zone: zoneOf(change) };
+    const step = change.update ? (change.update.updatedFields.step as number) : image.step;
+    recorder.beginCall({ by, key: change.id, step, position: change.position, image }, context)();
+  }
+
+  function begin(by: string, change: Change<Item>, context: HandlerContext): () => void {
     return recorder.beginCall({ by, key: change.id, step: stepOf(change), position: change.position }, context);
   }
 }

@@ -4,8 +4,8 @@ import { drainDeadLetters, type Harness } from '../harness/harness.js';
 import type { Fault } from './schedule.js';
 
 /**
- * Drops the store's collection under the running consumers. `log`, `copy` and `quiet` must go on by themselves. `counter`
- * must fail, and so must `parking` if it had a dead letter. An operator then resets those two.
+ * Drops the store's collection under the running consumers. `counter` must fail, and so must `parking` if it had a dead
+ * letter. An operator then resets those two. The others must go on by themselves.
  */
 export async function loseStore(harness: Harness, { everyone: withLetter }: Fault): Promise<number> {
   const { cluster, fleet, journal, operator, poller, flow } = harness;
@@ -42,8 +42,11 @@ export async function loseStore(harness: Harness, { everyone: withLetter }: Faul
     const { partitions } = await poller.retry('a description', () => operator.admin('counter').describe());
     return partitions.map(({ position }) => position).sort()[0]!;
   });
-  for (const id of SUBSCRIPTIONS)
-    await poller.until(`${id} to be stored again`, async () => (await isStored(id)) || failuresOf(id).length > 0);
+  await Promise.all(
+    SUBSCRIPTIONS.map((id) =>
+      poller.until(`${id} to be stored again`, async () => (await isStored(id)) || failuresOf(id).length > 0),
+    ),
+  );
   if (failuresOf('parking').length > 0) await restart('parking', async () => beforeLetters);
   return flow();
 }

@@ -1,6 +1,6 @@
 import type { Document } from 'mongodb';
 import type { Evidence, Item } from '../check/evidence.js';
-import { CONSUMERS, STORE, UNTOUCHED } from '../settings.js';
+import { BRANCHES, CONSUMERS, RECORDED, STORE, UNTOUCHED } from '../settings.js';
 import { drainDeadLetters, type Harness } from './harness.js';
 
 /** Stops the writer, lets the consumers catch up and close, and reads what is left. */
@@ -20,19 +20,23 @@ export async function collectEvidence(harness: Harness): Promise<Evidence> {
   // A process that does not exit is reported among the leftovers.
   const stops = await Promise.allSettled(fleet.running.map((consumer) => fleet.stop(consumer)));
   const processes = stops.flatMap((stop) => (stop.status === 'rejected' ? [String(stop.reason)] : []));
-  const all = <T extends Document>(name: string) =>
-    poller.retry(name, () => cluster.db.collection(name).find<T>({}).toArray());
+  const all = <T extends Document>(name: string, db = cluster.db) =>
+    poller.retry(name, () => db.collection(name).find().project<T>({ padding: 0 }).toArray());
   const leftovers = { ...(await leakDetector.findLeftovers()), members: await membersOf(harness), processes };
 
   // The untouched keys were written before any subscription started, so only the copy's snapshot delivers them.
   const isNew = (key: string) => !key.startsWith(UNTOUCHED);
   const documents = await all<Item>('items');
+  const branches = await Promise.all(BRANCHES.map((name) => all<Item>('items', cluster.db.client.db(name))));
   return {
+    recorded: RECORDED,
     items: {
       writes: writer.writes.items.filter(({ key }) => isNew(key)),
       documents: documents.filter(({ _id }) => isNew(_id)),
     },
     rare: { writes: writer.writes.rare, documents: await all<Item>('rare') },
+    bulky: { writes: writer.writes.bulky, documents: await all<Item>('bulky') },
+    branches: { writes: writer.writes.branches, documents: branches.flat() },
     untouched: documents.filter(({ _id }) => !isNew(_id)),
     journal: journal.read(),
     counts: await all<{ _id: string; count: number }>('counts'),

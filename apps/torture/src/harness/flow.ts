@@ -1,9 +1,11 @@
+import { isOfTenant } from '../check/evidence.js';
+import { OF_TENANTS } from '../settings.js';
 import type { Cluster } from './cluster.js';
 import type { Journal } from './journal.js';
 import type { Poller } from './poller.js';
 import type { Writer } from './writer.js';
 
-/** So many documents are inserted that every partition almost certainly gets one. */
+/** So many documents are inserted that every tenant gets one, and almost certainly every partition of the other subscriptions. */
 const PROBES = 24;
 
 interface FlowDependencies {
@@ -13,7 +15,10 @@ interface FlowDependencies {
   readonly poller: Poller;
 }
 
-/** Inserts new keys, and returns how long after their acknowledgement the last subscription had handled them all. */
+/**
+ * Inserts new keys, and returns how long after their acknowledgement the last subscription had handled them all. It does not
+ * wait for `stalling`, so that faults hit while that is stalled or catching up.
+ */
 export async function awaitFlow(
   { cluster, writer, journal, poller }: FlowDependencies,
   withCopy: boolean,
@@ -22,8 +27,9 @@ export async function awaitFlow(
   const keys = await poller.retry('the set to take a write', () => writer.insert('items', 'probe-', PROBES));
   const since = performance.now();
   const waiting = new Map(
-    ['log', 'parking', 'counter', ...(withCopy ? ['copy'] : [])].map((id) => [id, new Set(keys)]),
+    ['log', 'parking', 'pattern', 'counter', ...(withCopy ? ['copy'] : [])].map((id) => [id, new Set(keys)]),
   );
+  for (const { id, tenant } of OF_TENANTS) waiting.set(id, new Set(keys.filter((key) => isOfTenant(key, tenant))));
   const counts = cluster.db.collection<{ _id: string }>('counts');
   const behind = () => [...waiting].filter(([, left]) => left.size > 0).map(([id]) => id);
 

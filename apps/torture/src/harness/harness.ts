@@ -1,7 +1,7 @@
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createTailrace, type Tailrace } from '@tailrace/starter';
 import { CONSUMERS, DATABASE, UNTOUCHED, type Mode } from '../settings.js';
-import { seeded } from '../random.js';
 import { LeakDetector } from './leak-detector.js';
 import { startCluster, type Cluster } from './cluster.js';
 import { Fleet } from './fleet.js';
@@ -40,11 +40,14 @@ export interface HarnessOptions {
 /** Resolves once the writer is writing and changes flow. */
 export async function startHarness({ mode, seed, boundMs, directory, defer }: HarnessOptions): Promise<Harness> {
   const failure = new AbortController();
+  // Each wait listens to it, and a fault may wait for all subscriptions at once.
+  setMaxListeners(0, failure.signal);
   const poller = new Poller(boundMs, failure.signal);
   const cluster = await startCluster(mode, poller, defer);
   const { db } = cluster;
   await poller.retry('the collections', async () => {
-    await db.createCollection('items', { changeStreamPreAndPostImages: { enabled: true } });
+    for (const name of ['items', 'bulky'])
+      await db.createCollection(name, { changeStreamPreAndPostImages: { enabled: true } });
     await db.collection('items').createIndex({ rank: 1 });
     for (const name of ['rare', 'counts']) await db.createCollection(name);
   });
@@ -53,7 +56,7 @@ export async function startHarness({ mode, seed, boundMs, directory, defer }: Ha
   const journalPath = join(directory, 'journal.jsonl');
   const journal = new Journal(journalPath);
   defer(() => journal[Symbol.dispose]());
-  const writer = new Writer(db, seeded(seed), mode);
+  const writer = new Writer(db, seed, mode);
   await poller.retry('the first rows', () => writer.insert('items', UNTOUCHED, UNTOUCHED_KEYS));
 
   const argsOf = (consumer: number, name: string) => [

@@ -8,6 +8,9 @@ const CURRENT_OP = { allUsers: true, idleCursors: true, idleSessions: true, loca
 /** A router tells its shards to close a cursor after it has answered, and a cursor in use closes when its read returns. */
 const CLOSING_MS = 3000;
 
+/** The namespace of a stream on one of the run's collections or databases, or on the whole deployment. */
+const isWatched = (ns: string) => ns.startsWith(DATABASE) || ns === 'admin.$cmd.aggregate';
+
 /** Finds the cursors and transactions that are left open on any server. */
 export class LeakDetector {
   readonly #abandoned = new Map<string, LeftCursor>();
@@ -45,7 +48,7 @@ export class LeakDetector {
     const found = await this.#find(this.#cluster.servers, { cursor: { $exists: true }, ...match });
     return found.flatMap(({ server, operation: { ns, lsid, cursor } }): [string, LeftCursor][] => {
       const owner = lsid && this.#cluster.sessions.ownerOf(lsid.id.toString('hex'));
-      if (!owner && !(cursor.tailable && ns.startsWith(`${DATABASE}.`))) return [];
+      if (!owner && !(cursor.tailable && isWatched(ns))) return [];
       const times = `opened at ${cursor.createdDate.toISOString()} and last read at ${cursor.lastAccessDate.toISOString()}`;
       const description = `${cursor.tailable ? 'a stream' : 'a query'} of ${ns} on ${server.name}, ${times}`;
       const isOnConfigServer = server.role === 'config server';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientSession, Db, WriteConcernSettings } from 'mongodb';
-import { LAST_STEP, REMOVAL, type Item, type Write } from '../check/evidence.js';
-import { SLOWDOWN, type Mode } from '../settings.js';
-import type { Random } from '../random.js';
+import { LAST_STEP, REMOVAL, tenantOf, type Item, type Source, type Write } from '../check/evidence.js';
+import { BRANCHES, SLOWDOWN, type Mode } from '../settings.js';
+import { seeded, type Random } from '../random.js';
 import { canMove, firstZoneOf, nextZone, shardKeysOf } from './shard-key.js';
 
 const WORKERS = 4;
@@ -15,56 +15,73 @@ const POISONED_STEP = 10;
 const POISONED_ONE_IN = 20;
 const POISON_MS = 2000;
 const SHARD_KEY_ONE_IN = 8;
+const WRITES_BEFORE_NEXT_BRANCH = 20;
+const STALL_MS = { least: 2000, spread: 4000 };
+const BETWEEN_STALLS_MS = { least: 2000, spread: 6000 };
+/** With this many documents, a stall usually reaches every partition. */
+const STALLED_KEYS = 8;
+/** Together these are about twice what the queues of all the stalled partitions may hold. */
+const BULK = { inserts: 4, count: 6, padding: 'x'.repeat(16 * 1024) };
 
-type Collection = 'items' | 'rare';
+interface InsertOptions extends Pick<Item, 'failsUntil' | 'stallsUntil' | 'padding'> {
+  readonly writeConcern?: WriteConcernSettings;
+}
 
 /** Writes all the time, and notes what became of each write. */
 export class Writer {
-  readonly writes: Record<Collection, Write[]> = { items: [], rare: [] };
+  readonly writes: Record<Source, Write[]> = { items: [], rare: [], bulky: [], branches: [] };
   readonly #db: Db;
   readonly #random: Random;
+  /** Only the stalls draw from this, so that the seed fixes their lengths and the pauses between them. */
+  readonly #randomOfStalls: Random;
   readonly #mode: Mode;
+  readonly #stopping = new AbortController();
   #serial = 0;
   #workers: Promise<void>[] = [];
-  #stopped = false;
 
-  constructor(db: Db, random: Random, mode: Mode) {
+  constructor(db: Db, seed: number, mode: Mode) {
     this.#db = db;
-    this.#random = random;
+    this.#random = seeded(seed);
+    this.#randomOfStalls = seeded(-seed);
     this.#mode = mode;
   }
 
   start(): void {
-    this.#workers = Array.from({ length: WORKERS }, async () => {
-      while (!this.#stopped) await this.#writeOneKey();
+    const jobs = [
+      ...Array.from({ length: WORKERS }, () => () => this.#writeOneKey()),
+      () => this.#writeToBranch(),
+      () => this.#causeStall(),
+    ];
+    this.#workers = jobs.map(async (job) => {
+      while (!this.#stopped) await job();
     });
   }
 
   async stop(): Promise<void> {
-    this.#stopped = true;
+    this.#stopping.abort();
     await Promise.all(this.#workers);
   }
 
   /** Returns the new keys, or throws if they are in doubt. */
   async insert(
-    collection: Collection,
+    source: Source,
     prefix: string,
     count: number,
-    { writeConcern, failsUntil = 0 }: { writeConcern?: WriteConcernSettings; failsUntil?: number } = {},
+    { writeConcern, ...fields }: InsertOptions = {},
   ): Promise<string[]> {
     const items = Array.from({ length: count }, (): Item => {
       const rank = ++this.#serial;
-      return { _id: `${prefix}${rank}`, steps: [1], open: true, rank, failsUntil, ...shardKeysOf(firstZoneOf(rank)) };
+      const _id = `${prefix}${rank}`;
+      const shardKeys = shardKeysOf(firstZoneOf(rank));
+      return { _id, steps: [1], step: 1, tenant: tenantOf(_id), open: true, rank, ...shardKeys, ...fields };
     });
     let acknowledged = false;
     try {
-      await this.#db
-        .collection<Item>(collection)
-        .insertMany(items, { ordered: false, ...(writeConcern && { writeConcern }) });
+      await this.#collectionOf(source).insertMany(items, { ordered: false, ...(writeConcern && { writeConcern }) });
       acknowledged = writeConcern === undefined;
       return items.map(({ _id }) => _id);
     } finally {
-      for (const { _id } of items) this.writes[collection].push({ key: _id, step: 1, acknowledged });
+      for (const { _id } of items) this.writes[source].push({ key: _id, step: 1, acknowledged });
     }
   }
 
@@ -78,6 +95,38 @@ export class Writer {
     await this.insert('items', 'poisoned-', 1, { failsUntil: Date.now() + POISON_MS });
   }
 
+  get #stopped(): boolean {
+    return this.#stopping.signal.aborted;
+  }
+
+  #collectionOf(source: Source) {
+    if (source !== 'branches') return this.#db.collection<Item>(source);
+    const made = Math.min(BRANCHES.length, 1 + Math.floor(this.writes.branches.length / WRITES_BEFORE_NEXT_BRANCH));
+    return this.#db.client.db(BRANCHES[this.#random(made)]).collection<Item>('items');
+  }
+
+  async #writeToBranch(): Promise<void> {
+    await this.insert('branches', 'branch-', 1).catch(() => {});
+    await this.#pause(this.#random(2 * LONGEST_PAUSE_MS * SLOWDOWN[this.#mode]));
+  }
+
+  /** Makes the handler of `stalling` wait, and meanwhile writes more for it than its queues may hold. */
+  async #causeStall(): Promise<void> {
+    const draw = ({ least, spread }: typeof STALL_MS) => least + this.#randomOfStalls(spread);
+    const [stallMs, pauseMs] = [draw(STALL_MS), draw(BETWEEN_STALLS_MS)];
+    await this.insert('bulky', 'stall-', STALLED_KEYS, { stallsUntil: Date.now() + stallMs }).catch(() => {});
+    for (let done = 0; done < BULK.inserts && !this.#stopped; done++) {
+      await this.insert('bulky', 'bulk-', BULK.count, { padding: BULK.padding }).catch(() => {});
+      await this.#pause(stallMs / BULK.inserts / 2);
+    }
+    await this.#pause(stallMs / 2 + pauseMs * SLOWDOWN[this.#mode]);
+  }
+
+  /** Ends early when the writer stops. */
+  async #pause(ms: number): Promise<void> {
+    await sleep(ms, undefined, { signal: this.#stopping.signal }).catch(() => {});
+  }
+
   async #writeOneKey(): Promise<void> {
     const items = this.#db.collection<Item>('items');
     const _id = `item-${++this.#serial}`;
@@ -85,15 +134,16 @@ export class Writer {
     let isCertain = true;
     for (let step = 1; step <= LAST_STEP && !this.#stopped; step++) {
       const failsUntil = step === POISONED_STEP && this.#random(POISONED_ONE_IN) === 0 ? Date.now() + POISON_MS : 0;
-      const $set = { open: this.#random(4) > 0, rank: ++this.#serial, failsUntil };
+      const $set = { step, tenant: tenantOf(_id), open: this.#random(4) > 0, rank: ++this.#serial, failsUntil };
       const [filter, $push] = [{ _id, ...shardKeysOf(zone) }, { steps: step }];
       const shardKey = isCertain && step > 1 ? this.#drawShardKeyUpdate(zone) : undefined;
       if (shardKey) {
+        const fromZone = zone;
         zone = nextZone(zone, shardKey);
         const update = { $set: { ...$set, ...shardKeysOf(zone) }, $push };
         const write = this.#inTransaction((session) => items.updateOne(filter, update, { session }));
         // With its shard key in doubt, the next upsert could make a second document.
-        if (!(await this.#note({ key: _id, step, shardKey }, write))) return;
+        if (!(await this.#note({ key: _id, step, shardKey, fromZone }, write))) return;
       } else if (!(await this.#note({ key: _id, step }, items.updateOne(filter, { $set, $push }, { upsert: true })))) {
         isCertain = false;
       }
