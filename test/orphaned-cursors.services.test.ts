@@ -40,6 +40,8 @@ test("a probe's cursor is killed if its server drops out just after it has answe
   await server.db('admin').command({ configureFailPoint: 'failCommand', mode: { times: 1 }, data });
   const { subscription } = await collect(tailrace);
   await subscription.stop();
+  const { count } = await server.db('admin').command({ configureFailPoint: 'failCommand', mode: 'off' });
+  expect(count).toBe(1);
   await until(async () => (await cursorsOn(server)).length === 0, { message: 'no cursor to be left' });
 });
 
