@@ -10,7 +10,7 @@
 import type { Context, Position } from '@tailrace/core';
 import { onAbort, sleep, type MemoryBudget } from '@tailrace/core/internal';
 import type { DecodedEvent } from '../change/event.js';
-import { checkContinuity } from '../position/continuity.js';
+import { checkContinuity, checkShards } from '../position/continuity.js';
 import { clusterTimeOf, comparePositions } from '../position/position.js';
 import { compareTimes, tokenAfter, type Time, type Token } from '../position/token.js';
 import type { Namespace } from '../server/catalog.js';
@@ -182,6 +182,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
       if (!entries) scope.signal.throwIfAborted();
       if (!entries) return 'ended';
       if (info.plan.awaited.length > 0 && (await this.#hasAppeared(info, entries))) return 'outdated';
+      if (replies === 0 && info.deployment.sharded) await this.#checkShards(info);
       if (replies === 0) yield { kind: 'opened' };
       // Only a second reply resets the backoff. A cursor that opens and then breaks at once has not recovered.
       else this.#attempt = 0;
@@ -226,14 +227,20 @@ export class ResumableCursor<Plan extends CursorPlan> {
     return this.ask((signal) => anyExists(db, plan.awaited, signal));
   }
 
+  /** It runs as soon as the cursor is open, since a shard that is removed later takes nothing from this cursor. */
+  async #checkShards(info: SourceInfo): Promise<void> {
+    const loss = await this.ask((signal) => checkShards(info, this.#position, signal));
+    if (loss) throw loss;
+  }
+
   /**
-   * Checks for a restored source or a removed shard. It runs just before the position first moves past the cursor's
+   * Checks for a restored source. It runs just before the position first moves past the cursor's
    * opening time, because only then is the server sure to be able to answer.
    */
   async #checkContinuity(info: SourceInfo, wasRepeated: boolean): Promise<void> {
     const { id, trusted } = this.#options;
     const own = { id, position: this.#position, lastEvent: this.#lastEvent, isPassed: true, wasRepeated };
-    const loss = await this.ask((signal) => checkContinuity(info, { ...own, signal }));
+    const loss = await this.ask((signal) => checkContinuity(info, { ...own, hasAllShards: true, signal }));
     if (loss) throw loss;
     const position = trusted().toSorted(comparePositions).at(-1);
     if (position !== undefined && comparePositions(position, this.#position) > 0)

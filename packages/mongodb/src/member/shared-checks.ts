@@ -33,7 +33,7 @@ export class SharedChecks {
   }
 
   /**
-   * Throws if the source has been restored, or has lost a shard. The member's plan is `'outdated'` if a missing
+   * Throws if the source has been restored. The member's plan is `'outdated'` if a missing
    * collection has been created, since that may be a view.
    */
   async run(end: Position): Promise<'current' | 'outdated'> {
@@ -55,7 +55,14 @@ export class SharedChecks {
     const { position, lastEvent } = output;
     const latest = trusted.toSorted(comparePositions).at(-1);
     await this.#ask(async (signal) => {
-      const loss = await checkContinuity(this.#info, { id, position, lastEvent, isPassed: true, signal });
+      const loss = await checkContinuity(this.#info, {
+        id,
+        position,
+        lastEvent,
+        isPassed: true,
+        hasAllShards: true,
+        signal,
+      });
       if (loss) throw loss;
       if (latest !== undefined && comparePositions(latest, position) > 0)
         await checkContinuity(this.#info, { id, position: latest, signal });

@@ -13,7 +13,7 @@ import { READ } from '../server/read-options.js';
 import { lossOfShard } from '../server/removed-shard.js';
 import { withinDatabase, type Selection } from '../server/selection.js';
 import type { SourceInfo } from '../server/source-info.js';
-import { dateOf, isAtEnd, tokenOf } from './position.js';
+import { clusterTimeOf, dateOf, isAtEnd, tokenOf } from './position.js';
 import { collectionOfChange, compareTimes, isBeforeWrite, timeOfToken, type Time, type Token } from './token.js';
 
 /**
@@ -33,6 +33,20 @@ export interface ContinuityCheck {
   readonly wasRepeated?: boolean;
   /** The last event that this process has read. It is looked for instead if the position is a quiet one. */
   readonly lastEvent?: Token | undefined;
+  /** A cursor that has passed `checkShards` reads from the position. It has the changes of any shard removed since. */
+  readonly hasAllShards?: boolean;
+}
+
+/**
+ * Returns an error if changes after the position were lost with a removed shard, `null` if not, and `undefined` if this
+ * user may not find out.
+ */
+export async function checkShards(
+  { db, selection, deployment }: SourceInfo,
+  position: Position,
+  signal: AbortSignal,
+): Promise<UnreportedHistoryLoss | null | undefined> {
+  return deployment.sharded ? ifAllowed(lossOfShard(db, selection, clusterTimeOf(position), signal)) : null;
 }
 
 /**
@@ -43,11 +57,11 @@ export async function checkContinuity(
   info: SourceInfo,
   check: ContinuityCheck,
 ): Promise<UnreportedHistoryLoss | undefined> {
-  const { db, selection, deployment } = info;
+  const { deployment } = info;
   const { id, position, signal } = check;
   const token = tokenOf(position);
-  const loss = deployment.sharded ? await ifAllowed(lossOfShard(db, selection, timeOfToken(token), signal)) : null;
-  if (loss) return loss;
+  const loss = await checkShards(info, position, signal);
+  if (loss) return check.hasAllShards ? undefined : loss;
   if (check.wasRepeated) return undefined;
 
   const isChange = collectionOfChange(token) !== undefined;

@@ -59,6 +59,11 @@ export function comparePositions(a: Position, b: Position): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
+/** The earliest position of one or more things that have one. */
+export function earliestOf(holders: readonly { readonly position: Position }[]): Position {
+  return holders.map(({ position }) => position).reduce((a, b) => (comparePositions(a, b) <= 0 ? a : b));
+}
+
 export function clusterTimeOf(position: Position): Time {
   return timeOfToken(tokenOf(position));
 }

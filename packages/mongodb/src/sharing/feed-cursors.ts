@@ -146,7 +146,11 @@ function statusOf(member: Member, place: Place | undefined): CursorStatus | unde
   if (place && 'ownId' in place) return { id: place.ownId, role: 'own', members: 1 };
   const cursor = place?.membership.cursor;
   if (cursor)
-    return { id: cursor.id, role: cursor === place.group.head ? 'head' : 'catch-up', members: cursor.members.size };
+    return {
+      id: cursor.id,
+      role: cursor.id === place.group.head?.id ? 'head' : 'catch-up',
+      members: cursor.members.size,
+    };
   return member.hasLeft ? { id: undefined, role: 'catch-up', members: 0 } : undefined;
 }
 

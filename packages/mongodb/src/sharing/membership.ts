@@ -31,10 +31,12 @@ export interface Cursor {
   /** Set if it has one member, which must read it by itself. */
   readonly own?: OwnReading;
   factsAt(now: number): CursorFacts;
-  /** The cursor closes when its last member has gone. */
   remove(membership: Membership): void;
+  close(): void;
   /** Says that a member has nothing to do. */
   demand?(): void;
+  /** Moves the member's position up to the cursor's. */
+  giveQuietPosition?(membership: Membership): void;
   /** Gives the member a position now and after each reply, for as long as somebody waits for it. */
   expedite?(membership: Membership): void;
 }

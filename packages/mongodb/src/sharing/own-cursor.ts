@@ -36,6 +36,9 @@ export class OwnCursor implements Cursor {
   remove(membership: Membership): void {
     membership.cursor = undefined;
     this.members.delete(membership);
+  }
+
+  close(): void {
     this.#scope.abort();
   }
 }

@@ -8,7 +8,7 @@ import { ResumableCursor, type CursorPlan } from '../cursor/resumable-cursor.js'
 import { BatchLookup, type Events } from '../lookup/batch-lookup.js';
 import type { DelaySample } from '../member/delay.js';
 import { sampleCursor } from '../member/source-wait.js';
-import { clusterTimeOf, comparePositions, tokenOf, withToken } from '../position/position.js';
+import { clusterTimeOf, comparePositions, earliestOf, tokenOf, withToken } from '../position/position.js';
 import { compareTimes, timeOfToken, type Token } from '../position/token.js';
 import { readDeployment } from '../server/deployment.js';
 import type { SourceInfo } from '../server/source-info.js';
@@ -30,6 +30,8 @@ export interface SharedCursorOwner {
   readonly memory: MemoryBudget;
   /** For the events in all members' queues. */
   readonly queued: MemoryAccount;
+  /** The server has answered, and no event has been routed since. */
+  opened(cursor: SharedCursor): void;
   /** The member's queue is full. */
   overflowed(cursor: SharedCursor, membership: Membership): void;
   /** Retrying cannot help. The error may concern only some of the members. */
@@ -47,6 +49,7 @@ export class SharedCursor implements Cursor {
   readonly #router: Router<Membership>;
   readonly #cursor: ResumableCursor<CursorPlan>;
   readonly #state: CursorState;
+  readonly #isSharded: boolean;
   readonly #scope = new AbortScope();
   readonly #demand = new Wakeup();
   /** Members that joined ahead of the cursor, with the token that each had reached. */
@@ -58,18 +61,19 @@ export class SharedCursor implements Cursor {
   /** It is `undefined` while the pipeline covers only what some member wants. */
   #unwantedBytes: number | undefined;
 
-  constructor(id: number, memberships: readonly Membership[], owner: SharedCursorOwner) {
+  /** It covers these members from `earliest` on. They get events once they are added. */
+  constructor(id: number, memberships: readonly Membership[], earliest: Position, owner: SharedCursorOwner) {
     this.id = id;
     this.#owner = owner;
     this.#router = new Router(memberships);
     // A mark that there is nothing more for that time holds only for the pipeline that earned it.
-    const earliest = earliestOf(memberships);
     const start = withToken(earliest, tokenOf(earliest));
     this.#state = new CursorState(start, performance.now());
 
     const { covered } = this.#router;
     const interests = covered.map(({ interest }) => interest);
-    const { db, bson } = interests[0]!.info;
+    const { db, bson, deployment } = interests[0]!.info;
+    this.#isSharded = deployment.sharded;
     const selection = unionOf(interests);
     const collections = interests.flatMap(({ info }) => info.collections);
     const known = { db, bson, selection, collections, plan: sharedPlanOf(covered, selection) };
@@ -89,13 +93,12 @@ export class SharedCursor implements Cursor {
       },
       { signal: this.#scope.signal, notify: this.#notifyAll },
     );
-    for (const membership of memberships) this.add(membership);
     this.#read().catch((error: unknown) => this.#scope.signal.aborted || owner.failed(this, error));
   }
 
   get position(): Position {
     const own = this.#state.position;
-    if (this.#ahead.size < this.members.size) return own;
+    if (this.#ahead.size < this.members.size || this.members.size === 0) return own;
     const earliest = earliestOf([...this.members]);
     return comparePositions(earliest, own) > 0 ? earliest : own;
   }
@@ -104,13 +107,15 @@ export class SharedCursor implements Cursor {
     const facts = this.#state.factsAt(now, this.members.size);
     const isBehindAll = !facts.isIdle && clusterTimeOf(this.position).t > clusterTimeOf(this.#state.position).t + 1;
     const isTooWide = (this.#unwantedBytes ?? 0) > MOST_UNWANTED_BYTES;
-    return { ...facts, isOutgrown: this.members.size === 1 || isBehindAll || isTooWide };
+    // A router refuses a new cursor from before a shard's removal, so there a working one is not given up so lightly.
+    const isAlone = this.members.size === 1 && !this.#isSharded;
+    return { ...facts, isOutgrown: isAlone || isBehindAll || isTooWide };
   }
 
-  /** Whether the member would miss nothing if it were added now, and would get no image older than its last. */
-  accepts(membership: Membership): boolean {
+  /** Whether a member that has all up to `position` would miss nothing here, and would get no image older than its last. */
+  accepts(membership: Membership, position: Position): boolean {
     if (this.#isDelivering) return false;
-    return this.#router.covers(membership) && comparePositions(membership.position, this.#state.position) >= 0;
+    return this.#router.covers(membership) && comparePositions(position, this.#state.position) >= 0;
   }
 
   add(membership: Membership): void {
@@ -122,16 +127,20 @@ export class SharedCursor implements Cursor {
     this.demand();
   }
 
-  /** A member that goes on gets the cursor's position first. */
   remove(membership: Membership): void {
-    this.#quiet.giveTo(membership, this.#state.position);
     membership.cursor = undefined;
     this.members.delete(membership);
     this.#ahead.delete(membership);
     if (this.#router.delete(membership)) this.#unwantedBytes ??= 0;
-    if (this.members.size > 0) return;
+  }
+
+  close(): void {
     this.#scope.abort();
     this.#owner.closing(this.#cursor.closed());
+  }
+
+  giveQuietPosition(membership: Membership): void {
+    this.#quiet.giveTo(membership, this.#state.position);
   }
 
   demand(): void {
@@ -140,7 +149,7 @@ export class SharedCursor implements Cursor {
 
   expedite(membership: Membership): void {
     this.#quiet.awaited.push(membership);
-    this.#quiet.giveTo(membership, this.#state.position);
+    this.giveQuietPosition(membership);
   }
 
   async #read(): Promise<void> {
@@ -151,6 +160,7 @@ export class SharedCursor implements Cursor {
     for await (const message of cursor.read()) {
       if (message.kind === 'history-lost') throw message.error;
       if (message.kind === 'opened') {
+        this.#owner.opened(this);
         this.#isOpen = true;
         for (const { member } of this.members) member.output.opened();
       }
@@ -199,7 +209,7 @@ export class SharedCursor implements Cursor {
       for (const membership of this.#router.awaiting(event)) {
         const plannedAt = membership.interest.info.deployment.lastWrite;
         if (compareTimes(timeOfToken(event.token), plannedAt) <= 0) continue;
-        this.#quiet.giveTo(membership, this.#state.position);
+        this.giveQuietPosition(membership);
         membership.endAfterQueue();
       }
     }
@@ -233,8 +243,4 @@ export class SharedCursor implements Cursor {
     for (const [index, { member }] of [...this.members].entries())
       member.output.notify(index === 0 ? notice : { ...notice, repeated: true });
   };
-}
-
-function earliestOf(memberships: readonly Membership[]): Position {
-  return memberships.map(({ position }) => position).reduce((a, b) => (comparePositions(a, b) <= 0 ? a : b));
 }
