@@ -10,6 +10,7 @@ import { cursorOf, onOneCursor, tenants, watchCommands } from './support/sharing
 import { tenantScene } from './support/tenants.ts';
 
 const HOST_UNREACHABLE = 6;
+const EXCEEDED_TIME_LIMIT = 262;
 const IMAGES = { changeStreamPreAndPostImages: { enabled: true } };
 
 test('subscriptions, their partitions and live queries share one cursor, and each gets changes of its own', async () => {
@@ -325,6 +326,56 @@ describe('a collection that a member waits for', () => {
   });
 });
 
+describe('a member keeps its plan from one cursor to the next', () => {
+  const insensitive = { collation: { locale: 'en', strength: 2 } };
+  const filter = { where: { team: 1, name: 'ada' } };
+
+  test.for(['leaves', 'loses its cursor'])(
+    'and the collation of a collection that was renamed, if it %s',
+    async (how) => {
+      const at = await scene();
+      const people = await at.db.createCollection('people', insensitive);
+      const tailrace = await at.open({ memory: '1MB' });
+      const [stall, handled] = [gate(), []];
+      const handler = ({ id }) => stall.opened.then(() => void handled.push(id));
+      const cursor = how === 'leaves' ? 'shared' : 'own';
+      const slow = await collect(tailrace, { collection: 'people', filter, onDrop: 'skip', handler, cursor });
+      if (how === 'leaves') await tenants(tailrace, 1);
+      await onOneCursor(tailrace, how === 'leaves' ? 2 : 1);
+      await people.insertMany(range(200).map((_id) => ({ _id, team: 1, name: 'ADA', padding: 'x'.repeat(5000) })));
+      await people.rename('archive');
+      await people.insertMany(['ADA', 'ada'].map((name) => ({ _id: name, team: 1, name })));
+      if (how === 'leaves') await until(() => at.noticesOf('cursor-left').length > 0);
+      else
+        await at.db.command({
+          killCursors: 'people',
+          cursors: (await at.cursors()).map((each) => each.cursor.cursorId),
+        });
+      stall.open();
+
+      await slow.subscription.caughtUp();
+      expect(handled).toEqual([...range(200), 'ada']);
+    },
+  );
+
+  test('so others that come and go neither fail it nor have it list its collections', async () => {
+    const at = await scene();
+    const { tailrace, commands } = await watchCommands(at);
+    const pattern = await collect(tailrace, { collection: /^orders/, filter });
+    await until(() => pattern.subscription.status().state === 'live');
+    await at.db.createCollection('orders2', insensitive);
+    const other = await collect(tailrace, { id: 'other', collection: 'orders' });
+    await onOneCursor(tailrace, 2);
+    await other.subscription.caughtUp();
+    const [listings, streams] = [commands.listings(), commands.streams().length];
+    await other.subscription.stop();
+    await until(() => commands.streams().length > streams || at.fatal.length > 0);
+
+    await at.orders.insertOne({ _id: 1, team: 1, name: 'ada' });
+    expect([await pattern.upTo(1), commands.listings()]).toEqual([[1], listings]);
+  });
+});
+
 test('when the cursor is killed, every member says so, and none misses a change', async () => {
   const at = await scene();
   const tailrace = await at.open();
@@ -356,6 +407,31 @@ test('a member whose question to the server fails says so, and is live again onc
   expect([await other.upTo(1), await asking.upTo(1)]).toEqual([[0, 1], [1]]);
   expect(at.noticesOf('reopening').map(({ id }) => id)).toEqual(['job']);
   expect(asking.subscription.status().state).toBe('live');
+});
+
+test('lookups that keep failing in one collection hold up no member of another', async () => {
+  const server = await startReplicaSet();
+  onTestFinished(() => server.stop());
+  const at = await scene(server.url());
+  const bad = at.db.collection('bad');
+  await bad.insertOne({ _id: 1 });
+  const tailrace = await at.open({ store: memoryStore() });
+  const [good, waiting] = [await collect(tailrace), await collect(tailrace, { id: 'waiting', collection: 'bad' })];
+  await onOneCursor(tailrace, 2);
+  const data = {
+    appName: 'tailrace',
+    failCommands: ['aggregate'],
+    namespace: bad.namespace,
+    errorCode: EXCEEDED_TIME_LIMIT,
+  };
+  const fail = (mode) => at.client.db('admin').command({ configureFailPoint: 'failCommand', mode, data });
+  await fail('alwaysOn');
+  await bad.updateOne({ _id: 1 }, { $set: { n: 1 } });
+  await at.insert(2);
+
+  expect([await good.upTo(2), waiting.ids()]).toEqual([[2], []]);
+  await fail('off');
+  expect([await waiting.upTo(1), at.fatal]).toEqual([[1], []]);
 });
 
 test('a borrowed client with two connections serves many subscriptions', async () => {

@@ -27,6 +27,8 @@ export async function watchCommands({ url, db, open }, options = {}) {
   const client = new MongoClient(url, { monitorCommands: true });
   onTestFinished(() => client.close());
   const pipelines = [];
+  let listings = 0;
+  client.on('commandStarted', ({ commandName }) => (listings += Number(commandName === 'listCollections')));
   const sent = { events: 0, bytes: 0 };
   client.on('commandStarted', ({ command }) => command.pipeline && pipelines.push(command.pipeline));
   client.on('commandSucceeded', ({ reply }) => {
@@ -36,6 +38,7 @@ export async function watchCommands({ url, db, open }, options = {}) {
     sent.bytes += BSON.calculateObjectSize(reply);
   });
   const commands = {
+    listings: () => listings,
     streams: () => pipelines.filter(([first]) => first.$changeStream?.startAtOperationTime),
     lookups: () => pipelines.filter(([first]) => first.$match?._id),
   };

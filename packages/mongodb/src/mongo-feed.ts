@@ -169,7 +169,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
         await consume({ capability, partition, fence, start, draining, signal, items: member.items(), ack() {} });
       } finally {
         reading.abort();
-        await waitAtMost(CLOSE_MS, cursors.closed());
+        await waitAtMost(CLOSE_MS, cursors.closedFor(member));
       }
     },
   });

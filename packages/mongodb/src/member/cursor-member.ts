@@ -15,13 +15,14 @@ import { comparePositions, hasReached } from '../position/position.js';
 import { fatalError } from '../server/failure.js';
 import type { ReadTurns } from '../server/read-turns.js';
 import { readWithRetry } from '../server/retry.js';
-import { checkPositions, readSourceInfo } from '../server/source-info.js';
+import { checkPositions } from '../server/source-info.js';
 import type { FeedCursors } from '../sharing/feed-cursors.js';
 import { interestOf, mayShare, type Interest } from '../sharing/interest.js';
 import type { Member, Membership } from '../sharing/membership.js';
 import { MAIN_COHORT, nextHold, NO_HOLD } from '../sharing/schedule.js';
 import { MemberOutput } from './member-output.js';
-import { inheritsCollation, planOf, type PlannedSource } from './plan.js';
+import type { PlannedSource } from './plan.js';
+import { Planner } from './planner.js';
 import { readAlone, type LoneMember } from './read-alone.js';
 import { SharedChecks } from './shared-checks.js';
 import { UndecidedEvent } from './undecided.js';
@@ -34,6 +35,7 @@ export class CursorMember implements Member, LoneMember {
   readonly cursors: FeedCursors;
   readonly definition: Definition;
   readonly resumePoint: ResumePoint;
+  readonly planner: Planner;
   readonly output: MemberOutput;
   readonly trusted: readonly Position[];
   hold = NO_HOLD;
@@ -56,7 +58,8 @@ export class CursorMember implements Member, LoneMember {
     this.cursors = cursors;
     this.definition = definition;
     this.resumePoint = resumePoint;
-    this.output = new MemberOutput(cursors.db.client, definition, resumePoint.position, context);
+    this.planner = new Planner(cursors.db, definition, resumePoint);
+    this.output = new MemberOutput(cursors.db.client, definition, this.planner, resumePoint.position, context);
     this.trusted = resumePoint.handled?.flat() ?? [];
     this.#turns = turns;
     this.#context = context;
@@ -77,6 +80,7 @@ export class CursorMember implements Member, LoneMember {
         if (signal.aborted) return;
         if (!(error instanceof UndecidedEvent)) throw fatalError(error, cursors.db.databaseName, this.definition);
         this.#undecided = error.position;
+        this.planner.leaveAllToServer(true);
         this.hold = nextHold(this.hold, MAIN_COHORT, 'undecided', performance.now());
       }
     }
@@ -92,22 +96,15 @@ export class CursorMember implements Member, LoneMember {
     if (this.#undecided === undefined || comparePositions(this.output.position, this.#undecided) < 0) return false;
     if (performance.now() < this.hold.until) return false;
     this.#undecided = undefined;
+    this.planner.leaveAllToServer(false);
     return true;
   }
-
-  readonly plan = async (signal: AbortSignal): Promise<PlannedSource> => {
-    const { cursors, definition, resumePoint } = this;
-    const needsCatalog = inheritsCollation(definition);
-    const info = await readSourceInfo(cursors.db, definition.source, signal, { needsCatalog });
-    const leavesAllToServer = this.#undecided !== undefined;
-    return { ...info, plan: planOf(definition, resumePoint, info, { leavesAllToServer }) };
-  };
 
   /** Gives `undefined` if the member cannot share a cursor. */
   async #readInterest(): Promise<Interest | undefined> {
     if (!mayShare(this.cursors.db, this.definition)) return undefined;
     const read = async (signal: AbortSignal) => {
-      const info = await this.plan(signal);
+      const info = await this.planner.reuse(signal);
       await checkPositions(info, this.id, [this.output.position, ...this.trusted], signal);
       return info;
     };

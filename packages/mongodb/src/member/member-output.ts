@@ -7,6 +7,7 @@ import type { Token } from '../position/token.js';
 import { collectionDropped } from '../server/failure.js';
 import { itemsOf } from './items.js';
 import type { PlannedSource } from './plan.js';
+import type { Planner } from './planner.js';
 import { SourceWait } from './source-wait.js';
 
 /** One cursor's part in turning events into items. */
@@ -25,11 +26,13 @@ export class MemberOutput {
   lastEvent: Token | undefined;
   readonly wait: SourceWait;
   readonly #definition: Definition;
+  readonly #planner: Planner;
   readonly #context: Context;
   /** Whether the last notice about the cursor was `opened`. A move to another cursor is not worth a new one. */
   #isOpen = false;
 
-  constructor(client: MongoClient, definition: Definition, start: Position, context: Context) {
+  constructor(client: MongoClient, definition: Definition, planner: Planner, start: Position, context: Context) {
+    this.#planner = planner;
     this.position = start;
     this.#definition = definition;
     this.#context = context;
@@ -48,32 +51,30 @@ export class MemberOutput {
     this.wait.opened();
   }
 
-  /**
-   * Yields the items for some events. Returns whether the member must plan again, because a collection that it names has
-   * gone, and may come back as a view or with another collation.
-   */
+  /** Yields the items for some events. If the member must plan again after a gap, it stops there and returns `true`. */
   async *pass(info: PlannedSource, { events, end }: Events, passage: Passage): AsyncGenerator<FeedItem, boolean> {
     const { wait } = this;
-    let hadGap = false;
     for await (const item of itemsOf(info, events, end, passage.ask)) {
       if (passage.signal.aborted) return false;
       if (item.kind === 'gap' && !this.#admits(item)) continue;
-      hadGap ||= item.kind === 'gap';
       this.position = item.position;
       passage.onMove?.(item.position);
       if (item.kind !== 'changes' || item.changes.length > 0) wait.gaveChanges();
+      const isOutdated = item.kind === 'gap' && this.#planner.passed(info, item);
       wait.isConsuming = true;
       yield item;
       wait.isConsuming = false;
+      if (isOutdated) return true;
     }
     this.lastEvent = events.at(-1)?.token ?? this.lastEvent;
-    return hadGap && info.selection.databases !== undefined && info.selection.names !== undefined;
+    return false;
   }
 
   /** The item for lost history that has been skipped up to `position`. */
   skipTo(position: Position): GapItem {
     this.position = position;
     this.lastEvent = undefined;
+    this.#planner.forget();
     return { kind: 'gap', reason: 'history-lost', position };
   }
 

@@ -6,6 +6,7 @@ import { compileLocalFilter, type LocalFilter } from '@tailrace/filter/internal'
 import { PLAIN_EVENT, type Shape } from '../change/event.js';
 import { projectedShape } from '../change/projected-shape.js';
 import type { CursorPlan } from '../cursor/resumable-cursor.js';
+import type { Time } from '../position/token.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import { decrypts } from '../server/encryption.js';
 import { namespaceStages, type Selection } from '../server/selection.js';
@@ -33,30 +34,36 @@ export interface Plan extends CursorPlan {
   readonly partitioning: Partitioning;
   readonly partition: number;
   readonly shape: Shape;
+  /** The last write before the collections were listed. */
+  readonly listedAt: Time;
+}
+
+interface PlanOptions {
+  /** The server looks documents up even if this process could do it by the batch. */
+  readonly leavesAllToServer?: boolean;
+  /** The collections whose collation is inherited, if they are not those of the source's info. */
+  readonly collated?: readonly CollectionFacts[];
 }
 
 export interface PlannedSource extends SourceInfo {
   readonly plan: Plan;
 }
 
-/**
- * The plan for a cursor that serves one member. With `leavesAllToServer`, the server looks documents up even if this
- * process could do it by the batch.
- */
+/** The plan for a cursor that serves one member. */
 export function planOf(
   definition: Definition,
   share: PartitionShare,
   info: SourceInfo,
-  { leavesAllToServer } = { leavesAllToServer: false },
+  { leavesAllToServer, collated = info.collections }: PlanOptions = {},
 ): Plan {
   const { db, selection, collections, deployment } = info;
   const { where, project } = definition.filter;
   const images = definition.images === 'auto' ? bestImages(selection, collections) : definition.images;
-  const collation = definition.filter.collation ?? (where && sharedCollation(collections));
-  const collated = { ...definition.filter, ...(collation && { collation }) };
-  const filter = compileFilter(collated, { images, repeatsLookups: deployment.sharded });
+  const collation = definition.filter.collation ?? (where && sharedCollation(collated));
+  const withCollation = { ...definition.filter, ...(collation && { collation }) };
+  const filter = compileFilter(withCollation, { images, repeatsLookups: deployment.sharded });
   // A client that decrypts would match plaintext where the server matches ciphertext, and would send plaintext ids.
-  const local = decrypts(db) ? undefined : compileLocalFilter(collated, images);
+  const local = decrypts(db) ? undefined : compileLocalFilter(withCollation, images);
   const needsLookups = images === 'latest' && filter.needsPostImage;
   const looksUpHere = needsLookups && !leavesAllToServer && local?.isDecidable === true;
   const stage = {
@@ -81,6 +88,7 @@ export function planOf(
     partitioning,
     partition,
     shape: project ? projectedShape(filter) : PLAIN_EVENT,
+    listedAt: deployment.lastWrite,
   };
 }
 

@@ -10,7 +10,8 @@ import type { FeedCursors } from '../sharing/feed-cursors.js';
 import { interestOf } from '../sharing/interest.js';
 import type { OwnReading } from '../sharing/membership.js';
 import type { MemberOutput } from './member-output.js';
-import type { Plan, PlannedSource } from './plan.js';
+import type { Plan } from './plan.js';
+import type { Planner } from './planner.js';
 import { sampleCursor } from './source-wait.js';
 import { UndecidedEvent } from './undecided.js';
 
@@ -20,18 +21,19 @@ export interface LoneMember {
   readonly resumePoint: ResumePoint;
   readonly output: MemberOutput;
   readonly trusted: readonly Position[];
-  readonly plan: (signal: AbortSignal) => Promise<PlannedSource>;
+  readonly planner: Planner;
   /** Asked after each batch of events. */
   mayShareAgain(): boolean;
 }
 
 /** It ends when the signal is aborted, or when the member should plan again. `own` is set if the member is in a group. */
 export async function* readAlone(member: LoneMember, signal: AbortSignal, own?: OwnReading): AsyncGenerator<FeedItem> {
-  const { cursors, definition, output, trusted } = member;
+  const { cursors, definition, output, planner, trusted } = member;
   const { id } = definition;
   const { memory } = cursors;
+  let openings = 0;
   const describe = async (signal: AbortSignal) => {
-    const info = await member.plan(signal);
+    const info = await (openings++ === 0 ? planner.reuse(signal) : planner.refresh(signal));
     // The member must not be moved to a shared cursor under a plan that no longer holds.
     if (own && interestOf(definition, info)?.key !== own.membership.interest.key) own.membership.end();
     return info;
@@ -44,7 +46,12 @@ export async function* readAlone(member: LoneMember, signal: AbortSignal, own?: 
   );
   using _ = sampleCursor(cursor, () => output.position, reading.signal, output.wait.observe);
   // This listener runs before the cursor's own, which begins the close.
-  onAbort(reading.signal, () => cursors.closing(Promise.resolve().then(() => cursor.closed())));
+  onAbort(reading.signal, () =>
+    cursors.closing(
+      Promise.resolve().then(() => cursor.closed()),
+      member,
+    ),
+  );
 
   let lookups: readonly LocalFilter[] = [];
   const lookup = new BatchLookup(memory, cursor.ask, () => lookups);
@@ -74,7 +81,7 @@ export async function* readAlone(member: LoneMember, signal: AbortSignal, own?: 
           for await (const part of lookup.withImages(info, message)) {
             const isOutdated = yield* output.pass(info, part, { ask: cursor.ask, signal, onMove });
             if (isOutdated) own?.membership.end();
-            if (signal.aborted) return;
+            if (isOutdated || signal.aborted) return;
           }
           if (member.mayShareAgain()) return;
         } catch (error) {

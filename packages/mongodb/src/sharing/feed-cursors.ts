@@ -29,7 +29,8 @@ export class FeedCursors implements Cursors {
   readonly #members = new Map<string, Map<Member, Place | undefined>>();
   /** The targets that the server has refused this user, as text. */
   readonly #refused = new Set<string>();
-  readonly #closing = new Set<Promise<unknown>>();
+  /** With the member whose own cursor it was. */
+  readonly #closing = new Map<Promise<unknown>, object | undefined>();
   #lastId = 0;
 
   constructor(db: Db, watchdog: Watchdog, memory: MemoryBudget) {
@@ -78,14 +79,15 @@ export class FeedCursors implements Cursors {
     }
   }
 
-  readonly closing = (closed: Promise<unknown>): void => {
-    this.#closing.add(closed);
+  readonly closing = (closed: Promise<unknown>, member?: object): void => {
+    this.#closing.set(closed, member);
     void closed.finally(() => this.#closing.delete(closed));
   };
 
-  /** Resolves when every server cursor that was told to close has done so. */
-  closed(): Promise<unknown> {
-    return Promise.all(this.#closing);
+  /** Resolves when the cursors of a member that has ended are closed. The last member waits for the shared ones too. */
+  closedFor(member: Member): Promise<unknown> {
+    const own = [...this.#closing].filter(([, each]) => each === member || this.#members.size === 0);
+    return Promise.all(own.map(([closed]) => closed));
   }
 
   of(id: string, partition: number): CursorStatus | undefined {

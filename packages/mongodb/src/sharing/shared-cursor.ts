@@ -24,6 +24,10 @@ import { sharedPlanOf, unionOf } from './shared-plan.js';
 
 /** After a member has gone, the pipeline is narrowed once it has passed this much that nobody wanted. */
 const MOST_UNWANTED_BYTES = 1024 * 1024;
+/** A member that is left alone gets its own pipeline after this long. The other may be a live query that comes back. */
+const ALONE_MS = 2000;
+/** After this many failures in a row, the trouble is taken to lie with some members' collections. */
+const LOOKUP_TRIES = 3;
 
 export interface SharedCursorOwner {
   readonly watchdog: Watchdog;
@@ -56,6 +60,8 @@ export class SharedCursor implements Cursor {
   readonly #ahead = new Map<Membership, Token>();
   readonly #quiet = new QuietTurns(this.members);
   #isOpen = false;
+  #removedAt = -Infinity;
+  #failedLookups = 0;
   /** It has events that are not delivered yet, whose documents may have been looked up some time ago. */
   #isDelivering = false;
   /** It is `undefined` while the pipeline covers only what some member wants. */
@@ -108,7 +114,7 @@ export class SharedCursor implements Cursor {
     const isBehindAll = !facts.isIdle && clusterTimeOf(this.position).t > clusterTimeOf(this.#state.position).t + 1;
     const isTooWide = (this.#unwantedBytes ?? 0) > MOST_UNWANTED_BYTES;
     // A router refuses a new cursor from before a shard's removal, so there a working one is not given up so lightly.
-    const isAlone = this.members.size === 1 && !this.#isSharded;
+    const isAlone = this.members.size === 1 && !this.#isSharded && now - this.#removedAt >= ALONE_MS;
     return { ...facts, isOutgrown: isAlone || isBehindAll || isTooWide };
   }
 
@@ -131,6 +137,7 @@ export class SharedCursor implements Cursor {
     membership.cursor = undefined;
     this.members.delete(membership);
     this.#ahead.delete(membership);
+    this.#removedAt = performance.now();
     if (this.#router.delete(membership)) this.#unwantedBytes ??= 0;
   }
 
@@ -172,8 +179,10 @@ export class SharedCursor implements Cursor {
           if (signal.aborted) return;
           this.#deliver(message.info, part, message.isIdle);
           cursor.advance(part.end);
+          if (part.events.length > 0) this.#failedLookups = 0;
         }
       } catch (error) {
+        if (++this.#failedLookups >= LOOKUP_TRIES) throw error;
         cursor.failed(error);
       }
       this.#isDelivering = false;
@@ -183,6 +192,7 @@ export class SharedCursor implements Cursor {
   readonly #sampled = (sample: DelaySample): void => {
     for (const { member } of this.members) member.output.wait.observe(sample);
     this.#quiet.awaited = [...this.members].filter(({ member }) => member.isAwaited());
+    if (this.factsAt(performance.now()).isOutgrown) this.#owner.changed();
   };
 
   #hasDemand(): boolean {
@@ -200,15 +210,13 @@ export class SharedCursor implements Cursor {
     const token = tokenOf(end);
     for (const [membership, reached] of this.#ahead) if (reached <= token) this.#ahead.delete(membership);
     this.#quiet.giveInTurn(end);
-    if ((this.#unwantedBytes ?? 0) > MOST_UNWANTED_BYTES) this.#owner.changed();
   }
 
   /** An event proves that its collection exists. A member that planned without it must learn its collation first. */
   #endOutdated(events: readonly DecodedEvent[]): void {
     for (const event of events) {
       for (const membership of this.#router.awaiting(event)) {
-        const plannedAt = membership.interest.info.deployment.lastWrite;
-        if (compareTimes(timeOfToken(event.token), plannedAt) <= 0) continue;
+        if (compareTimes(timeOfToken(event.token), membership.interest.info.plan.listedAt) <= 0) continue;
         this.giveQuietPosition(membership);
         membership.endAfterQueue();
       }
