@@ -23,9 +23,9 @@ export interface Subscribers extends AsyncDisposable {
 /** Starts the subscribers in a process of their own, and resolves once they are all live. */
 export async function startSubscribers(run: SubscribersRun): Promise<Subscribers> {
   const child = fork(new URL('subscribers-process.js', import.meta.url), [JSON.stringify(run)]);
-  const closed = once(child, 'close');
+  const exited = once(child, 'exit');
   const answer = async () => {
-    const [message] = await Promise.race([once(child, 'message'), closed]);
+    const [message] = await Promise.race([once(child, 'message'), exited]);
     if (Array.isArray(message)) return message as number[];
     throw new Error(`The subscribers ended with code ${String(message)}`);
   };
@@ -34,7 +34,7 @@ export async function startSubscribers(run: SubscribersRun): Promise<Subscribers
     delays: (count) => (child.send(count), answer()),
     async [Symbol.asyncDispose]() {
       if (child.connected) child.disconnect();
-      await closed;
+      await exited;
     },
   };
 }

@@ -2,7 +2,8 @@ import { TailraceError, type Notify, type Reachability } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import { assign, type AssignmentInput } from './assignment.js';
 import { Member, type MemberOptions } from './member.js';
-import { pauseMsOf } from './pace.js';
+import { pauseMsOf, restMsOf } from './pace.js';
+import type { Peer } from './peer-list.js';
 import type { SharedSubscription } from './shared-subscription.js';
 import { SourcePing, type PeerEntry } from './connectivity.js';
 
@@ -17,6 +18,7 @@ export class Coordinator {
   #ping: SourcePing | undefined;
   #isAssignmentDue = false;
   #assignedAt = -Infinity;
+  #assignedWith: { readonly member: Member; readonly peers: readonly Peer[] } | undefined;
   #assignmentTimer: NodeJS.Timeout | undefined;
   /** For each subscription that has failed together with its member: settles once that member has left. */
   readonly #leavingAfterFailure = new WeakMap<SharedSubscription, Promise<void>>();
@@ -111,8 +113,9 @@ export class Coordinator {
       },
       notify: this.#notify,
       onPoll: () => {
-        each((subscription) => subscription.polled());
-        this.#assign();
+        let mayRetry = false;
+        each((subscription) => (mayRetry = subscription.polled() || mayRetry));
+        if (mayRetry || !this.#isSteady(member)) this.#assign();
       },
       onGone: (error) => {
         this.#member = undefined;
@@ -139,6 +142,18 @@ export class Coordinator {
     if (!(await member.leave())) this.#undeleted.add(member);
   }
 
+  /** Whether an assignment would give what the last one gave. A peer's long list is the same object until it changes. */
+  #isSteady(member: Member): boolean {
+    const { peers } = member.peerList;
+    const last = this.#assignedWith;
+    if (last?.member !== member || this.#ping?.state === 'cut-off') return false;
+    if (performance.now() - this.#assignedAt >= restMsOf(this.#subscriptions.size)) return false;
+    return (
+      peers.length === last.peers.length &&
+      peers.every((peer, at) => peer.subscriptions === last.peers[at]!.subscriptions)
+    );
+  }
+
   #cancelAssignment(): void {
     clearTimeout(this.#assignmentTimer);
     this.#isAssignmentDue = false;
@@ -149,6 +164,7 @@ export class Coordinator {
     const member = this.#member;
     if (!member?.hasSeenPeers || member.active.aborted) return;
     this.#assignedAt = performance.now();
+    this.#assignedWith = { member, peers: member.peerList.peers };
     const others = member.peerList.peers.flatMap(({ subscriptions }) => subscriptions);
     this.#setPinging(others.some(({ id }) => this.#subscriptions.has(id)));
     const self = {

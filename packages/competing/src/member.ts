@@ -12,9 +12,9 @@ import type { LeaseTimes } from './lease-options.js';
 import type { MemberKeys, MemberSubscription } from './member-record.js';
 import { workUntil } from './membership.js';
 import { OwnRecord } from './own-record.js';
-import { pauseMsOf } from './pace.js';
+import { pauseMsOf, restMsOf } from './pace.js';
 import { PeerList } from './peer-list.js';
-import { withCursors } from './published-cursors.js';
+import { withCursors, type Published } from './published-cursors.js';
 
 /** If the store does not answer by then, the record expires by itself. */
 const LEAVE_MS = 1000;
@@ -52,6 +52,7 @@ export class Member {
   #workUntil = -Infinity;
   #lapse: NodeJS.Timeout | undefined;
   #lapsed = false;
+  #described: { readonly published: Published; readonly ticket: number; readonly until: number } | undefined;
   #asked = 0;
   #published = 0;
 
@@ -114,9 +115,8 @@ export class Member {
     while (!this.active.aborted) {
       const ticket = this.#asked;
       const sentAt = performance.now();
-      const subscriptions = this.#listeners.subscriptions();
+      const published = this.#describe(ticket, sentAt);
       const mayShorten = this.hasSeenPeers && !this.peerList.peers.some(({ needsInlineLists }) => needsInlineLists);
-      const published = withCursors(subscriptions, (id, partition) => this.#options.cursors?.of(id, partition));
       if (!(await this.#record.write(this.#records, published, mayShorten))) return this.#end(undefined);
       if (this.active.aborted) return;
       this.#published = ticket;
@@ -124,9 +124,19 @@ export class Member {
       this.#renew(workUntil(sentAt, ttlMs));
       const waitMs = sentAt + heartbeatMs - performance.now();
       if (this.#asked === ticket && waitMs > 0) await this.#announcements.wait(this.active, waitMs);
-      const pauseMs = sentAt + pauseMsOf(subscriptions.length, heartbeatMs) - performance.now();
+      const pauseMs = sentAt + pauseMsOf(published.subscriptions.length, heartbeatMs) - performance.now();
       if (pauseMs > 0) await sleep(pauseMs, this.active);
     }
+  }
+
+  /** Every change of the subscriptions is announced. Only a change of their cursors can wait for the end of a rest. */
+  #describe(ticket: number, now: number): Published {
+    const last = this.#described;
+    if (last?.ticket === ticket && now < last.until) return last.published;
+    const subscriptions = this.#listeners.subscriptions();
+    const published = withCursors(subscriptions, (id, partition) => this.#options.cursors?.of(id, partition));
+    this.#described = { published, ticket, until: now + restMsOf(subscriptions.length) };
+    return published;
   }
 
   async #pollPeers(): Promise<void> {

@@ -15,6 +15,7 @@ export class OwnRecord {
   readonly #ttlMs: number;
   #record: Revision | undefined;
   #list: { readonly stored: Revision; readonly text: string; uses: number } | undefined;
+  #last: { readonly subscriptions: Published['subscriptions']; readonly text: string } | undefined;
   #hasBegunList = false;
 
   constructor(keys: MemberKeys, member: string, ttlMs: number) {
@@ -28,7 +29,7 @@ export class OwnRecord {
    */
   async write(records: Records, { subscriptions, cursors }: Published, mayShorten: boolean): Promise<boolean> {
     const [key, ttlMs, previous] = [this.#keys.member, this.#ttlMs, this.#record];
-    const text = mayShorten ? JSON.stringify(subscriptions) : '';
+    const text = mayShorten ? this.#textOf(subscriptions) : '';
     const sentAt = cursors && Date.now();
     if (text.length > LONGEST_INLINE) {
       const [inline, apart] = cursors && cursors.length > MOST_INLINE_CURSORS ? [undefined, cursors] : [cursors];
@@ -51,6 +52,12 @@ export class OwnRecord {
   async remove(records: Records): Promise<void> {
     await removeAnyRevision(records, this.#keys.member, this.#record);
     if (this.#hasBegunList) await removeAnyRevision(records, this.#keys.list, this.#list?.stored);
+  }
+
+  #textOf(subscriptions: Published['subscriptions']): string {
+    if (this.#last?.subscriptions !== subscriptions)
+      this.#last = { subscriptions, text: JSON.stringify(subscriptions) };
+    return this.#last.text;
   }
 
   async #writeList(records: Records, list: SubscriptionList, text: string): Promise<Revision> {

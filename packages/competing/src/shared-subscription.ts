@@ -105,10 +105,12 @@ export class SharedSubscription {
     this.#readLayout();
   }
 
-  /** The other members' records have been read again. */
-  polled(): void {
+  /** The other members' records have been read again. Returns whether something has waited for that. */
+  polled(): boolean {
+    const hasWaited = this.#refused.size > 0 || this.#hasReadLayout;
     this.#refused.clear();
     this.#hasReadLayout = false;
+    return hasWaited;
   }
 
   /** Moves towards holding just the `assigned` partitions. `peers` is what the others say of this subscription. */

@@ -6,6 +6,9 @@ interface Waiter {
   readonly onRound: (now: number) => void;
 }
 
+/** A round holds up the event loop for each call in it. So with many waiters the rounds are closer together, and smaller. */
+const SPLIT = { waiters: 100, most: 8 };
+
 const shared = new WeakMap<CheckpointStore, Map<number, Rounds>>();
 
 /**
@@ -15,7 +18,7 @@ const shared = new WeakMap<CheckpointStore, Map<number, Rounds>>();
  * `spacingMs`. Every time here is from `performance.now()`.
  */
 export class Rounds {
-  readonly #spacingMs: number;
+  readonly #longestSpacingMs: number;
   readonly #waiters = new Set<Waiter>();
   #lastAt = -Infinity;
   #nextAt = Infinity;
@@ -31,7 +34,11 @@ export class Rounds {
   }
 
   private constructor(spacingMs: number) {
-    this.#spacingMs = spacingMs;
+    this.#longestSpacingMs = spacingMs;
+  }
+
+  get #spacingMs(): number {
+    return this.#longestSpacingMs / Math.min(SPLIT.most, Math.max(1, Math.floor(this.#waiters.size / SPLIT.waiters)));
   }
 
   /**
@@ -75,8 +82,9 @@ export class Rounds {
     // The waiter that the timer was set for may have left.
     if (this.#earliest <= now) {
       this.#lastAt = now;
+      const nextAt = now + this.#spacingMs;
       for (const waiter of this.#waiters) {
-        if (waiter.dueAt > now && waiter.dueAt >= now + this.#spacingMs) continue;
+        if (waiter.dueAt > now && waiter.dueAt >= nextAt) continue;
         this.#waiters.delete(waiter);
         waiter.onRound(now);
       }

@@ -9,6 +9,8 @@ import type { ClientLike, TailraceOptions } from './options.js';
 
 /** How long a client may take to close. It sends commands to the server, which may be gone. */
 const CLOSE_MS = 1000;
+/** Starting and catching up take connections that a shared cursor does not need afterwards. */
+const IDLE_MS = 10_000;
 
 export interface Connection {
   readonly streams: Db;
@@ -26,7 +28,12 @@ export async function connect({ client, url, database, store, watchdog }: Tailra
   // The watchdog ends a stream's waits. A shorter timeout would cut off replies that the server rightly holds back.
   const isShort = Number(address.option('socketTimeoutMS')) < watchdogMs;
   // Each stream holds a connection, so their pool has no limit.
-  const forStreams = { maxPoolSize: 0, minPoolSize: 0, ...(isShort && { socketTimeoutMS: 0 }) };
+  const forStreams = {
+    maxPoolSize: 0,
+    minPoolSize: 0,
+    ...(isShort && { socketTimeoutMS: 0 }),
+    ...(!address.sets('maxIdleTimeMS') && { maxIdleTimeMS: IDLE_MS }),
+  };
   const clients = [clientFor(address, forStreams), ...(store ? [] : [clientFor(address, forRecords)])];
   const close = async () => {
     await waitAtMost(CLOSE_MS, Promise.allSettled(clients.map((own) => own.close())));

@@ -45,7 +45,7 @@ export const manySubscriptions: Scenario = async ({ rounds }) => {
   table(delays, ' µs');
   met.push(check(delays, thousand, { atMost: 3 }, { atMost: 1.5 }));
 
-  console.log(`What ${thousand} hold on the server once they are live, in the worst round`);
+  console.log(`What ${thousand} hold on the server after the writes, in the worst round`);
   const most = (of: (cost: Cost) => number) => Math.max(...results.get(thousand)!.map(of));
   met.push(
     checkNumber(
@@ -115,7 +115,7 @@ async function costOf(client: MongoClient, run: SubscribersRun): Promise<Cost> {
     cpuMicroseconds: (after.cpuMicroseconds - before.cpuMicroseconds) / TIMED,
     p99Microseconds: quantile(delays.slice(IGNORED), 0.99),
     cursors: Math.max(before.cursors, after.cursors) - without.cursors,
-    connections: Math.max(before.connections, after.connections) - without.connections,
+    connections: after.connections - without.connections,
   };
 }
 

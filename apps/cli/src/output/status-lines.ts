@@ -4,7 +4,7 @@ import { table } from './table.js';
 import { formatCount, formatDuration, formatTime, shortList, sourceText } from './format.js';
 
 /** With the default settings, the position of a healthy subscription is never this old. */
-const STALE_MS = 60_000;
+const STALE_MS = 90_000;
 const REPORTED_TAKEOVERS = 3;
 
 const LEGEND = [

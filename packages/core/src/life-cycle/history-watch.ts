@@ -15,6 +15,8 @@ const CHECK_TIMEOUT_MS = 10_000;
 const MARGIN_OF_LAG = 1 / 3;
 /** After a check, the watch rests this long for each subscription in it. That bounds the reads of the store. */
 const REST_MS = 20;
+/** A tick looks at no more subscriptions than this, in turn, so that it never holds up the event loop. */
+const MOST_IN_TICK = 100;
 
 interface Watched {
   readonly life: LifeCycle;
@@ -74,7 +76,9 @@ export class HistoryWatch {
 
   async #tick(): Promise<void> {
     if (performance.now() < this.#restsUntil) return;
-    const due = [...this.#watched].filter(isDue);
+    const turn = [...this.#watched].slice(0, MOST_IN_TICK);
+    for (const watched of turn) if (this.#watched.delete(watched)) this.#watched.add(watched);
+    const due = turn.filter(isDue);
     if (due.length === 0) return;
 
     this.#restsUntil = Infinity;

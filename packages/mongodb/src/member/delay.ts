@@ -50,6 +50,11 @@ export function causeOf({ skippingMs, stillMs }: Delay, sharded: boolean): 'shar
   return skippingMs >= SKIPPING_MS ? 'skipping' : undefined;
 }
 
+/** Whether the delay may come to have a cause. */
+export function isDelayed({ skippingMs, stillMs }: Delay, { sharded }: DelaySample): boolean {
+  return skippingMs > 0 || (sharded && stillMs >= IDLE_MS);
+}
+
 function isInBacklog({ sharded, head, position, lastReply }: DelaySample): boolean {
   // All the changes of a transaction have one cluster time, so events at the head's own time may still be backlog.
   if (lastReply === 'events') return compareTimes(position, head) <= 0;

@@ -59,7 +59,7 @@ export class MemberOutput {
       if (item.kind === 'gap' && !this.#admits(item)) continue;
       this.position = item.position;
       passage.onMove?.(item.position);
-      if (item.kind !== 'changes' || item.changes.length > 0) wait.gaveChanges();
+      if (item.kind !== 'changes' || item.changes.length > 0) wait.restart();
       const isOutdated = item.kind === 'gap' && this.#planner.passed(info, item);
       wait.isConsuming = true;
       yield item;

@@ -47,7 +47,8 @@ export class SourceWait {
     this.#report();
   }
 
-  gaveChanges(): void {
+  /** Forgets the delay so far, because changes have come or the member is on another cursor. */
+  restart(): void {
     this.#delay = NO_DELAY;
     this.#report();
   }

@@ -7,7 +7,7 @@ import type { Membership } from './membership.js';
  * A position costs a member about as much as a change. So members with no changes get theirs in turn: at least this
  * many in a second, and each at least this often.
  */
-const QUIET = { perSecond: 200, everyMs: 5000 };
+const QUIET = { perSecond: 50, everyMs: 10_000 };
 
 /** Moves the positions of a shared cursor's members while they get no changes. */
 export class QuietTurns {

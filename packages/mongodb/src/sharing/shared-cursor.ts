@@ -6,7 +6,7 @@ import { AbortScope, Wakeup, type MemoryAccount, type MemoryBudget } from '@tail
 import type { DecodedEvent } from '../change/event.js';
 import { ResumableCursor, type CursorPlan } from '../cursor/resumable-cursor.js';
 import { BatchLookup, type Events } from '../lookup/batch-lookup.js';
-import type { DelaySample } from '../member/delay.js';
+import { isDelayed, nextDelay, NO_DELAY, type DelaySample } from '../member/delay.js';
 import { sampleCursor } from '../member/source-wait.js';
 import { clusterTimeOf, comparePositions, earliestOf, tokenOf, withToken } from '../position/position.js';
 import { compareTimes, timeOfToken, type Token } from '../position/token.js';
@@ -59,6 +59,7 @@ export class SharedCursor implements Cursor {
   /** Members that joined ahead of the cursor, with the token that each had reached. */
   readonly #ahead = new Map<Membership, Token>();
   readonly #quiet = new QuietTurns(this.members);
+  #delay = NO_DELAY;
   #isOpen = false;
   #removedAt = -Infinity;
   #failedLookups = 0;
@@ -129,6 +130,7 @@ export class SharedCursor implements Cursor {
     this.members.add(membership);
     this.#router.add(membership);
     this.#ahead.set(membership, tokenOf(membership.position));
+    membership.member.output.wait.restart();
     if (this.#isOpen) membership.member.output.opened();
     this.demand();
   }
@@ -190,7 +192,11 @@ export class SharedCursor implements Cursor {
   }
 
   readonly #sampled = (sample: DelaySample): void => {
-    for (const { member } of this.members) member.output.wait.observe(sample);
+    // A member can be delayed only while the cursor is, so the members are spared the other samples.
+    const wasDelayed = isDelayed(this.#delay, sample);
+    this.#delay = nextDelay(this.#delay, sample);
+    if (wasDelayed || isDelayed(this.#delay, sample))
+      for (const { member } of this.members) member.output.wait.observe(sample);
     this.#quiet.awaited = [...this.members].filter(({ member }) => member.isAwaited());
     if (this.factsAt(performance.now()).isOutgrown) this.#owner.changed();
   };
