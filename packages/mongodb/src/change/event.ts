@@ -23,10 +23,6 @@ export interface ServerEvent {
 }
 
 const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'documentKey', 'splitEvent', SOURCE_NOTE]);
-/** The type and the name with which the field begins in BSON. */
-const IMAGE_FIELD = Buffer.from('\x03fullDocument\0');
-const NULL_IMAGE_FIELD = Buffer.from('\x0afullDocument\0');
-const END_OF_DOCUMENT = Buffer.alloc(1);
 export const LOSSY = { validation: { utf8: false }, bsonRegExp: true } as const;
 
 /**
@@ -43,8 +39,6 @@ export class DecodedEvent {
   readonly error: unknown;
   /** The event's own resume token, unless the constructor was given another. */
   readonly token: Token;
-  /** Set by `withImage`: the bytes that the server sent. */
-  withoutImage: Buffer | undefined;
 
   /** With `fields`, the bytes are not decoded again. */
   constructor(bytes: Buffer, bson: Bson, token?: Token, fields?: ServerEvent) {
@@ -56,26 +50,6 @@ export class DecodedEvent {
       this.error = error;
     }
     this.token = token ?? this.fields._id._data;
-  }
-
-  /** This update as `updateLookup` would have given it. `null` says that the document no longer exists. */
-  withImage(image: Buffer | null, bson: Bson): DecodedEvent {
-    const field = image ? [IMAGE_FIELD, image] : [NULL_IMAGE_FIELD];
-    const bytes = Buffer.concat([this.bytes.subarray(0, -1), ...field, END_OF_DOCUMENT]);
-    bytes.writeInt32LE(bytes.length);
-    const event = new DecodedEvent(bytes, bson, this.token, this.#fieldsWith(image, bson));
-    event.withoutImage = this.bytes;
-    return event;
-  }
-
-  /** Gives `undefined` if either part is undecodable, so that the constructor meets the error. */
-  #fieldsWith(image: Buffer | null, bson: Bson): ServerEvent | undefined {
-    if (this.error !== undefined) return undefined;
-    try {
-      return { ...this.fields, fullDocument: image && decode(image, bson) };
-    } catch {
-      return undefined;
-    }
   }
 }
 

@@ -1,8 +1,7 @@
 import { elementsOf, endOfElement, subdocument, valuesOf } from '@tailrace/core/internal';
 import type { Token } from '../position/token.js';
-import { SLICE } from './server-cursor.js';
+import { SLICE, SLICE_BYTES } from './server-cursor.js';
 
-const SLICE_BYTES = 256 * 1024;
 /** A BSON array has its length before its elements, and a zero after them. */
 const HEAD = 4;
 const TAIL = 1;

@@ -10,6 +10,7 @@
 import type { Context, Position } from '@tailrace/core';
 import { onAbort, sleep, type MemoryBudget } from '@tailrace/core/internal';
 import type { DecodedEvent } from '../change/event.js';
+import { LookupCursor, type LookupFilters } from '../lookup/lookup-cursor.js';
 import { checkContinuity, checkShards } from '../position/continuity.js';
 import { clusterTimeOf, comparePositions } from '../position/position.js';
 import { compareTimes, tokenAfter, type Time, type Token } from '../position/token.js';
@@ -24,12 +25,21 @@ import { ReplyDeadline } from '../watchdog/reply-deadline.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import { openCursor } from './open-cursor.js';
 import { Sequence } from './sequence.js';
-import { SLICE, type CursorActivity, type Entry, type ServerCursor, type StreamQuery } from './server-cursor.js';
+import {
+  SLICE,
+  type Ask,
+  type CursorActivity,
+  type Entry,
+  type ServerCursor,
+  type StreamQuery,
+} from './server-cursor.js';
 
 /** An unclassified error becomes fatal when it has occurred this many times with no progress in between. */
 const UNKNOWN_TRIES = 3;
 
 export interface CursorPlan extends StreamQuery {
+  /** Set if this process looks up the documents of updates. */
+  readonly lookups: LookupFilters | undefined;
   /** Collections that do not exist yet. The cursor opens again, with a new plan, when one of them does. */
   readonly awaited: readonly Namespace[];
   /**
@@ -68,9 +78,6 @@ export type CursorMessage<Plan> =
   | { readonly kind: 'history-lost'; readonly error: unknown }
   /** The cursor has skipped the lost history, and goes on from here. */
   | { readonly kind: 'skipped'; readonly position: Position };
-
-/** Runs a read of the source, other than the cursor's own. */
-export type Ask = <T>(read: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 
 export class ResumableCursor<Plan extends CursorPlan> {
   /** The server cursor that is open or opening, if there is one. */
@@ -166,11 +173,10 @@ export class ResumableCursor<Plan extends CursorPlan> {
     const time = clusterTimeOf(this.#position);
     const from = this.#reopenAt && compareTimes(this.#reopenAt, time) > 0 ? this.#reopenAt : time;
     const sequence = new Sequence(info.deployment, this.#position, from, info.bson);
-    const cursor = openCursor(info, info.plan, {
-      from,
-      splitsEvents: this.#splitsEvents,
-      memory: this.#options.memory,
-    });
+    const { memory } = this.#options;
+    const { lookups } = info.plan;
+    const opened = openCursor(info, info.plan, { from, splitsEvents: this.#splitsEvents, memory });
+    const cursor = lookups ? new LookupCursor(opened, info, lookups, this.ask, memory) : opened;
     using scope = this.#watchdog.scope(signal);
     this.current = { activity: cursor, deployment: info.deployment };
     onAbort(scope.signal, () => this.#close(cursor, scope.signal.reason));

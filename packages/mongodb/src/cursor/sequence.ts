@@ -7,6 +7,12 @@ import { compareTimes, timeOfToken, tokenOfWhole, type Time, type Token } from '
 import type { Deployment } from '../server/deployment.js';
 import type { Entry } from './server-cursor.js';
 
+/** Some events in order, and a position at or after the last of them. */
+export interface Events {
+  readonly events: readonly DecodedEvent[];
+  readonly end: Position;
+}
+
 type Fragment = Pick<DecodedEvent, 'bytes' | 'token'>;
 
 /**

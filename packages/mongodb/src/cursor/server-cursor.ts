@@ -10,6 +10,10 @@ export const QUIET_REPLY_MS = 500;
  * Events are decoded this many at a time, so that they are freed before the garbage collector would have to move them.
  */
 export const SLICE = 250;
+export const SLICE_BYTES = 256 * 1024;
+
+/** Runs a read of the source, other than the cursor's own. */
+export type Ask = <T>(read: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 
 /** What a cursor asks the server for. */
 export interface StreamQuery {
@@ -40,6 +44,8 @@ export interface CursorActivity {
   readonly token: Token | undefined;
   /** The cursor has stopped asking the server for more, because its consumer is behind. */
   readonly isPaused: boolean;
+  /** It has looked up documents for events that have not been taken yet. */
+  readonly holdsImages?: boolean;
 }
 
 /**

@@ -8,7 +8,7 @@ import { READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { databaseOf } from '../server/target.js';
 import { hasValues, keyAfterUpdate, valueAt, type FieldValue } from './expected-key.js';
-import { byCollection, readAfter, REPLY_BYTES, sendable } from './read-after.js';
+import { readAfter, REPLY_BYTES, sendable } from './read-after.js';
 
 /**
  * Returns the current document of each update that still has one. Returns `undefined` if there are several updates and
@@ -27,7 +27,12 @@ export async function findImages(
       .flatMap(({ id }) => sendable(id, info.bson) ?? [])
       .map((id) => ({ $eq: ['$_id', id] }));
     if (anyId.length === 0) continue;
-    for await (const reply of readAfter(info, ofCollection, [{ $match: { $expr: { $or: anyId } } }], signal)) {
+    for await (const reply of readAfter(
+      info,
+      { last: ofCollection.at(-1)!, count: anyId.length },
+      [{ $match: { $expr: { $or: anyId } } }],
+      signal,
+    )) {
       for (const document of reply) {
         const group = byId.get(textOf(valueAt(document, '_id')!));
         group?.candidates.push(document);
@@ -44,6 +49,16 @@ export async function findImages(
     }
   }
   return images;
+}
+
+function byCollection(events: readonly DecodedEvent[]): DecodedEvent[][] {
+  const groups = new Map<string, DecodedEvent[]>();
+  for (const event of events) {
+    const { db, coll } = event.fields.ns!;
+    const name = `${db}.${coll}`;
+    if (!groups.get(name)?.push(event)) groups.set(name, [event]);
+  }
+  return [...groups.values()];
 }
 
 /** The updates of one `_id`, and the documents that have it now. */

@@ -11,27 +11,17 @@ import { databaseOf } from '../server/target.js';
 /** The size limit of one reply of the server. */
 export const REPLY_BYTES = 16 * 1024 * 1024;
 
-export function byCollection(events: readonly DecodedEvent[]): DecodedEvent[][] {
-  const groups = new Map<string, DecodedEvent[]>();
-  for (const event of events) {
-    const { db, coll } = event.fields.ns!;
-    const name = `${db}.${coll}`;
-    if (!groups.get(name)?.push(event)) groups.set(name, [event]);
-  }
-  return [...groups.values()];
-}
-
-/** Runs a pipeline on the collection of these updates. It waits for the last of them, so no document is older. */
+/** Runs a pipeline for `count` updates of one collection. It waits for the last of them, so no document is older. */
 export async function* readAfter(
   { db, bson }: SourceInfo,
-  updates: readonly DecodedEvent[],
+  { last, count }: { readonly last: DecodedEvent; readonly count: number },
   pipeline: Document[],
   signal: AbortSignal,
 ): AsyncGenerator<Buffer[]> {
-  const { fields, token } = updates.at(-1)!;
+  const { fields, token } = last;
   await using session = db.client.startSession({ causalConsistency: true });
   session.advanceOperationTime(new bson.Timestamp(timeOfToken(token)));
-  const options = { ...MAJORITY_READ, session, signal, raw: true, batchSize: 2 * updates.length + 1 };
+  const options = { ...MAJORITY_READ, session, signal, raw: true, batchSize: 2 * count + 1 };
   const collection = databaseOf(db, { database: fields.ns!.db }).collection(fields.ns!.coll!);
   const cursor = collection.aggregate<Buffer>(pipeline, options);
   await using _ = guardCursor(cursor);

@@ -4,7 +4,7 @@ import type { ChangeType } from '@tailrace/core';
 import { elementsOf, subdocument } from '@tailrace/core/internal';
 import { POST_IMAGE, PRE_IMAGE } from '@tailrace/filter/internal';
 import type { DecodedEvent, ServerEvent } from '../change/event.js';
-import type { Ask } from '../cursor/resumable-cursor.js';
+import type { Ask } from '../cursor/server-cursor.js';
 import { askServer } from './ask-server.js';
 import type { Plan, PlannedSource } from './plan.js';
 import { UndecidedEvent } from './undecided.js';

@@ -10,7 +10,7 @@
 import { isTailraceError } from '@tailrace/core';
 import type { Definition, FeedItem, Notify, Position, ResumePoint, RunContext } from '@tailrace/core';
 import { AbortScope } from '@tailrace/core/internal';
-import type { Ask } from '../cursor/resumable-cursor.js';
+import type { Ask } from '../cursor/server-cursor.js';
 import { comparePositions, hasReached } from '../position/position.js';
 import { fatalError } from '../server/failure.js';
 import type { ReadTurns } from '../server/read-turns.js';

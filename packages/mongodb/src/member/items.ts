@@ -4,7 +4,7 @@ import type { Change, ChangeType, FeedItem, GapItem, Position } from '@tailrace/
 import { eventIdOfChange } from '../change/event-id.js';
 import { buildChange, DecodedEvent } from '../change/event.js';
 import { undecodable } from '../change/undecodable.js';
-import type { Ask } from '../cursor/resumable-cursor.js';
+import type { Ask } from '../cursor/server-cursor.js';
 import { hasEmptyLookup, repeatLookups } from '../lookup/repeat-lookups.js';
 import { classifyAll, isFilteredHere, watches, type Classification } from './classify.js';
 import { firstWithUnknownKey, keyMissing, lacksKey } from './missing-key.js';

@@ -1,7 +1,7 @@
 import type { Context, Definition, FeedItem, GapItem, Notify, Position } from '@tailrace/core';
 import type { MongoClient } from 'mongodb';
-import type { Ask } from '../cursor/resumable-cursor.js';
-import type { Events } from '../lookup/batch-lookup.js';
+import type { Ask } from '../cursor/server-cursor.js';
+import type { Events } from '../cursor/sequence.js';
 import { dateOf } from '../position/position.js';
 import type { Token } from '../position/token.js';
 import { collectionDropped } from '../server/failure.js';

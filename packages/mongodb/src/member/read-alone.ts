@@ -2,9 +2,7 @@
 
 import type { Definition, FeedItem, Position, ResumePoint } from '@tailrace/core';
 import { AbortScope, onAbort } from '@tailrace/core/internal';
-import type { LocalFilter } from '@tailrace/filter/internal';
 import { ResumableCursor } from '../cursor/resumable-cursor.js';
-import { BatchLookup } from '../lookup/batch-lookup.js';
 import { historyLost } from '../server/failure.js';
 import type { FeedCursors } from '../sharing/feed-cursors.js';
 import { interestOf } from '../sharing/interest.js';
@@ -53,8 +51,6 @@ export async function* readAlone(member: LoneMember, signal: AbortSignal, own?: 
     ),
   );
 
-  let lookups: readonly LocalFilter[] = [];
-  const lookup = new BatchLookup(memory, cursor.ask, () => lookups);
   for await (const message of cursor.read()) {
     if (signal.aborted) return;
     switch (message.kind) {
@@ -72,18 +68,14 @@ export async function* readAlone(member: LoneMember, signal: AbortSignal, own?: 
         break;
       case 'events': {
         const { info, isIdle } = message;
-        lookups = info.plan.filtersHere === 'updates' ? [info.plan.local!] : [];
         const onMove = (position: Position) => {
           cursor.advance(position);
           own?.moved(position, isIdle);
         };
         try {
-          for await (const part of lookup.withImages(info, message)) {
-            const isOutdated = yield* output.pass(info, part, { ask: cursor.ask, signal, onMove });
-            if (isOutdated) own?.membership.end();
-            if (isOutdated || signal.aborted) return;
-          }
-          if (member.mayShareAgain()) return;
+          const isOutdated = yield* output.pass(info, message, { ask: cursor.ask, signal, onMove });
+          if (isOutdated) own?.membership.end();
+          if (isOutdated || signal.aborted || member.mayShareAgain()) return;
         } catch (error) {
           if (error instanceof UndecidedEvent) throw error;
           cursor.failed(error);

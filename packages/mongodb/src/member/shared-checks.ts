@@ -1,5 +1,5 @@
 import type { Position } from '@tailrace/core';
-import type { Ask } from '../cursor/resumable-cursor.js';
+import type { Ask } from '../cursor/server-cursor.js';
 import { checkContinuity } from '../position/continuity.js';
 import { clusterTimeOf, comparePositions } from '../position/position.js';
 import { compareTimes, type Time } from '../position/token.js';

@@ -2,7 +2,7 @@ import type { Position } from '@tailrace/core';
 import type { MemoryAccount, MemoryBudget } from '@tailrace/core/internal';
 import type { Bson } from '../bson/library.js';
 import { DecodedEvent } from '../change/event.js';
-import type { Events } from '../lookup/batch-lookup.js';
+import type { Events } from '../cursor/sequence.js';
 import type { Token } from '../position/token.js';
 import { mustLeave } from './schedule.js';
 

@@ -1,6 +1,6 @@
 import type { Position } from '@tailrace/core';
 import type { MemoryBudget } from '@tailrace/core/internal';
-import type { Events } from '../lookup/batch-lookup.js';
+import type { Events } from '../cursor/sequence.js';
 import type { MemberOutput } from '../member/member-output.js';
 import type { Interest } from './interest.js';
 import { MemberQueue, type QueuedEvent } from './member-queue.js';

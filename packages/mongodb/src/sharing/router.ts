@@ -3,6 +3,7 @@
 
 import { FilterIndex, type LocalFilter } from '@tailrace/filter/internal';
 import type { DecodedEvent, ServerEvent } from '../change/event.js';
+import type { LookupFilters } from '../lookup/lookup-cursor.js';
 import { lacksKey } from '../member/missing-key.js';
 import type { Interest } from './interest.js';
 import type { Covered } from './shared-plan.js';
@@ -69,9 +70,7 @@ export class Router<M extends Recipient> {
     return peers.delete(member) && peers.size === 0;
   }
 
-  lookupsFor({ fields }: DecodedEvent): readonly LocalFilter[] {
-    return this.#routeOf(fields.ns)?.lookups ?? [];
-  }
+  readonly lookups: LookupFilters = ({ database, name }) => this.#routeOf({ db: database, coll: name })!.lookups;
 
   /** The members that planned while the event's collection did not exist. */
   awaiting({ fields }: DecodedEvent): M[] {

@@ -2,10 +2,19 @@
 // the queues of the members that want it.
 
 import type { Notify, Position } from '@tailrace/core';
-import { AbortScope, Wakeup, type MemoryAccount, type MemoryBudget } from '@tailrace/core/internal';
+import {
+  AbortScope,
+  documentOf,
+  elementsOf,
+  Wakeup,
+  type MemoryAccount,
+  type MemoryBudget,
+} from '@tailrace/core/internal';
+import { POST_IMAGE } from '@tailrace/filter/internal';
 import type { DecodedEvent } from '../change/event.js';
 import { ResumableCursor, type CursorPlan } from '../cursor/resumable-cursor.js';
-import { BatchLookup, type Events } from '../lookup/batch-lookup.js';
+import type { Events } from '../cursor/sequence.js';
+import { isLookupFailure } from '../lookup/lookup-cursor.js';
 import { isDelayed, nextDelay, NO_DELAY, type DelaySample } from '../member/delay.js';
 import { sampleCursor } from '../member/source-wait.js';
 import { clusterTimeOf, comparePositions, earliestOf, tokenOf, withToken } from '../position/position.js';
@@ -83,7 +92,13 @@ export class SharedCursor implements Cursor {
     this.#isSharded = deployment.sharded;
     const selection = unionOf(interests);
     const collections = interests.flatMap(({ info }) => info.collections);
-    const known = { db, bson, selection, collections, plan: sharedPlanOf(covered, selection) };
+    const known = {
+      db,
+      bson,
+      selection,
+      collections,
+      plan: { ...sharedPlanOf(covered, selection), lookups: this.#router.lookups },
+    };
     this.target = selection.target;
     this.#cursor = new ResumableCursor(
       owner.watchdog,
@@ -121,7 +136,7 @@ export class SharedCursor implements Cursor {
 
   /** Whether a member that has all up to `position` would miss nothing here, and would get no image older than its last. */
   accepts(membership: Membership, position: Position): boolean {
-    if (this.#isDelivering) return false;
+    if (this.#isDelivering || this.#cursor.current?.activity.holdsImages) return false;
     return this.#router.covers(membership) && comparePositions(position, this.#state.position) >= 0;
   }
 
@@ -164,7 +179,6 @@ export class SharedCursor implements Cursor {
   async #read(): Promise<void> {
     const cursor = this.#cursor;
     const { signal } = this.#scope;
-    const lookup = new BatchLookup(this.#owner.memory, cursor.ask, (update) => this.#router.lookupsFor(update));
     using _ = sampleCursor(cursor, () => this.#state.position, signal, this.#sampled);
     for await (const message of cursor.read()) {
       if (message.kind === 'history-lost') throw message.error;
@@ -175,18 +189,11 @@ export class SharedCursor implements Cursor {
       }
       if (message.kind !== 'events') continue;
       this.#isDelivering = message.events.length > 0;
-      try {
-        for await (const part of lookup.withImages(message.info, message)) {
-          while (!signal.aborted && !this.#hasDemand()) await this.#demand.wait(signal);
-          if (signal.aborted) return;
-          this.#deliver(message.info, part, message.isIdle);
-          cursor.advance(part.end);
-          if (part.events.length > 0) this.#failedLookups = 0;
-        }
-      } catch (error) {
-        if (++this.#failedLookups >= LOOKUP_TRIES) throw error;
-        cursor.failed(error);
-      }
+      while (!signal.aborted && !this.#hasDemand()) await this.#demand.wait(signal);
+      if (signal.aborted) return;
+      this.#deliver(message.info, message, message.isIdle);
+      cursor.advance(message.end);
+      if (message.events.length > 0) this.#failedLookups = 0;
       this.#isDelivering = false;
     }
   }
@@ -233,14 +240,15 @@ export class SharedCursor implements Cursor {
     const routed = new Map<Membership, QueuedEvent[]>();
     const { queued: account } = this.#owner;
     for (const event of events) {
-      const { bytes, token, withoutImage } = event;
+      const { bytes, token, fields } = event;
+      const hasImage = fields.operationType === 'update' && fields.fullDocument !== undefined;
       let whole: QueuedEvent | undefined;
       let bare: QueuedEvent | undefined;
       this.#router.route(event, (membership) => {
         if (this.#ahead.size > 0 && token <= (this.#ahead.get(membership) ?? '')) return;
         const queued =
-          withoutImage && membership.interest.info.plan.images === 'none'
-            ? (bare ??= new QueuedEvent(withoutImage, token, account))
+          hasImage && membership.interest.info.plan.images === 'none'
+            ? (bare ??= new QueuedEvent(withoutImage(bytes), token, account))
             : (whole ??= new QueuedEvent(bytes, token, account));
         // Decoded fields take more memory than bytes, so they are kept only for a member that will soon take them.
         if (queued === whole && !membership.hasQueued) queued.offer(event, bson);
@@ -256,5 +264,9 @@ export class SharedCursor implements Cursor {
     this.#isOpen = false;
     for (const [index, { member }] of [...this.members].entries())
       member.output.notify(index === 0 ? notice : { ...notice, repeated: true });
+    if (isLookupFailure(notice.error) && ++this.#failedLookups >= LOOKUP_TRIES && !this.#scope.signal.aborted)
+      this.#owner.failed(this, notice.error);
   };
 }
+
+const withoutImage = (update: Buffer) => documentOf(elementsOf(update).filter(({ name }) => name !== POST_IMAGE));

@@ -35,7 +35,7 @@ export function unionOf(interests: readonly Interest[]): Selection {
   };
 }
 
-export function sharedPlanOf(covered: readonly Covered[], { target, query }: Selection): CursorPlan {
+export function sharedPlanOf(covered: readonly Covered[], { target, query }: Selection): Omit<CursorPlan, 'lookups'> {
   const interests = covered.map(({ interest }) => interest);
   const filters = distinctFilters(covered);
   const shapes = [...groupBy(covered, ({ interest }) => interest.filter.shape + interest.info.plan.partitioning.name)];
