@@ -5,7 +5,7 @@ import { currentPosition } from '../current-position.js';
 import { ORDER_BYTES, writeOrders } from '../orders.js';
 import { checkTarget, median, table, formatCount } from '../report.js';
 import { alternate, figures, measure, steadyRate, type ReaderRun } from '../rounds.js';
-import type { Scenario } from './scenario.js';
+import { longBacklogOf, type Scenario } from './scenario.js';
 
 const BARE = 'for await over watch()';
 const STORING = 'storing each token';
@@ -16,7 +16,9 @@ const LIMIT = "the server's limit";
 /** The reader that stores each token reads only this many, since it would take minutes for all. */
 const MOST_STORED = 2000;
 
-export const drain: Scenario = async ({ count, rounds, chart }) => {
+export const drain: Scenario = async (settings) => {
+  const { rounds, chart } = settings;
+  const count = longBacklogOf(settings.count);
   const title = `Draining ${formatCount(count)} inserts of about ${ORDER_BYTES} bytes`;
   console.log(title);
   await using server = await startReplicaSet();

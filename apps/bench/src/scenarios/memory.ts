@@ -8,7 +8,8 @@ import { measure, type ReaderRun } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
 const OPLOG_MEGABYTES = 8192;
-const LARGE_DOCUMENTS = 200;
+/** V8 takes a few full collections to reach the heap size that it then keeps. With fewer, the short run would end first. */
+const LARGE_DOCUMENTS = 500;
 
 /** Each size runs only once, since the long runs take minutes. The short run reads the first tenth of the same data. */
 export const memory: Scenario = async ({ count }) => {

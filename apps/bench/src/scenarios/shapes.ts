@@ -5,19 +5,19 @@ import { currentPosition } from '../current-position.js';
 import { COLLECTION, order, writeOrders } from '../orders.js';
 import { report, formatCount } from '../report.js';
 import { alternate, rateOf } from '../rounds.js';
-import type { Scenario } from './scenario.js';
+import { longBacklogOf, type Scenario } from './scenario.js';
 
 const LINES_IN_20_KB = 370;
 
 export const shapes: Scenario = async ({ count, rounds }) => {
   await using server = await startReplicaSet();
-  const [large, updates] = [Math.ceil(count / 20), Math.ceil(count / 4)];
+  const [large, lookups, updates] = [Math.ceil(count / 20), longBacklogOf(count), Math.ceil(count / 4)];
   const bytes = formatCount(BSON.calculateObjectSize(order(1000, LINES_IN_20_KB)));
   const workloads: [title: string, prepare: () => Promise<Workload>, goals?: [target: number, aim: number]][] = [
     [`${formatCount(large)} inserts of about ${bytes} bytes`, () => largeInserts(server.url('large'), large)],
     [
-      `${formatCount(updates)} updates, with a lookup`,
-      () => oneUpdateEach(server.url('latest'), updates, 'latest'),
+      `${formatCount(lookups)} updates, with a lookup`,
+      () => oneUpdateEach(server.url('latest'), lookups, 'latest'),
       [2.3, 2.8],
     ],
     [

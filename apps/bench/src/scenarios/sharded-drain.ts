@@ -4,9 +4,11 @@ import { currentPosition } from '../current-position.js';
 import { COLLECTION, ORDER_BYTES, writeOrders } from '../orders.js';
 import { formatCount, report, table } from '../report.js';
 import { alternate, figures, measure } from '../rounds.js';
-import type { Scenario } from './scenario.js';
+import { longBacklogOf, type Scenario } from './scenario.js';
 
-export const shardedDrain: Scenario = async ({ count, rounds }) => {
+export const shardedDrain: Scenario = async (settings) => {
+  const { rounds } = settings;
+  const count = longBacklogOf(settings.count);
   console.log(`Draining ${formatCount(count)} inserts of about ${ORDER_BYTES} bytes from two shards, with two routers`);
   await using cluster = await startShardedCluster({ shards: 2, routers: 2 });
   const url = cluster.url('bench');
