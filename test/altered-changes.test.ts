@@ -44,9 +44,9 @@ describe('a handler that alters its change', () => {
     const [seen, refs, shown] = [new Set(), new Set(), []];
     async function batchHandler(changes) {
       for (const change of changes) {
-        const { collection, documentKey, time, position } = change;
+        const { database, collection, documentKey, time, position } = change;
         seen.add(textOf(change));
-        refs.add(textOf({ collection, documentKey, time, position }));
+        refs.add(textOf({ database, collection, documentKey, time, position }));
         ALTERATIONS[change.id.n - 1](change);
       }
       const [{ waitingOn, lagMs }] = subscription.status().partitions;

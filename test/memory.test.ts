@@ -137,11 +137,14 @@ describe('on a server', () => {
       await until(() => budget.used === 0);
     });
 
-    test('reads a page of small rows in one reply, once it has seen some', async () => {
-      const { tailrace, orders, replies } = await scanning(undefined);
+    test.for([
+      ['from the start, if a full reply fits', undefined, [100, 100, 100, 50]],
+      ['once it has seen some, if a full reply does not fit', '128MB', [4, 96, 100, 100, 50]],
+    ])('reads a page of small rows in one reply %s', async ([, memory, expected]) => {
+      const { tailrace, orders, replies } = await scanning(memory);
       await orders.insertMany(range(350).map((_id) => ({ _id, text: 'a small document' })));
       await (await collect(tailrace, { start: 'snapshot', snapshot: { pageSize: 100 } })).upTo(349);
-      expect(replies).toEqual([4, 32, 64, 100, 100, 50]);
+      expect(replies).toEqual(expected);
     });
 
     test('goes on row by row while others hold the whole budget', async () => {

@@ -72,11 +72,13 @@ test('sharding, refining, changing and replacing a shard key keep the order of c
 // The first release wrote the fixture. It has steps 1 and 2 of each document, under the shard key { region: 1 }. The key
 // of "hashed" was too long for its text, and the collection was sharded between the steps of "both".
 test('letters that were stored under a shard key hold back the later changes of their documents', async () => {
-  const { open, orders, db } = await scene();
+  // The fixture's letters are of the database "shop", which on this file's own cluster no other test uses.
+  const { open, client } = await scene(cluster.url());
+  const orders = client.db('shop').collection('orders');
   const ids = ['both', 'plain', 'hashed'];
   await orders.insertMany(ids.map((_id) => ({ _id })));
   const store = memoryStore();
-  const tailrace = await open({ ...EAGER, store });
+  const tailrace = await open({ ...EAGER, store, database: 'shop' });
   const handled = [];
   const options = { ...PARKING, images: 'none', handler: (change) => handled.push([change.id, stepOf(change)]) };
   const first = await tailrace.subscribe(options);
@@ -86,8 +88,8 @@ test('letters that were stored under a shard key hold back the later changes of 
   const { parked, records } = JSON.parse(
     readFileSync(new URL('fixtures/sharded-letters.json', import.meta.url), 'utf8'),
   );
-  for (const record of records) await store.put({ ...record, key: record.key.replace('shop', db.databaseName) });
-  const checkpoint = await store.get(`subscriptions/${db.databaseName}/job/checkpoint/0`);
+  for (const record of records) await store.put(record);
+  const checkpoint = await store.get('subscriptions/shop/job/checkpoint/0');
   const value = JSON.stringify({ ...JSON.parse(checkpoint.value), parked });
   await store.put({ ...checkpoint, value }, checkpoint.revision);
   // The fixture's versions are of another server's clock, and versions are not compared across a reset.

@@ -2,7 +2,9 @@
 // comes from the sizes of recent events.
 
 const MEGABYTE = 1024 * 1024;
-const MOST_EVENTS = 2000;
+export const MOST_EVENTS = 2000;
+/** The server's limit for one reply. */
+export const REPLY_BYTES = 16 * MEGABYTE;
 /** A larger reply would take more memory and save no time. */
 export const MOST_REPLY_BYTES = 4 * MEGABYTE;
 /** The cursor holds the reply that is being consumed and the next one. */
@@ -14,6 +16,14 @@ const RECENT_EVENTS = 8;
 
 /** The size that a cursor expects of an event until it has seen one. */
 export const FIRST_EVENT_BYTES = MEGABYTE;
+
+/**
+ * Whether a reader with this limit may begin with a full reply, although that may have 16 MB. A handler's first batches
+ * are then full too. Under the default budget, three readers may do that at once.
+ */
+export function mayBeginFull(limit: number): boolean {
+  return limit >= 1.75 * REPLY_BYTES;
+}
 
 export interface Holdings {
   /** The replies that wait to be taken, and the memory that they occupy. */

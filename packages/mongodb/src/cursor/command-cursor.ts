@@ -56,7 +56,7 @@ export class CommandCursor implements ServerCursor {
     this.#opening = this.#open({
       aggregate: target.collection ?? 1,
       pipeline: [changeStreamStage(target, { ...stage, startAtOperationTime: new bson.Timestamp(from) }), ...pipeline],
-      cursor: { batchSize: this.#queue.reserve() },
+      cursor: { batchSize: this.#queue.reserveFirst() },
       readConcern: { ...MAJORITY_READ.readConcern },
       ...(collation && { collation }),
     });

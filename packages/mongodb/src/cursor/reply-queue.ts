@@ -1,6 +1,14 @@
 import { MemoryAccount, type MemoryBudget } from '@tailrace/core/internal';
 import type { Token } from '../position/token.js';
-import { FIRST_EVENT_BYTES, MOST_REPLY_BYTES, nextBatchSize, nextEventBytes } from './batch-size.js';
+import {
+  FIRST_EVENT_BYTES,
+  mayBeginFull,
+  MOST_EVENTS,
+  MOST_REPLY_BYTES,
+  nextBatchSize,
+  nextEventBytes,
+  REPLY_BYTES,
+} from './batch-size.js';
 import { eventsOf, slicesOf, type Reply, type Slice } from './reply.js';
 import type { Entry } from './server-cursor.js';
 
@@ -34,6 +42,7 @@ export class ReplyQueue implements Disposable {
   #requested = 0;
   /** Whether the last reply was full, so that the next is likely to be. */
   #hasBacklog = false;
+  #isFirstFull = false;
 
   constructor(memory: MemoryBudget) {
     this.#account = new MemoryAccount(memory, MEMORY_SHARE);
@@ -46,6 +55,14 @@ export class ReplyQueue implements Disposable {
   /** A reply occupies all its memory until its last event is taken. */
   get bytes(): number {
     return this.#replies.reduce((sum, { batch, buffer }) => sum + (buffer ?? batch).length, 0);
+  }
+
+  /** Returns the `batchSize` of the opening command. */
+  reserveFirst(): number {
+    if (!mayBeginFull(this.#account.limit)) return this.reserve();
+    this.#account.hold(REPLY_BYTES);
+    this.#isFirstFull = true;
+    return (this.#requested = MOST_EVENTS);
   }
 
   /** Returns the `batchSize` of the next command, or zero if there is no room for another reply yet. */
@@ -63,7 +80,10 @@ export class ReplyQueue implements Disposable {
     const { batch, sizes, token } = reply;
     this.#hasBacklog = sizes.length >= this.#requested || batch.length > MOST_REPLY_BYTES;
     this.#requested = 0;
-    this.#eventBytes = nextEventBytes(this.#eventBytes, sizes);
+    // A first reply with many events is a better guide than the guess that it replaces.
+    const expected = this.#isFirstFull && sizes.length > 0 ? this.#eventBytes / sizes.length : this.#eventBytes;
+    this.#eventBytes = nextEventBytes(expected, sizes);
+    this.#isFirstFull = false;
     if (sizes.length > 0 || token !== undefined) {
       // An empty reply that is still waiting is dropped, because this reply has a later position.
       if (this.#replies.at(-1)?.token !== undefined) this.#replies.pop();

@@ -5,10 +5,11 @@
 import { elementsOf, subdocument, type Element } from '@tailrace/core/internal';
 import type { DecodedEvent } from '../change/event.js';
 import { READ } from '../server/read-options.js';
+import { REPLY_BYTES } from '../cursor/batch-size.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { databaseOf } from '../server/target.js';
 import { hasValues, keyAfterUpdate, valueAt, type FieldValue } from './expected-key.js';
-import { readAfter, REPLY_BYTES, sendable } from './read-after.js';
+import { readAfter, sendable } from './read-after.js';
 
 /**
  * Returns the current document of each update that still has one. Returns `undefined` if there are several updates and

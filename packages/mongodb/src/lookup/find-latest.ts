@@ -4,11 +4,12 @@ import type { Document } from '@tailrace/core';
 import { commonProjection, type LocalFilter } from '@tailrace/filter/internal';
 import type { Bson } from '../bson/library.js';
 import { DecodedEvent } from '../change/event.js';
+import { REPLY_BYTES } from '../cursor/batch-size.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { hasValues } from './expected-key.js';
 import { findImages } from './find-images.js';
 import { idTextOf, type RawUpdate } from './raw-update.js';
-import { readAfter, REPLY_BYTES, sendable } from './read-after.js';
+import { readAfter, sendable } from './read-after.js';
 
 /** The BSON types of a document and a regular expression, which `$in` may read as an operator and as a pattern. */
 const NOT_IN_LIST = [0x03, 0x0b];

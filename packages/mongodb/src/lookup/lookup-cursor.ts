@@ -4,18 +4,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { abortable, MemoryAccount, type MemoryBudget } from '@tailrace/core/internal';
 import type { LocalFilter } from '@tailrace/filter/internal';
-import { FIRST_EVENT_BYTES, nextEventBytes } from '../cursor/batch-size.js';
+import { FIRST_EVENT_BYTES, MOST_EVENTS, nextEventBytes, REPLY_BYTES } from '../cursor/batch-size.js';
 import { SLICE, SLICE_BYTES, type Ask, type Entry, type ServerCursor } from '../cursor/server-cursor.js';
 import type { Token } from '../position/token.js';
 import type { Namespace } from '../server/catalog.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { findLatest, type LatestImages } from './find-latest.js';
 import { isUpdate, namespaceOf, namespaceTextOf, RawUpdate, withImage } from './raw-update.js';
-import { REPLY_BYTES } from './read-after.js';
 
 /** For the batch that is being handled and the next one together. */
 const MEMORY = { share: 1 / 8, most: 8 * 1024 * 1024 };
-const MOST_UPDATES = 2000;
 /** Each takes a connection. */
 const COLLECTIONS_AT_ONCE = 4;
 const SHRINKING = 8;
@@ -49,7 +47,8 @@ export class LookupCursor implements ServerCursor {
   #next: Promise<Batch | undefined> | undefined;
   /** The batches whose lookups have begun, and that have not been taken whole. */
   #lookups = 0;
-  #imageBytes = FIRST_EVENT_BYTES;
+  /** The expected size of a document. */
+  #imageBytes: number;
   #isClosed = false;
 
   constructor(inner: ServerCursor, info: SourceInfo, filtersOf: LookupFilters, ask: Ask, memory: MemoryBudget) {
@@ -58,6 +57,8 @@ export class LookupCursor implements ServerCursor {
     this.#filtersOf = filtersOf;
     this.#ask = ask;
     this.#account = new MemoryAccount(memory, MEMORY.share, MEMORY);
+    // With memory to spare, the first lookup risks a large reply, so that a backlog's first batches are full.
+    this.#imageBytes = this.#account.limit < MEMORY.most ? FIRST_EVENT_BYTES : MEMORY.most / 2 / MOST_EVENTS;
   }
 
   get replies(): number {
@@ -125,7 +126,7 @@ export class LookupCursor implements ServerCursor {
     if (this.#entries.length === 0) return undefined;
     this.#lookups++;
     for (;;) {
-      const most = Math.max(1, Math.min(MOST_UPDATES, Math.floor(this.#account.limit / 2 / this.#imageBytes)));
+      const most = Math.max(1, Math.min(MOST_EVENTS, Math.floor(this.#account.limit / 2 / this.#imageBytes)));
       const { end, count, groups } = this.#firstUpdates(most);
       const images: LatestImages = new Map();
       const imageBytes = count === 0 ? 0 : await this.#find(groups, images, signal);

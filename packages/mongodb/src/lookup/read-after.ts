@@ -8,9 +8,6 @@ import { MAJORITY_READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { databaseOf } from '../server/target.js';
 
-/** The size limit of one reply of the server. */
-export const REPLY_BYTES = 16 * 1024 * 1024;
-
 /** Runs a pipeline for `count` updates of one collection. It waits for the last of them, so no document is older. */
 export async function* readAfter(
   { db, bson }: SourceInfo,

@@ -4,7 +4,13 @@
 // it has seen, and asks for as many as fit. A reply is larger than planned if the rows suddenly grow.
 
 import { MemoryAccount, type MemoryBudget } from '@tailrace/core/internal';
-import { FIRST_EVENT_BYTES, MOST_REPLY_BYTES, nextEventBytes } from '../cursor/batch-size.js';
+import {
+  FIRST_EVENT_BYTES,
+  mayBeginFull,
+  MOST_REPLY_BYTES,
+  nextEventBytes,
+  REPLY_BYTES,
+} from '../cursor/batch-size.js';
 
 const SHARE = 1 / 8;
 /** The reader holds the reply that is being delivered, and the next one. */
@@ -15,6 +21,7 @@ export class ReadAhead {
   #rowBytes = FIRST_EVENT_BYTES;
   /** The part of the account that stands for the reply in flight. */
   #reserved = 0;
+  #hasSeenRows = false;
 
   constructor(memory: MemoryBudget, until: AbortSignal) {
     this.#account = new MemoryAccount(memory, SHARE, { until });
@@ -30,9 +37,11 @@ export class ReadAhead {
   reserve(mostRows: number): number {
     const { held, limit } = this.#account;
     const fitting = Math.floor(Math.min(limit / REPLIES, limit - held, MOST_REPLY_BYTES) / this.#rowBytes);
-    const rows = Math.max(1, Math.min(fitting, mostRows));
-    this.#reserved += rows * this.#rowBytes;
-    this.#account.add(rows * this.#rowBytes);
+    const isFull = !this.#hasSeenRows && mayBeginFull(limit);
+    const rows = isFull ? mostRows : Math.max(1, Math.min(fitting, mostRows));
+    const bytes = Math.min(rows * this.#rowBytes, REPLY_BYTES);
+    this.#reserved += bytes;
+    this.#account.add(bytes);
     return rows;
   }
 
@@ -43,7 +52,10 @@ export class ReadAhead {
 
   observe(rows: readonly Buffer[]): void {
     const sizes = rows.map(({ length }) => length);
-    this.#rowBytes = Math.ceil(nextEventBytes(this.#rowBytes, sizes));
+    // A first reply with many rows is a better guide than the guess that it replaces.
+    const expected = this.#hasSeenRows ? this.#rowBytes : this.#rowBytes / Math.max(1, sizes.length);
+    this.#rowBytes = Math.ceil(nextEventBytes(expected, sizes));
+    this.#hasSeenRows ||= sizes.length > 0;
   }
 
   /** Counts the rows in place of their reservation, and returns the bytes to release when they are delivered. */
