@@ -12,6 +12,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { range } from './support/scene.ts';
 
 const MANY = 1000;
+/** When many calls are due, they are split into this many batches a second at most. */
+const MOST_BATCHES = 8;
 const optionsOf = (n, more = {}) => ({ id: `tenant-${n}`, collection: `orders${n}`, handler() {}, ...more });
 const isLive = (model) => model.status().every(({ state }) => state === 'live');
 
@@ -92,7 +94,7 @@ describe('on fake time, with a source whose quiet position never stops moving', 
       if (tenth % 10 === 0) longestMs = Math.max(longestMs, performance.now() - Math.min(...savedAt.values()));
     });
     expect(idle).toMatchObject({ heartbeats: 120, saves: 2 * MANY, reads: 0, probes: 0 });
-    expect(idle.writes - idle.heartbeats).toBeLessThanOrEqual(20);
+    expect(idle.writes - idle.heartbeats).toBeLessThanOrEqual(idle.saves / 25);
     expect(idle.memberBytes / idle.heartbeats).toBeLessThan(100);
     expect(longestMs).toBeLessThanOrEqual(60_000);
     // The in-memory source has one timer for each subscription.
@@ -104,7 +106,7 @@ describe('on fake time, with a source whose quiet position never stops moving', 
     await start();
     const { saves, writes, heartbeats } = await during(20);
     expect(saves).toBe(4 * MANY);
-    expect(writes - heartbeats).toBeLessThanOrEqual(25);
+    expect(writes - heartbeats).toBeLessThanOrEqual(20 * MOST_BATCHES);
   });
 
   test('changes to a few are saved within checkpoint.every, in one write a second, and the rest stay idle', async () => {
@@ -136,7 +138,7 @@ describe('on fake time, with a source whose quiet position never stops moving', 
     expect(notices.filter(({ type }) => type === 'dead-lettered')).toHaveLength(200);
     const { reads } = await during(10);
     expect(reads).toBeGreaterThanOrEqual(9);
-    expect(reads).toBeLessThanOrEqual(20);
+    expect(reads).toBeLessThanOrEqual(10 * MOST_BATCHES);
   });
 
   test('paused subscriptions share their questions about the history, and just those near its end are warned', async () => {
@@ -152,10 +154,12 @@ describe('on fake time, with a source whose quiet position never stops moving', 
 
     const safe = await during(30);
     expect(safe.probes).toBeGreaterThan(0);
-    expect(safe.probes).toBeLessThanOrEqual(5);
+    // One question serves a hundred subscriptions, and the next comes two seconds later.
+    expect(safe.probes).toBeLessThanOrEqual(15);
     expect(safe.reads).toBeLessThanOrEqual(30);
     historyFrom = secondPausedAt - 30_000;
-    expect((await during(30)).probes).toBeLessThanOrEqual(40);
+    // Finding the boundary among a hundred takes at most eight questions.
+    expect((await during(30)).probes).toBeLessThanOrEqual(15 * 8);
     const warned = notices.filter(({ type }) => type === 'history-low').map(({ id }) => id);
     expect([warned.length, new Set(warned)]).toEqual([300, new Set(range(300).map((n) => `tenant-${n}`))]);
   });

@@ -6,21 +6,22 @@ interface Waiter {
   readonly onRound: (now: number) => void;
 }
 
-/** A round holds up the event loop for each call in it. So with many waiters the rounds are closer together, and smaller. */
-const SPLIT = { waiters: 100, most: 8 };
+/** A round holds up the event loop for each call in it. So if many are due, the rounds are closer together, and smaller. */
+const SPLIT = { calls: 25, most: 8 };
 
 const shared = new WeakMap<CheckpointStore, Map<number, Rounds>>();
 
 /**
  * A clock that makes periodic store calls happen at the same moment, so that they go in one batch. A round begins when a
- * call is due, and no sooner than `spacingMs` after the last. It also takes the calls that would be due before another
- * round could begin. So a call may be early, and is late only if it was overdue when it came: then by less than
+ * call is due, and usually no sooner than `spacingMs` after the last. It also takes the calls that would be due before
+ * another round could begin. So a call may be early, and is late only if it was overdue when it came: then by less than
  * `spacingMs`. Every time here is from `performance.now()`.
  */
 export class Rounds {
-  readonly #longestSpacingMs: number;
+  readonly #spacingMs: number;
   readonly #waiters = new Set<Waiter>();
-  #lastAt = -Infinity;
+  /** No round begins before this. */
+  #notBefore = -Infinity;
   #nextAt = Infinity;
   #timer: NodeJS.Timeout | undefined;
 
@@ -34,11 +35,7 @@ export class Rounds {
   }
 
   private constructor(spacingMs: number) {
-    this.#longestSpacingMs = spacingMs;
-  }
-
-  get #spacingMs(): number {
-    return this.#longestSpacingMs / Math.min(SPLIT.most, Math.max(1, Math.floor(this.#waiters.size / SPLIT.waiters)));
+    this.#spacingMs = spacingMs;
   }
 
   /**
@@ -63,7 +60,7 @@ export class Rounds {
   }
 
   #wakeBy(dueAt: number): void {
-    const at = Math.max(dueAt, this.#lastAt + this.#spacingMs);
+    const at = Math.max(dueAt, this.#notBefore);
     if (at >= this.#nextAt) return;
     this.#stopTimer();
     this.#nextAt = at;
@@ -81,15 +78,21 @@ export class Rounds {
     const now = Math.max(at, performance.now());
     // The waiter that the timer was set for may have left.
     if (this.#earliest <= now) {
-      this.#lastAt = now;
-      const nextAt = now + this.#spacingMs;
+      this.#notBefore = now + this.#spacingMs / this.#partsAt(now);
       for (const waiter of this.#waiters) {
-        if (waiter.dueAt > now && waiter.dueAt >= nextAt) continue;
+        if (waiter.dueAt > now && waiter.dueAt >= this.#notBefore) continue;
         this.#waiters.delete(waiter);
         waiter.onRound(now);
       }
     }
     this.#wakeBy(this.#earliest);
+  }
+
+  /** Into how many rounds the calls of the next `spacingMs` are split. */
+  #partsAt(now: number): number {
+    let calls = 0;
+    for (const { dueAt } of this.#waiters) if (dueAt < now + this.#spacingMs) calls++;
+    return Math.min(SPLIT.most, Math.max(1, Math.floor(calls / SPLIT.calls)));
   }
 
   get #earliest(): number {
