@@ -48,6 +48,13 @@ beforeAll(async () => {
     else if (action === 'replace') await target.replaceOne(byId, document);
     else await target.updateOne(byId, update).catch(unlessRefused);
   }
+  // Random values are seldom text that differs only under a collation.
+  for (const target of [db.collection('orders'), db.collection('folded')]) {
+    for (const text of ['a', 'A', 'á', 'b', 'B']) {
+      await target.updateOne({ _id: 10 }, { $set: { a: text, b: [text] } }, { upsert: true });
+      await target.replaceOne({ _id: 11 }, { a: { b: text } }, { upsert: true });
+    }
+  }
 });
 
 afterAll(async () => {
@@ -130,7 +137,22 @@ const alike = (count) =>
     })),
   );
 
+/** Text that a collation takes for other text. The equality on `_id` lets such a member share a cursor. */
+const collated = fc
+  .record({
+    collection: pick('orders', 'folded'),
+    images: pick('exact', 'latest'),
+    path: pick('a', 'b', 'a.b'),
+    text: pick('a', 'A', 'á', 'B', { $in: ['A', 'B'] }),
+    collation: pick(undefined, { locale: 'en', strength: 1 }, { locale: 'en', strength: 2 }),
+  })
+  .map(({ collection, images, path, text, collation }) => {
+    const filter = { where: { [path]: text, _id: { $in: range(21) } }, collation };
+    return { collection, images, partition: { count: 1, index: 0 }, filter };
+  });
+
 test.for([
+  ['members that compare text under a collation', fc.array(collated, { minLength: 20, maxLength: 20 }), 1],
   ['a few members, whose queries the server keeps', fc.array(member, { minLength: 6, maxLength: 6 }), 4],
   ['members of a few shapes, whose equalities the server folds', fc.array(alike(6), { minLength: 4, maxLength: 4 }), 2],
   ['members of more shapes than the server is told of', fc.array(member, { minLength: 60, maxLength: 60 }), 1],
