@@ -25,13 +25,14 @@ describe('on fake time, with a source whose quiet position never stops moving', 
   function scene({ checkpoint, historyFrom = () => 0 } = {}) {
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'performance', 'Date'] });
     const [feed, inner] = [memoryFeed(), memoryStore()];
-    const none = { writes: 0, reads: 0, saves: 0, heartbeats: 0, memberBytes: 0, probes: 0 };
+    const none = { writes: 0, reads: 0, saves: 0, heartbeats: 0, memberBytes: 0, probes: 0, largestWrite: 0 };
     const counts = { ...none };
     const savedAt = new Map();
     const notices = [];
 
     function write(writes) {
       counts.writes++;
+      counts.largestWrite = Math.max(counts.largestWrite, writes.length);
       for (const { record } of writes) {
         const [kind, , id] = record.key.split('/');
         if (kind === 'members') counts.heartbeats++;
@@ -128,6 +129,18 @@ describe('on fake time, with a source whose quiet position never stops moving', 
     expect(busy.saves).toBeGreaterThanOrEqual(90);
     expect(busy.saves).toBeLessThanOrEqual(100);
     expect(busy.reads).toBe(0);
+  });
+
+  test('changes to many are saved in several small writes a second', async () => {
+    const { feed, start, during } = scene();
+    await start();
+    await during(12);
+    const change = (tenth) => range(20, tenth * 20).forEach((n) => feed.insert(`orders${n % MANY}`, {}));
+    await during(5, change);
+    const { saves, largestWrite } = await during(10, change);
+    expect(saves).toBeGreaterThan(1900);
+    // The changes come twenty at a time. One write a second would have 200.
+    expect(largestWrite).toBeLessThanOrEqual(60);
   });
 
   test('subscriptions that have dead letters look for requests together', async () => {

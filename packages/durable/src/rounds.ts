@@ -6,7 +6,7 @@ interface Waiter {
   readonly onRound: (now: number) => void;
 }
 
-/** A round holds up the event loop for each call in it. So if many are due, the rounds are closer together, and smaller. */
+/** A round holds up the event loop for each call in it. So if calls are many, the rounds are closer together, and smaller. */
 const SPLIT = { calls: 25, most: 8 };
 
 const shared = new WeakMap<CheckpointStore, Map<number, Rounds>>();
@@ -20,6 +20,9 @@ const shared = new WeakMap<CheckpointStore, Map<number, Rounds>>();
 export class Rounds {
   readonly #spacingMs: number;
   readonly #waiters = new Set<Waiter>();
+  #lastAt = -Infinity;
+  /** About how many calls were made in the last `spacingMs`. It decays exponentially. */
+  #recentCalls = 0;
   /** No round begins before this. */
   #notBefore = -Infinity;
   #nextAt = Infinity;
@@ -78,21 +81,18 @@ export class Rounds {
     const now = Math.max(at, performance.now());
     // The waiter that the timer was set for may have left.
     if (this.#earliest <= now) {
-      this.#notBefore = now + this.#spacingMs / this.#partsAt(now);
+      this.#recentCalls *= Math.exp((this.#lastAt - now) / Math.max(1, this.#spacingMs));
+      const parts = Math.min(SPLIT.most, Math.max(1, Math.floor(this.#recentCalls / SPLIT.calls)));
+      this.#lastAt = now;
+      this.#notBefore = now + this.#spacingMs / parts;
       for (const waiter of this.#waiters) {
         if (waiter.dueAt > now && waiter.dueAt >= this.#notBefore) continue;
         this.#waiters.delete(waiter);
+        this.#recentCalls++;
         waiter.onRound(now);
       }
     }
     this.#wakeBy(this.#earliest);
-  }
-
-  /** Into how many rounds the calls of the next `spacingMs` are split. */
-  #partsAt(now: number): number {
-    let calls = 0;
-    for (const { dueAt } of this.#waiters) if (dueAt < now + this.#spacingMs) calls++;
-    return Math.min(SPLIT.most, Math.max(1, Math.floor(calls / SPLIT.calls)));
   }
 
   get #earliest(): number {
