@@ -186,8 +186,8 @@ test(
       revision: record.revision,
       value: record.value
         .replace(/(?<="text":")[0-9A-F]+/, '')
-        .replaceAll(/m1\.\w+\.\w+/g, position)
-        .replaceAll(/c1\.[\w.-]+/g, scanPosition)
+        .replaceAll(/\bm1\.\w+\.\w+/g, position)
+        .replaceAll(/\bc1\.[\w.-]+/g, scanPosition)
         .replace('"ttlMs":10000', '"ttlMs":100')
         .replace(',"sealed":true', ''),
     }));
