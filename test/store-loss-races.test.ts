@@ -14,7 +14,7 @@ function freezable(store) {
       await frozen?.opened;
       return store[name](...args);
     };
-  const through = { get: later('get'), put: later('put'), delete: later('delete') };
+  const through = { get: later('get'), put: later('put'), putMany: later('putMany'), delete: later('delete') };
   return { through, freeze: () => (frozen = gate()), thaw: () => frozen.open() };
 }
 
@@ -93,6 +93,35 @@ test('a standby waits for the owner to store its position again', async () => {
   insert(2);
   await until(() => handled.includes(2));
   expect(handled).toEqual([1, 2]);
+});
+
+test('a former owner whose release timed out does not store its old position as the final one', async () => {
+  const { open, store, insert, lose, handled } = memoryScene();
+  const lease = { ttl: '60s', heartbeat: 25 };
+  const isRelease = ({ key, value }) => key.includes('/checkpoint/') && JSON.parse(value).owner === undefined;
+  let hasHung = false;
+  function put(record, ...rest) {
+    if (hasHung || !isRelease(record)) return store.put(record, ...rest);
+    hasHung = true;
+    return new Promise(() => {});
+  }
+  const former = await open({ through: { put }, lease }).subscribe({ partitions: 2 });
+  const owned = (subscription) => subscription.status().partitions.length;
+  await until(() => owned(former) === 2);
+  const { through, freeze, thaw } = freezable(store);
+  const owner = await open({ through, lease }).subscribe({ partitions: 2 });
+  await until(() => owned(former) === 1 && owned(owner) === 1);
+  insert(...range(20));
+  await until(() => handled.length === 20);
+
+  freeze();
+  await lose();
+  const isWaiting = () => /last owner/.test(former.status().reason);
+  await until(() => isWaiting() || handled.length > 20);
+  thaw();
+  insert(...range(20, 20));
+  await until(() => new Set(handled).size === 40);
+  expect([hasHung, sorted(handled)]).toEqual([true, range(40)]);
 });
 
 test.for([false, true])(

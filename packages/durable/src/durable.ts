@@ -39,7 +39,7 @@ import { askOwner, listLetters } from './letters/admin.js';
 import { redistributeLetters } from './letters/redistribute.js';
 import { KnownRecords } from './loss/known-records.js';
 import { Recovery } from './loss/recovery.js';
-import type { DurableDependencies } from './owned-partition.js';
+import type { DurableDependencies, PartitionRun } from './owned-partition.js';
 import { register } from './register.js';
 import { runPartition } from './run-partition.js';
 import { SaveSchedule } from './save-schedule.js';
@@ -80,8 +80,8 @@ export function durable<Store extends CheckpointStore>(
   const recordsFor = (request: AdminRequest) => recordsOf(request.id, request);
   const dependencies: DurableDependencies = { inner, store, schedule, recordsOf };
 
-  const subscribed = new Map<string, KnownRecords>();
-  const knownOf = (id: string) => subscribed.get(id) ?? new KnownRecords();
+  const subscribed = new Map<string, { known: KnownRecords; context: Context }>();
+  const knownOf = (id: string) => subscribed.get(id)?.known ?? new KnownRecords();
   let hasAskedForWarnings = false;
 
   async function subscribe(definition: Definition, context: Context): Promise<Prepared> {
@@ -89,10 +89,24 @@ export function durable<Store extends CheckpointStore>(
     const { signal, notify } = context;
     const known = new KnownRecords(new TakeoverWatch(store, recordsOf(id, { signal, notify() {} }), context));
     const prepared = await register({ inner, records: recordsOf(id, context), known, definition, context });
-    subscribed.set(id, known);
-    onAbort(signal, () => subscribed.get(id) === known && subscribed.delete(id));
+    subscribed.set(id, { known, context });
+    onAbort(signal, () => subscribed.get(id)?.known === known && subscribed.delete(id));
     if (!hasAskedForWarnings) void warn(notify);
     return prepared;
+  }
+
+  /**
+   * Reads the checkpoints whose release was not stored, as soon as the store answers. Until then this process takes
+   * itself for their last owner, and after a later loss it would store its old position in place of the next owner's.
+   */
+  function checkUnreleased({ definition, resumePoint, context, known }: PartitionRun): void {
+    const subscription = subscribed.get(definition.id);
+    if (subscription?.known !== known) return;
+    const { signal, notify } = subscription.context;
+    const records = recordsOf(definition.id, { signal, notify() {} });
+    const running = { definition, generation: resumePoint.generation, known };
+    // An error here will also fail the next claim, which reports it.
+    new Recovery(records, running, { ...context, signal, notify }).restoreUnreleased().catch(() => {});
   }
 
   /** A subscription does not wait for the warnings. If the store cannot give them, the next subscription asks again. */
@@ -162,7 +176,8 @@ export function durable<Store extends CheckpointStore>(
 
     run(definition, resumePoint, context, consume) {
       if (!definition.durable) return inner.run(definition, resumePoint, context, consume);
-      return runPartition(dependencies, { definition, resumePoint, context, consume, known: knownOf(definition.id) });
+      const run = { definition, resumePoint, context, consume, known: knownOf(definition.id) };
+      return runPartition(dependencies, run).finally(() => checkUnreleased(run));
     },
   });
 }
