@@ -97,3 +97,26 @@ test(
     await subscription.stop();
   },
 );
+
+test(
+  "a shard's cursor is killed if a subscription stops before it has noticed that the shard is frozen",
+  { timeout: 240_000 },
+  async () => {
+    const cluster = await startShardedCluster({ shards: 1 });
+    onTestFinished(() => cluster.stop());
+    const [node] = cluster.nodes;
+    await using shard = new MongoClient(`mongodb://127.0.0.1:${node.port}/?directConnection=true`);
+    const { open, insert, noticesOf } = await scene(cluster.url());
+    const { subscription, upTo } = await collect(await open({ store: memoryStore() }));
+    await insert(1);
+    await upTo(1);
+    await until(async () => (await cursorsOn(shard)).length === 1);
+
+    const data = { failCommands: ['killCursors'], failInternalCommands: true, errorCode: 8 };
+    await shard.db('admin').command({ configureFailPoint: 'failCommand', mode: 'alwaysOn', data });
+    await node.kill('SIGSTOP');
+    await subscription.stop().finally(() => node.kill('SIGCONT'));
+    expect(noticesOf('reopening')).toEqual([]);
+    await until(async () => (await cursorsOn(shard)).length === 0, { message: 'no cursor to be left' });
+  },
+);

@@ -19,7 +19,7 @@ afterAll(() => server?.stop());
 async function backlogOf(sizes, budgetBytes) {
   const client = new MongoClient(server.url(uniqueName('memory')), { writeConcern: { w: 'majority' } });
   const cursors = [];
-  onTestFinished(() => Promise.all(cursors.map((cursor) => cursor.close(false))).then(() => client.close()));
+  onTestFinished(() => Promise.all(cursors.map((cursor) => cursor.close())).then(() => client.close()));
   const orders = await client.db().createCollection('orders');
   const info = await readSourceInfo(client.db(), { collection: 'orders' }, signal);
   await orders.insertMany(sizes.map((size, _id) => ({ _id, text: 'x'.repeat(size) })));
@@ -80,7 +80,7 @@ test('eight stalled cursors stay within the budget together, and give it all bac
   await until(() => cursors.every(({ isPaused }) => isPaused));
   expect(memory.used).toBeGreaterThan(8 * MB);
   expect(memory.used).toBeLessThanOrEqual(32 * MB);
-  await Promise.all(cursors.map((cursor) => cursor.close(false)));
+  await Promise.all(cursors.map((cursor) => cursor.close()));
   expect(memory.used).toBe(0);
 });
 
@@ -90,6 +90,6 @@ test('a cursor holds nothing once it is idle, or if it is closed while a reply i
   await readSlowly(cursor, memory, 8);
   expect(await cursor.take(signal)).toEqual([expect.any(String)]);
   expect(memory.used).toBe(0);
-  await Promise.all([cursor.close(false), open().close(false)]);
+  await Promise.all([cursor.close(), open().close()]);
   expect(memory.used).toBe(0);
 });

@@ -6,7 +6,7 @@ import { pinToRouter } from '../driver-internals/pinned-router.js';
 import type { Time, Token } from '../position/token.js';
 import { quietReplyMsOf } from '../server/client-timeouts.js';
 import { killCursor, sendKill } from '../server/kill-cursor.js';
-import { killOrphans } from '../server/orphans.js';
+import { killOnShards, killOrphans } from '../server/orphans.js';
 import { MAJORITY_READ, NO_TIMEOUT, READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { changeStreamStage, databaseOf } from '../server/target.js';
@@ -80,8 +80,8 @@ export class CommandCursor implements ServerCursor {
     return entries;
   }
 
-  close(isGivenUp: boolean): Promise<void> {
-    return (this.#closing ??= this.#close(isGivenUp));
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
   }
 
   get #hasFailed(): boolean {
@@ -129,14 +129,14 @@ export class CommandCursor implements ServerCursor {
     this.#changed.wake();
   }
 
-  async #close(isGivenUp: boolean): Promise<void> {
+  async #close(): Promise<void> {
     this.#readScope.abort();
     this.#queue[Symbol.dispose]();
     // Killing the cursor takes its id, which comes with the first reply. If the server has not sent that reply yet,
     // closing the socket ends the command there.
     await waitAtMost(OPENING_MS, this.#opening);
     if (this.#info.db.client.options.loadBalanced) await this.#killAfterReply();
-    else if (this.#selectsRouter && this.#id) await this.#killOnRouter(this.#id, isGivenUp);
+    else if (this.#selectsRouter && this.#id) await this.#killOnRouter(this.#id);
     else await this.#killAtOnce();
     await this.#session.endSession().catch(() => {});
   }
@@ -158,16 +158,15 @@ export class CommandCursor implements ServerCursor {
     for (let tries = 0; tries < OTHER_CONNECTIONS; tries++) if (await kill()) return;
   }
 
-  async #killOnRouter(id: Long, isGivenUp: boolean): Promise<void> {
+  async #killOnRouter(id: Long): Promise<void> {
     const { db } = this.#info;
-    // A router that was waiting for a shard confirms the kill, although the kill may never reach that shard.
-    const mayMissShard = isGivenUp || this.#hasFailed;
     let isKilled = false;
     const killing = sendKill(db, this.#collection, id, this.#session, this.#commandScope.signal).then(
       (isConfirmed) => (isKilled = isConfirmed),
     );
     await waitAtMost(SETTLE_MS, Promise.all([killing, this.#reading]));
-    if (mayMissShard || !isKilled) killOrphans(db.client, this.#session);
+    if (isKilled) killOnShards(db.client, this.#session);
+    else killOrphans(db.client, this.#session);
     // The driver prefers the router with fewer commands in flight. So while these two wait for a frozen router, the next
     // cursor opens on another.
     await waitAtMost(FROZEN_ROUTER_MS, killing);
@@ -184,6 +183,7 @@ export class CommandCursor implements ServerCursor {
     const [isKilled] = await Promise.all([killing, this.#reading]);
     // With no id there is normally no cursor left. But after an error, the reply that held the id may have been lost.
     if (id ? !isKilled : this.#hasFailed) killOrphans(db.client, this.#session);
+    else killOnShards(db.client, this.#session);
   }
 
   #finish(end: { error?: unknown }): void {

@@ -3,7 +3,7 @@
 import type { Document } from '@tailrace/core';
 import { closePinnedConnection, onAbort } from '@tailrace/core/internal';
 import { compareTimes, timeOfToken, type Time, type Token } from '../position/token.js';
-import { killOrphans, mayHaveLostKill } from '../server/orphans.js';
+import { killOnShards, killOrphans, mayHaveLostKill } from '../server/orphans.js';
 import { readNow } from '../server/probe.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
@@ -44,6 +44,7 @@ export async function* repliesFrom(
     await changes.close().catch(() => {});
     unregister();
     if (mayHaveLostKill(db.client, session)) killOrphans(db.client, session);
+    else killOnShards(db.client, session);
   }
 }
 

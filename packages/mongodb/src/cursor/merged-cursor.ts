@@ -83,9 +83,9 @@ export class MergedCursor implements ServerCursor {
     return undefined;
   }
 
-  close(isGivenUp: boolean): Promise<void> {
+  close(): Promise<void> {
     this.#scope.abort();
-    const closeAll = () => [...this.#replaced, ...this.#children.map(({ cursor }) => cursor.close(isGivenUp))];
+    const closeAll = () => [...this.#replaced, ...this.#children.map(({ cursor }) => cursor.close())];
     return (this.#closing ??= Promise.all(closeAll()).then(() => {}));
   }
 
@@ -111,7 +111,7 @@ export class MergedCursor implements ServerCursor {
 
   /** A drop has ended this database's cursor. The others go on. */
   #replace(child: Child, from: Time): void {
-    const closing = child.cursor.close(false).finally(() => this.#replaced.delete(closing));
+    const closing = child.cursor.close().finally(() => this.#replaced.delete(closing));
     this.#replaced.add(closing);
     child.cursor = this.#open(child.info, from);
     child.replies = 0;

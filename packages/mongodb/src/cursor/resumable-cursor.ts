@@ -179,7 +179,7 @@ export class ResumableCursor<Plan extends CursorPlan> {
     const cursor = lookups ? new LookupCursor(opened, info, lookups, this.ask, memory) : opened;
     using scope = this.#watchdog.scope(signal);
     this.current = { activity: cursor, deployment: info.deployment };
-    onAbort(scope.signal, () => this.#close(cursor, scope.signal.reason));
+    onAbort(scope.signal, () => this.#close(cursor));
     this.#replyMs = watchCursor(cursor, info, this.#deadline, scope);
 
     let isContinuous = false;
@@ -217,9 +217,9 @@ export class ResumableCursor<Plan extends CursorPlan> {
   /**
    * Does not wait for the close, because on a dead node that lasts as long as the driver keeps looking for the node.
    */
-  #close(cursor: ServerCursor, reason: unknown): void {
+  #close(cursor: ServerCursor): void {
     this.current = undefined;
-    const closing = cursor.close(failureKindOf(reason) === 'transient').finally(() => this.#closing.delete(closing));
+    const closing = cursor.close().finally(() => this.#closing.delete(closing));
     this.#closing.add(closing);
   }
 

@@ -61,9 +61,6 @@ export interface ServerCursor extends CursorActivity {
    * been taken against the memory budget, and an event's bytes may be a view that keeps its whole slice in memory.
    */
   take(signal: AbortSignal, amount?: 'slice' | 'all'): Promise<Entry[] | undefined>;
-  /**
-   * Never rejects, but may wait a long time for a dead server. `isGivenUp` says that the watchdog found the cursor
-   * silent or stuck.
-   */
-  close(isGivenUp: boolean): Promise<void>;
+  /** Never rejects, but may wait a long time for a dead server. */
+  close(): Promise<void>;
 }

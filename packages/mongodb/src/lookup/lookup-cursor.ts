@@ -97,10 +97,10 @@ export class LookupCursor implements ServerCursor {
     return this.#takeSlice(this.#batch);
   }
 
-  close(isGivenUp: boolean): Promise<void> {
+  close(): Promise<void> {
     this.#isClosed = true;
     this.#account[Symbol.dispose]();
-    return this.#inner.close(isGivenUp);
+    return this.#inner.close();
   }
 
   /** Each update gets a copy of its document, so the copies are made only a slice at a time. */

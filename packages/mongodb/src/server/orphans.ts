@@ -15,10 +15,13 @@ const TICK_MS = 250;
 const LONGEST_WAIT_MS = 10_000;
 const GIVE_UP_MS = 10 * 60_000;
 
-/** For each client and host, the sessions that are still to be killed there. */
+/** For each client and list of hosts, the sessions that are still to be killed through one of those hosts. */
 const pending = new WeakMap<MongoClient, Map<string, Set<ServerSessionId>>>();
 
-export const hasRouters = (client: MongoClient) => serversOf(client).some(({ type }) => type === 'Mongos');
+const routersOf = (client: MongoClient) =>
+  serversOf(client).flatMap(({ type, address }) => (type === 'Mongos' ? [address] : []));
+
+export const hasRouters = (client: MongoClient) => routersOf(client).length > 0;
 
 /**
  * Whether the session's `killCursors` may have been lost. The driver swallows that failure, so this looks for signs of
@@ -30,28 +33,46 @@ export function mayHaveLostKill(client: MongoClient, session: ClientSession): bo
 
 /** Kills the session's cursors on every member or router, in the background. The caller still ends the session. */
 export function killOrphans(client: MongoClient, session: ClientSession): void {
+  for (const { address, type } of serversOf(client)) if (type !== 'RSArbiter') killSoon(client, [address], session);
+}
+
+/**
+ * The same for a cursor that its router has closed. A router confirms `killCursors` before it passes that on, and does
+ * not retry, so a shard that is frozen or cut off keeps its part. One router is enough to reach every shard.
+ */
+export function killOnShards(client: MongoClient, session: ClientSession): void {
+  const routers = routersOf(client);
+  if (routers.length > 0) killSoon(client, routers, session);
+}
+
+/** Has the session killed through any one of `hosts`. */
+function killSoon(client: MongoClient, hosts: readonly string[], session: ClientSession): void {
   // Behind a load balancer no router can be addressed, and each router kills the cursors of a connection that closes.
   if (client.options.loadBalanced || session.hasEnded) return;
   // Keep the driver from reusing the session, or `killSessions` would also kill the next user's work.
   markDirty(session);
-  const hosts = pending.get(client) ?? new Map<string, Set<ServerSessionId>>();
-  pending.set(client, hosts);
-  for (const { address } of serversOf(client).filter(({ type }) => type !== 'RSArbiter')) {
-    const isBegun = hosts.has(address);
-    const ids = (hosts.get(address) ?? new Set<ServerSessionId>()).add(session.serverSession.id);
-    hosts.set(address, ids);
-    if (!isBegun) void keepKilling(client, address, ids, () => hosts.delete(address));
-  }
+  const byHosts = pending.get(client) ?? new Map<string, Set<ServerSessionId>>();
+  pending.set(client, byHosts);
+  const key = hosts.join();
+  const isBegun = byHosts.has(key);
+  const ids = (byHosts.get(key) ?? new Set<ServerSessionId>()).add(session.serverSession.id);
+  byHosts.set(key, ids);
+  if (!isBegun) void keepKilling(client, hosts, ids, () => byHosts.delete(key));
 }
 
 /**
- * Retries until the host confirms. It makes one last attempt after the client is closed, so that a process which stops
+ * Tries the hosts in turn until one confirms. It makes one last attempt after the client is closed, so that a process which stops
  * just after an outage leaves no cursors either.
  */
-async function keepKilling(client: MongoClient, host: string, ids: Set<ServerSessionId>, onEnd: () => void) {
+async function keepKilling(
+  client: MongoClient,
+  hosts: readonly string[],
+  ids: Set<ServerSessionId>,
+  onEnd: () => void,
+) {
   const isOpen = () => serversOf(client).length > 0;
   const began = performance.now();
-  for (let isLast = false; ids.size > 0 && !isLast;) {
+  for (let isLast = false, turn = 0; ids.size > 0 && !isLast; turn++) {
     const ageMs = performance.now() - began;
     const nextAt = performance.now() + Math.min(ageMs / 10, LONGEST_WAIT_MS);
     // Always wait one tick, so that one command covers all the cursors that the same fault has orphaned.
@@ -60,6 +81,7 @@ async function keepKilling(client: MongoClient, host: string, ids: Set<ServerSes
     isLast = !isOpen() || ageMs > GIVE_UP_MS;
     const batch = [...ids];
     for (const id of batch) ids.delete(id);
+    const host = hosts[turn % hosts.length]!;
     if ((await killSessions(client, host, batch)) === 'again') for (const id of batch) ids.add(id);
   }
   onEnd();
