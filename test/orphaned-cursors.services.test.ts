@@ -67,28 +67,40 @@ test("the shards' cursors of a router that has died are killed through another",
   await until(async () => (await cursorsOn(shard)).length === 0, { message: 'no cursor to be left' });
 });
 
+/** A live subscription on a cluster of one shard, which has handled the change with id 1. */
+async function oneShardScene(options) {
+  const cluster = await startShardedCluster({ shards: 1 });
+  onTestFinished(() => cluster.stop());
+  const [node] = cluster.nodes;
+  const shard = new MongoClient(`mongodb://127.0.0.1:${node.port}/?directConnection=true`);
+  onTestFinished(() => shard.close());
+  const { open, insert, noticesOf } = await scene(cluster.url());
+  const { subscription, upTo } = await collect(await open({ store: memoryStore(), ...options }));
+  await insert(1);
+  await upTo(1);
+  const [{ cursor }] = await until(async () => {
+    const cursors = await cursorsOn(shard);
+    return cursors.length === 1 && cursors;
+  });
+
+  /** A router sends its kill only once, and that can be lost while the shard is frozen. */
+  async function whileFrozen(act) {
+    const data = { failCommands: ['killCursors'], failInternalCommands: true, errorCode: 8 };
+    await shard.db('admin').command({ configureFailPoint: 'failCommand', mode: 'alwaysOn', data });
+    await node.kill('SIGSTOP');
+    await act().finally(() => node.kill('SIGCONT'));
+  }
+  return { shard, cursor, subscription, insert, upTo, noticesOf, whileFrozen };
+}
+
 test(
   "a shard's cursor that the router could not kill is killed once that shard is back",
   { timeout: 240_000 },
   async () => {
-    const cluster = await startShardedCluster({ shards: 1 });
-    onTestFinished(() => cluster.stop());
-    const [node] = cluster.nodes;
-    await using shard = new MongoClient(`mongodb://127.0.0.1:${node.port}/?directConnection=true`);
-    const { open, insert, noticesOf } = await scene(cluster.url());
-    const { subscription, upTo } = await collect(await open({ store: memoryStore(), watchdog: { timeout: '1s' } }));
-    await insert(1);
-    await upTo(1);
-    const [{ cursor }] = await until(async () => {
-      const cursors = await cursorsOn(shard);
-      return cursors.length === 1 && cursors;
+    const { shard, cursor, subscription, insert, upTo, noticesOf, whileFrozen } = await oneShardScene({
+      watchdog: { timeout: '1s' },
     });
-
-    // A router sends its kill only once, and that can be lost while the shard is frozen.
-    const data = { failCommands: ['killCursors'], failInternalCommands: true, errorCode: 8 };
-    await shard.db('admin').command({ configureFailPoint: 'failCommand', mode: 'alwaysOn', data });
-    await node.kill('SIGSTOP');
-    await until(() => noticesOf('reopening').length > 0, { timeout: 60_000 }).finally(() => node.kill('SIGCONT'));
+    await whileFrozen(() => until(() => noticesOf('reopening').length > 0, { timeout: 60_000 }));
     await insert(2);
     expect(await upTo(2)).toEqual([1, 2]);
     const isLeft = async () =>
@@ -102,20 +114,8 @@ test(
   "a shard's cursor is killed if a subscription stops before it has noticed that the shard is frozen",
   { timeout: 240_000 },
   async () => {
-    const cluster = await startShardedCluster({ shards: 1 });
-    onTestFinished(() => cluster.stop());
-    const [node] = cluster.nodes;
-    await using shard = new MongoClient(`mongodb://127.0.0.1:${node.port}/?directConnection=true`);
-    const { open, insert, noticesOf } = await scene(cluster.url());
-    const { subscription, upTo } = await collect(await open({ store: memoryStore() }));
-    await insert(1);
-    await upTo(1);
-    await until(async () => (await cursorsOn(shard)).length === 1);
-
-    const data = { failCommands: ['killCursors'], failInternalCommands: true, errorCode: 8 };
-    await shard.db('admin').command({ configureFailPoint: 'failCommand', mode: 'alwaysOn', data });
-    await node.kill('SIGSTOP');
-    await subscription.stop().finally(() => node.kill('SIGCONT'));
+    const { shard, subscription, noticesOf, whileFrozen } = await oneShardScene();
+    await whileFrozen(() => subscription.stop());
     expect(noticesOf('reopening')).toEqual([]);
     await until(async () => (await cursorsOn(shard)).length === 0, { message: 'no cursor to be left' });
   },

@@ -61,8 +61,8 @@ function killSoon(client: MongoClient, hosts: readonly string[], session: Client
 }
 
 /**
- * Tries the hosts in turn until one confirms. It makes one last attempt after the client is closed, so that a process which stops
- * just after an outage leaves no cursors either.
+ * Tries the hosts in turn until one confirms. It makes one last attempt after the client is closed, so that a
+ * process which stops just after an outage leaves no cursors either.
  */
 async function keepKilling(
   client: MongoClient,
