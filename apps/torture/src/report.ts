@@ -73,6 +73,6 @@ function totalsOf(evidence: Evidence): string[] {
     `Repeats in the log: ${calls - changes}. Snapshots completed: ${snapshots.size}`,
     `Most members on one cursor: ${mostMembers}. Most cursors in one process: ${mostCursors}`,
     `Leaves: ${leaves.all}, and rejoins: ${rejoins.all}. Of those, ${STALLING} made ${leaves.ofStalling} and ${rejoins.ofStalling}`,
-    `Cursors left: ${cursors.unexcused.length}, apart from ${cursors.ofConsumers.length} of killed consumers and ${cursors.ofRouters.length} of killed routers on the config server`,
+    `Cursors left: ${cursors.unexcused.length}, apart from ${cursors.ofConsumers.length} of killed consumers and ${cursors.ofRouters.length} that routers lost on the config server`,
   ];
 }

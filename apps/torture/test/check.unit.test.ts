@@ -194,6 +194,18 @@ describe('the checker', () => {
     expect(found({ leftovers, journal: followedBy(...during('shard-killed')) })).toHaveLength(3);
   });
 
+  it('excuses a cursor that was never read only on the config server', () => {
+    const cursors = [
+      { description: 'never read', owner: 'alive', isOnConfigServer: true, openedAt: 5, lastReadAt: 5 },
+      { description: 'read', owner: 'alive', isOnConfigServer: true, openedAt: 5, lastReadAt: 6 },
+      { description: 'on a shard', owner: 'alive', isOnConfigServer: false, openedAt: 5, lastReadAt: 5 },
+    ];
+    expect(found({ leftovers: { ...soundRun().leftovers, cursors } })).toEqual([
+      'left-open: cursors: read, of alive',
+      'left-open: cursors: on a shard, of alive',
+    ]);
+  });
+
   it.each(['transactions', 'members', 'processes'])('catches %s that are left open', (kind) => {
     expect(found({ leftovers: { ...soundRun().leftovers, [kind]: ['one'] } })).toEqual([`left-open: ${kind}: one`]);
   });

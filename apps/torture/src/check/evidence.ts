@@ -123,6 +123,7 @@ export interface LeftCursor {
   /** The process that opened it, if that was a consumer. */
   readonly owner: string | undefined;
   readonly isOnConfigServer: boolean;
+  readonly openedAt: number;
   readonly lastReadAt: number;
 }
 
