@@ -2,7 +2,7 @@ import { memoryStore } from '@tailrace/starter';
 import { startProxy, startReplicaSet, startShardedCluster, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { collect, scene } from './support/scene.ts';
+import { collect, range, scene } from './support/scene.ts';
 
 const cursorsOn = (client) =>
   client
@@ -27,6 +27,52 @@ test('a cursor whose kill was lost in an outage is killed once the server can be
   expect(ids()).toEqual([1]);
   await until(async () => (await cursors()).length === 0, { message: 'no cursor to be left' });
 });
+
+/** Each begins a query of more than one reply, and gives a function that abandons it. */
+const LARGE_QUERIES = {
+  snapshot: async (tailrace) => {
+    const { subscription } = await collect(tailrace, { start: 'snapshot' });
+    return () => subscription.stop();
+  },
+  lookup: async (tailrace, orders) => {
+    const { subscription } = await collect(tailrace);
+    await subscription.pause();
+    await orders.updateMany({}, { $set: { paid: true } });
+    subscription.resume();
+    return () => subscription.stop();
+  },
+  'live query': (tailrace) => {
+    const query = tailrace.liveQuery({ collection: 'orders' }).catch(() => {});
+    return () => Promise.all([tailrace.close(), query]);
+  },
+};
+
+test.each(Object.keys(LARGE_QUERIES))(
+  "a %s's cursor is killed if it is abandoned before its first reply",
+  async (kind) => {
+    const { client, db, orders, open } = await scene();
+    await orders.insertMany(range(20).map((_id) => ({ _id, text: 'x'.repeat(1_000_000) })));
+    await using proxy = await startProxy(Number(new URL(inject('mongoUrl')).port));
+    const url = `mongodb://127.0.0.1:${proxy.port}/${db.databaseName}?directConnection=true`;
+    await using slow = new MongoClient(url);
+    const $match = { type: 'idleCursor', ns: orders.namespace, 'cursor.tailable': false };
+    const queries = () =>
+      client
+        .db('admin')
+        .aggregate([{ $currentOp: { idleCursors: true } }, { $match }])
+        .toArray();
+
+    proxy.limit(1_000_000);
+    const abandon = await LARGE_QUERIES[kind](
+      await open({ client: slow, database: db.databaseName, store: memoryStore() }),
+      orders,
+    );
+    await until(async () => (await queries()).length > 0);
+    await abandon();
+    proxy.limit(Infinity);
+    await expect.poll(queries, { timeout: 20_000 }).toEqual([]);
+  },
+);
 
 test("a probe's cursor is killed if its server drops out just after it has answered", async () => {
   const set = await startReplicaSet({ members: 1 });
@@ -118,5 +164,39 @@ test(
     await whileFrozen(() => subscription.stop());
     expect(noticesOf('reopening')).toEqual([]);
     await until(async () => (await cursorsOn(shard)).length === 0, { message: 'no cursor to be left' });
+  },
+);
+
+test(
+  "killSessions does not reach the config server's cursor of a stream that a router has given up opening",
+  { timeout: 240_000 },
+  async () => {
+    const cluster = await startShardedCluster({ shards: 1 });
+    onTestFinished(() => cluster.stop());
+    const [shard, config] = cluster.nodes.map(
+      ({ port }) => new MongoClient(`mongodb://127.0.0.1:${port}/?directConnection=true`),
+    );
+    onTestFinished(() => Promise.all([shard.close(), config.close()]));
+    await using router = new MongoClient(cluster.url('shop'));
+    await router.db().createCollection('orders');
+    const failPoint = (client, name, mode, data) =>
+      client.db('admin').command({ configureFailPoint: name, mode, data });
+
+    // The config server answers too late, and misses the router's one attempt to take the request back.
+    const data = { failCommands: ['_killOperations'], failInternalCommands: true, errorCode: 8 };
+    await failPoint(config, 'failCommand', 'alwaysOn', data);
+    await failPoint(config, 'waitAfterCommandFinishesExecution', 'alwaysOn', {
+      commands: ['aggregate'],
+      ns: 'config.shards',
+    });
+    await using session = router.startSession();
+    const stream = { aggregate: 'orders', pipeline: [{ $changeStream: {} }], cursor: {}, maxTimeMS: 500 };
+    await expect(router.db().command(stream, { session })).rejects.toThrow(/timed out|time limit/);
+    await failPoint(config, 'waitAfterCommandFinishesExecution', 'off', {});
+    const [{ cursor }] = await until(async () => (await cursorsOn(config)).length > 0 && cursorsOn(config));
+
+    await router.db('admin').command({ killSessions: [session.id] });
+    expect(await cursorsOn(shard)).toEqual([]);
+    expect(await cursorsOn(config)).toMatchObject([{ cursor: { lastAccessDate: cursor.createdDate } }]);
   },
 );

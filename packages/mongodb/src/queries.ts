@@ -9,6 +9,7 @@ import { clusterTimeOf } from './position/position.js';
 import { compareTimes, tokenAfter, type Time } from './position/token.js';
 import { readCatalog } from './server/catalog.js';
 import { foreignValueError, serverSaid } from './server/failure.js';
+import { killOrphansAndThrow } from './server/orphans.js';
 import { MAJORITY_READ, READ } from './server/read-options.js';
 import { readOrFail } from './server/retry.js';
 import { databaseOf } from './server/target.js';
@@ -52,7 +53,8 @@ async function find(db: Db, request: QueryRequest, query: Find): Promise<Found> 
   const { operationTime } = session;
   const { where, projection, limit } = query;
   const options = { ...MAJORITY_READ, session, signal, raw: true, projection, limit, batchSize: limit + 1 };
-  const rows = await readAll(db.collection(collection).find<Buffer>(where, { ...options, sort: new Map(query.sort) }));
+  const cursor = db.collection(collection).find<Buffer>(where, { ...options, sort: new Map(query.sort) });
+  const rows = await readAll(cursor).catch(killOrphansAndThrow(db.client, session));
   const version = operationTime ? tokenAfter(operationTime) : '';
   try {
     return { documents: rows.map((row) => decode(row, bson)), bson: rows, version };

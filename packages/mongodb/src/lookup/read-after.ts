@@ -4,6 +4,7 @@ import { exactValue } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import type { DecodedEvent } from '../change/event.js';
 import { timeOfToken } from '../position/token.js';
+import { killOrphansAndThrow } from '../server/orphans.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { databaseOf } from '../server/target.js';
@@ -22,7 +23,7 @@ export async function* readAfter(
   const collection = databaseOf(db, { database: fields.ns!.db }).collection(fields.ns!.coll!);
   const cursor = collection.aggregate<Buffer>(pipeline, options);
   await using _ = guardCursor(cursor);
-  while (await cursor.hasNext()) yield cursor.readBufferedDocuments();
+  while (await cursor.hasNext().catch(killOrphansAndThrow(db.client, session))) yield cursor.readBufferedDocuments();
 }
 
 /** Returns `undefined` for a value that the driver cannot decode, and so cannot send, such as invalid UTF-8. */

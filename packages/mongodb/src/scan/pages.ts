@@ -9,6 +9,7 @@ import type { PlannedSource } from '../member/plan.js';
 import type { Time } from '../position/token.js';
 import type { CollectionFacts } from '../server/catalog.js';
 import { checkMaySendDocuments } from '../server/encryption.js';
+import { killOrphansAndThrow } from '../server/orphans.js';
 import { MAJORITY_READ, READ } from '../server/read-options.js';
 import { databaseOf } from '../server/target.js';
 import { expressionOfId, idOf, type Id } from './id.js';
@@ -117,8 +118,10 @@ export class Pages {
       this.#inDatabase(member),
       query,
     );
+    const nextReply = () =>
+      member.ask(signal, () => replies.next()).catch(killOrphansAndThrow(member.db.client, session));
     try {
-      for (let next; !(next = await member.ask(signal, () => replies.next())).done;) {
+      for (let next; !(next = await nextReply()).done;) {
         const { rows, last } = next.value;
         readAhead.observe(rows);
         if (!this.#ownCollation) {

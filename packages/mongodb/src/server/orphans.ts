@@ -45,6 +45,17 @@ export function killOnShards(client: MongoClient, session: ClientSession): void 
   if (routers.length > 0) killSoon(client, routers, session);
 }
 
+/**
+ * Makes the handler for a query's rejection. An abort or a network error can cost the reply that names the query's
+ * cursor, and then only its session leads to it.
+ */
+export function killOrphansAndThrow(client: MongoClient, session: ClientSession): (error: unknown) => never {
+  return (error) => {
+    killOrphans(client, session);
+    throw error;
+  };
+}
+
 /** Has the session killed through any one of `hosts`. */
 function killSoon(client: MongoClient, hosts: readonly string[], session: ClientSession): void {
   // Behind a load balancer no router can be addressed, and each router kills the cursors of a connection that closes.
