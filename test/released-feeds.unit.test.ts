@@ -89,6 +89,8 @@ test('such a wrapper gets every field that a request had', async () => {
     lease: expect.objectContaining({ member: expect.any(String), ttlMs: 5000 }),
     startOver: expect.any(Function),
     meet: expect.any(Function),
+    storeSoon: expect.any(Function),
+    backfills: expect.any(Object),
   });
 });
 

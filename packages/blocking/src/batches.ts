@@ -4,6 +4,8 @@ import type { MemoryAccount } from '@tailrace/core/internal';
 export interface BatchLimits {
   readonly size: number;
   readonly waitMs: number;
+  /** A batch never ends inside one of the feed's items, so an item that is too large for a batch becomes a larger one. */
+  readonly keepsItemsWhole?: boolean;
 }
 
 /**
@@ -13,7 +15,7 @@ export interface BatchLimits {
  */
 export async function* batches(
   items: AsyncIterable<FeedItem>,
-  { size, waitMs }: BatchLimits,
+  { size, waitMs, keepsItemsWhole }: BatchLimits,
   account: MemoryAccount,
   bytesOf: (change: Change) => number,
 ): AsyncGenerator<FeedItem> {
@@ -53,15 +55,16 @@ export async function* batches(
         yield item;
         continue;
       }
+      if (keepsItemsWhole && pending.length + item.changes.length > size) yield* flush();
       for (const change of item.changes) {
         const bytes = bytesOf(change);
-        if (pending.length === size || account.held + bytes > account.limit) yield* flush();
+        if (!keepsItemsWhole && (pending.length === size || account.held + bytes > account.limit)) yield* flush();
         pending.push(change);
         account.add(bytes);
         end = change.position;
       }
       end = item.position;
-      if (pending.length === size || account.held > account.limit) {
+      if (pending.length >= size || account.held > account.limit) {
         yield* flush();
       } else if (waitMs === 0 || !flushTimer) {
         flushTimer?.cancel();

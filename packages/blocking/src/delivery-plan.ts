@@ -47,6 +47,7 @@ export interface DeliveryPlan extends BarrierPlan {
    * No change overtakes another for any reason. A transaction needs this, as its position covers all earlier changes.
    */
   readonly sequential: boolean;
+  readonly wholeTransactions: boolean;
   readonly concurrency: number;
   readonly keyBy: string | undefined;
   readonly timeoutMs: number | undefined;
@@ -71,12 +72,13 @@ export function barrierPlanOf(options: BarrierOptions & { id: string }, toAwaita
 export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaitable): DeliveryPlan {
   checkKeys('subscribe', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, ...DELIVERY_OPTIONS]);
   const { batch = {}, deadLetters = {} } = options;
-  checkKeys('batch', batch, ['size', 'wait', 'ordered']);
+  checkKeys('batch', batch, ['size', 'wait', 'ordered', 'wholeTransactions']);
   checkKeys('deadLetters', deadLetters, ['max']);
   const handler = callbackOf('handler', options.handler, toAwaitable);
   const concurrency = checkCount('concurrency', options.concurrency ?? 1);
   const transactional = checkChoice('transactional', options.transactional ?? false, [true, false]);
   const ordered = checkChoice('batch.ordered', batch.ordered ?? false, [true, false]);
+  const wholeTransactions = checkChoice('batch.wholeTransactions', batch.wholeTransactions ?? false, [true, false]);
   const plan: DeliveryPlan = {
     ...barrierPlanOf({ ...options, onFailure: undefined }, toAwaitable),
     onFailure: checkChoice('onFailure', options.onFailure ?? 'fail', ['fail', 'skip', 'dead-letter']),
@@ -85,6 +87,7 @@ export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaita
     batch: { size: checkCount('batch.size', batch.size ?? 500), waitMs: parseDuration('batch.wait', batch.wait ?? 0) },
     ordered: ordered || transactional || (handler !== undefined && concurrency === 1),
     sequential: ordered || transactional,
+    wholeTransactions,
     concurrency,
     keyBy: options.keyBy,
     timeoutMs: timeoutOf(options.timeout),
@@ -114,10 +117,18 @@ export function timeoutOf(timeout: Duration | undefined): number | undefined {
 }
 
 /** The message for options that are each valid but do not go together. */
-function conflictIn(plan: DeliveryPlan, { durable, filter }: SubscribeOptions): string | undefined {
+function conflictIn(plan: DeliveryPlan, { durable, filter, partitions = 1 }: SubscribeOptions): string | undefined {
   const { onFailure, retry, transactional, concurrency, keyBy } = plan;
   const parks = onFailure === 'dead-letter';
   if (!plan.handler === !plan.batchHandler) return 'subscribe needs exactly one of handler and batchHandler.';
+  if (plan.wholeTransactions) {
+    const needs = 'batch.wholeTransactions needs';
+    if (!isBatched(plan)) return `${needs} a batchHandler, or transactional: true.`;
+    if (concurrency > 1 || partitions > 1)
+      return `${needs} concurrency: 1 and one partition, so that one call gets a transaction.`;
+    if (onFailure !== 'fail')
+      return `${needs} onFailure: 'fail', since '${onFailure}' would leave out part of a transaction.`;
+  }
   if (onFailure !== 'fail' && retry.attempts === Infinity && !retry.when && !plan.validate) {
     return `onFailure: '${onFailure}' would never apply, because retries are endless. Set retry.attempts or retry.when.`;
   }

@@ -5,6 +5,7 @@ import { deliveryPlanOf, type DeliveryPlan, type ToAwaitable } from './delivery-
 import { KeyedDelivery } from './keyed/keyed-delivery.js';
 import { PlainDelivery } from './plain-delivery.js';
 import type { SubscribeOptions } from './subscribe-options.js';
+import { WholeDelivery } from './whole/whole-delivery.js';
 
 /**
  * Checks the delivery options, and returns the function that delivers one reader's changes. Another model passes
@@ -15,12 +16,17 @@ export function deliveryOf(options: SubscribeOptions, toAwaitable?: ToAwaitable)
   const deliver = async (reader: ChangeReader, tools: DeliveryTools) => {
     // Dead letters from an earlier deployment block their keys whatever `onFailure` is now, so they need keyed
     // delivery.
-    const Delivery = isPlain(plan) && !reader.capability(Parking)?.size ? PlainDelivery : KeyedDelivery;
+    const isKeyed = !isPlain(plan) || reader.capability(Parking)?.size;
+    const Delivery = plan.wholeTransactions ? WholeDelivery : isKeyed ? KeyedDelivery : PlainDelivery;
     const handler = withInterceptors(plan.handler, plan.id, tools.interceptors);
     const batchHandler = withInterceptors(plan.batchHandler, plan.id, tools.interceptors);
     return new Delivery({ ...plan, handler, batchHandler }, reader, tools).run();
   };
-  const needs = { deadLetters: plan.onFailure === 'dead-letter', transactions: plan.transactional };
+  const needs = {
+    deadLetters: plan.onFailure === 'dead-letter',
+    transactions: plan.transactional,
+    ...(plan.wholeTransactions && { wholeTransactions: true }),
+  };
   return Object.assign(deliver, { needs });
 }
 

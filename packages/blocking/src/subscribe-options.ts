@@ -86,6 +86,8 @@ export interface DeliveryOptions<T = Document[string]> extends Omit<BarrierOptio
     readonly wait?: Duration;
     /** If `true`, no change overtakes one that is failing, whatever its key. */
     readonly ordered?: boolean;
+    /** If `true`, a batch never ends inside one of the source's transactions, and so may exceed `size`. */
+    readonly wholeTransactions?: boolean;
   };
 }
 

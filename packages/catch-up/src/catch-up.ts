@@ -1,4 +1,5 @@
 import {
+  Backfills,
   capabilities,
   Checkpoints,
   defineCapability,
@@ -6,10 +7,12 @@ import {
   Head,
   layerOf,
   offer,
+  PageSource,
   Positions,
   requireCapability,
   Snapshots,
   TailraceError,
+  TransactionEnds,
 } from '@tailrace/core';
 import type {
   ChangeReader,
@@ -17,20 +20,28 @@ import type {
   Context,
   Definition,
   Feed,
+  FeedItem,
   GapPolicy,
   Position,
   Prepared,
   ResumePoint,
+  RowsToRead,
   RunContext,
   Start,
 } from '@tailrace/core';
 import { AbortScope, joinRequest } from '@tailrace/core/internal';
+import { backfills, besideBackfills, withBackfills, withoutBackfill } from './backfill-position.js';
+import { BackfillReader } from './backfill-reader.js';
+import { LiveItems } from './live-items.js';
 import { afterScans, isScanPosition, parseScanPosition, scanPositions, withScans } from './scan-position.js';
 import { SnapshotReader } from './snapshot-reader.js';
 
 const CatchUp = defineCapability<true>('tailrace.catch-up');
 
-/** Lets a feed start with a snapshot: every document that exists, and then every change, with no gap between them. */
+/**
+ * Lets a feed start with a snapshot: every document that exists, and then every change, with no gap between them. It
+ * also delivers backfills.
+ */
 export function catchUp(feed: Feed): Feed {
   const snapshots = requireCapability(feed, Snapshots, 'catchUp()');
   const inner = layerOf(feed);
@@ -38,11 +49,15 @@ export function catchUp(feed: Feed): Feed {
     const order = 'durable(catchUp(mongoFeed(db)), { store })';
     throw new TailraceError('INVALID_OPTIONS', `catchUp() goes once, right around the source: ${order}.`);
   }
-  const positions = withScans(requireCapability(inner, Positions, 'catchUp()'), snapshots);
+  const positions = withBackfills(withScans(requireCapability(inner, Positions, 'catchUp()'), snapshots));
+  const pageSource = inner.capability(PageSource);
+  const ends = inner.capability(TransactionEnds);
   const offers = [
     offer(CatchUp, true),
     offer(Positions, positions),
-    offer(Head, afterScans(requireCapability(inner, Head, 'catchUp()'))),
+    offer(Head, besideBackfills(afterScans(requireCapability(inner, Head, 'catchUp()')))),
+    ...(pageSource ? [offer(Backfills, backfills)] : []),
+    ...(ends ? [offer(TransactionEnds, besideScans(ends))] : []),
   ];
 
   /** The position at which a new snapshot begins. */
@@ -68,16 +83,34 @@ export function catchUp(feed: Feed): Feed {
       resumePoint: resumePointForSource(resumePoint),
     };
     const request = joinRequest(source.definition, source.resumePoint, scanContext);
-    const reader = new SnapshotReader(definition, resumePoint, scanContext, (scan) => snapshots.scan(request, scan));
+    const open = (rows: RowsToRead, start: Position, signal: AbortSignal) => {
+      if (definition.filter.pipeline?.length) throw pipelineRefusal();
+      return pageSource!.open({ ...request, start, signal }, rows);
+    };
+    const queue = pageSource && context.backfills;
+    const liveItems = new LiveItems(live.items, live);
+    const itemsAfter = (start: Position, endsBefore: (item: FeedItem) => boolean) =>
+      new BackfillReader(
+        { live: liveItems, queue, pageSize: definition.snapshot.pageSize, open, endsBefore },
+        start,
+        scanContext,
+      ).items();
+    const reader = new SnapshotReader(definition, resumePoint, scanContext, {
+      live: liveItems,
+      scan: (scan) => snapshots.scan(request, scan),
+      open: (snapshotId, signal) => open({ snapshotId }, source.resumePoint.position, signal),
+      itemsAfter,
+    });
+    const withoutScan = () => (queue ? itemsAfter(position, () => false) : live.items);
     try {
       await consume({
         ...live,
         capability: capabilities(offers, live),
         start: position,
         snapshotId: (parseScanPosition(position) ?? parseScanPosition(origin))?.snapshotId,
-        items: mayScan(definition, position) ? reader.items(live.items) : live.items,
+        items: mayScan(definition, position) ? reader.items() : withoutScan(),
         ack(acked) {
-          if (!isScanPosition(acked)) live.ack(acked);
+          if (!isScanPosition(acked)) live.ack(withoutBackfill(acked));
         },
       });
       const { nextAttempt } = reader;
@@ -86,6 +119,7 @@ export function catchUp(feed: Feed): Feed {
       if (!scanning.signal.aborted || error !== scanning.signal.reason) throw error;
     } finally {
       scanning.abort();
+      liveItems.close();
       await reader.close();
     }
   }
@@ -94,8 +128,10 @@ export function catchUp(feed: Feed): Feed {
     capability: capabilities(offers, inner),
 
     async prepare(definition, context) {
-      const { start, onHistoryLost, onDrop } = definition;
+      const { onHistoryLost, onDrop } = definition;
+      const start = withoutBackfill(definition.start);
       checkPipeline(definition, start);
+      if (definition.snapshot.mode === 'interleaved') requireCapability(inner, PageSource, 'An interleaved snapshot');
       // A damaged start must be refused here. Once stored, it would win over a mended one.
       if (isScanPosition(start)) positions.timeOf(start);
       const prepared = await inner.prepare(definitionForSource(definition, start), context);
@@ -110,14 +146,23 @@ export function catchUp(feed: Feed): Feed {
 
     async run(definition, resumePoint, context, consume) {
       checkPipeline(definition, resumePoint.position);
-      // The stream opens only after any scan, so it follows the user's policy for lost history.
-      const onHistoryLost = policyForSource(definition.onHistoryLost);
+      // Unless the snapshot is interleaved, the stream opens after it, and so follows the user's policy for lost history.
+      const opensInScan = isScanPosition(resumePoint.position) && definition.snapshot.mode === 'interleaved';
+      const onHistoryLost = opensInScan ? 'skip' : policyForSource(definition.onHistoryLost);
       const forSource = { ...definitionForSource(definition, resumePoint.position), onHistoryLost };
       await inner.run(forSource, resumePointForSource(resumePoint), context, (live) =>
         read(definition, resumePoint, context, live, consume),
       );
     },
   });
+}
+
+function besideScans(ends: TransactionEnds): TransactionEnds {
+  return {
+    versionAfter: (request, changes) => ends.versionAfter(request, changes),
+    hasPassed: (position, version) =>
+      ends.hasPassed(parseScanPosition(position)?.from ?? withoutBackfill(position), version),
+  };
 }
 
 /** The source knows nothing of snapshots. It reports a gap, and this layer decides what follows. */
@@ -144,10 +189,14 @@ function mayScan({ onHistoryLost, onDrop }: Definition, start: Start): boolean {
 }
 
 function checkPipeline(definition: Definition, start: Start): void {
-  if (!definition.filter.pipeline?.length || !mayScan(definition, start)) return;
-  throw new TailraceError(
+  const mayHaveRows = mayScan(definition, start) || definition.onRedefine === 'backfill';
+  if (definition.filter.pipeline?.length && mayHaveRows) throw pipelineRefusal();
+}
+
+function pipelineRefusal(): TailraceError {
+  return new TailraceError(
     'INVALID_OPTIONS',
-    'filter.pipeline works on change events, and the rows of a snapshot are none. Use filter.where and ' +
-      'filter.project, or do without the snapshot. If a reset has asked for it, reset to a Date instead.',
+    'filter.pipeline works on change events, and the rows of a snapshot or a backfill are none. Use filter.where and ' +
+      'filter.project, or do without the rows. If a reset has asked for a snapshot, reset to a Date instead.',
   );
 }

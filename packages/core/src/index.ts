@@ -1,6 +1,7 @@
 // The public API: what a program, a store, a wrapper or a source needs. Plumbing is in internal.ts.
 
 export { feedOf, layerOf } from './contracts/adapter.js';
+export type * from './contracts/backfill.js';
 export { CHANGE_TYPES } from './contracts/change.js';
 export type { Change, ChangeRef, ChangeType, Delivered, Document } from './contracts/change.js';
 export type { IdOf, InsertChange, UpdateDescription } from './contracts/change.js';
@@ -17,8 +18,10 @@ export type * from './contracts/status.js';
 
 export { capabilities, defineCapability, offer, requireCapability } from './capabilities/capability.js';
 export type { Capability, Capable, Offer } from './capabilities/capability.js';
+export * from './capabilities/backfills.js';
 export * from './capabilities/checkpoints.js';
 export * from './capabilities/codec.js';
+export * from './capabilities/controls.js';
 export * from './capabilities/cursors.js';
 export * from './capabilities/history.js';
 export * from './capabilities/observation.js';
@@ -35,6 +38,7 @@ export * from './errors/tailrace-error.js';
 export { wrappable } from './store/bulk-methods.js';
 export { memoryStore } from './store/memory-store.js';
 
+export type { DrainOptions, DrainResult } from './life-cycle/drain.js';
 export type { Health } from './life-cycle/health.js';
 export type { Model, ModelOptions } from './life-cycle/model.js';
 export type { SubscriptionOptions } from './life-cycle/subscription-options.js';

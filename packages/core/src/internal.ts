@@ -28,7 +28,13 @@ export { mongoCodeOf } from './errors/mongodb-errors.js';
 export { redact } from './errors/redact.js';
 
 export { modelOf, supervisorOf } from './life-cycle/model.js';
-export { describeAwaited, describeTakeovers, describeWait } from './life-cycle/reasons.js';
+export {
+  describeAwaited,
+  describeHistoryLow,
+  describeTakeovers,
+  describeWait,
+  SUSPENDED,
+} from './life-cycle/reasons.js';
 export { unknownId } from './life-cycle/stored-admin.js';
 export {
   definitionOf,

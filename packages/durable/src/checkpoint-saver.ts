@@ -2,30 +2,38 @@ import type { FeedItem, Position, Positions } from '@tailrace/core';
 import { Wakeup } from '@tailrace/core/internal';
 import type { SaveSchedule } from './save-schedule.js';
 
-type Interval = 'short' | 'quiet';
+type Interval = 'none' | 'short' | 'quiet';
 
 /**
  * Decides when to save the acknowledged position. An ack only notes the position, so the store never slows delivery.
  *
  * A position that covers handled changes is saved at most once per `every`. A quiet position is saved at most once per
  * `quietEvery`. Quiet saves must be limited by time: if the store is in the watched deployment, each save moves the
- * quiet position again.
+ * quiet position again. A position that `storeSoon` has named is saved at once.
  */
 export class CheckpointSaver {
   readonly #schedule: SaveSchedule;
   readonly #positions: Positions;
-  readonly #isAwaited: () => boolean;
+  readonly #isWanted: (position: Position) => boolean;
   readonly #saves = new Wakeup();
   readonly #changes = new Wakeup();
   #saved: Position;
   #acked: Position;
   /** The position of the last item that held changes, a gap or an undecodable change. */
   #lastNonQuiet: Position;
+  /** The last position that `storeSoon` has named, until it is saved. */
+  #urgent: Position | undefined;
   /** The interval with which the next save is scheduled, if one is. */
   #interval: Interval | undefined;
 
-  constructor(start: Position, schedule: SaveSchedule, positions: Positions, isAwaited: () => boolean) {
-    this.#isAwaited = isAwaited;
+  /** `isWanted` says whether a position with no changes is still worth saving at the short interval. */
+  constructor(
+    start: Position,
+    schedule: SaveSchedule,
+    positions: Positions,
+    isWanted: (position: Position) => boolean,
+  ) {
+    this.#isWanted = isWanted;
     this.#saved = this.#acked = this.#lastNonQuiet = start;
     this.#schedule = schedule;
     this.#positions = positions;
@@ -52,6 +60,7 @@ export class CheckpointSaver {
   stored(position: Position): boolean {
     if (!this.#isUnsaved(position)) return false;
     this.#saved = position;
+    if (this.#urgent !== undefined && !this.#isUnsaved(this.#urgent)) this.#urgent = undefined;
     this.#saves.wake();
     return true;
   }
@@ -60,7 +69,15 @@ export class CheckpointSaver {
   async saved(position: Position, signal: AbortSignal): Promise<void> {
     this.#lastNonQuiet = position;
     this.#reschedule();
-    while (this.#isUnsaved(position) && !signal.aborted) await this.#saves.wait(signal);
+    await this.#untilSaved(position, signal);
+  }
+
+  /** As `saved`, but whatever is acknowledged is saved at once, until `position` is. */
+  async storeSoon(position: Position, signal: AbortSignal): Promise<void> {
+    if (!this.#isUnsaved(position)) return;
+    this.#urgent = position;
+    this.#changes.wake();
+    await this.#untilSaved(position, signal);
   }
 
   /** Saves, one write at a time, until `done` is aborted. A write that has begun is awaited. */
@@ -76,7 +93,7 @@ export class CheckpointSaver {
       }
       const { everyMs } = this.#schedule;
       const dueAt = savedAt + (interval === 'short' ? everyMs : this.#schedule.quietEveryMs(this.#saved !== start));
-      const roundAt = await enrolment.rounds.join(dueAt, done, this.#changes);
+      const roundAt = interval === 'none' ? performance.now() : await enrolment.rounds.join(dueAt, done, this.#changes);
       const position = this.unsaved;
       if (roundAt === undefined || position === undefined) continue;
       savedAt = roundAt;
@@ -85,13 +102,19 @@ export class CheckpointSaver {
     }
   }
 
+  async #untilSaved(position: Position, signal: AbortSignal): Promise<void> {
+    while (this.#isUnsaved(position) && !signal.aborted) await this.#saves.wait(signal);
+  }
+
   /** A quiet position can come often, so the loop is woken only if the next save needs another time. */
   #reschedule(): void {
-    if (this.#interval !== 'short' && this.#intervalNeeded() !== this.#interval) this.#changes.wake();
+    if (this.#interval === 'none' || this.#interval === 'short') return;
+    if (this.#intervalNeeded() !== this.#interval) this.#changes.wake();
   }
 
   #intervalNeeded(): Interval | undefined {
     if (this.unsaved === undefined) return undefined;
+    if (this.#urgent !== undefined) return 'none';
     return this.#needsShortInterval() ? 'short' : 'quiet';
   }
 
@@ -101,7 +124,9 @@ export class CheckpointSaver {
    */
   #needsShortInterval(): boolean {
     return (
-      this.#isUnsaved(this.#lastNonQuiet) || this.#isAwaited() || this.#positions.inSnapshot?.(this.#saved) === true
+      this.#isUnsaved(this.#lastNonQuiet) ||
+      this.#isWanted(this.#acked) ||
+      this.#positions.inSnapshot?.(this.#saved) === true
     );
   }
 

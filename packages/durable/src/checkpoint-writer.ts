@@ -1,3 +1,4 @@
+import type { Position } from '@tailrace/core';
 import { Mutex, type Staged, type Stored } from '@tailrace/core/internal';
 import { CHECKPOINT, type Checkpoint } from './formats.js';
 import type { SubscriptionRecords } from './subscription-records.js';
@@ -6,6 +7,13 @@ import type { SubscriptionRecords } from './subscription-records.js';
 export const CONFLICT = Symbol('conflict');
 
 export type CheckpointFields = Partial<Omit<Checkpoint, 'generation' | 'fence'>>;
+
+export interface WriterOptions {
+  /** The fields that store a position. That of a backfill becomes the stream's position and the backfill's progress. */
+  readonly fieldsOf: (position: Position) => Pick<Checkpoint, 'position' | 'backfill'>;
+  /** `position` is the one that the checkpoint stores, as the reader gave it. */
+  readonly onWritten: (checkpoint: Checkpoint, position: Position | undefined) => void;
+}
 
 /**
  * Runs a transaction that also writes the checkpoint. It gets the record from `stage`, and puts it if its revision is
@@ -22,14 +30,17 @@ export type Transact = (
  */
 export class CheckpointWriter {
   readonly #records: SubscriptionRecords;
-  readonly #onWritten: (checkpoint: Checkpoint) => void;
+  readonly #options: WriterOptions;
+  /** For each value that `#with` has made, its position as the reader gave it. */
+  readonly #positions = new WeakMap<Checkpoint, Position | undefined>();
   readonly #mutex = new Mutex();
   #checkpoint: Stored<Checkpoint>;
 
-  constructor(records: SubscriptionRecords, claimed: Stored<Checkpoint>, onWritten: (checkpoint: Checkpoint) => void) {
+  constructor(records: SubscriptionRecords, claimed: Stored<Checkpoint>, options: WriterOptions) {
     this.#records = records;
     this.#checkpoint = claimed;
-    this.#onWritten = onWritten;
+    this.#options = options;
+    this.#positions.set(claimed.value, claimed.value.position);
   }
 
   /** The checkpoint as it was last written. */
@@ -87,7 +98,7 @@ export class CheckpointWriter {
 
   #noteWritten(checkpoint: Stored<Checkpoint>): void {
     this.#checkpoint = checkpoint;
-    this.#onWritten(checkpoint.value);
+    this.#options.onWritten(checkpoint.value, this.#positions.get(checkpoint.value));
   }
 
   /**
@@ -96,8 +107,10 @@ export class CheckpointWriter {
    */
   #with({ position, ...fields }: CheckpointFields): Checkpoint {
     const { value } = this.#checkpoint;
-    const moves =
-      position !== undefined && (!value.position || this.#records.positions.compare(position, value.position) > 0);
-    return { ...value, ...fields, ...(moves && { position, takeovers: undefined }) };
+    const last = this.#positions.get(value);
+    const moves = position !== undefined && (!last || this.#records.positions.compare(position, last) > 0);
+    const next = { ...value, ...fields, ...(moves && { ...this.#options.fieldsOf(position), takeovers: undefined }) };
+    this.#positions.set(next, moves ? position : last);
+    return next;
   }
 }

@@ -14,6 +14,8 @@ const END_TRANSACTIONS_EVERY_MS = 500;
 export interface Claim {
   readonly checkpoint: Stored<Checkpoint>;
   readonly root: Root;
+  /** The root as it was after the claim, in the same generation. */
+  readonly latest: Root;
   readonly start: Position;
 }
 
@@ -82,7 +84,7 @@ export async function claim(
     const after = await records.readRoot();
     if (after.root?.value.generation === root.generation) {
       recovery.known.noteCheckpoint(partition.index, checkpoint.value, true);
-      return { checkpoint, root, start: positionOf(root, claimed) };
+      return { checkpoint, root, latest: after.root.value, start: positionOf(root, claimed) };
     }
     if (after.tombstone) await records.remove(checkpoint);
   }

@@ -27,19 +27,30 @@ export function sourceOf({ source, databases }: StoredSource): Pick<FeedSource, 
   return { ...(databases && { database: namesOf(databases) }), collection: namesOf(source) };
 }
 
-function storedNamesOf(names: Names): StoredNames {
+export function storedNamesOf(names: Names): StoredNames {
   if (!isRegExp(names)) return { names: [...new Set([names].flat())].sort() };
   // These flags do not change which names match.
   return { pattern: names.source, flags: names.flags.replace(/[dgy]/g, '') };
 }
 
-function namesOf(stored: StoredNames): Names {
+export function namesOf(stored: StoredNames): Names {
   if ('pattern' in stored) return new RegExp(stored.pattern, stored.flags);
   return stored.names.length === 1 ? stored.names[0]! : stored.names;
 }
 
 function isSame(a: Names, b: Names): boolean {
   return JSON.stringify(storedNamesOf(a)) === JSON.stringify(storedNamesOf(b));
+}
+
+/** Whether `outer` surely selects every collection that `inner` does. */
+export function isWithin(inner: StoredSource, outer: StoredSource): boolean {
+  const has = (all: StoredNames | undefined, some: StoredNames | undefined) => {
+    if (!all || !some || 'pattern' in some) return JSON.stringify(all) === JSON.stringify(some);
+    return some.names.every((name) =>
+      'names' in all ? all.names.includes(name) : (namesOf(all) as RegExp).test(name),
+    );
+  };
+  return has(outer.source, inner.source) && has(outer.databases, inner.databases);
 }
 
 export function isStoredNames(value: unknown): boolean {
@@ -57,14 +68,16 @@ export function isStoredNames(value: unknown): boolean {
 /** Refuses a definition that the stored positions were not made for. */
 export function checkDefinition(
   root: StoredSource & { readonly keyBy: string | null },
-  { id, source, keyBy }: Definition,
+  { id, source, keyBy, onRedefine }: Definition,
   home: string,
 ): void {
   const advice = 'Use another id, or give up the stored position with admin(id).forget().';
   for (const option of ['database', 'collection'] as const) {
     const [stored, asked] = [sourceOf(root)[option] ?? home, source[option] ?? home];
-    if (isSame(stored, asked)) continue;
-    const message = `${quote(id)} is stored for the ${option} ${quote(stored)}, and cannot go on with ${quote(asked)}. ${advice}`;
+    if (onRedefine || isSame(stored, asked)) continue;
+    const message =
+      `${quote(id)} is stored for the ${option} ${quote(stored)}, and cannot go on with ${quote(asked)}. ${advice} ` +
+      "If you mean to change it, add onRedefine: 'backfill' or 'continue'.";
     throw new TailraceError('DEFINITION_MISMATCH', message);
   }
   if ((root.keyBy ?? '_id') !== (keyBy ?? '_id')) {

@@ -2,16 +2,26 @@
 
 import { isTailraceError, type Description } from '@tailrace/core';
 import { keySegment, mapInBatches, textOfSegment, type Records } from '@tailrace/core/internal';
+import { describeBackfills } from './controls/stored-backfills.js';
 import { sourceOf } from './definition.js';
-import { formatOfRoot, inGeneration, pageListOf, positionOf, TOMBSTONE, type Root, type Tombstone } from './formats.js';
+import {
+  formatOfRoot,
+  inGeneration,
+  pageListOf,
+  positionOf,
+  progressOf,
+  TOMBSTONE,
+  type Root,
+  type Tombstone,
+} from './formats.js';
 import { lossOf } from './loss/detect.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
 export async function describe(records: SubscriptionRecords): Promise<Description | undefined> {
   const root = (await records.readRoot()).root?.value;
   if (!root) return undefined;
-  const partitions = await records.eachPartition(root, async (index) => {
-    const checkpoint = (await records.readCheckpoint(index))?.value;
+  const checkpoints = await records.readCheckpoints(root);
+  const partitions = checkpoints.map((checkpoint, index) => {
     const position = positionOf(root, checkpoint);
     const time = records.positions.timeOf(position);
     const lagMs = Math.max(0, Date.now() - time.getTime());
@@ -30,7 +40,16 @@ export async function describe(records: SubscriptionRecords): Promise<Descriptio
   });
   const { id, generation, images } = root;
   const definition = { ...sourceOf(root), images, keyBy: root.keyBy ?? undefined };
-  return { id, generation, ...definition, partitions, ...(lossOf(root) && { storeLost: true }) };
+  const progresses = checkpoints.map((checkpoint) => progressOf(root, checkpoint));
+  return {
+    id,
+    generation,
+    ...definition,
+    partitions,
+    backfills: describeBackfills(root.backfills ?? [], progresses),
+    ...(root.pausedAt !== undefined && { pausedAt: new Date(root.pausedAt) }),
+    ...(lossOf(root) && { storeLost: true }),
+  };
 }
 
 /**

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isTailraceError } from '@tailrace/core';
 import { isNewerFormat, mapInBatches, type Stored } from '@tailrace/core/internal';
-import { partitionsAmong, type Tombstone } from './formats.js';
+import { partitionsAmong, type Root, type Tombstone } from './formats.js';
 import { seal } from './seal.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
@@ -11,8 +11,9 @@ import type { SubscriptionRecords } from './subscription-records.js';
  *
  * This is also how a user gets rid of damaged records, so it works even if they cannot be read. It leaves a tombstone
  * even if nothing is stored, or a running process would conclude that the store has lost the id, and store it again.
+ * Returns the root that it has replaced.
  */
-export async function forget(records: SubscriptionRecords): Promise<void> {
+export async function forget(records: SubscriptionRecords): Promise<Root | undefined> {
   for (let attempt = 0; ; attempt++) {
     const record = await records.store.get(records.keys.root);
     const { root, tombstone } = (await unlessDamaged(records.readRoot())) ?? {};
@@ -28,7 +29,7 @@ export async function forget(records: SubscriptionRecords): Promise<void> {
       ));
     if (!marked) continue;
     await deleteLeftovers(records, marked, root?.value.partitions);
-    return;
+    return root?.value;
   }
 }
 

@@ -1,9 +1,11 @@
-import type { Images, Position, Positions } from '@tailrace/core';
+import type { BackfillProgress, Images, Position, Positions } from '@tailrace/core';
 import { field, keySegment, MOST_PARTITIONS, type RecordFormat } from '@tailrace/core/internal';
-import { isStoredNames, type StoredSource } from './definition.js';
+import { isStoredFilter, type StoredCoverage } from './controls/redefinition.js';
+import { isStoredBackfill, PROGRESS, type StoredBackfill } from './controls/stored-backfills.js';
+import { isStoredNames } from './definition.js';
 
 /** The root record, one for each id. It says what the subscription reads, and where its current generation began. */
-export interface Root extends StoredSource {
+export interface Root extends StoredCoverage {
   readonly id: string;
   readonly generation: number;
   /**
@@ -41,6 +43,11 @@ export interface Root extends StoredSource {
   readonly restored?: { readonly generation: number; readonly name: string };
   /** Set when the store lost something in that generation that makes it unsafe to continue. A reset clears it. */
   readonly lost?: { readonly generation: number; readonly cause: LossCause };
+  /** How often `onRedefine` has replaced the collections, the databases or the filter. */
+  readonly redefinitions?: number;
+  /** When it was paused for every process, in milliseconds since 1970. */
+  readonly pausedAt?: number | undefined;
+  readonly backfills?: readonly StoredBackfill[] | undefined;
 }
 
 /**
@@ -80,6 +87,8 @@ export interface Checkpoint {
    * the next repartition.
    */
   readonly parked?: PageList & { readonly divided: number };
+  /** Like `parked`, it survives a reset and is valid until the next repartition. */
+  readonly backfill?: (BackfillProgress & { readonly divided: number }) | undefined;
   /** The owner commits in transactions, and may have left one open. */
   readonly transactional?: true;
   /** A reset, a repartition or a forget has fenced the owner, and is about to write the root. */
@@ -138,6 +147,11 @@ const ROOT: RecordFormat<Root> = {
     parked: field.optional(field.list(field.object(PAGE_LIST))),
     restored: field.optional(field.object({ generation: field.count, name: field.text })),
     lost: field.optional(field.object({ generation: field.count, cause: field.text })),
+    filter: field.optional(isStoredFilter),
+    otherFilters: field.optional(field.list(isStoredFilter)),
+    redefinitions: field.optional(field.count),
+    pausedAt: field.optional(field.time),
+    backfills: field.optional(field.list(isStoredBackfill)),
   },
 };
 
@@ -162,6 +176,7 @@ export const CHECKPOINT: RecordFormat<Checkpoint> = {
     owner: field.optional(field.text),
     member: field.optional(field.text),
     parked: field.optional(field.object({ ...PAGE_LIST, divided: field.count })),
+    backfill: field.optional(field.object({ ...PROGRESS, divided: field.count })),
     transactional: field.optional(isTrue),
     sealed: field.optional(isTrue),
     sealedMs: field.optional(field.between(0, SEAL_MS.longest)),
@@ -212,4 +227,8 @@ export function earliest(all: readonly Position[], positions: Positions): Positi
 export function pageListOf(root: Root, index: number, checkpoint: Checkpoint | undefined): PageList {
   const own = checkpoint?.parked;
   return (own?.divided === (root.divided ?? 0) ? own : root.parked?.[index]) ?? { pages: [], count: 0 };
+}
+
+export function progressOf(root: Root, checkpoint: Checkpoint | undefined): BackfillProgress | undefined {
+  return checkpoint?.backfill?.divided === (root.divided ?? 0) ? checkpoint.backfill : undefined;
 }

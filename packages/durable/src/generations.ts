@@ -1,6 +1,8 @@
 import { TailraceError, type Position } from '@tailrace/core';
 import { quote, unknownId, type Stored } from '@tailrace/core/internal';
-import { earliest, FENCE_MARGIN, pageListOf, positionOf, type PageList, type Root } from './formats.js';
+import { withOutcomes } from './controls/stored-backfills.js';
+import { earliest, FENCE_MARGIN, pageListOf, positionOf, progressOf } from './formats.js';
+import type { Checkpoint, PageList, Root } from './formats.js';
 import { LetterRecords } from './letters/letter-records.js';
 import { lossOf } from './loss/detect.js';
 import { storeLostError } from './loss/errors.js';
@@ -38,9 +40,14 @@ export async function repartition(
 ): Promise<void> {
   const { positions } = records;
   const letters = new LetterRecords(records);
-  const checkNoScan = (reached: Position[]) => {
-    if (!reached.some((position) => positions.inSnapshot?.(position))) return;
-    const message = `${quote(records.id)} is in a snapshot, which cannot be divided anew. Repartition once it has caught up.`;
+  /** Gives the backfills with their outcomes, which the new partitions' checkpoints would not show. */
+  const checkNoScan = (root: Root, checkpoints: readonly (Checkpoint | undefined)[]) => {
+    const progresses = checkpoints.map((checkpoint) => progressOf(root, checkpoint));
+    const backfills = root.backfills && withOutcomes(root.backfills, progresses);
+    const inSnapshot = checkpoints.some((checkpoint) => positions.inSnapshot?.(positionOf(root, checkpoint)));
+    if (!inSnapshot && !backfills?.some(({ outcome }) => !outcome)) return backfills;
+    const scan = inSnapshot ? 'snapshot' : 'backfill';
+    const message = `${quote(records.id)} is in a ${scan}, which cannot be divided anew. Repartition once it has caught up.`;
     throw new TailraceError('INVALID_STATE', message);
   };
   let pageLists: PageList[] = [];
@@ -55,12 +62,12 @@ export async function repartition(
     parked = undefined;
     if (root.partitions === partitions) return undefined;
     if (lossOf(root)) throw storeLostError(root, await records.readCheckpoints(root), positions);
-    checkNoScan(await records.readPositions(root));
+    checkNoScan(root, await records.readCheckpoints(root));
     // Seal before reading the positions. Otherwise a transaction could commit in between, and the new partitions would
     // repeat it.
     const checkpoints = await sealAll(records, root, attempt);
     const reached = checkpoints.map((checkpoint) => positionOf(root, checkpoint));
-    checkNoScan(reached);
+    const backfills = checkNoScan(root, checkpoints);
     pageLists = checkpoints.map((checkpoint, index) => pageListOf(root, index, checkpoint));
     if (pageLists.some(({ count }) => count > 0)) parked = await redistribute(stored, pageLists, partitions);
 
@@ -73,7 +80,7 @@ export async function repartition(
     const handled = [...(root.handled ?? []), reached].filter((each) => each.some(isAhead));
     const widest = Math.max(root.partitions, root.widest ?? 0);
     const origin = root.origin ?? root.start;
-    return { partitions, widest, fence, start, origin, handled, divided: root.generation + 1, parked };
+    return { partitions, widest, fence, start, origin, handled, divided: root.generation + 1, parked, backfills };
   });
   if (begun) await letters.removePages(pageLists.flatMap(({ pages }) => pages));
 }

@@ -1,7 +1,7 @@
 // Runs a partition from its claim to its release: it reads the inner feed, and stores the positions that the model
 // acknowledges.
 
-import { capabilities, isTailraceError, offer, Parking, Transactions } from '@tailrace/core';
+import { Backfills, capabilities, isTailraceError, offer, Parking, Transactions } from '@tailrace/core';
 import type {
   ChangeReader,
   CheckpointStore,
@@ -18,7 +18,9 @@ import { AbortScope, onAbort } from '@tailrace/core/internal';
 import { CheckpointSaver } from './checkpoint-saver.js';
 import { CheckpointWriter, CONFLICT } from './checkpoint-writer.js';
 import type { Claim } from './claim.js';
-import { pageListOf, positionOf, type Checkpoint } from './formats.js';
+import { PartitionBackfills, type EndBackfills } from './controls/partition-backfills.js';
+import type { RootWatch } from './controls/root-watch.js';
+import { pageListOf, positionOf, progressOf, type Checkpoint } from './formats.js';
 import { LetterRecords } from './letters/letter-records.js';
 import { parkingOf } from './letters/parking.js';
 import { PartitionLetters } from './letters/partition-letters.js';
@@ -53,6 +55,7 @@ export interface PartitionRun {
   readonly context: RunContext;
   readonly consume: Consume;
   readonly known: KnownRecords;
+  readonly controls: { readonly watch: RootWatch; readonly endBackfills: EndBackfills };
 }
 
 /** `lost`: the store has refused a save. `restored`: the store had lost the checkpoint, which is now stored again. */
@@ -82,6 +85,7 @@ class OwnedPartition implements Disposable {
   readonly #records: SubscriptionRecords;
   readonly #saver: CheckpointSaver;
   readonly #writer: CheckpointWriter;
+  readonly #backfills: PartitionBackfills;
   /** Why the first write failed: `CONFLICT`, or an error. */
   #writeFailure: unknown;
 
@@ -95,9 +99,14 @@ class OwnedPartition implements Disposable {
     this.#lost = new AbortScope(signal);
     onAbort(signal, () => this.#writing.abortAfter(GRACE_MS, tooLate));
     this.#records = this.#recordsUntil(this.#writing.signal);
-    const isAwaited = () => lease?.isAwaited() ?? false;
-    this.#saver = new CheckpointSaver(claim.start, dependencies.schedule, this.#records.positions, isAwaited);
-    this.#writer = new CheckpointWriter(this.#records, claim.checkpoint, this.#onWritten);
+    const isWanted = (position: Position) => lease?.isAwaited() || 'backfill' in this.#fieldsOf(position);
+    this.#saver = new CheckpointSaver(claim.start, dependencies.schedule, this.#records.positions, isWanted);
+    this.#writer = new CheckpointWriter(this.#records, claim.checkpoint, {
+      fieldsOf: this.#fieldsOf,
+      onWritten: this.#onWritten,
+    });
+    const { watch, endBackfills } = run.controls;
+    this.#backfills = new PartitionBackfills(watch, progressOf(claim.root, claim.checkpoint.value), endBackfills);
   }
 
   async run(): Promise<Outcome> {
@@ -122,6 +131,7 @@ class OwnedPartition implements Disposable {
 
   [Symbol.dispose](): void {
     for (const scope of [this.#writing, this.#lost, this.#draining]) scope.abort();
+    this.#backfills[Symbol.dispose]();
   }
 
   /** Runs the inner feed from the stored position. */
@@ -132,6 +142,8 @@ class OwnedPartition implements Disposable {
       draining: this.#draining.signal,
       signal: this.#lost.signal,
       exchangePositions: (position) => this.#exchangePositions(position),
+      storeSoon: (position) => this.#saver.storeSoon(position, this.#draining.signal),
+      backfills: this.#backfills,
     };
     const offers = await this.#offers(context);
     if (!offers) return;
@@ -202,7 +214,8 @@ class OwnedPartition implements Disposable {
     if (error === undefined) return false;
 
     const { checkpoint } = this.#writer;
-    known.noteUnreleased(this.#index, checkpoint, saver.unsaved ?? positionOf(this.#claim.root, checkpoint));
+    const reached = saver.unsaved && this.#fieldsOf(saver.unsaved).position;
+    known.noteUnreleased(this.#index, checkpoint, reached ?? positionOf(this.#claim.root, checkpoint));
     // If the store has lost everything, the first sign may be a missing dead letter, which is reported as a damaged
     // record.
     const wasRestored = (error === CONFLICT || isTailraceError(error, 'CORRUPT_RECORD')) && (await this.#restore());
@@ -244,11 +257,18 @@ class OwnedPartition implements Disposable {
     }
   }
 
-  readonly #onWritten = (checkpoint: Checkpoint): void => {
-    const { position, owner } = checkpoint;
+  /** A backfill's progress is stored apart, so that a release which knows of no backfills can still read the position. */
+  readonly #fieldsOf = (position: Position): Pick<Checkpoint, 'position' | 'backfill'> => {
+    const split = this.#dependencies.inner.capability(Backfills)?.split(position);
+    if (!split) return { position };
+    return { position: split.position, backfill: { ...split.progress, divided: this.#claim.root.divided ?? 0 } };
+  };
+
+  readonly #onWritten = (checkpoint: Checkpoint, position: Position | undefined): void => {
     const { known, context } = this.#run;
-    known.noteCheckpoint(this.#index, checkpoint, owner !== undefined);
+    known.noteCheckpoint(this.#index, checkpoint, checkpoint.owner !== undefined);
     if (position !== undefined && this.#saver.stored(position)) context.notify({ type: 'checkpoint-saved', position });
+    this.#backfills.stored(progressOf(this.#claim.root, checkpoint));
   };
 
   /** An owner that cannot write must stop delivering at once. */

@@ -1,8 +1,18 @@
 // Implements `prepare` for a durable subscription. It resumes from the id's stored records, or creates the root record
 // if there is none.
 
-import { TailraceError, type Context, type Definition, type Images, type Layer, type Prepared } from '@tailrace/core';
+import {
+  PageSource,
+  TailraceError,
+  type Context,
+  type Definition,
+  type Images,
+  type Layer,
+  type Prepared,
+} from '@tailrace/core';
 import { quote, type Stored } from '@tailrace/core/internal';
+import { redefine } from './controls/redefine.js';
+import { storedFilterOf, type Coverage } from './controls/redefinition.js';
 import { checkDefinition, storedSourceOf } from './definition.js';
 import { deleteLeftovers } from './forget.js';
 import { earliest, positionOf, type Root, type Tombstone } from './formats.js';
@@ -21,7 +31,14 @@ interface Registration {
   readonly context: Context;
 }
 
-export async function register(registration: Registration): Promise<Prepared> {
+export interface Registered extends Prepared {
+  readonly root: Root;
+  /** What this process covers. Without `onRedefine`, its filter may be another than the root's. */
+  readonly coverage: Coverage;
+  readonly isRedefined: boolean;
+}
+
+export async function register(registration: Registration): Promise<Registered> {
   const { records, context } = registration;
   const { positions } = records;
   for (;;) {
@@ -55,12 +72,17 @@ async function resume({ inner, records, known, definition, context }: Registrati
   const resumed = { ...definition, start: earliest(reached, positions), partitions: root.partitions, images: wanted };
   const prepared = await inner.prepare(resumed, context);
   const images = prepared.definition.images as Images;
-  if (images !== root.images && !(await records.writeRoot({ ...root, images }, stored))) return undefined;
+  const coverage = coverageOf(inner, prepared.definition, positions.scope);
+  const notBefore = prepared.resumePoint.preparedAt ?? prepared.resumePoint.position;
+  const { root: redefined, notices } = redefine(root, coverage, { ...definition, notBefore });
+  const next = images === root.images ? redefined : { ...redefined, images };
+  if (next !== root && !(await records.writeRoot(next, stored))) return undefined;
+  for (const notice of notices) context.notify(notice);
   const asked = definition.partitions;
   if (asked !== root.partitions) context.notify({ type: 'partitions-differ', asked, stored: root.partitions });
-  known.noteRoot({ ...root, images });
+  known.noteRoot(next);
   for (const [index, checkpoint] of checkpoints.entries()) known.noteCheckpoint(index, checkpoint);
-  return withGeneration(prepared, root.generation);
+  return { ...withRoot(prepared, next), coverage, isRedefined: next.redefinitions !== root.redefinitions };
 }
 
 async function create(registration: Registration, tombstone: Stored<Tombstone> | undefined) {
@@ -74,10 +96,11 @@ async function create(registration: Registration, tombstone: Stored<Tombstone> |
   if (tombstone && !cleared) return undefined;
   const generation = (cleared?.value.generation ?? 0) + 1;
   const { fence = 0, name: replaced } = cleared?.value ?? {};
-  const root = { ...rootFor(prepared, records.positions.scope), generation, since: generation, fence, replaced };
+  const coverage = coverageOf(inner, prepared.definition, records.positions.scope);
+  const root = { ...rootFor(prepared, coverage), generation, since: generation, fence, replaced };
   if (!(await records.writeRoot(root, cleared))) return undefined;
   known.noteRoot(root);
-  return withGeneration(prepared, generation);
+  return { ...withRoot(prepared, root), coverage, isRedefined: false };
 }
 
 /**
@@ -89,18 +112,27 @@ async function markRootAsLost({ inner, records, definition, context }: Registrat
   const prepared = await inner.prepare({ ...definition, start: 'now' }, context);
   const layout = layoutOf(orphans);
   const lost = { generation: layout.generation, cause: 'root' } as const;
-  const root: Root = { ...rootFor(prepared, records.positions.scope), ...layout, since: 1, fence: 0, lost };
+  const source = storedSourceOf(prepared.definition.source, records.positions.scope);
+  const root: Root = { ...rootFor(prepared, source), ...layout, since: 1, fence: 0, lost };
   if (await records.writeRoot(root, undefined)) await sealAll(records, root, 0);
   return undefined;
 }
 
+function coverageOf(inner: Layer, { source, filter }: Definition, home: string): Coverage {
+  const pages = inner.capability(PageSource);
+  return {
+    ...storedSourceOf(source, home),
+    ...(pages && { filter: storedFilterOf(filter, (each) => pages.encode(each)) }),
+  };
+}
+
 function rootFor(
-  { definition: { id, source, keyBy, images }, resumePoint: { partition, position } }: Prepared,
-  home: string,
+  { definition: { id, keyBy, images }, resumePoint: { partition, position } }: Prepared,
+  coverage: Coverage,
 ) {
   return {
     id,
-    ...storedSourceOf(source, home),
+    ...coverage,
     partitions: partition.count,
     keyBy: keyBy ?? null,
     images: images as Images,
@@ -108,8 +140,8 @@ function rootFor(
   };
 }
 
-function withGeneration({ definition, resumePoint }: Prepared, generation: number): Prepared {
-  return { definition, resumePoint: { ...resumePoint, generation } };
+function withRoot({ definition, resumePoint }: Prepared, root: Root) {
+  return { definition, resumePoint: { ...resumePoint, generation: root.generation }, root };
 }
 
 function noPosition(id: string, forgotten: boolean): TailraceError {

@@ -1,4 +1,5 @@
 import type { Position } from '@tailrace/core';
+import { settled } from '@tailrace/core/internal';
 import { claim, explainConflict } from './claim.js';
 import { reset } from './generations.js';
 import { lossOf } from './loss/detect.js';
@@ -20,6 +21,8 @@ export async function runPartition(dependencies: DurableDependencies, run: Parti
       if (!claimed) return;
       const { generation, fence } = claimed.checkpoint.value;
       notify({ type: 'claimed', generation, fence });
+      // If the id has just been paused or redefined, this drains the run before it has read anything.
+      await settled(run.controls.watch.check(claimed.latest), draining);
       let startsOver = false;
       const startOver = (to: Position) => {
         startsOver = true;

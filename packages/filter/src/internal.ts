@@ -1,5 +1,6 @@
-// `@tailrace/filter/internal`: what a source needs to serve many filters from one cursor. Any release may change it.
+// `@tailrace/filter/internal`: what a source needs for backfills and for shared cursors. Any release may change it.
 
+export { checkBackfillQuery } from './check/check-backfill.js';
 export { commonProjection, commonProjectionStages } from './local/common-projection.js';
 export { FilterIndex } from './local/filter-index.js';
 export { foldFilters } from './local/fold.js';

@@ -6,6 +6,7 @@ import {
   Head,
   History,
   offer,
+  PageSource,
   Partitioner,
   Positions,
   Queries,
@@ -14,6 +15,7 @@ import {
   Snapshots,
   SourceDatabase,
   TailraceError,
+  TransactionEnds,
 } from '@tailrace/core';
 import type { Context, Definition, Feed, Size } from '@tailrace/core';
 import {
@@ -27,6 +29,7 @@ import {
 } from '@tailrace/core/internal';
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
+import { pageSourceOf } from './backfill/page-source.js';
 import { driverOf, Drivers } from './change/codec.js';
 import { QUIET_REPLY_MS } from './cursor/server-cursor.js';
 import { guardAgainstRawErrors } from './driver-internals/raw-errors.js';
@@ -48,6 +51,7 @@ import { readOrFail, unlessNeverReady } from './server/retry.js';
 import { readHead } from './server/source-info.js';
 import { FeedCursors } from './sharing/feed-cursors.js';
 import { interestOf } from './sharing/interest.js';
+import { transactionEndsOf } from './transaction-ends.js';
 import { Watchdog, watchdogTimeoutOf, type WatchdogOptions } from './watchdog/watchdog.js';
 
 /**
@@ -127,6 +131,8 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     offer(Cursors, cursors),
     offer(Partitioner, partitionerOf(db, watchdog)),
     offer(Snapshots, snapshots),
+    offer(PageSource, pageSourceOf(cursors)),
+    offer(TransactionEnds, transactionEndsOf(db, watchdog)),
     offer(History, historyOf(db)),
     offer(Queries, queriesOn(db, watchdog)),
     offer(Reachability, { ping: (signal) => watchdog.ping(signal).then(() => {}) }),

@@ -15,6 +15,7 @@ import { codeOf, failureKindOf, historyLost, transientError } from './server/fai
 import { checkPoolFits } from './server/pool-guard.js';
 import { lossAt, probe, readNow } from './server/probe.js';
 import { checkPositions, readSourceInfo, type SourceInfo } from './server/source-info.js';
+import { checkWholeTransactions } from './transaction-ends.js';
 import { majorityWatchOf, NO_MAJORITY } from './watchdog/majority.js';
 
 /** `start: new Date()` should work from a host whose clock is a little ahead of the server's. */
@@ -35,6 +36,7 @@ export async function prepare(
   const partition = { index: 0, count: definition.partitions };
   const plan = planOf(definition, { partition }, info);
   checkKeyBy(definition, plan.images, await isInEveryShardKey(info, definition.keyBy, signal));
+  await checkWholeTransactions(db, definition, deployment.sharded, signal);
   await explainLateMajority(db, signal, checkPlan({ ...info, plan }, signal));
   const now = await readNow(db, selection, deployment, signal);
   const preparedAt = deployment.prefix + tokenAfter(now);

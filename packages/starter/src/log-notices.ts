@@ -3,6 +3,7 @@ import {
   describeAwaited,
   describeChange,
   describeCollection,
+  describeHistoryLow,
   describeTakeovers,
   describeWait,
   errorFields,
@@ -10,6 +11,7 @@ import {
   fieldOf,
   messageOf,
   quote,
+  SUSPENDED,
 } from '@tailrace/core/internal';
 
 const MAX_CAUSES = 4;
@@ -52,8 +54,18 @@ function lineOf(notice: Notice): [Level, string] {
       return ['info', 'is subscribed'];
     case 'paused':
     case 'resumed':
+      return ['info', notice.stored ? `has been ${notice.type} for every process` : `has ${notice.type}`];
     case 'stopped':
-      return ['info', `has ${notice.type}`];
+      return ['info', 'has stopped'];
+    case 'redefined': {
+      const backfill =
+        notice.backfill === undefined ? '' : `, and queued the backfill ${notice.backfill} for what is new`;
+      return ['info', `has stored its new definition${backfill}`];
+    }
+    case 'superseded':
+      return ['warn', `stands by. ${SUSPENDED.superseded}`];
+    case 'reinstated':
+      return ['info', 'goes on, since its definition is the stored one again'];
     case 'failed':
       return ['error', `has failed: ${notice.error.message}`];
     case 'opened':
@@ -78,11 +90,9 @@ function lineOf(notice: Notice): [Level, string] {
     case 'database-missing':
       return ['warn', `waits for ${describeAwaited(notice)}`];
     case 'history-low':
-      return [
-        'warn',
-        `is at ${notice.time.toISOString()}, less than ${Math.ceil(notice.marginMs / 1000)} s from the end of the oplog. ` +
-          'Let it catch up, or enlarge the oplog',
-      ];
+      return ['warn', describeHistoryLow(notice)];
+    case 'history-sufficient':
+      return ['info', 'is no longer close to the end of the oplog'];
     case 'polling':
       return [
         'warn',
@@ -91,8 +101,10 @@ function lineOf(notice: Notice): [Level, string] {
     case 'snapshot-started':
       return ['info', `is reading the snapshot ${notice.snapshotId}`];
     case 'snapshot-progress':
+    case 'backfill-progress':
       return ['debug', `has passed ${notice.progress.rows} of about ${notice.progress.total} rows`];
     case 'snapshot-waiting':
+    case 'backfill-waiting':
       return ['warn', `is held up. ${notice.reason}`];
     case 'snapshot-member':
       return ['info', `scans ${notice.end} on ${quote(notice.host)}`];
@@ -100,6 +112,11 @@ function lineOf(notice: Notice): [Level, string] {
       return ['warn', 'starts its snapshot again, because the oplog has outrun it'];
     case 'snapshot-ended':
       return ['info', 'has handled its snapshot'];
+    case 'backfill-started':
+      return ['info', `is reading the backfill ${notice.backfill}`];
+    case 'backfill-ended':
+      if (notice.error) return ['error', `gives up the backfill ${notice.backfill}: ${notice.error.message}`];
+      return ['info', `has ${notice.outcome === 'done' ? 'handled' : 'stopped'} the backfill ${notice.backfill}`];
     case 'gap': {
       const cause =
         notice.collection === undefined
@@ -115,6 +132,11 @@ function lineOf(notice: Notice): [Level, string] {
       return ['info', `has succeeded on attempt ${notice.attempts}`];
     case 'batch-split':
       return ['warn', `tries a batch of ${notice.size} in halves, because it keeps failing`];
+    case 'transaction-split':
+      return [
+        'error',
+        `delivers ${describeChange(notice.change)} apart from its transaction, which a shard committed late`,
+      ];
     case 'dead-lettered':
       return notice.error
         ? ['error', `has parked ${describeChange(notice.change)} as a dead letter`]

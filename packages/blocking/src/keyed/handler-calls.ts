@@ -88,13 +88,14 @@ function attemptOf(
 
   async function inTransaction(batch: CallBatch, context: HandlerContext): Promise<Position | undefined> {
     const { changes, letter } = batch;
+    // The commit removes all of the batch's dead letters, so the transaction cannot commit before the last one.
+    const isIndivisible = letter !== undefined || plan.wholeTransactions;
     const deadline = performance.now() + MAX_TRANSACTION_MS;
     checkResult(await callOnce(batch, context));
     let handled = handler ? 1 : changes.length;
     while (handled < changes.length) {
-      // The commit removes all of the batch's dead letters, so the transaction cannot commit before the last one.
-      if (letter && permit?.()) throw new Error('The lease lapsed during the transaction');
-      if (!letter && (performance.now() >= deadline || draining.aborted || permit?.())) break;
+      if (isIndivisible && permit?.()) throw new Error('The lease lapsed during the transaction');
+      if (!isIndivisible && (performance.now() >= deadline || draining.aborted || permit?.())) break;
       checkResult(await handler!(changes[handled++]!.forCall(), context));
     }
     batch.handled = handled;

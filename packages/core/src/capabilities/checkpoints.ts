@@ -1,3 +1,4 @@
+import type { BackfillDescription } from '../contracts/backfill.js';
 import type { DeadLetter, LetterAction, ListLettersOptions } from '../contracts/dead-letter.js';
 import type { FeedSource } from '../contracts/definition.js';
 import type { FeedRequest } from '../contracts/feed.js';
@@ -18,6 +19,10 @@ export interface Description {
   readonly partitions: readonly PartitionDescription[];
   /** Set if the store has lost records. Every start then fails with `STORE_LOST`, until a reset or a forget. */
   readonly storeLost?: true;
+  /** When `admin(id).pause()` was called. Absent unless the subscription is paused for every process. */
+  readonly pausedAt?: Date;
+  /** The backfills that have not ended, and the last ten that have, oldest first. */
+  readonly backfills?: readonly BackfillDescription[];
 }
 
 export interface PartitionDescription {

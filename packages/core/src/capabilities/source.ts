@@ -39,6 +39,22 @@ export interface QuietPositions {
 
 export const QuietPositions = defineCapability<QuietPositions>('tailrace.quiet-positions', ADD_A_SOURCE);
 
+/** Tells when a reader has had every change of a transaction. A source whose changes have a `transactionId` offers it. */
+export interface TransactionEnds {
+  /**
+   * Gives a `version` that no change of these changes' transactions is later than. It waits while one of them is still
+   * being committed. In a backlog the answer may lie far after their true end.
+   */
+  versionAfter(
+    request: Pick<FeedRequest, 'id' | 'signal' | 'notify'>,
+    changes: readonly Pick<Change, 'version' | 'transactionId'>[],
+  ): Promise<string>;
+  /** Whether a reader at this position has had every change up to that version. */
+  hasPassed(position: Position, version: string): boolean;
+}
+
+export const TransactionEnds = defineCapability<TransactionEnds>('tailrace.transaction-ends', ADD_A_SOURCE);
+
 /** Applies the source's partitioning to changes that are no longer in the stream, such as dead letters. */
 export interface Partitioner {
   /**

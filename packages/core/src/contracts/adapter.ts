@@ -67,7 +67,7 @@ export function joinRequest(
 
 /** Any field that a wrapper has added to the request travels in the definition, and so reaches the layers below. */
 export function splitRequest(request: FeedRequest): Prepared & { readonly context: RunContext } {
-  const { signal, notify, draining, stopTimeoutMs, lease, startOver, meet, ...others } = request;
+  const { signal, notify, draining, stopTimeoutMs, lease, startOver, meet, storeSoon, backfills, ...others } = request;
   const { partition, fence, generation, origin, handled, preparedAt, ...definition } = others;
   const position = request.start as Position;
   // A request has no `partitions`, so a field of that name is a wrapper's own.
@@ -80,7 +80,7 @@ export function splitRequest(request: FeedRequest): Prepared & { readonly contex
       signal,
       notify,
       draining,
-      ...withoutUndefined({ stopTimeoutMs, lease, startOver, exchangePositions: meet }),
+      ...withoutUndefined({ stopTimeoutMs, lease, startOver, exchangePositions: meet, storeSoon, backfills }),
     },
   };
 }

@@ -31,6 +31,8 @@ interface ChangeBase<T> {
   readonly version: string;
   /** Every change that is `Delivered` has one. A change that a program builds itself may leave it out. */
   readonly eventId?: string;
+  /** Equal for the changes of one transaction, and otherwise `undefined`. */
+  readonly transactionId?: string | undefined;
 }
 
 interface Variant<Raw, Type extends ChangeType, Removed extends boolean, Image, Update> extends ChangeBase<Raw> {

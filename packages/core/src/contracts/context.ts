@@ -1,3 +1,4 @@
+import type { BackfillQueue } from './backfill.js';
 import type { Notify } from './notice.js';
 import type { Position } from './position.js';
 
@@ -23,6 +24,10 @@ export interface RunContext extends Context {
    * partition. It gives `undefined` if the run drains first.
    */
   readonly exchangePositions?: (position: Position) => Promise<readonly Position[] | undefined>;
+  /** Set by `durable`. It has `position` stored as soon as that is handled, and resolves then, or when the run drains. */
+  readonly storeSoon?: (position: Position) => Promise<void>;
+  /** Set by `durable`. */
+  readonly backfills?: BackfillQueue;
 }
 
 /** This process's lease, where several processes share the partitions. */

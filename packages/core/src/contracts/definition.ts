@@ -18,6 +18,8 @@ export interface Definition {
   readonly durable: boolean;
   readonly onHistoryLost: GapPolicy;
   readonly onDrop: GapPolicy;
+  /** What follows if the stored collections, databases or filter are others. */
+  readonly onRedefine?: RedefinePolicy;
   readonly snapshot: SnapshotSettings;
   /** With `'own'`, each partition has a cursor to itself. It is `'shared'` if absent. */
   readonly cursor?: 'shared' | 'own';
@@ -39,12 +41,18 @@ export interface SnapshotSettings {
   readonly readFrom: 'primary' | 'secondaries';
   /** How many documents one query looks at. */
   readonly pageSize: number;
+  /** `'interleaved'`: changes keep flowing between the pages. With `'first'`, the default, they wait for the last row. */
+  readonly mode?: 'first' | 'interleaved';
 }
 
 export interface Needs {
   readonly deadLetters: boolean;
   readonly transactions: boolean;
+  /** The model waits for the end of each of the source's transactions. */
+  readonly wholeTransactions?: boolean;
 }
 
 export type GapPolicy = 'fail' | 'skip' | 'snapshot';
 export type GapReason = 'history-lost' | 'dropped' | 'renamed';
+/** Both go on from the stored position. `'backfill'` also sends the documents that only the new definition covers. */
+export type RedefinePolicy = 'continue' | 'backfill';

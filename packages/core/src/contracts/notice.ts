@@ -8,8 +8,15 @@ export type NoticeBody =
   /** Where a durable subscription begins: at a `stored` position or at its `start`, and whether with a `snapshot`. */
   | { type: 'start-position'; stored: boolean; time: Date; snapshot: boolean }
   | { type: 'subscribed' }
-  | { type: 'paused' }
-  | { type: 'resumed' }
+  /** With `stored`, `admin(id)` has done it, for every process. */
+  | { type: 'paused'; stored?: true }
+  | { type: 'resumed'; stored?: true }
+  /** This `subscribe` has replaced the stored definition. `backfill` is the id of the one that it has queued. */
+  | { type: 'redefined'; backfill: string | undefined }
+  /** A later `subscribe` has stored another definition, so this process gives up its partitions. */
+  | { type: 'superseded' }
+  /** The stored definition is this process's again. */
+  | { type: 'reinstated' }
   | { type: 'stopped' }
   | { type: 'failed'; error: TailraceError }
   /** The server has answered on a new cursor. */
@@ -36,6 +43,8 @@ export type NoticeBody =
   | { type: 'database-missing'; database: string; nearNames: readonly string[] }
   /** The position, whose time is `time`, is less than `marginMs` from the oldest end of the oplog. */
   | { type: 'history-low'; time: Date; marginMs: number }
+  /** After `history-low`: the position has moved on, or the oplog has grown. */
+  | { type: 'history-sufficient' }
   /** The collection has no change stream, so its live queries poll. */
   | { type: 'polling'; database?: string; collection: string; error: TailraceError }
   /** A scan has begun, or goes on after a restart. */
@@ -48,6 +57,13 @@ export type NoticeBody =
   /** A scan has taken longer than the oplog lasts, and starts again. */
   | { type: 'snapshot-outrun'; snapshotId: string }
   | { type: 'snapshot-ended'; snapshotId: string }
+  /** The partition has begun a backfill, or goes on with it after a restart. */
+  | { type: 'backfill-started'; backfill: string }
+  | { type: 'backfill-progress'; backfill: string; progress: SnapshotProgress }
+  /** It can read no page now. The wait is over at the next `backfill-progress`. */
+  | { type: 'backfill-waiting'; backfill: string; reason: string }
+  /** With `'done'`, the partition has handled all its rows. */
+  | { type: 'backfill-ended'; backfill: string; outcome: 'done' | 'cancelled' | 'failed'; error?: TailraceError }
   | { type: 'gap'; reason: GapReason; database?: string; collection?: string; rebuilds: boolean }
   /** A handler, a hook or a `schema` has failed and will be called again. */
   | {
@@ -63,6 +79,8 @@ export type NoticeBody =
   | { type: 'recovered'; attempts: number; change?: ChangeRef }
   /** A batch keeps failing, and is tried in halves. `change` is its first. */
   | { type: 'batch-split'; size: number; error: unknown; change: ChangeRef }
+  /** With `batch.wholeTransactions`: this change came so long after the rest of its transaction that those had gone ahead. */
+  | { type: 'transaction-split'; change: ChangeRef }
   /** A change is stored as a dead letter. Without an `error`, it only waits behind another of its key. */
   | { type: 'dead-lettered'; error?: TailraceError; change: ChangeRef }
   /** A dead letter has been delivered or discarded, or has failed again. */

@@ -36,6 +36,8 @@ export interface PartitionStatus {
   readonly handled: number;
   readonly waitingOn: WaitingOn | undefined;
   readonly snapshotProgress: SnapshotProgress | undefined;
+  /** Present while the partition works on a backfill. */
+  readonly backfill?: SnapshotProgress & { readonly id: string };
   /** Present while the partition reads changes. */
   readonly cursor?: CursorStatus;
 }

@@ -16,7 +16,10 @@ import { partitionIn } from './subscription-state.js';
 const FIRST_READ_MS = 2000;
 const POLL_MS = 200;
 
-/** Waits until each partition has reached the head: in this process, or else according to what its owner has stored. */
+/**
+ * Waits until each partition has reached the head: in this process, or else according to what its owner has stored. It
+ * also waits for the backfills that are open at its first read of the store.
+ */
 export async function caughtUp(life: LifeCycle, feed: Capable, options: { signal?: AbortSignal } = {}): Promise<void> {
   const { definition, resumePoint, notify } = life;
   const { id, durable } = definition;
@@ -31,6 +34,7 @@ export async function caughtUp(life: LifeCycle, feed: Capable, options: { signal
   signal.throwIfAborted();
 
   let stored: Description | undefined;
+  let backfills: readonly string[] | undefined;
   let readAt = 0;
   async function readStore(signal: AbortSignal): Promise<void> {
     const checkpoints = feed.capability(Checkpoints)!;
@@ -38,6 +42,7 @@ export async function caughtUp(life: LifeCycle, feed: Capable, options: { signal
     // If nothing is stored, `layout` fails for an id that was forgotten, and stores a lost one again.
     if (!stored) await checkpoints.layout(joinRequest(definition, resumePoint, { signal, notify }));
     else await followReset(life, stored);
+    backfills = stillOpen(stored, backfills);
     readAt = performance.now();
   }
 
@@ -57,8 +62,9 @@ export async function caughtUp(life: LifeCycle, feed: Capable, options: { signal
         const elsewhere = stored?.generation === generation ? stored.partitions[index] : undefined;
         return ![localOf(index), elsewhere].some((known) => known && head.reached(known.position, target));
       });
+      const isBackfilling = backfills ? backfills.length > 0 : hasLocalBackfill(life);
       // A reset that is under way may still move the positions back.
-      if (behind.length === 0 && life.state.interruptions === 0) {
+      if (behind.length === 0 && !isBackfilling && life.state.interruptions === 0) {
         const dueLetters = life.partitions.all.flatMap(({ work }) => work.dueLetters ?? []);
         if (dueLetters.length === 0) return;
         await abortable(Promise.all(dueLetters), signal);
@@ -67,13 +73,28 @@ export async function caughtUp(life: LifeCycle, feed: Capable, options: { signal
 
       const isRemote = durable && behind.some((index) => !localOf(index) || !isReadHere(life, index));
       if (isRemote) promptSaves ??= feed.capability(Peers)?.awaitProgress(id);
-      const dueMs = isRemote ? readAt + POLL_MS - performance.now() : Infinity;
+      const dueMs = isRemote || isBackfilling ? readAt + POLL_MS - performance.now() : Infinity;
       await (dueMs > 0 ? life.partitions.moved.wait(signal, dueMs) : abortable(readStore(signal), signal));
       signal.throwIfAborted();
     }
   } finally {
     promptSaves?.[Symbol.dispose]();
   }
+}
+
+/** The backfills among `awaited` that have not ended, or all such. Throws if one of `awaited` has failed. */
+function stillOpen(stored: Description | undefined, awaited: readonly string[] | undefined): string[] {
+  const backfills = (stored?.backfills ?? []).filter(({ id }) => awaited?.includes(id) ?? true);
+  const failed = awaited && backfills.find(({ state }) => state === 'failed');
+  if (failed) {
+    const message = `The backfill ${failed.id} of ${quote(stored!.id)} has failed, and live changes go on. ${failed.error}`;
+    throw new TailraceError('BACKFILL_FAILED', message);
+  }
+  return backfills.filter(({ state }) => state === 'queued' || state === 'running').map(({ id }) => id);
+}
+
+function hasLocalBackfill(life: LifeCycle): boolean {
+  return life.status().partitions.some(({ backfill }) => backfill !== undefined);
 }
 
 /** Restarts the run after another process's reset. The run would learn of it only at its next save, which may be late. */

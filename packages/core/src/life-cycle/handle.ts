@@ -12,10 +12,11 @@ export interface HandleDependencies {
   readonly stored: Admin;
   /** Makes `close()` wait for the operation. If a handler has called it, it resolves at once. */
   readonly operate: (operation: Promise<void>) => Promise<void>;
+  readonly drain: Subscription['drain'];
 }
 
 /** Makes the `Subscription` that users hold, from the life cycle and the operations on the stored records. */
-export function handleOf({ life, feed, stored, operate }: HandleDependencies): Subscription {
+export function handleOf({ life, feed, stored, operate, drain }: HandleDependencies): Subscription {
   const { id, durable } = life.definition;
   const stop = () => operate(life.stop());
 
@@ -73,6 +74,9 @@ export function handleOf({ life, feed, stored, operate }: HandleDependencies): S
       if (durable) return stored.describe();
       throw storesNothing();
     },
+    backfill: (options) => (durable ? stored.backfill(options) : refuse()),
+    cancelBackfill: (backfill) => (durable ? stored.cancelBackfill(backfill) : refuse()),
+    drain,
     deadLetters: durable ? stored.deadLetters : { list: refuse, get: refuse, retry: refuse, discard: refuse },
     caughtUp: (options) => caughtUp(life, feed, options),
     [Symbol.asyncDispose]: stop,

@@ -1,5 +1,6 @@
 import type { Status } from '../contracts/status.js';
 import { quote } from '../errors/describe.js';
+import { SUSPENDED } from './reasons.js';
 
 /** For the probes of an orchestrator. */
 export interface Health {
@@ -23,7 +24,7 @@ export function healthOf({ statuses, started, closing, preparing }: HealthInput)
   const live = statuses.every(({ state }) => state !== 'failed');
   const working = statuses.every(({ state, takeovers }) => state !== 'reconnecting' && !takeovers);
   const isWorthTelling = ({ state, reason }: Status) =>
-    reason !== undefined && state !== 'standby' && (started || state === 'failed');
+    reason !== undefined && (state !== 'standby' || reason === SUSPENDED.superseded) && (started || state === 'failed');
   const reasons = [
     ...(closing ? ['Closing'] : started ? [] : ['Waiting for start()']),
     ...preparing.map((id) => `${quote(id)} is storing its start position`),

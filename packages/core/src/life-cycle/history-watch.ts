@@ -114,9 +114,7 @@ export class HistoryWatch {
       else low = at + 1;
     }
     for (const [at, { watched, time, marginMs }] of lagging.entries()) {
-      if (at < low && !watched.hasWarned && !watched.life.lifetime.aborted)
-        watched.life.notify({ type: 'history-low', time: new Date(time), marginMs });
-      watched.hasWarned = at < low;
+      report(watched, at < low ? { time: new Date(time), marginMs } : undefined);
     }
   }
 
@@ -124,6 +122,13 @@ export class HistoryWatch {
     using deadline = new AbortScope(this.#active.signal).abortAfter(CHECK_TIMEOUT_MS);
     return await this.#history.reaches({ source, signal: deadline.signal }, new Date(time - marginMs));
   }
+}
+
+/** Reports only a change. `low` is set if the position is close to the end of the history. */
+function report(watched: Watched, low: { time: Date; marginMs: number } | undefined): void {
+  if (watched.hasWarned === (low !== undefined) || watched.life.lifetime.aborted) return;
+  watched.hasWarned = low !== undefined;
+  watched.life.notify(low ? { type: 'history-low', ...low } : { type: 'history-sufficient' });
 }
 
 /** Whether the subscription lags, and has not been checked lately. If so, this also sets the time of its next check. */
@@ -134,7 +139,7 @@ function isDue(watched: Watched): boolean {
   // A paused standby has no partition whose lag would show, so the length of the pause counts as its lag.
   watched.pausedAt = state === 'paused' ? (watched.pausedAt ?? now) : undefined;
   const lagMs = Math.max(now - (watched.pausedAt ?? now), ...partitions.map((partition) => partition.lagMs));
-  if (lagMs < LEAST_LAG_MS) watched.hasWarned = false;
+  if (lagMs < LEAST_LAG_MS) report(watched, undefined);
   else watched.nextCheckAt = now + Math.min(lagMs / 20, LONGEST_INTERVAL_MS);
   return lagMs >= LEAST_LAG_MS;
 }

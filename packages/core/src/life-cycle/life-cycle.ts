@@ -19,6 +19,7 @@ import { Partitions } from './partitions.js';
 import { isListed, statusOf } from './status.js';
 import {
   initialState,
+  isSuspended,
   nextStep,
   nextSubscriptionState,
   partitionIn,
@@ -43,6 +44,9 @@ interface Run {
   readonly deadline: AbortScope;
   readonly ended: Promise<unknown>;
 }
+
+/** The notices after which `caughtUp` and `drain` must look again. The first two can bring a new number of partitions. */
+const AWAITED = new Set<Notice['type']>(['assigned', 'claimed', 'backfill-ended', 'paused', 'superseded']);
 
 export class LifeCycle {
   readonly closed: Promise<TailraceError | undefined>;
@@ -84,9 +88,10 @@ export class LifeCycle {
   }
 
   readonly notify: Notify = (notice) => {
+    const wasSuspended = isSuspended(this.#state);
     this.#apply(notice);
-    // `caughtUp` counts the partitions, and these can bring a new number of them.
-    if (notice.type === 'assigned' || notice.type === 'claimed') this.partitions.moved.wake();
+    if (isSuspended(this.#state) !== wasSuspended) this.#advance();
+    if (AWAITED.has(notice.type)) this.partitions.moved.wake();
     this.#options.publish({ ...notice, id: this.definition.id });
   };
 
@@ -150,7 +155,12 @@ export class LifeCycle {
       this.#advance();
       this.notify({ type: 'paused' });
     }
-    await this.#run?.ended;
+    await this.suspended();
+  }
+
+  /** Resolves when the run has ended, if a pause is ending it. */
+  async suspended(): Promise<void> {
+    if (this.#state.run === 'draining') await this.#run?.ended;
   }
 
   resume(): void {

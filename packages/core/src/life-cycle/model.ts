@@ -3,6 +3,7 @@ import { Observation } from '../capabilities/observation.js';
 import type { Feed } from '../contracts/feed.js';
 import type { Status } from '../contracts/status.js';
 import type { Duration } from '../options/duration.js';
+import type { DrainOptions, DrainResult } from './drain.js';
 import type { Health } from './health.js';
 import { storedIds } from './stored-admin.js';
 import type { Admin } from './subscription.js';
@@ -19,6 +20,8 @@ export interface Model extends Capable, AsyncDisposable {
   storedIds(): Promise<string[]>;
   /** Begins delivery, after `autoStart: false`. */
   start(): Promise<void>;
+  /** Drains every subscription, and then closes. It also begins delivery after `autoStart: false`. */
+  drain(options?: DrainOptions): Promise<DrainResult>;
   /** Stops every subscription. `timeout` replaces `stopTimeout`. */
   close(options?: { timeout?: Duration }): Promise<void>;
 }
@@ -40,6 +43,7 @@ export function modelOf(feed: Feed, supervisor: Supervisor): Model {
     health: () => supervisor.health(),
     storedIds: () => storedIds(feed, supervisor.lifetime),
     start: async () => supervisor.start(),
+    drain: (options) => supervisor.drain(options),
     close: (options) => supervisor.close(options),
     [Symbol.asyncDispose]: () => supervisor.close(),
   };

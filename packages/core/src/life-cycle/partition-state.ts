@@ -2,8 +2,8 @@
 //
 //   standby       This process has no reader of it. Another process may own it, or a claim may be under way.
 //   opening       It has a reader, and the source has not answered yet.
-//   snapshot      It delivers the documents that exist.
-//   live          It delivers changes.
+//   snapshot      It delivers the documents that exist, and in an interleaved snapshot also changes.
+//   live          It delivers changes, and the rows of any backfill.
 //   retrying      A call of the user's code or the cursor has failed. It returns to the state that it was in.
 //   handing-over  Its reader takes no new work, and finishes what is in flight.
 //   paused        It has no reader, and gets none until `resume()`.
@@ -41,6 +41,7 @@ export type Reading = (
 ) & {
   /** Why a cursor that is open gives no changes. */
   readonly sourceWait?: { readonly cause: SourceWaitCause; readonly reason: string };
+  readonly backfill?: { readonly id: string; readonly progress: SnapshotProgress; readonly waitsFor?: string };
 };
 
 export interface Retrying {
@@ -132,8 +133,13 @@ function nextActivity(activity: Activity, notice: NoticeBody): Activity {
       return { name: 'opening', blockedBy: WAITING_FOR.owner };
     case 'snapshot-started':
       return { name: 'snapshot', progress: NO_PROGRESS };
-    case 'opened':
-      return withRetries({ name: 'live' }, calls, undefined);
+    case 'opened': {
+      // An interleaved snapshot and a backfill both go on while the stream opens.
+      const { sourceWait: _, ...others } = reading;
+      const { backfill } = reading;
+      const next: Reading = others.name === 'snapshot' ? others : { name: 'live', ...(backfill && { backfill }) };
+      return withRetries(next, calls, undefined);
+    }
     case 'reopening':
       return withRetries(reading, calls, describeReopening(notice));
     case 'retrying':
@@ -171,6 +177,14 @@ function nextReading(reading: Reading, notice: NoticeBody): Reading {
       return reading.name === 'snapshot' ? { ...reading, waitsFor: describeScanRetry(notice) } : reading;
     case 'snapshot-ended':
       return reading.name === 'snapshot' ? { name: 'live', sourceWait } : reading;
+    case 'backfill-started':
+      return { ...reading, backfill: { id: notice.backfill, progress: NO_PROGRESS } };
+    case 'backfill-progress':
+      return { ...reading, backfill: { id: notice.backfill, progress: notice.progress } };
+    case 'backfill-waiting':
+      return reading.backfill ? { ...reading, backfill: { ...reading.backfill, waitsFor: notice.reason } } : reading;
+    case 'backfill-ended':
+      return { ...reading, backfill: undefined };
     default:
       return reading;
   }

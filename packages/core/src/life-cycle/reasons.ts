@@ -11,6 +11,13 @@ export const WAITING_FOR = {
   owner: 'The store has lost its records. Waiting for the last owner to store its position again',
 };
 
+export const SUSPENDED = {
+  pausedInStore: 'Paused for every process. Waiting for admin(id).resume()',
+  superseded:
+    'A later subscribe has stored other collections, databases or another filter, so this process has given up its ' +
+    'partitions. To go back to its definition, restart it with onRedefine',
+};
+
 const WAITED_FOR: Partial<Record<string, string>> = {
   handler: 'the handler',
   retry: 'a retry',
@@ -66,6 +73,14 @@ export function describeStoreProblem(notice: NoticeOf<'store-retrying' | 'store-
   return notice.type === 'store-retrying'
     ? `The store failed (attempt ${notice.attempt}): ${messageOf(notice.error)}`
     : `The store is slow, and ${notice.calls} calls wait for their turn`;
+}
+
+/** What follows the name of the subscription, or "The position". */
+export function describeHistoryLow({ time, marginMs }: NoticeOf<'history-low'>): string {
+  return (
+    `is at ${time.toISOString()}, less than ${Math.ceil(marginMs / 1000)} s from the end of the oplog. ` +
+    'Let it catch up, or enlarge the oplog'
+  );
 }
 
 export function describeUnreachable({ error }: NoticeOf<'source-unreachable'>): string {

@@ -7,7 +7,7 @@ import type { CursorStatus, PartitionStatus, State, Status } from '../contracts/
 import type { Work } from '../delivery/work.js';
 import { describeChange } from '../errors/describe.js';
 import { activityOf, readingOf, type Activity, type Reading } from './partition-state.js';
-import { describeTakeovers, describeWait } from './reasons.js';
+import { describeTakeovers, describeWait, SUSPENDED } from './reasons.js';
 import { partitionIn, type Problems, type SubscriptionState } from './subscription-state.js';
 
 const LONG_WAIT_MS = 10_000;
@@ -29,8 +29,8 @@ interface Shown extends Progress {
 type Verdict = [state: State, reason?: string];
 
 /** Whether the status lists the partition. One that another process has taken over is left out. */
-export function isListed({ owns, layout }: SubscriptionState, index: number): boolean {
-  return owns?.includes(index) ?? index < layout.partitions;
+export function isListed({ owns, layout, isSuperseded }: SubscriptionState, index: number): boolean {
+  return !isSuperseded && (owns?.includes(index) ?? index < layout.partitions);
 }
 
 export function statusOf(
@@ -62,10 +62,13 @@ export function isLongWait({ cause, since }: Work, now: number): boolean {
 
 /** What holds for all partitions comes first. */
 function ofSubscription(subscription: SubscriptionState): Verdict | undefined {
-  const { isClosed, isPaused, isStarted, error, owns, problems } = subscription;
+  const { isClosed, isPaused, isPausedInStore, isSuperseded, isStarted, error, owns, problems } = subscription;
   const { store, unreachable } = problems;
   if (isClosed) return error ? ['failed', error.message] : ['stopped'];
-  if (isPaused) return ['paused', 'Waiting for resume()'];
+  const withHistory = (reason: string) => [reason, problems.history].filter(Boolean).join('. ');
+  if (isPausedInStore) return ['paused', withHistory(SUSPENDED.pausedInStore)];
+  if (isPaused) return ['paused', withHistory('Waiting for resume()')];
+  if (isSuperseded) return ['standby', SUSPENDED.superseded];
   if (!isStarted) return ['starting', 'Waiting for start()'];
   const [takenOver] = takeoversIn(problems);
   if (takenOver) return ['retrying', describeTakeovers(takenOver)];
@@ -110,7 +113,8 @@ function ofWork(partitions: readonly Shown[], { store, missingCollection }: Prob
   const slow = partitions.find(({ work }) => isLongWait(work, now))?.work;
   if (slow) return [state, describeWait({ cause: slow.cause!, since: new Date(slow.since), change: slow.change }, now)];
   const hasHandledNothing = partitions.every(({ work }) => work.handled === 0);
-  const scanWait = snapshots.find(({ waitsFor }) => waitsFor)?.waitsFor;
+  const scans = [...snapshots, ...partitions.flatMap(({ reading }) => reading.backfill ?? [])];
+  const scanWait = scans.find(({ waitsFor }) => waitsFor)?.waitsFor;
   return [state, scanWait ?? store ?? (hasHandledNothing ? missingCollection : undefined)];
 }
 
@@ -128,6 +132,7 @@ function partitionStatusOf(
     handled,
     snapshotProgress: reading.name === 'snapshot' ? reading.progress : undefined,
     waitingOn: cause && { cause, since: new Date(since), change: change && refOf(change) },
+    ...(reading.backfill && { backfill: { id: reading.backfill.id, ...reading.backfill.progress } }),
     ...(cursor && { cursor }),
   };
 }

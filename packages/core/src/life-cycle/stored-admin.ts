@@ -1,8 +1,10 @@
 import { AbortScope } from '../async/abort.js';
 import { withDeadline } from '../async/deadline.js';
-import { requireCapability, type Capable } from '../capabilities/capability.js';
+import { requireCapability, type Capability, type Capable } from '../capabilities/capability.js';
 import { Checkpoints, type AdminRequest } from '../capabilities/checkpoints.js';
+import { Controls } from '../capabilities/controls.js';
 import { Peers } from '../capabilities/peers.js';
+import type { BackfillOptions } from '../contracts/backfill.js';
 import type { Change, Delivered } from '../contracts/change.js';
 import type { DeadLetter, DeadLetters, LetterAction, ListLettersOptions } from '../contracts/dead-letter.js';
 import type { Notify } from '../contracts/notice.js';
@@ -10,17 +12,24 @@ import type { Start } from '../contracts/position.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { checkChoice, checkCount, checkKeys, invalidOption } from '../options/check.js';
-import { checkPartitions, checkStart } from './subscription-options.js';
+import { checkDatabases } from '../options/database.js';
+import { checkCollection, checkPartitions, checkStart } from './subscription-options.js';
 import type { Admin } from './subscription.js';
+
+const MOST_IDS = 10_000;
 
 /** The operations on what is stored for an id. They know nothing of a run in this process. */
 export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: AbortSignal): Admin {
-  async function ask<T>(name: string, call: (checkpoints: Checkpoints, request: AdminRequest) => Promise<T>) {
-    const what = `${name}() of ${quote(id)}`;
-    const checkpoints = requireCapability(feed, Checkpoints, what);
-    using scope = new AbortScope(closed);
-    return await withDeadline(what, scope, notify, (notify) => call(checkpoints, { id, signal: scope.signal, notify }));
+  function callerOf<C>(key: Capability<C>) {
+    return async <T>(name: string, call: (offered: C, request: AdminRequest) => Promise<T>) => {
+      const what = `${name}() of ${quote(id)}`;
+      const offered = requireCapability(feed, key, what);
+      using scope = new AbortScope(closed);
+      return await withDeadline(what, scope, notify, (notify) => call(offered, { id, signal: scope.signal, notify }));
+    };
   }
+  const ask = callerOf(Checkpoints);
+  const control = callerOf(Controls);
 
   async function askOwner(action: LetterAction, letter: string | undefined): Promise<number> {
     const one = letter === undefined ? undefined : checkLetterId(letter);
@@ -53,8 +62,18 @@ export function storedAdmin(feed: Capable, id: string, notify: Notify, closed: A
         return (stored && feed.capability(Peers)?.addCursors?.(stored, request)) ?? stored;
       });
       if (!description) throw unknownId(id);
-      return description;
+      return { backfills: [], ...description };
     },
+    async backfill(options = {}) {
+      const checked = checkBackfill(options);
+      return control('backfill', (controls, request) => controls.backfill(request, checked));
+    },
+    async cancelBackfill(backfill) {
+      const checked = checkStoredId("A backfill's id", 'backfill()', backfill);
+      await control('cancelBackfill', (controls, request) => controls.cancelBackfill(request, checked));
+    },
+    pause: () => control('pause', (controls, request) => controls.setPaused(request, true)),
+    resume: () => control('resume', (controls, request) => controls.setPaused(request, false)),
     async reset(options) {
       const to = resetTarget(options);
       await ask('reset', (checkpoints, request) => checkpoints.reset(request, to));
@@ -78,9 +97,28 @@ export async function storedIds(feed: Capable, closed: AbortSignal): Promise<str
   );
 }
 
-function checkLetterId(id: unknown): string {
+const checkLetterId = (id: unknown) => checkStoredId("A dead letter's id", 'list()', id);
+
+function checkStoredId(name: string, origin: string, id: unknown): string {
   if (typeof id === 'string' && id.trim() !== '') return id.trim().toLowerCase();
-  throw invalidOption("A dead letter's id", 'the text that list() gives', id);
+  throw invalidOption(name, `the text that ${origin} gives`, id);
+}
+
+/** The source checks `where` and the ids themselves. */
+function checkBackfill(options: BackfillOptions): BackfillOptions {
+  checkKeys('backfill', options, ['database', 'collection', 'where', 'ids']);
+  const { database, collection, where, ids } = options;
+  if (ids !== undefined && !Array.isArray(ids)) throw invalidOption('ids', 'a list of _id values', ids);
+  if (ids && ids.length > MOST_IDS) {
+    const message = `A backfill takes up to ${MOST_IDS} ids, and has ${ids.length}. Use where, or several backfills.`;
+    throw new TailraceError('INVALID_OPTIONS', message);
+  }
+  return {
+    ...(database !== undefined && { database: checkDatabases(database) }),
+    ...(collection !== undefined && { collection: checkCollection(collection) }),
+    ...(where !== undefined && { where }),
+    ...(ids && { ids: [...ids] }),
+  };
 }
 
 export function resetTarget(options: { to: unknown }): Start {

@@ -1,5 +1,5 @@
 import { isDate, isRegExp } from 'node:util/types';
-import type { Definition, FeedSource, GapPolicy, SnapshotSettings } from '../contracts/definition.js';
+import type { Definition, FeedSource, GapPolicy, RedefinePolicy, SnapshotSettings } from '../contracts/definition.js';
 import type { FeedRequest } from '../contracts/feed.js';
 import type { Filter, Images } from '../contracts/filter.js';
 import type { ResumeToken, Start } from '../contracts/position.js';
@@ -20,7 +20,9 @@ export interface SubscriptionOptions {
   readonly onHistoryLost?: GapPolicy;
   /** What to do when a watched collection is dropped or renamed. */
   readonly onDrop?: GapPolicy;
-  /** `{ readFrom: 'primary', pageSize: 2000 }` by default. */
+  /** What to do when the collections, the databases or the filter differ from the stored ones. */
+  readonly onRedefine?: RedefinePolicy;
+  /** `{ mode: 'first', readFrom: 'primary', pageSize: 2000 }` by default. Backfills use the last two as well. */
   readonly snapshot?: Partial<SnapshotSettings>;
   /** How many partitions the processes with this id share between them. Used only when nothing is stored. */
   readonly partitions?: number;
@@ -41,6 +43,7 @@ export const SUBSCRIPTION_OPTIONS = [
   'images',
   'onHistoryLost',
   'onDrop',
+  'onRedefine',
   'snapshot',
   'partitions',
   'keyBy',
@@ -64,6 +67,10 @@ export function parseDefinition(options: SubscriptionOptions): Definition {
   if (start === 'stored' && options.durable === false) {
     throw invalidOption('start', "'now', 'snapshot', a Date or a position, since durable: false stores nothing", start);
   }
+  const { onRedefine } = options;
+  if (onRedefine !== undefined && options.durable === false) {
+    throw invalidOption('onRedefine', 'left out, since durable: false stores no definition', onRedefine);
+  }
   return {
     id: checkId(options.id),
     source: {
@@ -75,6 +82,7 @@ export function parseDefinition(options: SubscriptionOptions): Definition {
     images: checkChoice('images', options.images ?? 'auto', ['auto', 'exact', 'latest', 'none']),
     onHistoryLost: checkChoice('onHistoryLost', options.onHistoryLost ?? 'fail', GAP_POLICIES),
     onDrop: checkChoice('onDrop', options.onDrop ?? 'fail', GAP_POLICIES),
+    ...(onRedefine !== undefined && { onRedefine: checkChoice('onRedefine', onRedefine, ['continue', 'backfill']) }),
     snapshot: snapshotSettingsOf(options.snapshot ?? {}),
     durable: checkChoice('durable', options.durable ?? true, [true, false]),
     partitions: count,
@@ -90,12 +98,13 @@ export function definitionOf(options: SubscriptionOptions): Omit<FeedRequest, 'd
 }
 
 function snapshotSettingsOf(options: Partial<SnapshotSettings>): SnapshotSettings {
-  checkKeys('snapshot', options, ['readFrom', 'pageSize']);
+  checkKeys('snapshot', options, ['mode', 'readFrom', 'pageSize']);
   const pageSize = checkCount('snapshot.pageSize', options.pageSize ?? 2000);
   if (pageSize > LARGEST_PAGE) throw invalidOption('snapshot.pageSize', `at most ${LARGEST_PAGE}`, pageSize);
   return {
     readFrom: checkChoice('snapshot.readFrom', options.readFrom ?? 'primary', ['primary', 'secondaries']),
     pageSize,
+    ...(options.mode !== undefined && { mode: checkChoice('snapshot.mode', options.mode, ['first', 'interleaved']) }),
   };
 }
 
@@ -126,7 +135,7 @@ export function checkStart(name: string, start: unknown): Start {
   throw invalidOption(name, "'now', 'snapshot', a valid Date, a position or a resume token", start);
 }
 
-function checkCollection(collection: unknown): FeedSource['collection'] {
+export function checkCollection(collection: unknown): FeedSource['collection'] {
   const isName = (name: unknown): name is string => typeof name === 'string' && name !== '';
   if (isName(collection) || isRegExp(collection)) return collection;
   if (Array.isArray(collection) && collection.length > 0 && collection.every(isName)) return [...collection];

@@ -13,13 +13,18 @@ import type { Layout } from '../capabilities/checkpoints.js';
 import type { NoticeBody, Takeovers } from '../contracts/notice.js';
 import type { TailraceError } from '../errors/tailrace-error.js';
 import { nextPartitionState, STANDBY, type PartitionEvent, type PartitionState } from './partition-state.js';
-import { describeMissing, describeStoreProblem, describeUnreachable } from './reasons.js';
+import { describeHistoryLow, describeMissing, describeStoreProblem, describeUnreachable } from './reasons.js';
 
 export interface SubscriptionState {
   readonly isPrepared: boolean;
   /** `false` while delivery waits for `start()`. */
   readonly isStarted: boolean;
+  /** By `pause()` in this process. */
   readonly isPaused: boolean;
+  /** By `admin(id).pause()` in any process. */
+  readonly isPausedInStore: boolean;
+  /** A later `subscribe` has stored another definition. */
+  readonly isSuperseded: boolean;
   readonly isStopping: boolean;
   readonly isClosed: boolean;
   /** The resets and the like that are under way. Each needs the run to have ended. */
@@ -39,6 +44,8 @@ export interface SubscriptionState {
 export interface Problems {
   readonly store?: string;
   readonly missingCollection?: string;
+  /** The position is close to the oldest end of the oplog. */
+  readonly history?: string;
   readonly hasLeaseLapsed?: boolean;
   /** Why this process cannot reach the source. A standby has no cursor that would show it. */
   readonly unreachable?: string;
@@ -59,16 +66,30 @@ export type SubscriptionEvent =
 export function initialState(isStarted: boolean): SubscriptionState {
   const flags = { isPrepared: false, isStarted, isPaused: false, isStopping: false, isClosed: false };
   const layout = { generation: 0, partitions: 1 };
-  return { ...flags, interruptions: 0, run: 'none', layout, partitions: {}, problems: {} };
+  return {
+    ...flags,
+    isPausedInStore: false,
+    isSuperseded: false,
+    interruptions: 0,
+    run: 'none',
+    layout,
+    partitions: {},
+    problems: {},
+  };
 }
 
 export function nextStep(state: SubscriptionState): 'start-run' | 'drain-run' | 'close' | 'wait' {
-  const { isPrepared, isStarted, isPaused, isStopping, isClosed, interruptions, run, error } = state;
+  const { isPrepared, isStarted, isStopping, isClosed, interruptions, run, error } = state;
   if (isClosed) return 'wait';
-  const wantsRun = isPrepared && isStarted && !isPaused && !isStopping && interruptions === 0;
+  const wantsRun = isPrepared && isStarted && !isSuspended(state) && !isStopping && interruptions === 0;
   if (run !== 'none') return wantsRun ? 'wait' : 'drain-run';
   if (wantsRun) return 'start-run';
   return error || (isStopping && interruptions === 0) ? 'close' : 'wait';
+}
+
+/** Whether it may have no run for now, though it has not stopped. */
+export function isSuspended({ isPaused, isPausedInStore, isSuperseded }: SubscriptionState): boolean {
+  return isPaused || isPausedInStore || isSuperseded;
 }
 
 export function partitionIn(state: SubscriptionState, index: number): PartitionState {
@@ -76,22 +97,24 @@ export function partitionIn(state: SubscriptionState, index: number): PartitionS
   if (known) return known;
   // A partition that nothing has been reported of has seen only what happened to the whole subscription.
   if (state.isClosed) return nextPartitionState(STANDBY, { type: 'closed', hasFailed: state.error !== undefined });
-  return state.isPaused ? nextPartitionState(STANDBY, { type: 'pause' }) : STANDBY;
+  return isSuspended(state) ? nextPartitionState(STANDBY, { type: 'pause' }) : STANDBY;
 }
 
 export function nextSubscriptionState(state: SubscriptionState, event: SubscriptionEvent): SubscriptionState {
-  const { missingCollection, takeovers } = state.problems;
-  /** The problems that do not end with a run. */
-  const lasting = { missingCollection, takeovers };
   switch (event.type) {
     case 'prepared':
       return { ...state, isPrepared: true };
     case 'start':
       return { ...state, isStarted: true };
     case 'pause':
-      return inEveryPartition({ ...state, isPaused: true, problems: lasting }, { type: 'pause' });
     case 'resume':
-      return inEveryPartition({ ...state, isPaused: false, owns: undefined, problems: lasting }, { type: 'resume' });
+      return withSuspension(state, { isPaused: event.type === 'pause' });
+    case 'paused':
+    case 'resumed':
+      return event.stored ? withSuspension(state, { isPausedInStore: event.type === 'paused' }) : state;
+    case 'superseded':
+    case 'reinstated':
+      return withSuspension(state, { isSuperseded: event.type === 'superseded' });
     case 'stop':
       return { ...state, isStopping: true };
     case 'closed': {
@@ -103,7 +126,10 @@ export function nextSubscriptionState(state: SubscriptionState, event: Subscript
     case 'interruption-ended':
       return { ...state, interruptions: state.interruptions - 1 };
     case 'run-started':
-      return inEveryPartition({ ...state, run: 'running', problems: lasting }, { type: 'run-started' });
+      return inEveryPartition(
+        { ...state, run: 'running', problems: lastingOf(state.problems) },
+        { type: 'run-started' },
+      );
     case 'run-draining':
       return { ...state, run: 'draining' };
     case 'run-ended': {
@@ -116,10 +142,21 @@ export function nextSubscriptionState(state: SubscriptionState, event: Subscript
     case 'revoked':
       return inPartition(state, event.partition, { type: event.type });
     case 'released':
-      return inPartition(state, event.partition, { type: 'released', isPaused: state.isPaused });
+      return inPartition(state, event.partition, { type: 'released', isPaused: isSuspended(state) });
     default:
       return afterNotice(state, event);
   }
+}
+
+function withSuspension(state: SubscriptionState, flag: Partial<SubscriptionState>): SubscriptionState {
+  const next = { ...state, ...flag, problems: lastingOf(state.problems) };
+  if (isSuspended(next)) return inEveryPartition(next, { type: 'pause' });
+  return inEveryPartition({ ...next, owns: undefined }, { type: 'resume' });
+}
+
+/** The problems that do not end with a run. */
+function lastingOf({ missingCollection, history, takeovers }: Problems): Problems {
+  return { missingCollection, history, takeovers };
 }
 
 function afterNotice(state: SubscriptionState, notice: NoticeBody & { partition?: number }): SubscriptionState {
@@ -157,6 +194,10 @@ function nextProblems(problems: Problems, notice: NoticeBody & { partition?: num
       return { ...problems, unreachable: describeUnreachable(notice) };
     case 'source-reachable':
       return { ...problems, unreachable: undefined };
+    case 'history-low':
+      return { ...problems, history: `The position ${describeHistoryLow(notice)}` };
+    case 'history-sufficient':
+      return { ...problems, history: undefined };
     case 'takeovers': {
       const { partition = 0, count, position, time } = notice;
       return { ...problems, takeovers: { ...problems.takeovers, [partition]: { count, position, time } } };

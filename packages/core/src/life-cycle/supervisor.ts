@@ -12,6 +12,7 @@ import { messageOf, quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
 import { checkChoice, checkFunction, checkKeys } from '../options/check.js';
 import { parseDuration, type Duration } from '../options/duration.js';
+import { checkDrain, combineResults, drain, type DrainOptions, type DrainResult } from './drain.js';
 import { handleOf } from './handle.js';
 import { healthOf, type Health } from './health.js';
 import { HistoryWatch } from './history-watch.js';
@@ -54,6 +55,7 @@ export class Supervisor implements Observation {
   readonly #reporters = new Set<() => Status>();
   readonly #interceptors: Interceptor[] = [];
   readonly #operations = new Set<Promise<void>>();
+  readonly #drained = new WeakSet<LifeCycle>();
   readonly #lifetime = new AbortScope();
   /** Ends calls to the store that are still waiting at the deadline of `close`. */
   readonly #adminCalls = new AbortScope(this.#lifetime.signal);
@@ -109,12 +111,13 @@ export class Supervisor implements Observation {
       publish: (notice) => this.publish(notice),
       onClosed: (error) => {
         if (!error || supervision.handlesFailure) this.#entries.delete(id);
-        // Outside any promise, so that what `onFatal` throws is an uncaught error.
-        else queueMicrotask(() => this.#onFatal(error, id));
+        // Outside any promise, so that what `onFatal` throws is an uncaught error. `drain` rejects in place of the default.
+        else if (this.#onFatal !== rethrow || !this.#drained.has(life)) queueMicrotask(() => this.#onFatal(error, id));
       },
     });
     const operate = (operation: Promise<void>) => this.#operate(operation, [life]);
-    const handle = handleOf({ life, feed: this.#feed, stored: this.#stored(id), operate });
+    const drain = async (options: DrainOptions = {}) => this.#drain(life, checkDrain(options, [life]));
+    const handle = handleOf({ life, feed: this.#feed, stored: this.#stored(id), operate, drain });
     this.#entries.set(id, { life, handle });
     onAbort(
       life.lifetime,
@@ -138,8 +141,12 @@ export class Supervisor implements Observation {
       return entry?.life.definition.durable && !entry.life.lifetime.aborted ? entry.handle : stored;
     };
     return {
-      describe: () => stored.describe(),
-      deadLetters: stored.deadLetters,
+      ...stored,
+      pause: async () => {
+        await stored.pause();
+        const life = this.#entries.get(id)?.life;
+        if (life) await this.#operate(life.suspended(), [life]);
+      },
       reset: (options) => current().reset(options),
       repartition: (count) => current().repartition(count),
       forget: () => current().forget(),
@@ -184,6 +191,18 @@ export class Supervisor implements Observation {
     for (const life of this.#lifeCycles) life.start();
   }
 
+  /** Drains every subscription, and then closes. */
+  async drain(options: DrainOptions = {}): Promise<DrainResult> {
+    if (this.#closing) throw closedError();
+    const withinMs = checkDrain(options, this.#lifeCycles);
+    const drains = this.#lifeCycles.map(
+      async (life) => [life.definition.id, await this.#drain(life, withinMs)] as const,
+    );
+    await Promise.allSettled(drains);
+    await this.close();
+    return combineResults(await Promise.all(drains));
+  }
+
   async close(options: { timeout?: Duration } = {}): Promise<void> {
     checkKeys('close', options, ['timeout']);
     const timeoutMs = options.timeout === undefined ? undefined : parseDuration('timeout', options.timeout);
@@ -200,6 +219,12 @@ export class Supervisor implements Observation {
 
   get #lifeCycles(): LifeCycle[] {
     return [...this.#entries.values()].map(({ life }) => life);
+  }
+
+  #drain(life: LifeCycle, withinMs: number | undefined): Promise<DrainResult> {
+    this.#drained.add(life);
+    const listen = (listener: (notice: Notice) => void) => this.listen(listener);
+    return drain(life, withinMs, { feed: this.#feed, stopTimeoutMs: this.#stopTimeoutMs, listen });
   }
 
   #stored(id: string): Admin {

@@ -15,6 +15,8 @@ export const field = {
    */
   between: (least: number, most: number) => (value: unknown) =>
     Number.isInteger(value) && (value as number) >= least && (value as number) <= most,
+  /** Milliseconds since 1970 that a `Date` can hold. */
+  time: (value: unknown) => Number.isInteger(value) && (value as number) >= 0 && (value as number) <= 8.64e15,
   list: (test: (value: unknown) => boolean) => (value: unknown) => Array.isArray(value) && value.every(test),
   object: (tests: Record<string, (value: unknown) => boolean>) => (value: unknown) =>
     typeof value === 'object' &&

@@ -40,6 +40,12 @@ export class RetryingStore {
     return mapInBatches(keys, async (key) => byKey.get(key) ?? this.get(key));
   }
 
+  /** For polling. The answer may be a little stale, also when it is that the record is missing. */
+  async peek(key: string): Promise<StoreRecord | undefined> {
+    if (!hasBulkMethod(this.#store, 'getMany')) return this.get(key);
+    return (await this.#repeat(() => this.#store.getMany!([key]))).find((record) => record.key === key);
+  }
+
   async put(record: StoreRecord, expected: string | undefined, { alone }: PutOptions = {}): Promise<boolean> {
     const mayBatch = !alone && this.#mayBatch('putMany');
     const batched = mayBatch ? batchersOf(this.#store).writes.routeOf({ record, expected }) : undefined;

@@ -55,8 +55,6 @@ export interface LetterRequest {
   readonly letters: readonly string[];
 }
 
-const LAST_DATE_MS = 8.64e15;
-
 export const PAGE: RecordFormat<Page> = {
   version: 1,
   fields: {
@@ -79,7 +77,7 @@ export const LETTER: RecordFormat<Letter> = {
     change: field.text,
     error: field.optional(field.object({ message: (value) => typeof value === 'string' })),
     attempts: field.count,
-    parkedAt: field.between(0, LAST_DATE_MS),
+    parkedAt: field.time,
   },
 };
 

@@ -153,10 +153,10 @@ export class Recovery {
     const seen = Array.from({ length: root.partitions }, (_, index) => this.known.checkpoint(index)?.checkpoint);
     await this.#records.eachPartition(root, async (index) => {
       if (!hasPosition(lost, seen[index])) return;
-      const { fence, position, parked } = seen[index]!;
+      const { fence, position, parked, backfill } = seen[index]!;
       const stored = await this.#records.readCheckpoint(index);
       if (hasPosition(root, stored?.value) || (stored?.value.generation ?? 0) > generation) return;
-      const fields = { generation, fence: Math.max(fence, stored?.value.fence ?? 0), position, parked };
+      const fields = { generation, fence: Math.max(fence, stored?.value.fence ?? 0), position, parked, backfill };
       await this.#records.writeCheckpoint(index, { ...fields, provisional: true, sealed: undefined }, stored);
     });
   }
@@ -177,6 +177,7 @@ export class Recovery {
       generation: root.generation,
       fence: Math.max(last?.checkpoint.fence ?? 0, stored?.value.fence ?? 0),
       position,
+      backfill: checkpoint?.backfill,
       provisional: undefined,
       estimated: !isExact || undefined,
       parked: { ...(hasLetters ? pageList : { pages: [], count: 0 }), divided: root.divided ?? 0 },
@@ -199,8 +200,11 @@ export class Recovery {
   #noteRoot(root: Root): void {
     if (!this.known.noteRoot(root)) return;
     this.#report();
-    // The restored root may be for another definition, if this process created its own root after the loss.
-    checkDefinition(root, this.#subscription.definition, this.#records.positions.scope);
+    // The restored root may be for another definition, if this process created its own root after the loss. After a
+    // redefinition that is no error, since the process then stands by.
+    const { definition } = this.#subscription;
+    const onRedefine = root.redefinitions === undefined ? undefined : 'continue';
+    checkDefinition(root, { ...definition, onRedefine }, this.#records.positions.scope);
   }
 
   #report(): void {

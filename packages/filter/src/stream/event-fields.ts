@@ -24,7 +24,11 @@ export const KEPT_FIELDS = [
   SOURCE_NOTE,
   DEFERRED_EVENT,
 ];
-export const KEPT_VALUES = Object.fromEntries(KEPT_FIELDS.map((field) => [field, `$${field}`]));
+/** These name an event's transaction. They stay unless a stage names them. */
+export const TRANSACTION_FIELDS = ['lsid', 'txnNumber'];
+export const KEPT_VALUES = Object.fromEntries(
+  [...KEPT_FIELDS, ...TRANSACTION_FIELDS].map((field) => [field, `$${field}`]),
+);
 
 // These events must pass every stage. If a stage hid one, the cursor would still close, with nothing to say why.
 const CONTROL_TYPES = ['drop', 'rename', 'dropDatabase', 'invalidate'];

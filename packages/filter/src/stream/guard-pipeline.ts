@@ -5,7 +5,7 @@ import { checkWhere } from '../check/check-where.js';
 import { memberName, optionError, suggest } from '../check/option-error.js';
 import { isOperators, LOGICAL_OPERATORS } from '../query/syntax.js';
 import { isDocument, kindOf, mapValues } from '../values/kind.js';
-import { CONTROL_QUERY, IS_CONTROL, KEPT_FIELDS, KEPT_VALUES } from './event-fields.js';
+import { CONTROL_QUERY, IS_CONTROL, KEPT_FIELDS, KEPT_VALUES, TRANSACTION_FIELDS } from './event-fields.js';
 
 const STASH = 'tailraceStash';
 
@@ -77,7 +77,8 @@ function guardProject(name: string, fields: unknown): Document[] {
   const own = leaves
     .filter(([path]) => !isKept(path))
     .map(([path, value]) => [path, flagOf(value) ?? unlessControl(value)]);
-  return [{ $project: Object.fromEntries([...KEPT_FIELDS.map((field) => [field, true]), ...own]) }];
+  const unnamed = TRANSACTION_FIELDS.filter((field) => !leaves.some(([path]) => path.split('.')[0] === field));
+  return [{ $project: Object.fromEntries([...[...KEPT_FIELDS, ...unnamed].map((field) => [field, true]), ...own]) }];
 }
 
 function guardReplaceRoot(name: string, operand: unknown): Document[] {

@@ -11,6 +11,7 @@ import {
   POST_IMAGE,
   PRE_IMAGE,
   SUBJECT,
+  TRANSACTION_FIELDS,
 } from './event-fields.js';
 
 /**
@@ -56,7 +57,7 @@ export function deferEmptyLookup(): Document {
   return { $replaceWith: { $cond: [isEmpty, deferred, '$$ROOT'] } };
 }
 
-const OTHER_FIELDS = [...KEPT_FIELDS, 'updateDescription', 'lsid', 'txnNumber'];
+const OTHER_FIELDS = [...KEPT_FIELDS, ...TRANSACTION_FIELDS, 'updateDescription'];
 
 export function projectionStage({ keeps, paths }: Pick<Projection, 'keeps' | 'paths'>): Document {
   const inImages = [POST_IMAGE, PRE_IMAGE].flatMap((image) => paths.map((path) => `${image}.${path}`));

@@ -24,6 +24,8 @@ const KEPT = new Set([
   'fullDocument',
   'fullDocumentBeforeChange',
   'updateDescription',
+  'lsid',
+  'txnNumber',
 ]);
 
 interface Encoded {

@@ -7,6 +7,7 @@ import { SOURCE_NOTE } from '@tailrace/filter';
 import { decode } from '../bson/decode.js';
 import type { Bson } from '../bson/library.js';
 import type { Token } from '../position/token.js';
+import { transactionIdOf } from './transaction-id.js';
 
 /** A change event as the server sends it. */
 export interface ServerEvent {
@@ -19,10 +20,23 @@ export interface ServerEvent {
   readonly fullDocument?: Document | null;
   readonly fullDocumentBeforeChange?: Document | null;
   readonly updateDescription?: UpdateDescription;
+  readonly lsid?: Document;
+  readonly txnNumber?: unknown;
   readonly splitEvent?: { readonly fragment: number; readonly of: number };
 }
 
-const ENVELOPE = new Set(['_id', 'operationType', 'ns', 'to', 'wallTime', 'documentKey', 'splitEvent', SOURCE_NOTE]);
+const ENVELOPE = new Set([
+  '_id',
+  'operationType',
+  'ns',
+  'to',
+  'wallTime',
+  'documentKey',
+  'lsid',
+  'txnNumber',
+  'splitEvent',
+  SOURCE_NOTE,
+]);
 export const LOSSY = { validation: { utf8: false }, bsonRegExp: true } as const;
 
 /**
@@ -168,5 +182,6 @@ export function buildChange(
   change.position = position;
   change.version = version;
   change.eventId = eventId;
+  change.transactionId = transactionIdOf(fields.lsid, fields.txnNumber);
   return new OriginalFields(change as Delivered, bytes, shape) as unknown as Change;
 }

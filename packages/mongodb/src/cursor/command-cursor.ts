@@ -38,6 +38,7 @@ export class CommandCursor implements ServerCursor {
   readonly #info: SourceInfo;
   readonly #session: ClientSession;
   readonly #queue: ReplyQueue;
+  readonly #confirmsEnds: boolean;
   readonly #changed = new Wakeup();
   readonly #readScope = new AbortScope();
   readonly #commandScope = new AbortScope();
@@ -47,12 +48,14 @@ export class CommandCursor implements ServerCursor {
   #end: { error?: unknown } | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(info: SourceInfo, { stage, pipeline, collation }: StreamQuery, from: Time, memory: MemoryBudget) {
+  constructor(info: SourceInfo, query: StreamQuery, from: Time, memory: MemoryBudget) {
+    const { stage, pipeline, collation, confirmsEnds = false } = query;
     const { db, bson, selection } = info;
     const { target } = selection;
     this.#info = { ...info, db: databaseOf(db, target) };
     this.#session = db.client.startSession({ causalConsistency: false });
     this.#queue = new ReplyQueue(memory);
+    this.#confirmsEnds = confirmsEnds;
     this.#opening = this.#open({
       aggregate: target.collection ?? 1,
       pipeline: [changeStreamStage(target, { ...stage, startAtOperationTime: new bson.Timestamp(from) }), ...pipeline],
@@ -111,7 +114,7 @@ export class CommandCursor implements ServerCursor {
       if (signal.aborted) return;
       const batchSize = this.#queue.reserve();
       this.isPaused = batchSize === 0;
-      const maxTimeMS = quietReplyMsOf(this.#info.db);
+      const maxTimeMS = this.#confirmsEnds && this.token === undefined ? 1 : quietReplyMsOf(this.#info.db);
       if (this.isPaused) await this.#changed.wait(signal);
       else await this.#send({ getMore: this.#id, collection: this.#collection, batchSize, maxTimeMS });
     }

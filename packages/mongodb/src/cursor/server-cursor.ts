@@ -22,6 +22,8 @@ export interface StreamQuery {
   /** The stages that follow it. */
   readonly pipeline: readonly Document[];
   readonly collation: Collation | undefined;
+  /** After a reply with events, it asks again without waiting. An empty reply then shows at once that no more follow. */
+  readonly confirmsEnds?: boolean;
 }
 
 /**

@@ -77,6 +77,7 @@ export function planOf(
     stage,
     pipeline: [...namespaceStages(selection), ...partitioning.stagesFor(partition), ...filter.stages],
     collation,
+    confirmsEnds: definition.needs?.wholeTransactions === true && !deployment.sharded,
     lookups: looksUpHere ? () => [local] : undefined,
     awaited: awaitedOf(info),
     inheritsCollation: inheritsCollation(definition),

@@ -15,6 +15,9 @@ export type Token = string;
 const TIME_END = 18;
 const AFTER_ALL = 'FF';
 const BEFORE_WRITE = '00';
+/** Matches what follows the time in `tokenBefore`, in `tokenBeforeWrite` and in the server's high water mark. */
+const NO_EVENT = /^(?:$|00$|2B0[24]29)/;
+const LAST_INCREMENT = 2 ** 31 - 1;
 const FIRST_FRAGMENT_END = '2904';
 const hexOf = (text: string) => Buffer.from(text).toString('hex').toUpperCase();
 /**
@@ -45,6 +48,21 @@ export function tokenBeforeWrite(time: Time): Token {
 
 export function isBeforeWrite(token: Token): boolean {
   return token.length === TIME_END + BEFORE_WRITE.length && token.endsWith(BEFORE_WRITE);
+}
+
+/** Whether the token sorts after every change of its cluster time. */
+export function isAfterAll(token: Token): boolean {
+  return token.slice(TIME_END) === AFTER_ALL;
+}
+
+/** Whether the token sorts before every event of its cluster time, as one does that the server makes with no event. */
+export function isBeforeAll(token: Token): boolean {
+  return NO_EVENT.test(token.slice(TIME_END));
+}
+
+/** The latest cluster time that there can be before this one. */
+export function timeBefore({ t, i }: Time): Time {
+  return i > 0 ? { t, i: i - 1 } : { t: t - 1, i: LAST_INCREMENT };
 }
 
 export function timeOfToken(token: Token): Time {

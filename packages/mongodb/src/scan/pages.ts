@@ -2,17 +2,16 @@ import type { Collation, Definition, Document, Partition } from '@tailrace/core'
 import { AbortScope, readAll, waitAtMost } from '@tailrace/core/internal';
 import { compileSnapshotQuery, type SnapshotQuery } from '@tailrace/filter';
 import type { ClientSession } from 'mongodb';
-import { documentsStages } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import { partitionStagesOfScan } from '../member/partition.js';
 import type { PlannedSource } from '../member/plan.js';
 import type { Time } from '../position/token.js';
 import type { CollectionFacts } from '../server/catalog.js';
-import { checkMaySendDocuments } from '../server/encryption.js';
 import { killOrphansAndThrow } from '../server/orphans.js';
-import { MAJORITY_READ, READ } from '../server/read-options.js';
+import { MAJORITY_READ } from '../server/read-options.js';
 import { databaseOf } from '../server/target.js';
 import { expressionOfId, idOf, type Id } from './id.js';
+import { ownCollationOf, selectOnServer } from './own-collation.js';
 import type { ReadAhead } from './read-ahead.js';
 import { repliesByCommand, repliesByCursor, type RawBatch } from './replies.js';
 import type { ScanMember } from './scan-member.js';
@@ -24,8 +23,7 @@ import type { Direction, ScanBounds } from './scan-state.js';
  */
 const LONGEST_WAIT_MS = 5000;
 const CLOSE_MS = 500;
-const SIMPLE: Collation = { locale: 'simple' };
-const BY_ID = { _id: 1 };
+export const BY_ID = { _id: 1 };
 
 /**
  * The ids from the bound of this direction (exclusive) to `through` (inclusive). Without `through`, the page runs up to
@@ -50,7 +48,6 @@ export class Pages {
   readonly #name: string;
   readonly #from: Time;
   readonly #partition: Document[];
-  /** Set if `where` needs another collation than the `_id` index has. One query cannot have both. */
   readonly #ownCollation: Collation | undefined;
 
   constructor(
@@ -67,10 +64,7 @@ export class Pages {
     this.#database = collection.database;
     this.#name = collection.name;
     this.#from = from;
-    const wanted = info.plan.collation ?? SIMPLE;
-    const differs = JSON.stringify(wanted) !== JSON.stringify(collection.collation ?? SIMPLE);
-    this.#ownCollation = this.query.selects && differs ? wanted : undefined;
-    if (this.#ownCollation) checkMaySendDocuments(info.db);
+    this.#ownCollation = this.query.selects ? ownCollationOf(info.db, collection, info.plan.collation) : undefined;
   }
 
   /** Returns the last id of the next full page, or `undefined` if less than a page is left. */
@@ -128,7 +122,8 @@ export class Pages {
           yield { rows, last };
           continue;
         }
-        const selected = await member.ask(signal, (signal) => this.#select(member, rows, signal));
+        const filter = { stages: this.query.stages, collation: this.#ownCollation, bson: this.#info.bson };
+        const selected = await member.ask(signal, (signal) => selectOnServer(member, rows, filter, signal));
         // Otherwise the reply would stay in memory for as long as this generator is paused.
         rows.length = 0;
         yield { rows: selected, last };
@@ -142,23 +137,6 @@ export class Pages {
 
   #inDatabase(member: ScanMember): ScanMember {
     return { ...member, db: databaseOf(member.db, { database: this.#database }) };
-  }
-
-  /** Sends the documents back to the server, which filters them under the filter's own collation. */
-  async #select({ db, readPreference }: ScanMember, rows: Buffer[], signal: AbortSignal): Promise<Buffer[]> {
-    const options = {
-      ...READ,
-      readPreference,
-      raw: true,
-      signal,
-      collation: this.#ownCollation,
-      batchSize: rows.length + 1,
-    };
-    let selected: Buffer[] = [];
-    for (const documents of documentsStages(rows, this.#info.bson)) {
-      selected = selected.concat(await readAll(db.aggregate<Buffer>([documents, ...this.query.stages], options)));
-    }
-    return selected;
   }
 
   /**
@@ -175,7 +153,7 @@ export class Pages {
 }
 
 /** Uses `$expr`, which compares across BSON types as the index does. A plain `$gt` finds ids of one type only. */
-function rangeStages({ direction, between, through }: Page, bson: Bson): Document[] {
+export function rangeStages({ direction, between, through }: Page, bson: Bson): Document[] {
   const up = direction === 'ascending';
   const [near, far] = up ? [between.ascending, between.descending] : [between.descending, between.ascending];
   const compare = (operator: string, id: Id | undefined) =>

@@ -5,14 +5,8 @@ import type { SourceInfo } from '../server/source-info.js';
 import { ReplyDeadline } from '../watchdog/reply-deadline.js';
 import { isSilence, type Watchdog } from '../watchdog/watchdog.js';
 import type { CollectionScan } from './collection-scan.js';
-import { describeSecondary, secondaryPreference } from './member-preference.js';
-import {
-  selectByReadPreference,
-  selectSecondaries,
-  type MemberConnection,
-  type MemberSelector,
-  type ScanMember,
-} from './scan-member.js';
+import { describeSecondary } from './member-preference.js';
+import { memberSelectorOf, type MemberConnection, type MemberSelector, type ScanMember } from './scan-member.js';
 import type { Direction } from './scan-state.js';
 
 const BACKOFF = { min: 50, max: 1000 };
@@ -45,10 +39,7 @@ export class ScanReaders {
     const isTwoWay = readFrom === 'secondaries';
     this.#directions = isTwoWay ? ['ascending', 'descending'] : ['ascending'];
     this.#memberKind = isTwoWay ? describeSecondary(db.readPreference) : 'primary';
-    this.#selectMember =
-      isTwoWay && !deployment.sharded
-        ? selectSecondaries(db)
-        : selectByReadPreference(db, isTwoWay ? secondaryPreference(db) : 'primary');
+    this.#selectMember = memberSelectorOf(db, deployment, readFrom);
   }
 
   /**

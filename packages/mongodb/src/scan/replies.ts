@@ -28,7 +28,7 @@ export interface RawBatch {
   readonly last: boolean;
 }
 
-const RAW_ROWS = { fieldsAsRaw: { firstBatch: true, nextBatch: true }, promoteLongs: false };
+export const RAW_ROWS = { fieldsAsRaw: { firstBatch: true, nextBatch: true }, promoteLongs: false };
 
 /** Use this only if all the member's commands reach the same server. */
 export async function* repliesByCommand(

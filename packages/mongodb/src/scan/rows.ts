@@ -10,6 +10,8 @@ import { idOf } from './id.js';
 
 /** What all rows of one collection have in common. */
 export interface RowContext extends RowSource {
+  /** Set if the pages have different versions. It names the scan, and takes the version's place in the event ids. */
+  readonly scan?: string;
   readonly time: Date;
   readonly wraps: boolean;
   readonly bson: Bson;
@@ -22,7 +24,7 @@ export function rowItems(
   positionAfter: (index: number) => Position,
 ): (ChangesItem | UndecodableItem)[] {
   const { ns, version, wraps, bson } = context;
-  const eventIdOf = eventIdsOfRows(context);
+  const eventIdOf = eventIdsOfRows({ ...context, version: context.scan ?? version });
   const shape: Shape = { elementsOf: (bytes) => eventElements(context, bytes) };
   const items: (ChangesItem | UndecodableItem)[] = [];
   let changes: Change[] = [];

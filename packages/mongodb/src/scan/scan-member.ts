@@ -1,10 +1,11 @@
-import type { Document } from '@tailrace/core';
+import type { Document, SnapshotSettings } from '@tailrace/core';
 import { abortable, messageOf, quote } from '@tailrace/core/internal';
 import type { Db, ReadPreference } from 'mongodb';
+import type { Deployment } from '../server/deployment.js';
 import { directClient } from '../server/direct-client.js';
 import { failureKindOf } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
-import { eligibleMembers, restrictsMembers, type Member } from './member-preference.js';
+import { eligibleMembers, restrictsMembers, secondaryPreference, type Member } from './member-preference.js';
 
 /** Where one reader of a scan sends its queries. */
 export interface MemberConnection {
@@ -25,8 +26,17 @@ export interface ScanMember extends MemberConnection {
 /** Selects a server for a reader, or says why none is available now. */
 export type MemberSelector = (signal: AbortSignal) => Promise<MemberConnection | { readonly reason: string }>;
 
+export function memberSelectorOf(
+  db: Db,
+  { sharded }: Deployment,
+  readFrom: SnapshotSettings['readFrom'],
+): MemberSelector {
+  if (readFrom === 'primary') return selectByReadPreference(db, 'primary');
+  return sharded ? selectByReadPreference(db, secondaryPreference(db)) : selectSecondaries(db);
+}
+
 /** Leaves the choice of a server to the driver or the router, for each query. */
-export function selectByReadPreference(db: Db, readPreference: ScanMember['readPreference']): MemberSelector {
+function selectByReadPreference(db: Db, readPreference: ScanMember['readPreference']): MemberSelector {
   return async () => ({ db, readPreference, release: async () => {} });
 }
 
@@ -34,7 +44,7 @@ export function selectByReadPreference(db: Db, readPreference: ScanMember['readP
  * Selects a different secondary of the replica set for each reader. A read preference cannot name a member, so each
  * reader gets a direct connection of its own.
  */
-export function selectSecondaries(db: Db): MemberSelector {
+function selectSecondaries(db: Db): MemberSelector {
   const taken = new Set<string>();
   /** When each member was last released. A member that has failed recently is tried last. */
   const releasedAt = new Map<string, number>();

@@ -107,7 +107,8 @@ export class Scan {
         }
         // A query on a dropped collection just finds nothing, so check the catalog before treating it as complete.
         const isGone = (one: CollectionId) => !info.collections.some((each) => isSameCollection(each, one));
-        const gone = [...(current ? [current] : []), ...before].find(isGone);
+        // A collection is not gone if a new definition has merely left it out.
+        const gone = [...(current && info.selection.has(database, name) ? [current] : []), ...before].find(isGone);
         if (gone) yield this.#dropped(gone);
         const next = nextCollection(info.collections, current);
         if (!next) break;

@@ -3,6 +3,7 @@
 import type { Cursors, CursorStatus, OpenCursor, Position } from '@tailrace/core';
 import { MemoryAccount, onAbort, quote, type MemoryBudget } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
+import { comparePositions } from '../position/position.js';
 import { Code, codeOf } from '../server/failure.js';
 import { reserveConnection } from '../server/pool-guard.js';
 import type { Target } from '../server/target.js';
@@ -71,10 +72,10 @@ export class FeedCursors implements Cursors {
     return membership;
   }
 
-  /** Has a subscription's members told of each position until they reach `head`, since `caughtUp` waits for that. */
+  /** Has a subscription's members told of each position until they reach `head`, since somebody waits for that. */
   expedite(id: string, head: Position): void {
     for (const [member, place] of this.#members.get(id) ?? []) {
-      member.awaitedHead = head;
+      if (!member.awaitedHead || comparePositions(head, member.awaitedHead) > 0) member.awaitedHead = head;
       if (place && 'membership' in place) place.membership.cursor?.expedite?.(place.membership);
     }
   }

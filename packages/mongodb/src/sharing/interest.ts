@@ -20,8 +20,8 @@ export interface Interest {
 }
 
 /** `false` if it is known without asking the server that the subscription needs cursors of its own. */
-export function mayShare(db: Db, { cursor, filter }: Definition): boolean {
-  return cursor !== 'own' && !filter.pipeline?.length && !decrypts(db);
+export function mayShare(db: Db, { cursor, filter, needs }: Definition): boolean {
+  return cursor !== 'own' && !filter.pipeline?.length && !needs?.wholeTransactions && !decrypts(db);
 }
 
 /** Gives `undefined` if the member needs a cursor of its own. */

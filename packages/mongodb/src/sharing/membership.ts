@@ -16,7 +16,7 @@ export interface Member {
   hold: Hold;
   /** Whether it has left a cursor for being slow, and has not been on the head cursor since. */
   hasLeft: boolean;
-  /** A position that `caughtUp` waits for it to reach. */
+  /** A position that `caughtUp` or a backfill waits for it to reach. */
   awaitedHead: Position | undefined;
   /** Whether somebody waits for its position to move. */
   isAwaited(): boolean;

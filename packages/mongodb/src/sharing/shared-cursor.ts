@@ -172,7 +172,7 @@ export class SharedCursor implements Cursor {
   }
 
   expedite(membership: Membership): void {
-    this.#quiet.awaited.push(membership);
+    if (!this.#quiet.awaited.includes(membership)) this.#quiet.awaited.push(membership);
     this.giveQuietPosition(membership);
   }
 

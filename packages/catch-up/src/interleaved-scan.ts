@@ -1,0 +1,222 @@
+// Puts the pages of one scan among a reader's live items. Each page is read at the stream's own position, so the live
+// items that come meanwhile must wait until its rows have been given out.
+//
+//   waiting live items go first ──▶ read a page ──▶ read the next one after the live items that have come meanwhile
+//              ▲                       │                           │
+//              └──no page, or too slow─┘             give out the rows, and then those items
+//
+// Every position that it gives out holds both the stream's position and the scan's state.
+
+import type { FeedItem, NoPage, Page, PageReader, Position, RunContext, SnapshotProgress } from '@tailrace/core';
+import { AbortScope } from '@tailrace/core/internal';
+import type { LiveItems } from './live-items.js';
+import { firstPace, paceAfterPage, paceAfterTimeout, type Pace } from './pace.js';
+import { progressMeter } from './progress.js';
+import { SCANNED } from './scan-position.js';
+import { UnstoredRows } from './unstored-rows.js';
+
+const ASK_AGAIN_MS = 250;
+const SLOW_READ = 'MongoDB is slow to read the next page, so live changes go first';
+
+export interface ScanOptions {
+  readonly pages: PageReader;
+  readonly pageSize: number;
+  /** The stream's position, and the state to go on from. */
+  readonly start: { readonly position: Position; readonly state: string };
+  /** Gives the function that makes the positions just after that of the stream. Each call gives a later one. */
+  readonly positionsAt: (stream: Position, counts: Pick<Page, 'rows' | 'total'>) => (state: string) => Position;
+  /** Whether to end before this live item, which the caller then handles itself. */
+  readonly endsBefore?: (item: FeedItem) => boolean;
+  readonly onProgress: (progress: SnapshotProgress) => void;
+  readonly onWait: (reason: string) => void;
+}
+
+/** A read of a page. `next` is the live item that the source was told of. */
+interface Read {
+  readonly scope: AbortScope;
+  readonly next: FeedItem | undefined;
+  outcome?: { readonly result: Page | NoPage; readonly ms: number } | { readonly error: unknown };
+}
+
+/** What a page's read has thrown, as opposed to an error of the stream. */
+export class ScanFailure {
+  readonly error: unknown;
+
+  constructor(error: unknown) {
+    this.error = error;
+  }
+}
+
+export class InterleavedScan {
+  /** The stream's position after the last live item that was given out. */
+  stream: Position;
+  readonly #live: LiveItems;
+  readonly #options: ScanOptions;
+  readonly #signal: AbortSignal;
+  readonly #unstored: UnstoredRows;
+  readonly #progressOf = progressMeter();
+  #state: string;
+  #counts = { rows: 0, total: 0 };
+  #pace: Pace;
+  #reason: string | undefined;
+
+  /** The scan ends when the context's `signal` is aborted. */
+  constructor(live: LiveItems, options: ScanOptions, context: RunContext) {
+    this.stream = options.start.position;
+    this.#live = live;
+    this.#options = options;
+    this.#signal = context.signal;
+    this.#state = options.start.state;
+    this.#pace = firstPace(options.pageSize);
+    this.#unstored = new UnstoredRows(options.pageSize, context, () => live.changed.wake());
+  }
+
+  /** A position just after the last item that was given out. */
+  get position(): Position {
+    return this.#options.positionsAt(this.stream, this.#counts)(this.#state);
+  }
+
+  /** Returns the position after the last row, if it has come that far. */
+  async *items(): AsyncGenerator<FeedItem, Position | ScanFailure | undefined> {
+    const live = this.#live;
+    const signal = this.#signal;
+    using _ = live.readAhead(signal);
+    let read: Read | undefined;
+    let liveUntil = 0;
+    while (!signal.aborted) {
+      if (!read) {
+        const next = live.peek();
+        if (next ? this.#options.endsBefore?.(next) : live.hasEnded()) return undefined;
+        const mayRead = this.#unstored.hasRoomFor(this.#pace.rows) && !(next && performance.now() < liveUntil);
+        if (mayRead) read = this.#read(this.#state, next);
+        else if (next) yield this.#give(this.#takeLive());
+        else await live.changed.wait(signal);
+        continue;
+      }
+
+      const { next } = read;
+      const outcome = await this.#outcomeOf(read);
+      read = undefined;
+      if (signal.aborted) break;
+      if (outcome && 'error' in outcome) return new ScanFailure(outcome.error);
+      if (outcome?.result.kind === 'none') {
+        this.#report(outcome.result.reason);
+        // An item that has come during the read is shown to the source first, since it may allow a page.
+        if (next) yield this.#give(this.#takeLive());
+        else if (!live.peek()) await this.#awaitChange(outcome.result);
+        continue;
+      }
+
+      if (outcome) {
+        const page = outcome.result;
+        const held = this.#takeForReadAhead(page);
+        if (held) read = this.#read(page.end!, undefined);
+        const end = yield* this.#giveRows(page, outcome.ms);
+        if (page.end === undefined && !signal.aborted) return end;
+        for (const item of held ?? []) yield this.#give(item);
+      }
+      liveUntil = performance.now() + this.#pace.liveMs;
+    }
+    return undefined;
+  }
+
+  /** Gives a live item a position that holds the scan's state. It is also for the items after the scan's end. */
+  withState(item: FeedItem): FeedItem {
+    const at = (stream: Position) => this.#options.positionsAt(stream, this.#counts)(this.#state);
+    this.stream = item.position;
+    // The changes are altered and not copied, because the codec knows a change by its identity.
+    if (item.kind === 'changes')
+      for (const change of item.changes) Reflect.set(change, 'position', at(change.position));
+    const lossy = item.kind === 'undecodable' && item.lossy;
+    if (lossy) Reflect.set(lossy, 'position', at(lossy.position));
+    return { ...item, position: at(item.position) };
+  }
+
+  #give(item: FeedItem): FeedItem {
+    if (item.kind === 'gap') this.#state = this.#options.pages.stateAfter(item, this.#state);
+    return this.withState(item);
+  }
+
+  #takeLive(): FeedItem {
+    const item = this.#live.take();
+    this.#options.pages.pass(item);
+    return item;
+  }
+
+  /** Takes the waiting live items, if the next page may be read after them while this one is given out. */
+  #takeForReadAhead(page: Page): FeedItem[] | undefined {
+    const { waiting, isFull } = this.#live;
+    if (page.end === undefined || isFull || waiting.some(({ kind }) => kind !== 'changes')) return undefined;
+    return waiting.map(() => this.#takeLive());
+  }
+
+  #read(state: string, next: FeedItem | undefined): Read {
+    const read: Read = { scope: new AbortScope(this.#signal), next };
+    const beganAt = performance.now();
+    void this.#options.pages
+      .read({ state, mostRows: this.#pace.rows, next, signal: read.scope.signal })
+      .then(
+        (result) => (read.outcome = { result, ms: performance.now() - beganAt }),
+        (error: unknown) => (read.outcome = { error }),
+      )
+      .then(() => this.#live.changed.wake());
+    return read;
+  }
+
+  /**
+   * Waits until the read has ended and its rows may be given out. It gives `undefined` if live items have waited too
+   * long for that, because the page is of no use once they have gone ahead.
+   */
+  async #outcomeOf(read: Read): Promise<Read['outcome']> {
+    using _ = read.scope;
+    const live = this.#live;
+    let giveUpAt = Infinity;
+    while (!this.#signal.aborted) {
+      const { outcome } = read;
+      const page = outcome && 'result' in outcome && outcome.result.kind === 'page' ? outcome.result : undefined;
+      if (outcome && (!page || this.#unstored.hasRoomFor(page.size))) return outcome;
+      if (giveUpAt === Infinity && live.hasWork) giveUpAt = performance.now() + this.#pace.holdMs;
+      if (performance.now() >= giveUpAt) break;
+      await live.changed.wait(this.#signal, giveUpAt - performance.now());
+    }
+    if (read.outcome || this.#signal.aborted) return undefined;
+    this.#pace = paceAfterTimeout(this.#pace);
+    this.#report(SLOW_READ);
+    return undefined;
+  }
+
+  /** Returns the position after the page. */
+  async *#giveRows(page: Page, readMs: number): AsyncGenerator<FeedItem, Position> {
+    const { positionsAt, pageSize, onProgress } = this.#options;
+    const beganAt = performance.now();
+    this.#counts = { rows: page.rows, total: page.total };
+    this.#reason = undefined;
+    const positionOf = positionsAt(this.stream, this.#counts);
+    for await (const item of page.items(positionOf)) {
+      if (this.#signal.aborted) return item.position;
+      yield item;
+    }
+    const position = positionOf((this.#state = page.end ?? SCANNED));
+    yield { kind: 'changes', changes: [], position };
+    this.#unstored.add(page.size, position);
+    this.#pace = paceAfterPage(this.#pace, pageSize, {
+      size: page.size,
+      readMs,
+      handleMs: performance.now() - beganAt,
+    });
+    onProgress(this.#progressOf(page.rows, page.total));
+    return position;
+  }
+
+  async #awaitChange({ ready }: NoPage): Promise<void> {
+    const { changed } = this.#live;
+    void ready?.then(() => changed.wake());
+    await changed.wait(this.#signal, ASK_AGAIN_MS);
+  }
+
+  #report(reason: string | undefined): void {
+    if (reason === undefined || reason === this.#reason) return;
+    this.#reason = reason;
+    this.#options.onWait(reason);
+  }
+}

@@ -1,0 +1,103 @@
+// The edits of a root that leave its generation as it is: a pause, and the beginning and the end of a backfill.
+
+import { randomBytes } from 'node:crypto';
+import { Backfills, PageSource, requireCapability, TailraceError } from '@tailrace/core';
+import type { BackfillOptions, Capable, Context, FeedSource } from '@tailrace/core';
+import { quote, unknownId } from '@tailrace/core/internal';
+import { storedNamesOf } from '../definition.js';
+import { progressOf, type Root } from '../formats.js';
+import type { SubscriptionRecords } from '../subscription-records.js';
+import { checkQueueFits, withBackfill, withOutcomes } from './stored-backfills.js';
+
+export const newNonce = () => randomBytes(3).toString('hex');
+
+/** Writes the changes that `edit` gives, and asks it again if another process wrote first. Gives the resulting root. */
+async function editRoot(
+  records: SubscriptionRecords,
+  edit: (root: Root) => Promise<Partial<Root> | undefined> | Partial<Root> | undefined,
+): Promise<Root> {
+  for (;;) {
+    const { root } = await records.readRoot();
+    if (!root) throw unknownId(records.id);
+    const changes = await edit(root.value);
+    if (!changes) return root.value;
+    const written = await records.writeRoot({ ...root.value, ...changes }, root);
+    if (written) return written.value;
+  }
+}
+
+export async function setPaused(records: SubscriptionRecords, isPaused: boolean): Promise<void> {
+  await editRoot(records, ({ pausedAt }) =>
+    isPaused === (pausedAt !== undefined) ? undefined : { pausedAt: isPaused ? Date.now() : undefined },
+  );
+}
+
+export interface BackfillDependencies {
+  readonly inner: Capable;
+  readonly sourceOf: (root: Root) => FeedSource;
+  readonly context: Context;
+}
+
+/** Returns the id of the backfill. */
+export async function addBackfill(
+  records: SubscriptionRecords,
+  options: BackfillOptions,
+  { inner, sourceOf, context }: BackfillDependencies,
+): Promise<string> {
+  const { id } = records;
+  requireCapability(inner, Backfills, 'backfill()');
+  const source = requireCapability(inner, PageSource, 'backfill()');
+  const stored = (await records.readRoot()).root?.value;
+  if (!stored) throw unknownId(id);
+  if (stored.filter?.pipeline !== undefined) {
+    const message = `${quote(id)} has a filter.pipeline, which works on change events, and rows are none. Use filter.where and filter.project.`;
+    throw new TailraceError('INVALID_OPTIONS', message);
+  }
+  const { notBefore, only } = await source.prepare({ ...context, id, source: sourceOf(stored) }, options);
+  const { database, collection, where, ids } = only;
+  const [databases, collections] = [database, collection].map((names) => (names ? storedNamesOf(names) : undefined));
+  const request = { notBefore, databases, collections, where, ids };
+
+  const nonce = newNonce();
+  const find = ({ backfills }: Root) => backfills?.find((each) => each.id.endsWith(nonce));
+  const edited = await editRoot(records, (root) => {
+    if (find(root)) return undefined;
+    const backfills = withBackfill(root.backfills ?? [], {
+      summary: summaryOf(options),
+      request,
+      nonce,
+      now: Date.now(),
+    });
+    checkQueueFits(id, backfills);
+    return { backfills };
+  });
+  return find(edited)!.id;
+}
+
+/** Stores the outcome of each backfill that every partition has finished, and that of `ending`, unless it has one. */
+export async function endBackfills(
+  records: SubscriptionRecords,
+  ending?: Parameters<typeof withOutcomes>[2],
+): Promise<void> {
+  await editRoot(records, async (root) => {
+    const { backfills = [] } = root;
+    if (ending?.state === 'cancelled' && !backfills.some(({ id }) => id === ending.id)) {
+      const message = `${quote(root.id)} has no backfill ${quote(ending.id)}, or it ended long ago. describe() lists them.`;
+      throw new TailraceError('UNKNOWN_ID', message);
+    }
+    const progresses = (await records.readCheckpoints(root)).map((checkpoint) => progressOf(root, checkpoint));
+    const ended = withOutcomes(backfills, progresses, ending);
+    const countOpen = (list: typeof backfills) => list.filter(({ outcome }) => !outcome).length;
+    return countOpen(ended) === countOpen(backfills) ? undefined : { backfills: ended };
+  });
+}
+
+function summaryOf({ database, collection, where, ids }: BackfillOptions): string {
+  const parts = [
+    database !== undefined && `database ${quote(database)}`,
+    collection !== undefined && `collection ${quote(collection)}`,
+    where && `where ${quote(where)}`,
+    ids && `${ids.length} ${ids.length === 1 ? 'id' : 'ids'}`,
+  ];
+  return parts.filter(Boolean).join(', ') || 'all documents';
+}

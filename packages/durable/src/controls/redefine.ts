@@ -1,0 +1,44 @@
+import type { Definition, NoticeBody, Position } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
+import type { Root } from '../formats.js';
+import { newNonce } from './edit-root.js';
+import { haveSameCoverage, haveSameFilter, newIn, withOtherFilter, type Coverage } from './redefinition.js';
+import { withBackfill } from './stored-backfills.js';
+
+const SUMMARY = 'what the new definition adds';
+
+/**
+ * The root to store when a process subscribes with this coverage, which is the same object if nothing changes. The new
+ * definition and its backfill are in one record, so no crash can store one without the other.
+ */
+export function redefine(
+  root: Root,
+  asked: Coverage,
+  { id, onRedefine, notBefore }: Pick<Definition, 'id' | 'onRedefine'> & { notBefore: Position },
+): { root: Root; notices: NoticeBody[] } {
+  if (!onRedefine && !haveSameFilter(root, asked)) {
+    const otherFilters = withOtherFilter(root, asked.filter!);
+    const message =
+      `The filter of ${quote(id)} is not the stored one. It goes on from its position, and documents that only the new ` +
+      "filter selects are not sent until they change. Set onRedefine: 'backfill' to send them, or 'continue' to do without.";
+    return { root: otherFilters === root.otherFilters ? root : { ...root, otherFilters }, notices: [warning(message)] };
+  }
+
+  const isFirstFilter = asked.filter !== undefined && root.filter === undefined;
+  const unknown = `An earlier release stored ${quote(id)} without its filter, so the filter counts as unchanged. If it has been widened, call backfill().`;
+  const notices = isFirstFilter && onRedefine === 'backfill' ? [warning(unknown)] : [];
+  if (!onRedefine || (haveSameCoverage(root, asked) && !root.otherFilters)) {
+    return { root: isFirstFilter ? { ...root, filter: asked.filter } : root, notices };
+  }
+
+  const added = onRedefine === 'backfill' ? newIn(asked, root) : undefined;
+  const request = added && { summary: SUMMARY, request: { notBefore, ...added }, nonce: newNonce(), now: Date.now() };
+  const backfills = request ? withBackfill(root.backfills ?? [], request) : root.backfills;
+  const { databases: _, otherFilters: __, ...kept } = root;
+  return {
+    root: { ...kept, ...asked, redefinitions: (root.redefinitions ?? 0) + 1, backfills },
+    notices: [...notices, { type: 'redefined', backfill: request && backfills!.at(-1)!.id }],
+  };
+}
+
+const warning = (message: string): NoticeBody => ({ type: 'setup-warning', message });

@@ -1,0 +1,124 @@
+// Tells every process which roots have been edited, with one record that each process polls.
+//
+// A pause, a backfill and a redefinition each take effect by a write of the root. An idle owner never reads its root,
+// and a thousand subscriptions cannot each poll theirs. So the writer then adds the id to this record.
+
+import { setTimeout as delay } from 'node:timers/promises';
+import { isTailraceError, type CheckpointStore, type Context, type StoreRecord } from '@tailrace/core';
+import {
+  abortable,
+  AbortScope,
+  field,
+  isNewerFormat,
+  keySegment,
+  Mutex,
+  onAbort,
+  Records,
+} from '@tailrace/core/internal';
+import type { RecordFormat } from '@tailrace/core/internal';
+
+const MOST_IDS = 64;
+
+/** `count` rises with each edit, and `ids` has the last of them, oldest first. */
+interface Edits {
+  readonly count: number;
+  readonly ids: readonly string[];
+}
+
+const EDITS: RecordFormat<Edits> = { version: 1, fields: { count: field.count, ids: field.list(field.text) } };
+const NO_EDITS: Edits = { count: 0, ids: [] };
+
+/** The ids that may have been edited between two different versions of the record, or `'all'` if they do not tell. */
+export function editedSince(last: Edits | undefined, now: Edits | undefined): readonly string[] | 'all' {
+  const added = last && now ? now.count - last.count : 0;
+  if (added <= 0 || added > now!.ids.length) return 'all';
+  // After a loss of the store, the count begins again, and may have passed the old one.
+  const kept = now!.ids.slice(0, -added);
+  const isSequel = kept.every((id, at) => id === last!.ids.at(at - kept.length));
+  return isSequel ? now!.ids.slice(-added) : 'all';
+}
+
+export class RootEdits {
+  readonly #store: CheckpointStore;
+  readonly #key: string;
+  readonly #pollMs: number;
+  readonly #listeners = new Set<{ readonly id: string; readonly onEdit: () => void }>();
+  readonly #writes = new Mutex();
+  readonly #unwritten = new Set<string>();
+  #polling: AbortScope | undefined;
+
+  constructor(store: CheckpointStore, scope: string, pollMs: number) {
+    this.#store = store;
+    this.#key = `edits/${keySegment(scope)}`;
+    this.#pollMs = pollMs;
+  }
+
+  /** Calls `onEdit` whenever the id's root may have been edited, until the signal is aborted. */
+  listen(id: string, onEdit: () => void, signal: AbortSignal): void {
+    const listener = { id, onEdit };
+    this.#listeners.add(listener);
+    if (!this.#polling) void this.#keepPolling((this.#polling = new AbortScope()).signal);
+    onAbort(signal, () => {
+      this.#listeners.delete(listener);
+      if (this.#listeners.size > 0) return;
+      this.#polling?.abort();
+      this.#polling = undefined;
+    });
+  }
+
+  /** Call this after the root is written. The ids of calls that come during one write are added together in the next. */
+  publish(id: string, context: Context): Promise<void> {
+    this.#unwritten.add(id);
+    const writing = this.#writes.run(async () => {
+      if (!this.#unwritten.has(id)) return;
+      const ids = [...this.#unwritten];
+      this.#unwritten.clear();
+      try {
+        await this.#add(new Records(this.#store, context), ids);
+      } catch (error) {
+        for (const each of ids) this.#unwritten.add(each);
+        throw error;
+      }
+    });
+    return abortable(writing, context.signal);
+  }
+
+  async #add(records: Records, added: readonly string[]): Promise<void> {
+    for (;;) {
+      const record = await records.store.get(this.#key);
+      const { count, ids } = (await this.#open(records, record)) ?? NO_EDITS;
+      const edits = { count: count + added.length, ids: [...ids, ...added].slice(-MOST_IDS) };
+      if (await records.write(this.#key, EDITS, edits, record && { ...record, chunks: 0 })) return;
+    }
+  }
+
+  async #keepPolling(signal: AbortSignal): Promise<void> {
+    // A failure of the store is reported by the calls that depend on it.
+    const records = new Records(this.#store, { signal, notify() {} });
+    let last: { revision: string | undefined; edits: Edits | undefined } = { revision: undefined, edits: NO_EDITS };
+    while (!signal.aborted) {
+      try {
+        await delay(this.#pollMs, undefined, { signal, ref: false });
+        // With `get`, each poll of a MongoDB store would write to its oplog.
+        const record = await records.store.peek(this.#key);
+        if (record?.revision === last.revision) continue;
+        const edits = await this.#open(records, record).catch(() => undefined);
+        const edited = editedSince(last.edits, edits);
+        last = { revision: record?.revision, edits };
+        for (const { id, onEdit } of this.#listeners) if (edited === 'all' || edited.includes(id)) onEdit();
+      } catch {
+        continue;
+      }
+    }
+  }
+
+  /** A damaged record counts as missing, since it holds nothing that the roots do not. */
+  async #open(records: Records, record: StoreRecord | undefined): Promise<Edits | undefined> {
+    try {
+      return record && (await records.open(record, EDITS))?.value;
+    } catch (error) {
+      if (isTailraceError(error, 'CORRUPT_RECORD') && !isNewerFormat(error)) return undefined;
+      throw error;
+    }
+  }
+}
