@@ -43,10 +43,10 @@ export function orderedCopy() {
     documents,
     faults,
     /** A replay may begin, so what came before says nothing about what comes next. */
-    restart: (belongs = () => true) => [...last.keys()].forEach((id) => belongs(id) && last.delete(id)),
+    restart: () => last.clear(),
     apply: ({ id, type, version, removed, document }) => {
-      const n = type === 'delete' ? Infinity : document.n;
       const before = last.get(id);
+      const n = type === 'delete' ? Infinity : (document?.n ?? before?.n ?? 0);
       if (before && (version < before.version || n < before.n)) faults.push({ id, type, n, version, before });
       last.set(id, { type, version, n });
       if (removed) documents.delete(id);

@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { checkChoice, checkCount } from '@tailrace/core/internal';
+import { backfill } from './scenarios/backfill.js';
 import { concurrency } from './scenarios/concurrency.js';
 import { deadLetters } from './scenarios/dead-letters.js';
 import { delay } from './scenarios/delay.js';
@@ -30,6 +31,7 @@ const SCENARIOS: Record<string, Scenario> = {
   concurrency,
   'dead-letters': deadLetters,
   snapshot,
+  backfill,
   'two-ended': twoEnded,
   memory,
   'stalled-member': stalledMember,

@@ -8,6 +8,8 @@ export interface Row {
   /** Counts up from zero, in the order of writing and of `_id`. */
   readonly n: number;
   readonly sentAt?: number;
+  /** It was written during a backfill, and is not among the documents that are counted. */
+  readonly isLive?: boolean;
 }
 
 /** A clock that all processes of a machine share. */

@@ -6,7 +6,7 @@ import type { ReaderRun, Result } from './rounds.js';
 
 const readerRun = JSON.parse(process.argv[2]!) as ReaderRun;
 // Only the chosen reader's code is loaded, because the memory of this process is measured.
-const isOurs = ['blocking', 'reactive', 'besideStalled'].includes(readerRun.reader);
+const isOurs = ['blocking', 'reactive', 'besideStalled', 'backfill'].includes(readerRun.reader);
 const readers: Record<string, Reader> = await (isOurs
   ? import('./readers/tailrace.js')
   : import('./readers/others.js'));
@@ -16,10 +16,11 @@ const seen = new Uint8Array(readerRun.isSharded ? readerRun.count : 0);
 const delays: number[] = [];
 let openingMs: number | undefined;
 
-const read = await readers[readerRun.reader]!(readerRun, ({ n, sentAt }) => {
+const read = await readers[readerRun.reader]!(readerRun, ({ n, sentAt, isLive }) => {
   if (lowest > highest) return;
-  openingMs ??= performance.now() - began;
   if (sentAt !== undefined) delays.push(microseconds() - sentAt);
+  if (isLive) return;
+  openingMs ??= performance.now() - began;
   if (readerRun.isSharded ? seen[n]!++ === 0 : n === lowest) lowest++;
   else if (n === highest && readerRun.readFrom === 'secondaries') highest--;
   else {

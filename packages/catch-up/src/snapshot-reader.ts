@@ -66,7 +66,7 @@ export class SnapshotReader {
     const scan = parseScanPosition(this.#position);
     if (scan && !(yield* this.#snapshot(scan))) return;
     // If history is lost before the stream's first item, the snapshot and its hooks have taken too long.
-    let justScanned = this.#definition.snapshot.mode === 'interleaved' ? undefined : scan;
+    let justScanned = scan;
     for await (const item of this.#dependencies.itemsAfter(this.#position, this.#isUnskippedGap)) {
       justScanned = undefined;
       this.#position = item.position;
@@ -74,8 +74,9 @@ export class SnapshotReader {
     }
     const gap = this.#nextGap();
     if (!gap) return;
+    if (justScanned && gap.reason === 'history-lost') return yield* this.#outrun(justScanned, gap);
     if (this.#policyFor(gap) === 'fail') throw historyLost(this.#definition.id);
-    yield* justScanned && gap.reason === 'history-lost' ? this.#outrun(justScanned, gap) : this.#startOver(gap, 1);
+    yield* this.#startOver(gap, 1);
   }
 
   /** Lets the scan close what it holds, even if the consumer has stopped iterating without closing the items. */

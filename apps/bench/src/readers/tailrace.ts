@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reactiveModel } from '@tailrace/reactive';
-import { createTailrace } from '@tailrace/starter';
+import { createTailrace, type Subscription } from '@tailrace/starter';
 import { defer, EMPTY } from 'rxjs';
 import { COLLECTION, type Row } from '../orders.js';
 import type { Reader, Workload } from './reader.js';
@@ -25,6 +25,13 @@ export const blocking: Reader = async (workload, onRow) => {
         if (wait && change.document.n % wait.every === 0) await sleep(wait.ms);
       },
     });
+};
+
+/** Only the backfill is timed, from its request on. The subscription is live by then. */
+export const backfill: Reader = async (workload, onRow) => {
+  const live = (await (await blocking(workload, onRow))()) as Subscription;
+  await live.caughtUp();
+  return () => live.backfill();
 };
 
 export const reactive: Reader = async (workload, onRow) => {

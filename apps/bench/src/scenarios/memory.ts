@@ -19,6 +19,12 @@ export const memory: Scenario = async ({ count }) => {
   await writeOrders(url, count * 10);
   const met = [
     await compare('a snapshot', { url, count, start: 'snapshot' }),
+    report(
+      await peaksOf('a backfill', { url, count, start: 'now' }, 'backfill'),
+      ' MB',
+      { atMost: 1.3 },
+      { atMost: 1 },
+    ),
     await compare('a backlog', workload),
     await compare('a backlog, with a handler that waits 1 ms in every 40th call', {
       ...workload,
