@@ -75,7 +75,7 @@ test.for([
   ['its query', /"request":\{("notBefore":"[^"]+"),"where":"..../, '"request":{$1,"where":"'],
   ['its state', /"state":"\d+\./, '"state":"x.'],
   ['its start', /"notBefore":"m1/, '"notBefore":"m9'],
-])('damage to %s fails only that backfill', async ([_, from, to]) => {
+])('damage to %s fails only that backfill', async ([, from, to]) => {
   const { tailrace, fatal } = await sceneOfFixture((value) => value.replace(from, to));
   const { subscription } = await collect(tailrace, DEFINITION);
   const waiting = subscription.caughtUp().catch((error) => error);

@@ -27,7 +27,7 @@ interface ChangeBase<T> {
   readonly before: T | undefined;
   readonly time: Date;
   readonly position: Position;
-  /** It is the same on every delivery, and it sorts as text in commit order. All rows of a snapshot share one. */
+  /** It sorts as text in commit order, and a change has the same one on every delivery. Many rows share one. */
   readonly version: string;
   /** Every change that is `Delivered` has one. A change that a program builds itself may leave it out. */
   readonly eventId?: string;
