@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mongoStore } from '@tailrace/starter';
+import { memoryStore, mongoStore } from '@tailrace/starter';
 import { until } from '@tailrace/test-rig';
-import { Decimal128, Long, ObjectId } from 'mongodb';
+import { Decimal128, Long, MongoClient, ObjectId } from 'mongodb';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import {
   backfillOf,
@@ -392,6 +392,35 @@ describe('a stored backfill', () => {
     expect(await upTo('live')).toEqual(['live']);
     await subscription.caughtUp();
     expect(fatal).toEqual([]);
+  });
+
+  it('fails by itself in a feed without catch-up', async () => {
+    const { open, openAlone } = await scene();
+    const { subscription } = await collect(openAlone(EAGER));
+
+    const id = await (await open()).admin('job').backfill();
+    await untilBackfill(subscription, id, 'failed');
+
+    expect((await backfillOf(subscription, id)).error).toMatch(/catchUp/);
+  });
+
+  it('stays open when the subscription fails for a closed client', async () => {
+    const { url, db, orders, open } = await scene();
+    await fill(orders, 200);
+    const client = new MongoClient(url);
+    const store = memoryStore();
+    const { handler, reached, release } = stopAtRow(15);
+    const first = await collect(await open({ client, database: db.databaseName, store }), { handler, ...SMALL_PAGES });
+    await first.subscription.backfill();
+    await reached;
+
+    await client.close();
+    release();
+    expect(await first.subscription.closed).toMatchObject(coded('SOURCE_FAILED', /closed/));
+    const second = await collect(await open({ store }));
+    await second.subscription.caughtUp();
+
+    expect(second.ids().at(-1)).toBe(199);
   });
 
   it('survives a reset and a loss of the store', async () => {

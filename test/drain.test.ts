@@ -77,6 +77,16 @@ test('a handler that never returns does not hold it', async () => {
   expect(noticesOf('abandoned')).toHaveLength(1);
 });
 
+test('it waits for a subscription that is still starting', async () => {
+  const { orders, open } = await scene();
+  await fill(orders, 3);
+  const tailrace = await open();
+
+  const [, result] = await Promise.all([collect(tailrace, { start: 'snapshot' }), tailrace.drain()]);
+
+  expect(result).toMatchObject({ done: true, handled: 3 });
+});
+
 test('a paused subscription ends at once, and is not done', async () => {
   const { open } = await scene();
   const tailrace = await open();

@@ -153,6 +153,22 @@ it.each([
   expect(await at.records.findOne({ _id: /root$/ })).toEqual(before);
 });
 
+it('a store that goes back to before a redefinition gets the new definition again', async () => {
+  const at = await scene();
+  await runOnce(at, onlyA);
+  const backup = await at.records.find({ _id: /^subscriptions/ }).toArray();
+  const { subscription, upTo } = await collect(await at.open(EAGER), BACKFILL);
+  await subscription.caughtUp();
+
+  await at.records.bulkWrite(
+    backup.map((record) => ({ replaceOne: { filter: { _id: record._id }, replacement: record } })),
+  );
+  await until(() => at.noticesOf('store-lost').length > 0);
+  await at.insert('after');
+
+  expect([await upTo('after'), at.noticesOf('superseded')]).toEqual([['after'], []]);
+});
+
 describe('two definitions at once', () => {
   const isStandby = ({ subscription }) => /later subscribe/.test(subscription.status().reason ?? '');
   const owned = (pods) =>

@@ -116,9 +116,12 @@ export class BackfillReader {
     }
   }
 
-  /** A backfill that cannot be read must not take the live changes down with it. */
+  /**
+   * A request that cannot be carried out must not take the live changes down with it. Any other error, such as that of a
+   * closed client, fails the subscription, and the backfill goes on when that runs again.
+   */
   #fail(id: string, error: unknown): void {
-    if (!isTailraceError(error)) throw error;
+    if (!isTailraceError(error, 'BACKFILL_FAILED') && !isTailraceError(error, 'INVALID_OPTIONS')) throw error;
     this.#failed.add(id);
     this.#dependencies.queue?.fail(id, error);
     this.#context.notify({ type: 'backfill-ended', backfill: id, outcome: 'failed', error });

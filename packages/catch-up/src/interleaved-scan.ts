@@ -7,7 +7,16 @@
 //
 // Every position that it gives out holds both the stream's position and the scan's state.
 
-import type { FeedItem, NoPage, Page, PageReader, Position, RunContext, SnapshotProgress } from '@tailrace/core';
+import type {
+  Change,
+  FeedItem,
+  NoPage,
+  Page,
+  PageReader,
+  Position,
+  RunContext,
+  SnapshotProgress,
+} from '@tailrace/core';
 import { AbortScope } from '@tailrace/core/internal';
 import type { LiveItems } from './live-items.js';
 import { firstPace, paceAfterPage, paceAfterTimeout, type Pace } from './pace.js';
@@ -123,13 +132,16 @@ export class InterleavedScan {
   /** Gives a live item a position that holds the scan's state. It is also for the items after the scan's end. */
   withState(item: FeedItem): FeedItem {
     const at = (stream: Position) => this.#options.positionsAt(stream, this.#counts)(this.#state);
+    // A change is altered in place, because the codec knows it by its identity. Only one that is frozen is copied.
+    const moved = (change: Change, position = at(change.position)) =>
+      Reflect.set(change, 'position', position) ? change : { ...change, position };
     this.stream = item.position;
-    // The changes are altered and not copied, because the codec knows a change by its identity.
-    if (item.kind === 'changes')
-      for (const change of item.changes) Reflect.set(change, 'position', at(change.position));
-    const lossy = item.kind === 'undecodable' && item.lossy;
-    if (lossy) Reflect.set(lossy, 'position', at(lossy.position));
-    return { ...item, position: at(item.position) };
+    return {
+      ...item,
+      ...(item.kind === 'changes' && { changes: item.changes.map((change) => moved(change)) }),
+      ...(item.kind === 'undecodable' && item.lossy && { lossy: moved(item.lossy) }),
+      position: at(item.position),
+    };
   }
 
   #give(item: FeedItem): FeedItem {

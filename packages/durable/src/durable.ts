@@ -30,12 +30,9 @@ import {
   parseDefinition,
   parseDuration,
   Records,
-  settled,
   splitRequest,
 } from '@tailrace/core/internal';
-import { addBackfill, endBackfills, setPaused } from './controls/edit-root.js';
-import { RootEdits } from './controls/root-edits.js';
-import { RootWatch } from './controls/root-watch.js';
+import { RootControls, type RunControls } from './controls/root-controls.js';
 import { sourceOf } from './definition.js';
 import { describe, listIds } from './describe.js';
 import { forget } from './forget.js';
@@ -52,9 +49,6 @@ import { SaveSchedule } from './save-schedule.js';
 import { SubscriptionRecords } from './subscription-records.js';
 import { TakeoverWatch } from './takeovers.js';
 import { transactionalOf } from './transactions.js';
-
-/** How often a process asks whether any root has been edited. Within these bounds it is `checkpoint.every`. */
-const POLL_MS = { least: 100, most: 1000 };
 
 export interface DurableOptions<Store extends CheckpointStore = CheckpointStore> {
   readonly store: Store;
@@ -89,12 +83,14 @@ export function durable<Store extends CheckpointStore>(
   const recordsFor = (request: AdminRequest) => recordsOf(request.id, request);
   const dependencies: DurableDependencies = { inner, store, schedule, recordsOf };
 
-  const edits = new RootEdits(
-    store,
-    positions.scope,
-    Math.min(Math.max(schedule.everyMs, POLL_MS.least), POLL_MS.most),
-  );
-  const subscribed = new Map<string, { known: KnownRecords; watch: RootWatch; context: Context }>();
+  const controls = new RootControls({
+    ...dependencies,
+    scope: positions.scope,
+    everyMs: schedule.everyMs,
+    sourceOf: (root) => definitionOf(root, 'now').source,
+  });
+
+  const subscribed = new Map<string, { known: KnownRecords; controls: RunControls; context: Context }>();
   const knownOf = (id: string) => subscribed.get(id)?.known ?? new KnownRecords();
   let hasAskedForWarnings = false;
 
@@ -103,39 +99,17 @@ export function durable<Store extends CheckpointStore>(
     const { signal, notify } = context;
     const quiet = recordsOf(id, { signal, notify() {} });
     const known = new KnownRecords(new TakeoverWatch(store, quiet, context));
-    const watch = new RootWatch(context);
-    edits.listen(id, () => void watch.refresh(), signal);
+    const following = controls.follow(id, context);
     const registration = { inner, records: recordsOf(id, context), known, definition, context };
     const { root, coverage, isRedefined, ...prepared } = await register(registration);
-    if (isRedefined) await edits.publish(id, context);
+    if (isRedefined) await controls.announce({ ...context, id });
     const running = { definition, generation: root.generation, known };
     const recovery = new Recovery(quiet, running, { ...context, draining: signal });
-    watch.start({ root, coverage, readRoot: () => recovery.root() });
-    subscribed.set(id, { known, watch, context });
+    following.watch.start({ root, coverage, readRoot: () => recovery.root() });
+    subscribed.set(id, { known, controls: following, context });
     onAbort(signal, () => subscribed.get(id)?.known === known && subscribed.delete(id));
     if (!hasAskedForWarnings) void warn(notify);
     return prepared;
-  }
-
-  /** Tells every process of an edit, and waits until this one has followed it. */
-  async function announce(id: string, context: Context): Promise<void> {
-    await Promise.all([
-      edits.publish(id, context),
-      settled(subscribed.get(id)?.watch.refresh() ?? Promise.resolve(), context.signal),
-    ]);
-  }
-
-  function controlsOf(id: string, run: Context): PartitionRun['controls'] {
-    const { watch = new RootWatch(run), context = run } = subscribed.get(id) ?? {};
-    const quiet = { signal: context.signal, notify() {} };
-    return {
-      watch,
-      // If this fails, the next owner of the partition does it again.
-      endBackfills: (ending) =>
-        void endBackfills(recordsOf(id, quiet), ending)
-          .then(() => (ending ? announce(id, quiet) : watch.refresh()))
-          .catch(() => {}),
-    };
   }
 
   /**
@@ -184,30 +158,13 @@ export function durable<Store extends CheckpointStore>(
     return withoutOwnCollection(parseDefinition({ id: root.id, ...sourceOf(root), images: 'none', start }));
   }
 
-  const controls: Controls = {
-    async backfill(request, options) {
-      const sourceOf = (root: Root) => definitionOf(root, 'now').source;
-      const id = await addBackfill(recordsFor(request), options, { inner, sourceOf, context: request });
-      await announce(request.id, request);
-      return id;
-    },
-    async cancelBackfill(request, id) {
-      await endBackfills(recordsFor(request), { id, state: 'cancelled' });
-      await announce(request.id, request);
-    },
-    async setPaused(request, isPaused) {
-      await setPaused(recordsFor(request), isPaused);
-      await announce(request.id, request);
-    },
-  };
-
   const checkpoints: Checkpoints = {
     ids: (request) => listIds(new Records(store, request), positions.scope),
     describe: (request) => describe(recordsFor(request)),
     async forget(request) {
       const root = await forget(recordsFor(request));
       // A process that is paused or superseded has no run, which would find the tombstone.
-      if (root?.pausedAt !== undefined || root?.redefinitions !== undefined) await edits.publish(request.id, request);
+      if (root?.pausedAt !== undefined || root?.redefinitions !== undefined) await controls.announce(request);
     },
     letters: (request, which) => listLetters(recordsFor(request), inner, which),
     askOwner: (request, action, id) => askOwner(recordsFor(request), action, id),
@@ -245,7 +202,14 @@ export function durable<Store extends CheckpointStore>(
     run(definition, resumePoint, context, consume) {
       if (!definition.durable) return inner.run(definition, resumePoint, context, consume);
       const { id } = definition;
-      const run = { definition, resumePoint, context, consume, known: knownOf(id), controls: controlsOf(id, context) };
+      const run = {
+        definition,
+        resumePoint,
+        context,
+        consume,
+        known: knownOf(id),
+        controls: subscribed.get(id)?.controls,
+      };
       return runPartition(dependencies, run).finally(() => checkUnreleased(run));
     },
   });

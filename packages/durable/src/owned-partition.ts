@@ -1,7 +1,7 @@
 // Runs a partition from its claim to its release: it reads the inner feed, and stores the positions that the model
 // acknowledges.
 
-import { Backfills, capabilities, isTailraceError, offer, Parking, Transactions } from '@tailrace/core';
+import { capabilities, isTailraceError, offer, Parking, Transactions } from '@tailrace/core';
 import type {
   ChangeReader,
   CheckpointStore,
@@ -18,9 +18,9 @@ import { AbortScope, onAbort } from '@tailrace/core/internal';
 import { CheckpointSaver } from './checkpoint-saver.js';
 import { CheckpointWriter, CONFLICT } from './checkpoint-writer.js';
 import type { Claim } from './claim.js';
-import { PartitionBackfills, type EndBackfills } from './controls/partition-backfills.js';
-import type { RootWatch } from './controls/root-watch.js';
-import { pageListOf, positionOf, progressOf, type Checkpoint } from './formats.js';
+import { PartitionBackfills } from './controls/partition-backfills.js';
+import type { RunControls } from './controls/root-controls.js';
+import { pageListOf, positionOf, type Checkpoint } from './formats.js';
 import { LetterRecords } from './letters/letter-records.js';
 import { parkingOf } from './letters/parking.js';
 import { PartitionLetters } from './letters/partition-letters.js';
@@ -55,7 +55,7 @@ export interface PartitionRun {
   readonly context: RunContext;
   readonly consume: Consume;
   readonly known: KnownRecords;
-  readonly controls: { readonly watch: RootWatch; readonly endBackfills: EndBackfills };
+  readonly controls: RunControls | undefined;
 }
 
 /** `lost`: the store has refused a save. `restored`: the store had lost the checkpoint, which is now stored again. */
@@ -99,14 +99,11 @@ class OwnedPartition implements Disposable {
     this.#lost = new AbortScope(signal);
     onAbort(signal, () => this.#writing.abortAfter(GRACE_MS, tooLate));
     this.#records = this.#recordsUntil(this.#writing.signal);
-    const isWanted = (position: Position) => lease?.isAwaited() || 'backfill' in this.#fieldsOf(position);
+    this.#backfills = new PartitionBackfills(dependencies.inner, run.controls, claim.root, claim.checkpoint.value);
+    const { fieldsOf } = this.#backfills;
+    const isWanted = (position: Position) => lease?.isAwaited() || 'backfill' in fieldsOf(position);
     this.#saver = new CheckpointSaver(claim.start, dependencies.schedule, this.#records.positions, isWanted);
-    this.#writer = new CheckpointWriter(this.#records, claim.checkpoint, {
-      fieldsOf: this.#fieldsOf,
-      onWritten: this.#onWritten,
-    });
-    const { watch, endBackfills } = run.controls;
-    this.#backfills = new PartitionBackfills(watch, progressOf(claim.root, claim.checkpoint.value), endBackfills);
+    this.#writer = new CheckpointWriter(this.#records, claim.checkpoint, { fieldsOf, onWritten: this.#onWritten });
   }
 
   async run(): Promise<Outcome> {
@@ -214,7 +211,7 @@ class OwnedPartition implements Disposable {
     if (error === undefined) return false;
 
     const { checkpoint } = this.#writer;
-    const reached = saver.unsaved && this.#fieldsOf(saver.unsaved).position;
+    const reached = saver.unsaved && this.#backfills.fieldsOf(saver.unsaved).position;
     known.noteUnreleased(this.#index, checkpoint, reached ?? positionOf(this.#claim.root, checkpoint));
     // If the store has lost everything, the first sign may be a missing dead letter, which is reported as a damaged
     // record.
@@ -257,18 +254,11 @@ class OwnedPartition implements Disposable {
     }
   }
 
-  /** A backfill's progress is stored apart, so that a release which knows of no backfills can still read the position. */
-  readonly #fieldsOf = (position: Position): Pick<Checkpoint, 'position' | 'backfill'> => {
-    const split = this.#dependencies.inner.capability(Backfills)?.split(position);
-    if (!split) return { position };
-    return { position: split.position, backfill: { ...split.progress, divided: this.#claim.root.divided ?? 0 } };
-  };
-
   readonly #onWritten = (checkpoint: Checkpoint, position: Position | undefined): void => {
     const { known, context } = this.#run;
     known.noteCheckpoint(this.#index, checkpoint, checkpoint.owner !== undefined);
     if (position !== undefined && this.#saver.stored(position)) context.notify({ type: 'checkpoint-saved', position });
-    this.#backfills.stored(progressOf(this.#claim.root, checkpoint));
+    this.#backfills.stored(checkpoint);
   };
 
   /** An owner that cannot write must stop delivering at once. */

@@ -22,7 +22,7 @@ export async function runPartition(dependencies: DurableDependencies, run: Parti
       const { generation, fence } = claimed.checkpoint.value;
       notify({ type: 'claimed', generation, fence });
       // If the id has just been paused or redefined, this drains the run before it has read anything.
-      await settled(run.controls.watch.check(claimed.latest), draining);
+      if (run.controls) await settled(run.controls.watch.check(claimed.latest), draining);
       let startsOver = false;
       const startOver = (to: Position) => {
         startsOver = true;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { newIn, withOtherFilter } from '../src/controls/redefinition.ts';
-import { editedSince } from '../src/controls/root-edits.ts';
+import { editedSince } from '../src/controls/recent-edits.ts';
 import { describeBackfills, nextBackfill, withBackfill, withOutcomes } from '../src/controls/stored-backfills.ts';
 
 describe('the ids that a new record of edits names', () => {

@@ -36,7 +36,8 @@ export interface PageReader {
   stateAfter(gap: GapItem, state: string): string;
   /**
    * Reads the page after `state`. Its rows belong just after the items that were passed before this call. It makes one
-   * attempt, since the live changes wait meanwhile, and it rejects only for an error that would come again.
+   * attempt, since the live changes wait meanwhile, and it rejects only for an error that would come again. The
+   * codes `BACKFILL_FAILED` and `INVALID_OPTIONS` end only the backfill, and any other ends the subscription.
    */
   read(request: PageRequest): Promise<Page | NoPage>;
 }

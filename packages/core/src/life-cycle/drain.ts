@@ -81,6 +81,7 @@ async function catchUpWithin(life: LifeCycle, feed: Capable, ms: number | undefi
     waiting.abort();
   })();
   try {
+    while (!signal.aborted && !life.state.isPrepared) await life.partitions.moved.wait(signal);
     await caughtUp(life, feed, { signal });
     return undefined;
   } catch (error) {

@@ -7,7 +7,7 @@ import { quote, unknownId } from '@tailrace/core/internal';
 import { storedNamesOf } from '../definition.js';
 import { progressOf, type Root } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
-import { checkQueueFits, withBackfill, withOutcomes } from './stored-backfills.js';
+import { checkQueueFits, withBackfill, withOutcomes, type Ending } from './stored-backfills.js';
 
 export const newNonce = () => randomBytes(3).toString('hex');
 
@@ -75,10 +75,7 @@ export async function addBackfill(
 }
 
 /** Stores the outcome of each backfill that every partition has finished, and that of `ending`, unless it has one. */
-export async function endBackfills(
-  records: SubscriptionRecords,
-  ending?: Parameters<typeof withOutcomes>[2],
-): Promise<void> {
+export async function endBackfills(records: SubscriptionRecords, ending?: Ending): Promise<void> {
   await editRoot(records, async (root) => {
     const { backfills = [] } = root;
     if (ending?.state === 'cancelled' && !backfills.some(({ id }) => id === ending.id)) {

@@ -1,28 +1,31 @@
-import type { BackfillProgress, BackfillQueue, TailraceError } from '@tailrace/core';
-import type { RootWatch } from './root-watch.js';
-import { nextBackfill, type withOutcomes } from './stored-backfills.js';
-
-/** Stores the outcomes that are due, and this one if it is given. It never rejects. */
-export type EndBackfills = (ending?: Parameters<typeof withOutcomes>[2]) => void;
+import { Backfills, requireCapability } from '@tailrace/core';
+import type { BackfillProgress, BackfillQueue, Capable, Position, TailraceError } from '@tailrace/core';
+import { progressOf, type Checkpoint, type Root } from '../formats.js';
+import type { RunControls } from './root-controls.js';
+import { nextBackfill } from './stored-backfills.js';
 
 /** The backfills that a partition still has to do, from the root's list and the partition's stored progress. */
 export class PartitionBackfills implements BackfillQueue, Disposable {
-  readonly #watch: RootWatch;
-  readonly #end: EndBackfills;
+  readonly #inner: Capable;
+  readonly #controls: RunControls | undefined;
+  readonly #root: Root;
   readonly #listeners = new Set<() => void>();
-  readonly #unlisten: () => void;
+  readonly #unlisten: (() => void) | undefined;
   #progress: BackfillProgress | undefined;
 
-  constructor(watch: RootWatch, progress: BackfillProgress | undefined, end: EndBackfills) {
-    this.#watch = watch;
-    this.#end = end;
-    this.#unlisten = watch.listen(() => this.#tell());
+  /** A run that no `prepare` of this feed has preceded has no controls, and so no backfills. */
+  constructor(inner: Capable, controls: RunControls | undefined, root: Root, checkpoint: Checkpoint) {
+    this.#inner = inner;
+    this.#controls = controls;
+    this.#root = root;
+    this.#unlisten = controls?.watch.listen(() => this.#tell());
     // The last owner may have ended between storing its progress and storing the outcome.
-    this.stored(progress);
+    this.stored(checkpoint);
+    this.#tell();
   }
 
   next(): ReturnType<BackfillQueue['next']> {
-    return nextBackfill(this.#watch.backfills, this.#progress);
+    return nextBackfill(this.#controls?.watch.backfills ?? [], this.#progress);
   }
 
   listen(listener: () => void): () => void {
@@ -30,26 +33,42 @@ export class PartitionBackfills implements BackfillQueue, Disposable {
     return () => void this.#listeners.delete(listener);
   }
 
-  fail(id: string, { message }: TailraceError): void {
-    this.#end({ id, state: 'failed', error: message });
+  fail(id: string, { code, message }: TailraceError): void {
+    this.#controls?.endBackfills({ id, state: 'failed', error: message.replace(`${code}: `, '') });
   }
 
+  /** A backfill's progress is stored apart, so that a release which knows of no backfills can still read the position. */
+  readonly fieldsOf = (position: Position): Pick<Checkpoint, 'position' | 'backfill'> => {
+    const split = this.#inner.capability(Backfills)?.split(position);
+    if (!split) return { position };
+    return { position: split.position, backfill: { ...split.progress, divided: this.#root.divided ?? 0 } };
+  };
+
   /** Call this after each write of the checkpoint. */
-  stored(progress: BackfillProgress | undefined): void {
+  stored(checkpoint: Checkpoint): void {
     const last = this.#progress;
-    this.#progress = progress;
+    const progress = (this.#progress = progressOf(this.#root, checkpoint));
     const isNewlyDone =
       progress && progress.state === undefined && (last?.id !== progress.id || last.state !== undefined);
     if (!isNewlyDone) return;
-    if (this.#watch.backfills.some(({ id, outcome }) => id === progress.id && !outcome)) this.#end();
+    if (this.#controls?.watch.backfills.some(({ id, outcome }) => id === progress.id && !outcome))
+      this.#controls.endBackfills();
     this.#tell();
   }
 
   [Symbol.dispose](): void {
-    this.#unlisten();
+    this.#unlisten?.();
   }
 
   #tell(): void {
     for (const listener of this.#listeners) listener();
+    const next = this.next();
+    if (!next) return;
+    // Another process may have stored a backfill that this feed cannot run, and `caughtUp` would wait for it for ever.
+    try {
+      requireCapability(this.#inner, Backfills, "The subscriber's backfill");
+    } catch (error) {
+      this.fail(next.backfill.id, error as TailraceError);
+    }
   }
 }

@@ -5,38 +5,8 @@
 
 import { setTimeout as delay } from 'node:timers/promises';
 import { isTailraceError, type CheckpointStore, type Context, type StoreRecord } from '@tailrace/core';
-import {
-  abortable,
-  AbortScope,
-  field,
-  isNewerFormat,
-  keySegment,
-  Mutex,
-  onAbort,
-  Records,
-} from '@tailrace/core/internal';
-import type { RecordFormat } from '@tailrace/core/internal';
-
-const MOST_IDS = 64;
-
-/** `count` rises with each edit, and `ids` has the last of them, oldest first. */
-interface Edits {
-  readonly count: number;
-  readonly ids: readonly string[];
-}
-
-const EDITS: RecordFormat<Edits> = { version: 1, fields: { count: field.count, ids: field.list(field.text) } };
-const NO_EDITS: Edits = { count: 0, ids: [] };
-
-/** The ids that may have been edited between two different versions of the record, or `'all'` if they do not tell. */
-export function editedSince(last: Edits | undefined, now: Edits | undefined): readonly string[] | 'all' {
-  const added = last && now ? now.count - last.count : 0;
-  if (added <= 0 || added > now!.ids.length) return 'all';
-  // After a loss of the store, the count begins again, and may have passed the old one.
-  const kept = now!.ids.slice(0, -added);
-  const isSequel = kept.every((id, at) => id === last!.ids.at(at - kept.length));
-  return isSequel ? now!.ids.slice(-added) : 'all';
-}
+import { abortable, AbortScope, isNewerFormat, keySegment, Mutex, onAbort, Records } from '@tailrace/core/internal';
+import { editedSince, EDITS, NO_EDITS, withEdits, type Edits } from './recent-edits.js';
 
 export class RootEdits {
   readonly #store: CheckpointStore;
@@ -86,8 +56,7 @@ export class RootEdits {
   async #add(records: Records, added: readonly string[]): Promise<void> {
     for (;;) {
       const record = await records.store.get(this.#key);
-      const { count, ids } = (await this.#open(records, record)) ?? NO_EDITS;
-      const edits = { count: count + added.length, ids: [...ids, ...added].slice(-MOST_IDS) };
+      const edits = withEdits((await this.#open(records, record)) ?? NO_EDITS, added);
       if (await records.write(this.#key, EDITS, edits, record && { ...record, chunks: 0 })) return;
     }
   }

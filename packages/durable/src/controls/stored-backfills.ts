@@ -26,6 +26,9 @@ export type Outcome = Pick<BackfillDescription, 'rows' | 'total' | 'error'> & {
   readonly state: 'done' | 'cancelled' | 'failed';
 };
 
+/** Ends a backfill before every partition has finished it. */
+export type Ending = Pick<Outcome, 'state' | 'error'> & { readonly id: string };
+
 /** It has a `request` until it has an `outcome`. */
 export interface StoredBackfill {
   readonly id: string;
@@ -84,7 +87,7 @@ export function checkQueueFits(subscription: string, backfills: readonly StoredB
 export function withOutcomes(
   backfills: readonly StoredBackfill[],
   progresses: Progresses,
-  ending?: { readonly id: string; readonly state: Outcome['state']; readonly error?: string },
+  ending?: Ending,
 ): StoredBackfill[] {
   const all = describeBackfills(backfills, progresses).map(({ state, rows, total }, index): StoredBackfill => {
     const { request: _, ...backfill } = backfills[index]!;

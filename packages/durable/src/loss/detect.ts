@@ -52,7 +52,8 @@ export function isOldTombstone({ name, generation }: Tombstone, known: Root): bo
 /** The root is lost if the store has none, has an older one, or has one that a new process created after the loss. */
 export function isRootLost(stored: Root | undefined, known: Root): boolean {
   if (!stored || stored.generation < known.generation) return true;
-  return stored.generation === known.generation && !haveSameStart(stored, known);
+  const hasOlderDefinition = (stored.redefinitions ?? 0) < (known.redefinitions ?? 0);
+  return stored.generation === known.generation && (hasOlderDefinition || !haveSameStart(stored, known));
 }
 
 /**

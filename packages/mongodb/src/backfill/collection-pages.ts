@@ -133,7 +133,7 @@ export class CollectionPages {
     }
     const name = describeCollection(this.collection.name, this.collection.database);
     const message = `Documents on several shards of ${name} have one _id, and exceed 16 MB together. Give them different ids.`;
-    throw new TailraceError('SOURCE_FAILED', message);
+    throw new TailraceError('BACKFILL_FAILED', message);
   }
 
   /** The longest page that ends before the row with this index, if there is one. */

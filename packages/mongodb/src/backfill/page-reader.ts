@@ -4,6 +4,7 @@
 // election, happens between the reads, which meanwhile give no page.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { TailraceError } from '@tailrace/core';
 import type { FeedItem, FeedRequest, GapItem, NoPage, Page, PageReader, PageRequest } from '@tailrace/core';
 import type { Position, RowsToRead } from '@tailrace/core';
 import { messageOf, onAbort, splitRequest } from '@tailrace/core/internal';
@@ -16,7 +17,7 @@ import { ReadAhead } from '../scan/read-ahead.js';
 import { rowItems } from '../scan/rows.js';
 import { isSameCollection, nextCollection } from '../scan/scan-order.js';
 import { parseState, stateAtStartOf, stateWriter, type ScanState } from '../scan/scan-state.js';
-import { failureKindOf, fatalError } from '../server/failure.js';
+import { failureKindOf, fatalError, UNKNOWN_TRIES } from '../server/failure.js';
 import { retryDelayMs } from '../server/retry.js';
 import type { FeedCursors } from '../sharing/feed-cursors.js';
 import type { CollectionPage, CollectionPages } from './collection-pages.js';
@@ -43,6 +44,7 @@ export class MongoPageReader implements PageReader {
   /** Why the last read gave no page. The next one must be at a later cluster time, or after a delay, or both. */
   #refusal: { readonly reason?: string; readonly time?: Time; readonly until?: number } | undefined;
   #failures = 0;
+  #unknownErrors = 0;
 
   constructor(cursors: FeedCursors, request: FeedRequest, rows: RowsToRead) {
     const { definition, resumePoint, context } = splitRequest(request);
@@ -75,7 +77,12 @@ export class MongoPageReader implements PageReader {
   }
 
   async read({ state, mostRows, next, signal }: PageRequest): Promise<Page | NoPage> {
-    const setup = this.#setup.current();
+    let setup;
+    try {
+      setup = this.#setup.current();
+    } catch (error) {
+      throw this.#lasting(error);
+    }
     if ('kind' in setup) return setup;
     const at = this.#place.pageTime(next);
     const { reason, time: refused, until = 0 } = this.#refusal ?? {};
@@ -89,7 +96,7 @@ export class MongoPageReader implements PageReader {
     const beganAt = performance.now();
     try {
       const page = await setup.ask(signal, (signal) => this.#readPage(setup, parseState(state), at, mostRows, signal));
-      this.#failures = 0;
+      this.#failures = this.#unknownErrors = 0;
       this.#refusal = page ? undefined : { time: at.time };
       return page ?? this.#awaitStream(undefined);
     } catch (error) {
@@ -102,12 +109,19 @@ export class MongoPageReader implements PageReader {
         this.#refusal = { reason: BEHIND, time: at.time, until };
         return this.#awaitStream(BEHIND);
       }
-      if (!setup.member.lost?.aborted && !isTimeTooNew(error) && failureKindOf(error) !== 'transient') {
-        throw fatalError(error, this.#cursors.db.databaseName, this.#request);
-      }
+      const kind = setup.member.lost?.aborted || isTimeTooNew(error) ? 'transient' : failureKindOf(error);
+      if (kind === 'fatal' || (kind !== 'transient' && ++this.#unknownErrors >= UNKNOWN_TRIES))
+        throw this.#lasting(error);
       this.#refusal = { reason: `The next page waits for MongoDB: ${messageOf(error)}`, until };
       return { kind: 'none', reason: this.#refusal.reason };
     }
+  }
+
+  #lasting(cause: unknown): TailraceError {
+    if (!('backfill' in this.#rows) || failureKindOf(cause) === 'fatal')
+      return fatalError(cause, this.#cursors.db.databaseName, this.#request);
+    const message = `A page cannot be read: ${messageOf(cause).slice(0, 500)}. Mend the query or the document, and ask for another backfill.`;
+    return new TailraceError('BACKFILL_FAILED', message, { cause });
   }
 
   /** A shared cursor gives an idle member its position only now and then, unless it is asked to. */

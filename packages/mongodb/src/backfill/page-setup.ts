@@ -7,7 +7,6 @@ import { describeSecondary } from '../scan/member-preference.js';
 import { memberSelectorOf, type MemberConnection, type MemberSelector } from '../scan/scan-member.js';
 import { readShardKey, type CollectionFacts } from '../server/catalog.js';
 import { checkIdsArePlain, decrypts } from '../server/encryption.js';
-import { fatalError } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
 import { readWithRetry } from '../server/retry.js';
 import { readSourceInfo, type SourceInfo } from '../server/source-info.js';
@@ -64,7 +63,7 @@ export class PageSetup {
     const { outcome, reason, ready } = (this.#attempt ??= this.#begin());
     if (!outcome) return { kind: 'none', reason, ready };
     if ('setup' in outcome) return outcome.setup;
-    throw fatalError(outcome.error, this.#cursors.db.databaseName, this.#what.definition);
+    throw outcome.error;
   }
 
   discard(): void {

@@ -16,7 +16,7 @@ import { clusterTimeOf, comparePositions } from '../position/position.js';
 import { compareTimes, tokenAfter, type Time, type Token } from '../position/token.js';
 import type { Namespace } from '../server/catalog.js';
 import type { Deployment } from '../server/deployment.js';
-import { Code, codeOf, failureKindOf } from '../server/failure.js';
+import { Code, codeOf, failureKindOf, UNKNOWN_TRIES } from '../server/failure.js';
 import { lossAt, readNow } from '../server/probe.js';
 import { retryDelayMs } from '../server/retry.js';
 import { anyExists, checkPositions, type SourceInfo } from '../server/source-info.js';
@@ -33,9 +33,6 @@ import {
   type ServerCursor,
   type StreamQuery,
 } from './server-cursor.js';
-
-/** An unclassified error becomes fatal when it has occurred this many times with no progress in between. */
-const UNKNOWN_TRIES = 3;
 
 export interface CursorPlan extends StreamQuery {
   /** Set if this process looks up the documents of updates. */

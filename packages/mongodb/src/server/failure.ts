@@ -7,6 +7,9 @@ import { dateOf } from '../position/position.js';
 /** An `unknown` failure may be temporary, or it may be a filter that the server cannot run on one change. */
 export type FailureKind = 'transient' | 'history-lost' | 'fatal' | 'unknown';
 
+/** An unclassified error becomes fatal when it has occurred this many times with no progress in between. */
+export const UNKNOWN_TRIES = 3;
+
 export const Code = {
   unauthorized: 13,
   noMatchingDocument: 47,
