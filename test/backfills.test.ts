@@ -245,7 +245,7 @@ describe('the order of rows and changes', () => {
   it('reads a collection from its start again after it has been replaced', async () => {
     const { db, orders, open } = await scene();
     await fill(orders, 400);
-    await db.collection('next').insertMany(range(400).map((_id) => ({ _id, isNew: true })));
+    await db.collection('next').insertMany(range(420).map((_id) => ({ _id, isNew: true })));
     const { changes, handler, reached, release } = stopAtRow(15);
     const onGap = () => void changes.splice(0);
     const { subscription } = await collect(await open(), { handler, onGap, onDrop: 'skip', snapshot: { pageSize: 4 } });
@@ -256,7 +256,7 @@ describe('the order of rows and changes', () => {
     release();
     await subscription.caughtUp();
 
-    expect(changes.map(({ document }) => document)).toEqual(range(400).map((_id) => ({ _id, isNew: true })));
+    expect(changes.map(({ document }) => document)).toEqual(range(420).map((_id) => ({ _id, isNew: true })));
   });
 });
 

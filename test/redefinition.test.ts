@@ -1,3 +1,4 @@
+import { memoryStore } from '@tailrace/starter';
 import { until } from '@tailrace/test-rig';
 import { ObjectId } from 'mongodb';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -211,17 +212,19 @@ describe('two definitions at once', () => {
     expect([noticesOf('redefined').length, fatal]).toEqual([3, []]);
   });
 
-  it('leave the backfill to the newer one, though the older one has not polled yet', async () => {
+  it('leave the backfill to the newer one, though the older one has not heard of the edit', async () => {
     const { orders, open } = await scene();
     await fill(orders, 4);
-    const held = await open({ autoStart: false });
+    const store = memoryStore();
+    const deaf = { ...store, get: async (key) => (key.startsWith('edits/') ? undefined : store.get(key)) };
+    const held = await open({ store: deaf, autoStart: false });
     const old = await collect(held, onlyA);
-    await (await collect(await open({ autoStart: false }), BACKFILL)).subscription.stop();
+    await (await collect(await open({ store, autoStart: false }), BACKFILL)).subscription.stop();
 
     await held.start();
     await until(() => isStandby(old));
 
     expect(rowsOf(old.changes)).toEqual([]);
-    expect(rowIds(await runOnce({ open }, BACKFILL))).toEqual([1, 3]);
+    expect(rowIds(await runOnce({ open: () => open({ store }) }, BACKFILL))).toEqual([1, 3]);
   });
 });
