@@ -10,8 +10,9 @@ import { memoryFeed, testChange } from '@tailrace/testing';
 import { BSONRegExp, Decimal128, Long, ObjectId } from 'mongodb';
 import { of, tap } from 'rxjs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { backfillOf, orderedCopy, rowIds, rowsOf, stopAtRow } from './support/backfills.ts';
 import { insertInvalidText } from './support/invalid-text.ts';
-import { collect, EAGER, range, scene } from './support/scene.ts';
+import { coded, collect, EAGER, range, scene } from './support/scene.ts';
 
 /** Each gives a feed that has the writes of a memory feed. */
 const SOURCES = {
@@ -212,6 +213,111 @@ describe.for(Object.keys(SOURCES))('%s', (name) => {
       await collect(modelOn(feed, store), { ...options, handler })
     ).subscription.closed;
     expect(await (await collect(modelOn(feed, store), options)).upTo(7)).toEqual([4, 5, 6, 7]);
+  });
+
+  test('a backfill sends the rows that its options and the filter select, in the order of _id', async () => {
+    const feed = await open();
+    const owner = new ObjectId();
+    for (const name of ['others', 'orders']) {
+      for (const _id of range(6).toReversed()) await feed.insert(name, { _id, owner: _id % 2 ? owner : null, n: 0 });
+    }
+    const filter = { where: { _id: { $lt: 5 } }, project: { n: 1 } };
+    const { subscription, changes } = await collect(modelOn(feed), { collection: /^o/, filter });
+    async function sent(options) {
+      const id = await subscription.backfill(options);
+      await subscription.caughtUp();
+      const { state, rows } = await backfillOf(subscription, id);
+      return [state, rows, changes.splice(0).map(({ collection, document }) => [collection, document])];
+    }
+    const rows = (collection, ...ids) => ids.map((_id) => [collection, { _id, n: 0 }]);
+
+    expect(await sent()).toEqual(['done', 12, [...rows('orders', ...range(5)), ...rows('others', ...range(5))]]);
+    expect(await sent({ collection: 'others', where: { owner } })).toEqual(['done', 6, rows('others', 1, 3)]);
+    expect(await sent({ collection: /ders/, ids: [5, 4, 0] })).toEqual(['done', 3, rows('orders', 0, 4)]);
+  });
+
+  test.for([{ collection: 'others' }, { database: 'other' }, { where: { a: undefined } }, { ids: [/a/] }])(
+    'a backfill with %o is refused, and nothing is stored',
+    async (options) => {
+      const { subscription } = await collect(modelOn(await open()));
+      await expect(subscription.backfill(options)).rejects.toMatchObject(coded('INVALID_OPTIONS'));
+      expect((await subscription.describe()).backfills).toEqual([]);
+    },
+  );
+
+  test("a backfill's rows have versions between those of their key's changes, and event ids of their own", async () => {
+    const feed = await open();
+    const { subscription, changes } = await collect(modelOn(feed));
+    await insert(feed, 1);
+    for (const _ of range(2)) await subscription.backfill();
+    await subscription.caughtUp();
+    await feed.delete('orders', 1);
+    await subscription.caughtUp();
+    expect(changes.map(({ type }) => type)).toEqual(['insert', 'snapshot', 'snapshot', 'delete']);
+    expect(isRising(changes, (a, b) => (a.version < b.version ? -1 : 1))).toBe(true);
+    expect(new Set(changes.map(({ eventId }) => eventId)).size).toBe(4);
+  });
+
+  describe.for([
+    { kind: 'a backfill', start: 'now', request: (subscription) => subscription.backfill() },
+    { kind: 'an interleaved snapshot', start: 'snapshot', request: () => {} },
+  ])('$kind', ({ start, request }) => {
+    const options = { start, snapshot: { mode: 'interleaved', pageSize: 4 } };
+
+    test('goes on among live changes, and no key steps back', async () => {
+      const feed = await open({ keepImages: true });
+      for (const _id of range(30)) await feed.insert('orders', { _id, n: 0 });
+      const { changes, handler, reached, release } = stopAtRow(0);
+      const { subscription } = await collect(modelOn(feed), { ...options, handler });
+      await request(subscription);
+      await reached;
+      for (const n of [1, 2]) for (const id of range(30)) await feed.update('orders', id, { $set: { n } });
+      await feed.delete('orders', 29);
+      release();
+      await subscription.caughtUp();
+
+      const copy = orderedCopy();
+      changes.forEach(copy.apply);
+      expect(copy.faults).toEqual([]);
+      expect(copy.sorted()).toEqual(range(29).map((_id) => ({ _id, n: 2 })));
+      expect(rowIds(changes).slice(0, 29)).toEqual(range(29));
+      const types = changes.map(({ type }) => type);
+      expect(types.indexOf('update')).toBeLessThan(types.lastIndexOf('snapshot'));
+    });
+
+    test('resumes at the row that failed, which keeps its event id', async () => {
+      const [feed, store] = [await open(), memoryStore()];
+      await insert(feed, ...range(8));
+      let failed;
+      const handler = (change) => (change.id === 5 ? Promise.reject(new Error((failed = change.eventId))) : undefined);
+      const first = await collect(modelOn(feed, store), { ...options, retry: { attempts: 1 }, handler });
+      await request(first.subscription);
+      await first.subscription.closed;
+      await feed.insert('others', {});
+      const { upTo, changes } = await collect(modelOn(feed, store), options);
+      expect(await upTo(7)).toEqual([5, 6, 7]);
+      expect(changes[0].eventId).toBe(failed);
+    });
+  });
+
+  test('onRedefine backfills what a wider definition adds, and nothing for an equal one', async () => {
+    const [feed, store] = [await open(), memoryStore()];
+    const owners = range(3).map(() => new ObjectId());
+    for (const name of ['orders', 'others']) {
+      for (const _id of range(3)) await feed.insert(name, { _id, owner: owners[_id] });
+    }
+    async function rowsWith(collection, count) {
+      const where = { owner: { $in: owners.slice(0, count).map((owner) => new ObjectId(owner)) } };
+      const options = { collection, filter: { where }, onRedefine: 'backfill' };
+      const { subscription, changes } = await collect(modelOn(feed, store), options);
+      expect(await subscription.drain()).toMatchObject({ done: true });
+      const { backfills } = await subscription.describe();
+      return [backfills.length, ...rowsOf(changes).map(({ collection, id }) => `${collection} ${id}`)];
+    }
+    expect(await rowsWith('orders', 1)).toEqual([0]);
+    expect(await rowsWith('orders', 1)).toEqual([0]);
+    expect(await rowsWith(['orders', 'others'], 1)).toEqual([1, 'others 0']);
+    expect(await rowsWith(['orders', 'others'], 2)).toEqual([2, 'orders 1', 'others 1']);
   });
 
   test('a drop fails, is skipped or is rebuilt, after the changes before it', async () => {

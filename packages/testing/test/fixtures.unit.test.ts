@@ -10,6 +10,11 @@ test('with no arguments a change is an insert whose ids agree', () => {
   expect(testChange().id).not.toBe(change.id);
 });
 
+test('a change is in a transaction only if it is given one', () => {
+  expect(testChange()).toHaveProperty('transactionId', undefined);
+  expect(testChange({ type: 'delete', transactionId: 'first' }).transactionId).toBe('first');
+});
+
 test('removed follows from the type, and from a lookup that found nothing', () => {
   expect(CHANGE_TYPES.filter((type) => testChange({ type }).removed)).toEqual(['delete', 'leave']);
   expect(testChange({ type: 'update', document: null })).toMatchObject({ removed: true, document: undefined });

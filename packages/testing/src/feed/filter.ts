@@ -44,10 +44,10 @@ export interface Where {
 const SERVER_OPERATOR = /^\$(?:expr|jsonSchema|mod|bits.*|geo.*|within)$/;
 
 /** Returns `undefined` for a filter that selects every document. */
-export function whereOf({ where, collation }: Filter): Where | undefined {
+export function whereOf({ where, collation }: Filter, option = 'filter.where'): Where | undefined {
   if (!where || Object.keys(where).length === 0) return undefined;
   const operator = namesIn(where).find((name) => SERVER_OPERATOR.test(name));
-  if (operator !== undefined) throw needsServer(`${operator} in filter.where`);
+  if (operator !== undefined) throw needsServer(`${operator} in ${option}`);
 
   const matcher = compileMatcher(where, collation);
   const paths = pathsOf(where);
@@ -56,7 +56,7 @@ export function whereOf({ where, collation }: Filter): Where | undefined {
       const result = matcher(document);
       if (result !== undefined) return result;
       throw needsServer(
-        `filter.where on the document ${quote(document._id)}: the answer depends on a collation, a regular ` +
+        `${option} on the document ${quote(document._id)}: the answer depends on a collation, a regular ` +
           'expression or how a value is stored',
       );
     },

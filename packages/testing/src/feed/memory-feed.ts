@@ -4,6 +4,7 @@ import {
   feedOf,
   Head,
   offer,
+  PageSource,
   Partitioner,
   Positions,
   QuietPositions,
@@ -16,6 +17,7 @@ import type { Update } from './apply-update.js';
 import { codecOf } from './codec.js';
 import { Database } from './database.js';
 import { History } from './history.js';
+import { pageSourceOf } from './pages.js';
 import { partitioner } from './partition.js';
 import { comparePositions, timeOfToken, tokenOf } from './position.js';
 import { ownToken, prepare } from './prepare.js';
@@ -93,6 +95,7 @@ export function memoryFeed(options: MemoryFeedOptions = {}): MemoryDeployment {
     offer(Codec, codecOf(history.prefix)),
     offer(Partitioner, partitioner),
     offer(Snapshots, snapshotsOf(history, databases)),
+    offer(PageSource, pageSourceOf(history, databases)),
   ]);
 
   const feed = feedOf({

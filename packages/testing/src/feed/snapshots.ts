@@ -1,14 +1,11 @@
 import type { Change, ChangesItem, FeedRequest, GapItem, ScanRequest, Snapshots } from '@tailrace/core';
 import { splitRequest } from '@tailrace/core/internal';
-import { hex } from '../values/sort-key.js';
 import type { Database } from './database.js';
 import { collectionDropped } from './failures.js';
 import type { History } from './history.js';
 import { tokenOf } from './position.js';
+import { rowsOf, START } from './rows.js';
 import { PartitionView } from './view.js';
-
-/** A scan's state identifies the last document that it passed. This state sorts before every document. */
-const START = '-';
 
 export function snapshotsOf(history: History, databases: ReadonlyMap<string, Database>): Snapshots {
   return {
@@ -30,17 +27,8 @@ async function* scan(
   const view = new PartitionView(definition, resumePoint, history.home);
   const version = tokenOf(from);
   // A document that is inserted after this is delivered by the stream.
-  const all = [...databases]
-    .flatMap(([database, { collections }]) =>
-      [...collections].map(([collection, documents]) => ({ database, collection, documents })),
-    )
-    .filter((each) => view.watches(each))
-    .flatMap((each) => {
-      const name = hex(`${each.database}.${each.collection}`);
-      return [...each.documents.keys()].map((key) => ({ ...each, key, rowState: `${name}.${key}` }));
-    })
-    .sort((a, b) => (a.rowState < b.rowState ? -1 : 1));
-  let passed = all.filter(({ rowState }) => rowState <= state).length;
+  const all = rowsOf(databases, (namespace) => view.watches(namespace));
+  let passed = all.filter((row) => row.state <= state).length;
   let checked = version;
 
   while (!context.signal.aborted) {
@@ -56,11 +44,12 @@ async function* scan(
     const page = all.slice(passed, passed + definition.snapshot.pageSize);
     if (page.length === 0) return;
     const changes: Change[] = [];
-    for (const { documents, key, rowState, ...namespace } of page) {
-      const document = documents.get(key);
-      if (document && view.hasRow(document)) changes.push(view.row(namespace, document, from, positionOf(rowState)));
+    for (const row of page) {
+      const document = row.lookUp();
+      if (document && view.hasRow(document))
+        changes.push(view.row(row, document, { scan: from, version }, positionOf(row.state)));
     }
-    yield { kind: 'changes', changes, position: positionOf(page.at(-1)!.rowState) };
+    yield { kind: 'changes', changes, position: positionOf(page.at(-1)!.state) };
     passed += page.length;
     onProgress(passed, all.length);
   }

@@ -18,7 +18,7 @@ import { needsServer } from './failures.js';
 import { whereOf, writeFilterOf, type Where, type WriteFilter } from './filter.js';
 import type { Namespace, Write } from './history.js';
 import { partitionFilterOf, wasDropHandled, type PartitionFilter } from './partition.js';
-import { timeOfToken, tokenOf, type Token } from './position.js';
+import { timeOfToken, type Token } from './position.js';
 
 /**
  * What one partition sees of the writes and the documents. The constructor throws for a filter that is known to need a
@@ -65,11 +65,16 @@ export class PartitionView {
     return this.#isInPartition(document) && (this.#where?.matches(document) ?? true);
   }
 
-  /** `from` is the position at which the snapshot began. */
-  row({ database, collection }: Namespace, document: Document, from: Position, position: Position): Change {
-    const eventId = eventIdOf(from, database, collection, sortKey(document._id));
+  /** `scan` names the snapshot or the backfill. The `version` begins with the token of the row's time. */
+  row(
+    { database, collection }: Namespace,
+    document: Document,
+    { scan, version }: { scan: string; version: string },
+    position: Position,
+  ): Change {
+    const eventId = eventIdOf(scan, database, collection, sortKey(document._id));
     return this.#build('snapshot', { database, collection, id: document._id }, document, {
-      version: tokenOf(from),
+      version,
       position,
       eventId,
     });
@@ -117,7 +122,7 @@ export class PartitionView {
   }
 }
 
-function watches(source: FeedSource, { database, collection }: Namespace, home: string): boolean {
+export function watches(source: FeedSource, { database, collection }: Namespace, home: string): boolean {
   const isExcluded =
     (database === home && source.exclude?.includes(collection)) ||
     source.excludeNamespaces?.some((each) => each.database === database && each.collection === collection);
@@ -125,7 +130,7 @@ function watches(source: FeedSource, { database, collection }: Namespace, home: 
   return selects(source.database ?? home, database) && selects(source.collection, collection);
 }
 
-function selects(names: FeedSource['collection'], name: string): boolean {
+export function selects(names: FeedSource['collection'], name: string): boolean {
   // Unlike `test`, `search` keeps no state in a pattern with the flag "g".
   return isRegExp(names) ? name.search(names) >= 0 : [names].flat().includes(name);
 }

@@ -23,6 +23,7 @@ export function buildChange(fields: ChangeFields): Change {
     position,
     version,
     eventId,
+    transactionId,
   } = fields;
   const removed = type === 'delete' || type === 'leave' || isGone;
   const id: unknown = documentKey._id;
@@ -40,6 +41,7 @@ export function buildChange(fields: ChangeFields): Change {
     position,
     version,
     eventId,
+    transactionId,
   } as Change;
 }
 
