@@ -57,13 +57,14 @@ export class Copier {
 
   async end(snapshotId: string, signal: AbortSignal): Promise<void> {
     if (await this.#rebuildIfNew(signal)) return;
-    const { pair, indexes, warn } = this.#options;
+    const { indexes, warn } = this.#options;
+    const context = contextOf(this.#options, signal);
     const mayFollowSource = await this.#sourceCheckOf(snapshotId, signal);
-    await sweep(pair, mayFollowSource, signal);
+    await sweep(context, mayFollowSource);
     // The snapshot counts as unfinished until this returns, so after a crash the next process builds the missing
     // indexes.
     if (indexes && (await mayFollowSource())) {
-      await copyIndexes(contextOf(this.#options, signal), { mayRewrite: true, warn });
+      await copyIndexes(context, { mayRewrite: true, warn });
     }
   }
 

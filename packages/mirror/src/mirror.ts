@@ -1,8 +1,8 @@
 import { Observation, type Subscription } from '@tailrace/core';
-import { AbortScope, checkChoice, checkKeys } from '@tailrace/core/internal';
+import { AbortScope, checkChoice } from '@tailrace/core/internal';
 import { contextOf, Copier } from './copier.js';
 import { copyIndexes } from './indexes/copy-indexes.js';
-import { compareSettingsOf, MIRROR_OPTIONS, type CompareOptions, type Host, type MirrorOptions } from './options.js';
+import { checkMirrorKeys, compareSettingsOf, type CompareOptions, type Host, type MirrorOptions } from './options.js';
 import { refuseToEmpty } from './pair/check-pair.js';
 import { readMetadata } from './pair/metadata.js';
 import { pairOf, publish } from './pair/pair.js';
@@ -31,7 +31,7 @@ export interface Mirror extends Subscription {
 
 /** Keeps the target equal to a collection. Resolves as `subscribe` does, before the first copy is complete. */
 export async function mirror(host: Host, options: MirrorOptions): Promise<Mirror> {
-  checkKeys('mirror', options, MIRROR_OPTIONS);
+  checkMirrorKeys(options);
   const pair = pairOf('mirror()', host, options);
   const { id, collection, snapshot, batch, retry, onDrop = 'snapshot' } = options;
   // Lost history can hide a drop, so it fails by default if a drop does.

@@ -1,5 +1,5 @@
 import type { BlockingModel, DeliveryOptions } from '@tailrace/blocking';
-import type { Duration, SnapshotProgress, SubscriptionOptions } from '@tailrace/core';
+import { TailraceError, type Duration, type SnapshotProgress, type SubscriptionOptions } from '@tailrace/core';
 import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 
 /** What `createTailrace` or `blockingModel` returns. */
@@ -48,20 +48,22 @@ export interface CompareSettings extends Omit<CompareOptions, 'patience'> {
 }
 
 export const PAIR_OPTIONS = ['id', 'collection', 'to'];
-export const MIRROR_OPTIONS = [
-  ...PAIR_OPTIONS,
-  'images',
-  'indexes',
-  'snapshot',
-  'onDrop',
-  'onHistoryLost',
-  'batch',
-  'retry',
-];
+const MIRROR_OPTIONS = [...PAIR_OPTIONS, 'images', 'indexes', 'snapshot', 'onDrop', 'onHistoryLost', 'batch', 'retry'];
 const COMPARE_OPTIONS = ['signal', 'onProgress', 'patience'];
 
 /** An idle mirror stores its position every 10 to 20 s, and on a sharded cluster later still. */
 const DEFAULT_TIMEOUT = '45s';
+
+export function checkMirrorKeys(options: MirrorOptions): void {
+  // The core advises this option when an id is given another collection, so the refusal names what works here.
+  if (Object.hasOwn(options ?? {}, 'onRedefine')) {
+    const message =
+      'mirror takes no onRedefine, since it copies one whole collection, and a backfill would leave the rows of the ' +
+      'earlier one in the target. To copy another collection, use a new id.';
+    throw new TailraceError('INVALID_OPTIONS', message);
+  }
+  checkKeys('mirror', options, MIRROR_OPTIONS);
+}
 
 export function compareSettingsOf(owner: string, options: CompareOptions, others: string[] = []): CompareSettings {
   checkKeys(owner, options, [...others, ...COMPARE_OPTIONS]);
