@@ -1,7 +1,20 @@
 import { reactiveModel } from '@tailrace/reactive';
 import { until } from '@tailrace/test-rig';
 import { memoryFeed } from '@tailrace/testing';
-import { bufferCount, concatMap, EMPTY, firstValueFrom, lastValueFrom, Observable, take, tap, toArray } from 'rxjs';
+import {
+  bufferCount,
+  concatMap,
+  delay,
+  EMPTY,
+  filter,
+  firstValueFrom,
+  lastValueFrom,
+  Observable,
+  of,
+  take,
+  tap,
+  toArray,
+} from 'rxjs';
 import { describe, expect, test } from 'vitest';
 import { coded, collect, EAGER, range, scene } from './support/scene.ts';
 
@@ -49,7 +62,98 @@ test('status$ follows the states and completes', async () => {
   expect((await all).at(-1)).toEqual([]);
 });
 
+describe.for([
+  [
+    'subscribe',
+    (reactive, options, note) =>
+      reactive.subscribe({ ...options, handler: (change) => of(change).pipe(delay(0), tap(note)) }),
+  ],
+  [
+    'open',
+    async (reactive, options, note) => {
+      const subscription = await reactive.open({ ...options, window: 3 });
+      subscription.changes$.pipe(delay(0)).subscribe(({ change, ack }) => (note(change), ack()));
+      return subscription;
+    },
+  ],
+])('through %s', ([, subscribe]) => {
+  async function run(reactive, options) {
+    const seen = [];
+    const subscription = await subscribe(reactive, { ...JOB, ...options }, ({ type, id }) =>
+      seen.push(`${type} ${id}`),
+    );
+    return { subscription, seen };
+  }
+  const rows = (...ids) => ids.map((id) => `snapshot ${id}`);
+
+  test('an interleaved snapshot, a backfill and a wider definition each deliver their rows', async () => {
+    const { reactive, insert } = await setUp();
+    await insert(...range(12));
+    const options = { start: 'snapshot', snapshot: { mode: 'interleaved', pageSize: 4 }, onRedefine: 'backfill' };
+    const first = await run(reactive, { ...options, filter: { where: { _id: { $lt: 10 } } } });
+    await first.subscription.backfill({ ids: [3, 4] });
+    expect(await first.subscription.drain()).toEqual({ done: true, handled: 12, reason: undefined });
+    expect(first.seen).toEqual(rows(...range(10), 3, 4));
+
+    const second = await run(reactive, options);
+    expect(await reactive.drain({ within: '30s' })).toMatchObject({ done: true, handled: 2 });
+    expect(second.seen).toEqual(rows(10, 11));
+  });
+
+  test('a stored pause holds the changes back until it is lifted', async () => {
+    const { reactive, open, insert } = await setUp();
+    const { subscription, seen } = await run(reactive);
+    const admin = (await open()).admin('job');
+    await admin.pause();
+    await firstValueFrom(subscription.status$.pipe(filter(({ state }) => state === 'paused')));
+    await insert(1);
+    await subscription.backfill();
+    expect(seen).toEqual([]);
+    await admin.resume();
+    await subscription.caughtUp();
+    expect(seen).toEqual(['insert 1', 'snapshot 1']);
+  });
+});
+
+test('a backfill is done only when its rows are acknowledged, and drain completes changes$', async () => {
+  const { reactive, insert } = await setUp();
+  await insert(1, 2, 3);
+  const first = await reactive.open(JOB);
+  const entries = [];
+  const completed = lastValueFrom(first.changes$.pipe(tap((entry) => entries.push(entry))));
+  await first.backfill();
+  await until(() => entries.length === 3);
+  for (const index of [0, 2]) entries[index].ack();
+  expect(await first.drain({ within: 400 })).toMatchObject({
+    done: false,
+    reason: expect.stringMatching(/time ran out/),
+  });
+  await completed;
+
+  const second = await reactive.open(JOB);
+  const again = lastValueFrom(
+    second.changes$.pipe(
+      tap(({ ack }) => ack()),
+      toArray(),
+    ),
+  );
+  expect(await second.drain()).toMatchObject({ done: true });
+  expect((await again).map(({ change }) => change.id)).toEqual([2, 3]);
+  expect((await second.describe()).backfills).toMatchObject([{ state: 'done' }]);
+});
+
 describe('observe', () => {
+  test('can begin with an interleaved snapshot, and has no definition to change', async () => {
+    const { reactive, insert } = await setUp();
+    await insert(1);
+    const first = (options) => firstValueFrom(reactive.observe({ collection: 'orders', ...options }));
+    expect(await first({ start: 'snapshot', snapshot: { mode: 'interleaved' } })).toMatchObject({
+      type: 'snapshot',
+      id: 1,
+    });
+    await expect(first({ onRedefine: 'backfill' })).rejects.toMatchObject(coded('INVALID_OPTIONS', /onRedefine/));
+  });
+
   test('is cold, gives each subscriber every change, and leaves nothing behind', async () => {
     const { reactive, insert, records, cursors } = await setUp();
     const changes$ = reactive.observe({ collection: 'orders' });

@@ -39,8 +39,10 @@ function decorator(name: string, role: Declaration['role'], options: Subscriptio
     if ('handler' in options || 'batchHandler' in options) {
       throw invalid(`${place} takes no handler or batchHandler, since the method is the handler. Remove the option.`);
     }
-    if (role === 'handler' && options.batch !== undefined) {
-      throw invalid(`${place} gets one change a call. For the option batch, use @BatchSubscription.`);
+    if (role === 'handler' && options.batch !== undefined && !options.transactional) {
+      throw invalid(
+        `${place} gets one change a call. For the option batch, use @BatchSubscription, or transactional: true.`,
+      );
     }
     declareOn(prototype, { method, role, options });
   };

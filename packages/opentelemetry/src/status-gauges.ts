@@ -1,15 +1,14 @@
-import type { Attributes, BatchObservableResult, Meter } from '@opentelemetry/api';
+import type { BatchObservableResult, Meter } from '@opentelemetry/api';
 import type { Observation, Status } from '@tailrace/core';
 import { attributesOf } from './attributes.js';
 import { GaugeReporter } from './gauge-reporter.js';
 
 /** Reads this process's status whenever metrics are collected, until the returned function is called. */
 export function observeStatus(meter: Meter, observation: Observation): () => void {
+  // An observable counter would lose what was handled since the last collection once Tailrace closes, which after a
+  // `drain()` may be everything.
+  const counter = meter.createCounter('tailrace.handled', { unit: '{message}', description: 'Changes that are done' });
   const instruments = {
-    handled: meter.createObservableCounter('tailrace.handled', {
-      unit: '{message}',
-      description: 'Changes that are done',
-    }),
     lag: meter.createObservableGauge('tailrace.lag', {
       unit: 's',
       description: 'The age of the change in hand, and zero when idle',
@@ -21,19 +20,14 @@ export function observeStatus(meter: Meter, observation: Observation): () => voi
   };
   const lag = new GaugeReporter(instruments.lag, Math.max, 0);
   const owned = new GaugeReporter(instruments.owned, (a, b) => a + b, 0);
-  /** The total of each series. A new handle counts from zero again, and several subscriptions may share a series. */
-  const totals = new Map<string, { attributes: Attributes; value: number }>();
-  /** By subscription id and partition, how much of `handled` is already in the totals. */
+  /** By subscription id and partition, how much of `handled` the counter has. A new handle counts from zero again. */
   const counted = new Map<string, number[]>();
 
   function count({ id, partitions }: Status): void {
     const earlier = counted.get(id) ?? [];
     counted.set(id, earlier);
     for (const { index, handled } of partitions) {
-      const attributes = attributesOf(id, index);
-      const key = JSON.stringify(attributes);
-      const added = Math.max(0, handled - (earlier[index] ?? 0));
-      totals.set(key, { attributes, value: (totals.get(key)?.value ?? 0) + added });
+      counter.add(Math.max(0, handled - (earlier[index] ?? 0)), attributesOf(id, index));
       earlier[index] = handled;
     }
   }
@@ -41,7 +35,6 @@ export function observeStatus(meter: Meter, observation: Observation): () => voi
   function observe(result: BatchObservableResult): void {
     const statuses = observation.status();
     for (const status of statuses) if (status.state !== 'failed') count(status);
-    for (const { attributes, value } of totals.values()) result.observe(instruments.handled, value, attributes);
     const working = statuses.map((status) => ({
       id: status.id,
       partitions: ownsItsPartitions(status) ? status.partitions : [],

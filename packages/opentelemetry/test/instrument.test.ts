@@ -64,6 +64,30 @@ describe.for(MODELS)('in the $name model', ({ modelOf, lift }) => {
   });
 });
 
+test("a backfill's rows are traced and counted, through a stored pause and a drain", async () => {
+  const at = await scene();
+  await at.insert(1, 2, 3);
+  const { tailrace, totals } = await observed(at);
+  const subscription = await tailrace.subscribe({ ...JOB, onRedefine: 'backfill', handler() {} });
+  await subscription.backfill();
+  await subscription.caughtUp();
+  expect(await totals()).toMatchObject({ 'tailrace.handled': 3, 'tailrace.partitions.owned': 1 });
+
+  await tailrace.admin('job').pause();
+  await until(() => subscription.status().state === 'paused');
+  await at.insert(4);
+  const paused = await totals();
+  expect(paused).toMatchObject({ 'tailrace.handled': 3, 'tailrace.partitions.owned': 0, 'tailrace.lag': 0 });
+  expect(paused['tailrace.oplog.time_left']).toBeGreaterThan(0);
+
+  await tailrace.admin('job').resume();
+  await until(() => subscription.status().state !== 'paused');
+  expect(await tailrace.drain()).toMatchObject({ done: true, handled: 4 });
+  expect(await totals()).toMatchObject({ 'tailrace.handled': 4, 'messaging.client.consumed.messages': 4 });
+  const types = exporter.getFinishedSpans().map(({ attributes }) => attributes['tailrace.change.type']);
+  expect(types).toEqual(['snapshot', 'snapshot', 'snapshot', 'insert']);
+});
+
 test('a batch is one span', async () => {
   const at = await scene();
   const { tailrace } = await observed(at);

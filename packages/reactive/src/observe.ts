@@ -8,7 +8,10 @@ import { awaitObservable } from './await-observable.js';
 import { refuseParking } from './refuse-dead-letters.js';
 
 export interface ObserveOptions<T = Document[string]>
-  extends Omit<SubscriptionOptions, 'id' | 'durable' | 'partitions' | 'keyBy'>, BarrierOptions, SchemaOption<T> {
+  extends
+    Omit<SubscriptionOptions, 'id' | 'durable' | 'partitions' | 'keyBy' | 'onRedefine'>,
+    BarrierOptions,
+    SchemaOption<T> {
   /** Names it in the status and in logs. */
   readonly id?: string;
   /** The time limit for one check of an asynchronous `schema`. */
@@ -16,7 +19,7 @@ export interface ObserveOptions<T = Document[string]>
 }
 
 const OPTIONS = [
-  ...SUBSCRIPTION_OPTIONS.filter((name) => !['durable', 'partitions', 'keyBy'].includes(name)),
+  ...SUBSCRIPTION_OPTIONS.filter((name) => !['durable', 'partitions', 'keyBy', 'onRedefine'].includes(name)),
   ...BARRIER_OPTIONS,
   'schema',
   'timeout',
