@@ -2,17 +2,11 @@ import { until } from '@tailrace/test-rig';
 import { Long } from 'mongodb';
 import { expect, test } from 'vitest';
 import { resetPlan } from '../src/operations/plans.js';
-import { idsSoFar, run, shop } from './support/cli.js';
-import { onTerminal, service, stored } from './support/service.js';
+import { idsSoFar } from './support/cli.js';
+import { onTerminal, scene, stored } from './support/service.js';
 
 const BAD = '\u001b[2J\u009b\r\u202e';
 const PRINTABLE = /^[ -~…\n]+$/;
-
-async function scene() {
-  const { url, ...rest } = await shop();
-  const env = { MONGODB_URI: url };
-  return { ...rest, env, tailrace: await service(url), cli: (...args) => run(args, env) };
-}
 
 test('a damaged subscription hides no other, and can be forgotten', async () => {
   const { db, tailrace, cli } = await scene();

@@ -2,6 +2,7 @@ import { TailraceError } from '@tailrace/core';
 import { MOST_PARTITIONS, quote } from '@tailrace/core/internal';
 import type { Command } from 'commander';
 import { checkId, parseCount } from '../input/usage.js';
+import { isOpen } from '../operations/backfill-state.js';
 import { readSubscription } from '../operations/overview.js';
 import { repartitionPlan } from '../operations/plans.js';
 import { counted } from '../output/format.js';
@@ -10,7 +11,8 @@ import type { Stderr } from '../process/stderr.js';
 import { addOperation, ASKING_EXIT_CODES, operate, report, type OperationFlags } from './shared/operation.js';
 
 const AFTER_HELP = `
-It says what will be replayed, and asks. It is refused during a snapshot.
+It says what will be replayed, and asks. It is refused during a snapshot
+or a backfill.
 
 Examples:
   tailrace repartition search-index 16
@@ -30,8 +32,9 @@ export function addRepartition(program: Command, stderr: Stderr): void {
         const before = await readSubscription(tailrace, id);
         const from = before.partitions.length;
         if (count !== from) {
-          if (before.inSnapshot) {
-            const message = `${quote(id)} is in a snapshot, so nothing was changed. Repartition once it has caught up.`;
+          if (before.inSnapshot || before.backfills.some(isOpen)) {
+            const scan = before.inSnapshot ? 'snapshot' : 'backfill';
+            const message = `${quote(id)} is in a ${scan}, so nothing was changed. Repartition once it has caught up.`;
             throw new TailraceError('INVALID_STATE', message);
           }
           await confirm(repartitionPlan(before, count), flags.yes ?? false, stderr);

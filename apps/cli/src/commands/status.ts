@@ -26,7 +26,7 @@ type Flags = OperationFlags & { watch?: true; every?: string };
 
 export function addStatus(program: Command, stderr: Stderr, setExitCode: (code: number) => void): void {
   addOperation(program, 'status')
-    .description('show the stored subscriptions, with owners, lag, dead letters and cursors')
+    .description('show the stored subscriptions, with owners, lag, pauses, backfills and cursors')
     .argument('[id]', 'only this one, with its partitions', checkId)
     .option('--watch', 'show it again until Ctrl-C')
     .addOption(valueOption('--every <duration>', 'the pause of --watch (default: 2s)'))

@@ -2,7 +2,7 @@ import { TailraceError, type Document, type ExactBson, type FeedSource } from '@
 import { quote } from '@tailrace/core/internal';
 import { Codec, type Change, type Notice, type Start, type Tailrace } from '@tailrace/starter';
 import type { Command } from 'commander';
-import { parseDatabases } from '../input/database.js';
+import { namesOption, parseDatabases } from '../input/names.js';
 import { parseStart, STARTS } from '../input/start.js';
 import { checkCollection, usageError, valueOption } from '../input/usage.js';
 import { parseWhere } from '../input/where/parse-where.js';
@@ -62,11 +62,7 @@ export function addTail(program: Command, { say, bar }: Stderr): void {
     .description("print a collection's changes as they happen")
     .argument('<collection>', "a collection in the URL's database")
     .addOption(valueOption('--url <url>', 'a connection string with a database (default: MONGODB_URI)'))
-    .option(
-      '--database <name>',
-      'watch this database instead: repeat it, or give a /pattern/',
-      (name: string, names: string[] | undefined) => [...(names ?? []), name],
-    )
+    .addOption(namesOption('--database <name>', 'watch this database instead'))
     .addOption(valueOption('--id <id>', 'store the position under this name, and resume from it'))
     .addOption(valueOption('--where <query>', 'a query on the document: JSON, Extended JSON, shell syntax or @file'))
     .addOption(valueOption('--from <start>', `${STARTS} (default: now)`));

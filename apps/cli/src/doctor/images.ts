@@ -1,6 +1,6 @@
-import type { FeedSource } from '@tailrace/core';
-import { describeCollection, INTERNAL_DATABASES, mapInBatches, quote } from '@tailrace/core/internal';
+import { describeCollection, mapInBatches, quote } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
+import { otherDatabasesOf, selects } from '../operations/collections.js';
 import type { SubscriptionSummary } from '../operations/overview.js';
 import { counted, formatDuration } from '../output/format.js';
 import { isRefusal, note, ok, problem, warning, type Finding } from './finding.js';
@@ -16,7 +16,7 @@ export async function imageFindings(
   if (named.length + subscriptions.length === 0) {
     return [note('images', 'No collection is checked, since none is watched.', 'Name some: tailrace doctor orders.')];
   }
-  const databases = await databasesOf(db, subscriptions);
+  const databases = await otherDatabasesOf(db, subscriptions);
   const watching = (name: string) => subscriptions.filter(({ database = db.databaseName }) => selects(database, name));
   const atHome = watching(db.databaseName);
   const own = named.length + atHome.length > 0 ? await findingsIn(db, server, named, atHome) : [];
@@ -25,20 +25,6 @@ export async function imageFindings(
   );
   const exact = subscriptions.filter(({ images }) => images === 'exact');
   return [...own, ...summaryOf(others), ...(exact.length > 0 ? await expiryFindings(db, exact) : [])];
-}
-
-/** The databases that the subscriptions watch, besides the URL's. */
-async function databasesOf(db: Db, subscriptions: readonly SubscriptionSummary[]): Promise<string[]> {
-  const selected = subscriptions.flatMap(({ database }) => database ?? []);
-  const patterns = selected.filter((each) => each instanceof RegExp);
-  const listed = patterns.length > 0 ? (await db.admin().listDatabases({ nameOnly: true })).databases : [];
-  const matched = listed.map(({ name }) => name).filter((name) => patterns.some((pattern) => pattern.test(name)));
-  const names = new Set([...selected.filter((each) => typeof each === 'string'), ...matched]);
-  return [...names].filter((name) => name !== db.databaseName && !INTERNAL_DATABASES.includes(name));
-}
-
-function selects(names: FeedSource['collection'], name: string): boolean {
-  return names instanceof RegExp ? names.test(name) : [names].flat().includes(name);
 }
 
 /** There may be thousands of tenants, so of the findings for their databases only the faults are shown. */

@@ -1,8 +1,9 @@
 import { History, isTailraceError, Positions, timeLeftMs } from '@tailrace/core';
-import type { Description, ErrorCode, HistoryWindow } from '@tailrace/core';
+import type { BackfillDescription, Description, ErrorCode, HistoryWindow } from '@tailrace/core';
 import { mapInBatches } from '@tailrace/core/internal';
 import type { Tailrace } from '@tailrace/starter';
 import { cursorsOf, type CursorSummary } from './cursors.js';
+import { isNearOplogEnd } from './oplog-margin.js';
 
 const WINDOW_MS = 5000;
 
@@ -15,6 +16,9 @@ export interface SubscriptionSummary extends Description {
   readonly oplogLeftMs: number | undefined;
   readonly inSnapshot: boolean;
   readonly deadLetters: number;
+  readonly backfills: readonly BackfillDescription[];
+  /** Set if the subscription is paused, and its position is near the end of the oplog. */
+  readonly pauseAtRisk?: true;
 }
 
 export interface UnreadableSubscription {
@@ -31,7 +35,7 @@ export interface Overview {
 /**
  * These errors are about the whole store. Every other subscription would fail in the same way, so they end the command.
  */
-const STORE_ERRORS = new Set<ErrorCode>(['STORE_FAILED', 'UNREACHABLE', 'UNAUTHORIZED']);
+export const STORE_ERRORS = new Set<ErrorCode>(['STORE_FAILED', 'UNREACHABLE', 'UNAUTHORIZED']);
 
 /** The name of the URL's database. */
 export const homeOf = (tailrace: Tailrace) => tailrace.capability(Positions)!.scope;
@@ -62,12 +66,14 @@ export async function readSubscription(
   const { partitions, ...description } = await tailrace.admin(id).describe();
   const { time, lagMs } = partitions.reduce((a, b) => (b.time < a.time ? b : a));
   const positions = tailrace.capability(Positions)!;
+  const oplogLeftMs = window && (time < window.oldest ? 0 : timeLeftMs(window, time));
   return {
     ...description,
     owners: [...new Set(partitions.flatMap(({ owner }) => owner ?? []))],
     time,
     lagMs,
-    oplogLeftMs: window && (time < window.oldest ? 0 : timeLeftMs(window, time)),
+    oplogLeftMs,
+    ...(description.pausedAt && isNearOplogEnd(lagMs, oplogLeftMs) && { pauseAtRisk: true }),
     inSnapshot: partitions.some(({ position }) => positions.inSnapshot?.(position)),
     deadLetters: partitions.reduce((sum, { deadLetters }) => sum + deadLetters, 0),
     partitions,

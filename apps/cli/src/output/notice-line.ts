@@ -31,6 +31,10 @@ export function noticeLine(notice: Notice, reopening: boolean): string | undefin
       return notice.owns.length === 0
         ? 'standing by: another process has this id, or was killed within the last 10 s'
         : undefined;
+    case 'paused':
+      return notice.stored && 'paused for every process, until `tailrace resume`';
+    case 'resumed':
+      return notice.stored && 'resumed';
     case 'snapshot-started':
       return 'reading the documents that exist';
     case 'snapshot-waiting':

@@ -1,5 +1,7 @@
 import type { Overview, SubscriptionSummary } from '../operations/overview.js';
+import { backfillLines, backfillNote } from './backfill-lines.js';
 import { catchingUpNote, CURSOR_HEADINGS, cursorCells, cursorLines } from './cursor-lines.js';
+import { pauseLines } from './pause-lines.js';
 import { table } from './table.js';
 import { formatCount, formatDuration, formatTime, shortList, sourceText } from './format.js';
 
@@ -20,18 +22,23 @@ export function statusLines({ database, subscriptions, cursors }: Overview, with
   const rows = subscriptions.map((each) =>
     'error' in each ? [each.id, '?', '?', '?', '?', '?', '?', 'unreadable'] : rowOf(each),
   );
+  const readable = subscriptions.filter((each) => 'partitions' in each);
   return [
     ...table([['ID', 'COLLECTION', 'CLAIMED', 'OWNERS', 'LAG', 'OPLOG LEFT', 'DEAD LETTERS', 'NOTE'], ...rows]),
     ...subscriptions.flatMap((each) => {
       if ('error' in each) return ['', `${each.id}: ${each.error.message}`];
       return withPartitions ? ['', ...partitionLines(each)] : [];
     }),
+    ...paragraph(readable.flatMap(pauseLines)),
+    ...paragraph(backfillLines(readable, withPartitions)),
     ...(cursors.length > 0 && !withPartitions ? ['', ...cursorLines(cursors)] : []),
     '',
     ...LEGEND,
     ...(cursors.length > 0 ? [CURSOR_LEGEND] : []),
   ];
 }
+
+const paragraph = (lines: readonly string[]) => (lines.length > 0 ? ['', ...lines] : []);
 
 function rowOf(each: SubscriptionSummary): string[] {
   const { id, partitions, owners, lagMs, oplogLeftMs, deadLetters } = each;
@@ -43,15 +50,18 @@ function rowOf(each: SubscriptionSummary): string[] {
     formatDuration(lagMs),
     oplogLeftMs === undefined ? '?' : formatDuration(oplogLeftMs),
     formatCount(deadLetters),
-    noteOf(each),
+    [each.pausedAt && 'paused', noteOf(each), backfillNote(each.backfills)].filter(Boolean).join(', '),
   ];
 }
 
-function noteOf({ owners, lagMs, oplogLeftMs, inSnapshot, partitions, storeLost }: SubscriptionSummary): string {
+function noteOf(subscription: SubscriptionSummary): string {
+  const { owners, lagMs, oplogLeftMs, inSnapshot, partitions, storeLost, pausedAt, pauseAtRisk } = subscription;
   if (storeLost) return 'the store has lost records: run doctor';
   const stuck = partitions.find(({ takeovers = 0 }) => takeovers >= REPORTED_TAKEOVERS);
   if (stuck) return `partition ${stuck.index} was taken over ${stuck.takeovers} times with no progress`;
   if (oplogLeftMs === 0) return 'at or past the end of the oplog: run doctor';
+  if (pauseAtRisk) return 'near the end of the oplog';
+  if (pausedAt) return owners.length > 0 ? 'an owner has not let go' : inSnapshot ? 'in a snapshot' : '';
   if (owners.length === 0) return inSnapshot ? 'no owner, in a snapshot' : 'no owner';
   const catchingUp = catchingUpNote(partitions);
   if (inSnapshot) return catchingUp ? `in a snapshot, ${catchingUp}` : 'in a snapshot';

@@ -11,6 +11,8 @@ export interface Stderr {
   readonly say: (line: string) => void;
   /** Draws a progress bar below those lines, if this is a terminal. `undefined` removes the bar. */
   readonly bar: (progress: SnapshotProgress | undefined) => void;
+  /** Whether `bar` draws anything. */
+  readonly canDraw: boolean;
   readonly flushed: () => Promise<unknown>;
 }
 
@@ -32,6 +34,7 @@ export function openStderr(): Stderr {
       drawnAt = performance.now();
       stderr.write(CLEAR_LINE + drawn);
     },
+    canDraw,
     flushed: () => new Promise((resolve) => stderr.write('', resolve)),
   };
 }

@@ -40,6 +40,6 @@ export async function operate(flags: OperationFlags, { say }: Stderr, work: (tai
   });
 }
 
-export function report({ json }: OperationFlags, result: object, line: string): Promise<boolean> {
-  return print([json ? JSON.stringify(result) : line]);
+export function report({ json }: OperationFlags, result: object, ...lines: string[]): Promise<boolean> {
+  return print(json ? [JSON.stringify(result)] : lines);
 }

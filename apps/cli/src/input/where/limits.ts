@@ -5,7 +5,7 @@ const DEEPEST = 100;
 
 export function checkSize(flag: string, bytes: number): void {
   if (bytes <= LARGEST_BYTES) return;
-  throw usageError(`${flag} is larger than 1 MiB. Use a range in place of a long list, or filter the output.`);
+  throw usageError(`${flag} is larger than 1 MiB. Use a range in place of a long list, or split the list.`);
 }
 
 export function checkDepth(flag: string, depth: number): void {

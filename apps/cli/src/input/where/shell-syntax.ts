@@ -17,8 +17,8 @@ const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const NOT_DATA = 'which is not a value that a query can hold. Code is never run.';
 
 /** Reads a value as the MongoDB shell writes it, and gives it as parsed Extended JSON. */
-export function parseShellSyntax(flag: string, text: string): unknown {
-  const { root, source } = syntaxTreeOf(flag, text);
+export function parseShellSyntax(flag: string, text: string, example: string): unknown {
+  const { root, source } = syntaxTreeOf(flag, text, example);
   const textOf = ({ start, end }: AnyNode) => source.slice(start, end);
   const refuse = (node: AnyNode, problem: string) => usageError(`${flag} has ${quote(textOf(node))}, ${problem}`);
 

@@ -4,14 +4,13 @@ import { parse, type Expression, type Token } from 'acorn';
 import { checkDepth } from './limits.js';
 import { usageError } from '../usage.js';
 
-const EXAMPLE = `Write it like '{"status": "open", "total": {"$gte": 100}}'.`;
 const OPENING = new Set(['{', '[', '(']);
 const CLOSING = new Set(['}', ']', ')']);
 
 /** Common mistakes to look for in text that does not parse. The first that matches is reported. */
 const CAUSES: readonly (readonly [RegExp, string])[] = [
-  [/^$/, `it is empty. ${EXAMPLE}`],
-  [/[{,:[(]\s*[“”‘’]/, `it has curly quotes. ${EXAMPLE}`],
+  [/^$/, 'it is empty.'],
+  [/[{,:[(]\s*[“”‘’]/, 'it has curly quotes.'],
   [/[{,]\s*[\w$]+\.[\w$.]+\s*:/, 'a key with a dot needs quotes, as in {"address.city": "Oslo"}.'],
 ];
 
@@ -21,7 +20,8 @@ export interface SyntaxTree {
   readonly source: string;
 }
 
-export function syntaxTreeOf(flag: string, text: string): SyntaxTree {
+export function syntaxTreeOf(flag: string, text: string, example: string): SyntaxTree {
+  const advice = `Write it like ${example}.`;
   const refuse = (cause: string) => usageError(`${flag} is neither JSON nor shell syntax: ${cause}`);
   if (/^'.*'$/s.test(text)) {
     throw refuse('the shell has left its single quotes on. In cmd.exe, write "{\\"status\\": \\"open\\"}".');
@@ -40,9 +40,10 @@ export function syntaxTreeOf(flag: string, text: string): SyntaxTree {
     if (statement?.type === 'ExpressionStatement' && more.length === 0) return { root: statement.expression, source };
   } catch (error) {
     if (isTailraceError(error)) throw error;
-    throw refuse(CAUSES.find(([sign]) => sign.test(text))?.[1] ?? `${faultOf(error, source)}. ${EXAMPLE}`);
+    const cause = CAUSES.find(([sign]) => sign.test(text))?.[1] ?? `${faultOf(error, source)}.`;
+    throw refuse(`${cause} ${advice}`);
   }
-  throw refuse(`it is more than one value. ${EXAMPLE}`);
+  throw refuse(`it is more than one value. ${advice}`);
 }
 
 function faultOf(error: unknown, source: string): string {

@@ -1,0 +1,37 @@
+// What a subscription's stored state says about its backfills.
+
+import { TailraceError, type BackfillDescription } from '@tailrace/core';
+import { quote } from '@tailrace/core/internal';
+import { formatDuration, shellWord, shortList } from '../output/format.js';
+import type { SubscriptionSummary } from './overview.js';
+
+/** An owner that has just started needs a heartbeat or two before its cursor shows. */
+const SILENT_OWNER_MS = 5000;
+/** On an idle sharded cluster a backfill takes up to 10 s to begin. */
+const NO_PROGRESS_MS = 20_000;
+
+export const isOpen = ({ state }: BackfillDescription) => state === 'queued' || state === 'running';
+
+export function backfillOf({ id, backfills }: SubscriptionSummary, backfill: string): BackfillDescription {
+  const found = backfills.find((each) => each.id === backfill.trim().toLowerCase());
+  if (found) return found;
+  const advice = `\`tailrace status ${shellWord(id)}\` lists those that are open and the last ten that have ended.`;
+  throw new TailraceError('INVALID_STATE', `${quote(id)} has no backfill ${quote(backfill)}. ${advice}`);
+}
+
+/** Why an open backfill does not advance, if that shows. No backfill has advanced for `stillMs`. */
+export function waitReason(subscription: SubscriptionSummary, backfill: string, stillMs = 0): string | undefined {
+  const { id, pausedAt, owners, partitions, inSnapshot, backfills } = subscription;
+  if (pausedAt) return `${quote(id)} is paused. Resume it with \`tailrace resume ${shellWord(id)}\``;
+  if (owners.length === 0) return `no process runs ${quote(id)}. The backfill goes on when one does`;
+  if (inSnapshot) return `${quote(id)} is in a snapshot, which comes first`;
+  const silent = new Set(partitions.flatMap(({ owner, cursor }) => (cursor ? [] : (owner ?? []))));
+  if (stillMs >= SILENT_OWNER_MS && silent.size > 0) {
+    return `no process seems to run ${quote(id)}: ${shortList([...silent])} sends no heartbeat, and may have been killed`;
+  }
+  const first = backfills.find(isOpen);
+  if (first && first.id !== backfill) return `the backfill ${first.id} comes first`;
+  if (stillMs < NO_PROGRESS_MS) return undefined;
+  const causes = "The stream may be behind, or the handler stuck. The service's log says which";
+  return `it has not advanced for ${formatDuration(NO_PROGRESS_MS)}. ${causes}`;
+}
