@@ -115,6 +115,17 @@ describe.for([
   });
 });
 
+test('a backfill goes on while a consumer holds rows back until more rows have come', async () => {
+  const { reactive, insert } = await setUp();
+  await insert(...range(560));
+  const subscription = await reactive.open({ ...JOB, snapshot: { pageSize: 100 } });
+  subscription.changes$.pipe(bufferCount(40)).subscribe((entries) => entries.forEach(({ ack }) => ack()));
+
+  await subscription.backfill();
+
+  expect(await subscription.drain({ within: '20s' })).toMatchObject({ done: true, handled: 560 });
+});
+
 test('a backfill is done only when its rows are acknowledged, and drain completes changes$', async () => {
   const { reactive, insert } = await setUp();
   await insert(1, 2, 3);

@@ -44,6 +44,7 @@ export interface ScanOptions {
 interface Read {
   readonly scope: AbortScope;
   readonly next: FeedItem | undefined;
+  readonly mostRows: number;
   outcome?: { readonly result: Page | NoPage; readonly ms: number } | { readonly error: unknown };
 }
 
@@ -96,8 +97,8 @@ export class InterleavedScan {
       if (!read) {
         const next = live.peek();
         if (next ? this.#options.endsBefore?.(next) : live.hasEnded()) return undefined;
-        const mayRead = this.#unstored.hasRoomFor(this.#pace.rows) && !(next && performance.now() < liveUntil);
-        if (mayRead) read = this.#read(this.#state, next);
+        const { room } = this.#unstored;
+        if (room > 0 && !(next && performance.now() < liveUntil)) read = this.#read(this.#state, next, room);
         else if (next) yield this.#give(this.#takeLive());
         else await live.changed.wait(signal);
         continue;
@@ -119,7 +120,7 @@ export class InterleavedScan {
       if (outcome) {
         const page = outcome.result;
         const held = this.#takeForReadAhead(page);
-        if (held) read = this.#read(page.end!, undefined);
+        if (held) read = this.#read(page.end!, undefined, Infinity);
         const end = yield* this.#giveRows(page, outcome.ms);
         if (page.end === undefined && !signal.aborted) return end;
         for (const item of held ?? []) yield this.#give(item);
@@ -162,11 +163,12 @@ export class InterleavedScan {
     return waiting.map(() => this.#takeLive());
   }
 
-  #read(state: string, next: FeedItem | undefined): Read {
-    const read: Read = { scope: new AbortScope(this.#signal), next };
+  #read(state: string, next: FeedItem | undefined, room: number): Read {
+    const mostRows = Math.min(this.#pace.rows, room);
+    const read: Read = { scope: new AbortScope(this.#signal), next, mostRows };
     const beganAt = performance.now();
     void this.#options.pages
-      .read({ state, mostRows: this.#pace.rows, next, signal: read.scope.signal })
+      .read({ state, mostRows, next, signal: read.scope.signal })
       .then(
         (result) => (read.outcome = { result, ms: performance.now() - beganAt }),
         (error: unknown) => (read.outcome = { error }),
@@ -177,7 +179,8 @@ export class InterleavedScan {
 
   /**
    * Waits until the read has ended and its rows may be given out. It gives `undefined` if live items have waited too
-   * long for that, because the page is of no use once they have gone ahead.
+   * long for that, because the page is of no use once they have gone ahead. It also does if the page has waited that long
+   * for room, since a smaller one may fit.
    */
   async #outcomeOf(read: Read): Promise<Read['outcome']> {
     using _ = read.scope;
@@ -186,8 +189,9 @@ export class InterleavedScan {
     while (!this.#signal.aborted) {
       const { outcome } = read;
       const page = outcome && 'result' in outcome && outcome.result.kind === 'page' ? outcome.result : undefined;
-      if (outcome && (!page || this.#unstored.hasRoomFor(page.size))) return outcome;
-      if (giveUpAt === Infinity && live.hasWork) giveUpAt = performance.now() + this.#pace.holdMs;
+      // Equal ids on several shards can make a page a little larger than was asked for.
+      if (outcome && (!page || Math.min(page.size, read.mostRows) <= this.#unstored.room)) return outcome;
+      if (giveUpAt === Infinity && (page || live.hasWork)) giveUpAt = performance.now() + this.#pace.holdMs;
       if (performance.now() >= giveUpAt) break;
       await live.changed.wait(this.#signal, giveUpAt - performance.now());
     }
@@ -206,11 +210,12 @@ export class InterleavedScan {
     const positionOf = positionsAt(this.stream, this.#counts);
     for await (const item of page.items(positionOf)) {
       if (this.#signal.aborted) return item.position;
+      const rows = item.kind === 'changes' ? item.changes.length : 1;
       yield item;
+      this.#unstored.add(rows, item.position);
     }
     const position = positionOf((this.#state = page.end ?? SCANNED));
     yield { kind: 'changes', changes: [], position };
-    this.#unstored.add(page.size, position);
     this.#pace = paceAfterPage(this.#pace, pageSize, {
       size: page.size,
       readMs,

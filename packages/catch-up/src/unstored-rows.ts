@@ -1,14 +1,16 @@
 import type { Position, RunContext } from '@tailrace/core';
 import { mostRowsOf } from './pace.js';
 
-/** Counts the rows that have been delivered and are not yet stored as handled, which a crash would repeat. */
+/** Counts the rows that have been given out and are not yet stored as handled, which a crash would repeat. */
 export class UnstoredRows {
   readonly #pageSize: number;
   readonly #storeSoon: RunContext['storeSoon'];
   readonly #onStored: () => void;
+  /** The items that are to be stored at once, oldest first, and then those that can wait for a usual save. */
+  readonly #due: { readonly rows: number; readonly position: Position }[] = [];
+  readonly #recent: { readonly rows: number; readonly position: Position }[] = [];
+  #recentRows = 0;
   #count = 0;
-  /** Those that no save has been asked for. */
-  #unasked = 0;
 
   constructor(pageSize: number, { storeSoon }: RunContext, onStored: () => void) {
     this.#pageSize = pageSize;
@@ -16,21 +18,30 @@ export class UnstoredRows {
     this.#onStored = onStored;
   }
 
-  hasRoomFor(rows: number): boolean {
-    return this.#count + Math.min(rows, mostRowsOf(this.#pageSize)) <= this.#pageSize;
+  /** How many more rows may be given out. */
+  get room(): number {
+    return this.#pageSize - this.#count;
   }
 
-  /** `end` is the position after these rows. */
-  add(rows: number, end: Position): void {
+  /** Call this after an item with rows has been given out. */
+  add(rows: number, position: Position): void {
     if (!this.#storeSoon) return;
     this.#count += rows;
-    this.#unasked += rows;
-    if (this.#unasked < mostRowsOf(this.#pageSize)) return;
-    const asked = this.#unasked;
-    this.#unasked = 0;
-    void this.#storeSoon(end).then(() => {
-      this.#count -= asked;
+    this.#recentRows += rows;
+    this.#recent.push({ rows, position });
+    if (this.#recentRows < mostRowsOf(this.#pageSize)) return;
+    const isStoring = this.#due.length > 0;
+    for (const item of this.#recent.splice(0)) this.#due.push(item);
+    this.#recentRows = 0;
+    if (!isStoring) void this.#store(this.#storeSoon);
+  }
+
+  /** It goes item by item, because a consumer may hold the last rows back until more have come. */
+  async #store(storeSoon: NonNullable<RunContext['storeSoon']>): Promise<void> {
+    while (this.#due[0]) {
+      await storeSoon(this.#due[0].position);
+      this.#count -= this.#due.shift()!.rows;
       this.#onStored();
-    });
+    }
   }
 }

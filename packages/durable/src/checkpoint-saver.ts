@@ -21,7 +21,7 @@ export class CheckpointSaver {
   #acked: Position;
   /** The position of the last item that held changes, a gap or an undecodable change. */
   #lastNonQuiet: Position;
-  /** The last position that `storeSoon` has named, until it is saved. */
+  /** The latest position that `storeSoon` has named, until it is saved. */
   #urgent: Position | undefined;
   /** The interval with which the next save is scheduled, if one is. */
   #interval: Interval | undefined;
@@ -75,7 +75,7 @@ export class CheckpointSaver {
   /** As `saved`, but whatever is acknowledged is saved at once, until `position` is. */
   async storeSoon(position: Position, signal: AbortSignal): Promise<void> {
     if (!this.#isUnsaved(position)) return;
-    this.#urgent = position;
+    if (this.#urgent === undefined || this.#positions.compare(position, this.#urgent) > 0) this.#urgent = position;
     this.#changes.wake();
     await this.#untilSaved(position, signal);
   }
