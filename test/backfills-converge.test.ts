@@ -40,7 +40,6 @@ test.for(['exact', 'latest'])(
   { timeout: 30_000 * RUNS },
   async (images) => {
     const { client, db, open } = await scene();
-    const during = { stop: 0, kill: 0 };
 
     async function play({ turns, pageSize, partitions, where }, run) {
       const collection = `run${run}`;
@@ -49,7 +48,8 @@ test.for(['exact', 'latest'])(
       const store = memoryStore();
       const admin = (await open({ store })).admin('job');
       const copy = orderedCopy();
-      const pending = [...turns];
+      // The first call is for a row, so every run is interrupted in a backfill at least once.
+      const pending = [{ event: run % 2 === 0 ? 'kill' : 'stop' }, ...turns];
       let nextId = DOCUMENTS;
       let latest;
       let pod;
@@ -85,8 +85,7 @@ test.for(['exact', 'latest'])(
           for (const each of writes) await apply(each);
           if (typeof event === 'object') latest = await admin.backfill(event);
           else if (event === 'cancel') await (latest && admin.cancelBackfill(latest).catch(() => {}));
-          else if (event && !own.ending)
-            [own.ending, during[event]] = [event, during[event] + Number(change.type === 'snapshot')];
+          else own.ending ??= event;
           own.calls--;
         };
         const options = {
@@ -132,7 +131,5 @@ test.for(['exact', 'latest'])(
       fc.asyncProperty(schedule, (drawn) => play(drawn, run++)),
       { seed: SEED, numRuns: RUNS, endOnFailure: true },
     );
-
-    expect(Math.min(during.stop, during.kill)).toBeGreaterThan(0);
   },
 );
