@@ -1,4 +1,5 @@
 import { loadavg } from 'node:os';
+import { backfillsIn } from './check/backfill-coverage.js';
 import { committedIn, isIn } from './check/committed.js';
 import { STALLING, type Evidence } from './check/evidence.js';
 import { cursorsLeftIn } from './check/leftovers.js';
@@ -47,7 +48,7 @@ function success(plan: Plan, { resumedMs, evidence, tookMs }: Outcome): string[]
     '',
     ...totalsOf(evidence!),
     `Time: ${(tookMs / 60_000).toFixed(1)} min. Load average of the last five: ${loadavg()[1]!.toFixed(1)}`,
-    `PASSED with ${optionsOf(plan)}: ${resumedMs.length} faults`,
+    `PASSED with ${optionsOf(plan)}: ${resumedMs.length} faults with backfills running and nothing lost`,
   ];
 }
 
@@ -64,6 +65,7 @@ function totalsOf(evidence: Evidence): string[] {
   const [stayed, moved] = [updates('stays'), updates('moves')];
   const cursors = cursorsLeftIn(evidence);
   const { mostMembers, mostCursors, leaves, rejoins } = sharingIn(journal);
+  const { requested, ended, rows, repeats, faults, faultsDuring } = backfillsIn(evidence);
   const snapshots = new Set(
     journal.flatMap((entry) => (entry.type === 'snapshot' && entry.phase === 'end' ? [entry.snapshotId] : [])),
   );
@@ -71,6 +73,8 @@ function totalsOf(evidence: Evidence): string[] {
     `Writes: ${acknowledged} acknowledged, and ${inDoubt.length} in doubt, of which ${landed} were committed`,
     ...(stayed + moved > 0 ? [`Updates of the shard key: ${stayed} stayed on their shard, and ${moved} moved`] : []),
     `Repeats in the log: ${calls - changes}. Snapshots completed: ${snapshots.size}`,
+    `Backfills: ${requested} requested, ${ended.done} done, ${ended.cancelled} cancelled, and ${ended.missing} lost with the store`,
+    `Rows of backfills: ${rows}, and ${repeats} repeats. Faults that hit in the middle of a backfill: ${faultsDuring} of ${faults}`,
     `Most members on one cursor: ${mostMembers}. Most cursors in one process: ${mostCursors}`,
     `Leaves: ${leaves.all}, and rejoins: ${rejoins.all}. Of those, ${STALLING} made ${leaves.ofStalling} and ${rejoins.ofStalling}`,
     `Cursors left: ${cursors.unexcused.length}, apart from ${cursors.ofConsumers.length} of killed consumers and ${cursors.ofRouters.length} that routers lost on the config server`,

@@ -1,10 +1,12 @@
-import { STALLING, TENANTS, type Recorded } from './check/evidence.js';
+import { INTERLEAVED, STALLING, TENANTS, type Recorded } from './check/evidence.js';
 
 export const DATABASE = 'torture';
 /** Further databases, which the writer makes one after another during the run. */
 export const BRANCHES = Array.from({ length: 6 }, (_, index) => `${DATABASE}_branch_${index}`);
 /** The collection of the default store. */
 export const STORE = 'tailrace';
+/** The collection in which `counter` counts the rows of backfills. */
+export const COUNTED_ROWS = 'counted-rows';
 export const CONSUMERS = 3;
 
 export const OF_TENANTS = Array.from({ length: TENANTS }, (_, tenant) =>
@@ -23,7 +25,8 @@ export const RECORDED: readonly Recorded[] = [
   { id: 'pattern', sources: ['items', 'branches'], images: 'latest' },
   ...OF_TENANTS,
 ];
-export const SUBSCRIPTIONS = ['counter', 'copy', ...RECORDED.map(({ id }) => id)];
+export const COPIES = ['copy', INTERLEAVED];
+export const SUBSCRIPTIONS = ['counter', ...COPIES, ...RECORDED.map(({ id }) => id)];
 
 /** The prefix of the keys that are written before the first snapshot, and never again. */
 export const UNTOUCHED = 'kept-';

@@ -9,8 +9,9 @@ const handled = (by, key, step, fence = 2, frozen = false) =>
 const fault = (phase, kind) => ({ type: 'fault', phase, kind, time: 0 }) as const;
 const during = (kind, ...entries) => [fault('begin', kind), ...entries, fault('end', kind)];
 const item = (_id, steps, rank) => ({ _id, steps, step: steps.at(-1), tenant: 0, open: true, rank, zone: 1, area: -1 });
-const copied = (key, step, snapshotId = 's2', fence = 2) => ({ type: 'copied', key, step, snapshotId, fence }) as const;
-const snapshot = (phase, snapshotId) => ({ type: 'snapshot', phase, snapshotId }) as const;
+const copied = (key, step, snapshotId = 's2', fence = 2) =>
+  ({ type: 'copied', by: 'copy', key, step, snapshotId, fence }) as const;
+const snapshot = (phase, snapshotId) => ({ type: 'snapshot', by: 'copy', phase, snapshotId }) as const;
 
 /** Steps 2 and 3 of `a` were in doubt: the first was committed, and the second rolled back. `b` was deleted. */
 function soundRun(): Parameters<typeof check>[0] {
@@ -39,6 +40,7 @@ function soundRun(): Parameters<typeof check>[0] {
     rare: { writes: [write('r', 1)], documents: [item('r', [1], 3)] },
     bulky: { writes: [], documents: [] },
     branches: { writes: [], documents: [] },
+    copies: ['copy'],
     untouched: [item('old', [1], 1)],
     journal: [
       ...deliveries('log'),
@@ -64,6 +66,7 @@ function soundRun(): Parameters<typeof check>[0] {
       { _id: 'a', count: 3 },
       { _id: 'b', count: 2 },
     ],
+    countedRows: [],
     consumers: 1,
     killed: ['killed'],
     leftovers: { cursors: [], transactions: [], members: [], processes: [] },
@@ -134,9 +137,11 @@ describe('the checker', () => {
 
   it('catches a snapshot that ends before its rows, or never', () => {
     expect(found({ journal: followedBy(snapshot('end', 's1')) })).toEqual([
-      'incomplete: snapshot s1 ended without old',
+      'incomplete: snapshot s1 of copy ended without old',
     ]);
-    expect(found({ journal: without(snapshot('end', 's2')) })).toEqual(['incomplete: the last snapshot never ended']);
+    expect(found({ journal: without(snapshot('end', 's2')) })).toEqual([
+      'incomplete: the last snapshot of copy never ended',
+    ]);
   });
 
   it('catches a live query with a wrong result, or none', () => {
@@ -167,7 +172,7 @@ describe('the checker', () => {
     ['history-lost', 'history-lost'],
     ['dropped', 'resharded'],
   ])('allows the gap %s only from the fault %s', (reason, kind) => {
-    const foundDuring = (kind) => found({ journal: followedBy(...during(kind, { type: 'gap', reason })) });
+    const foundDuring = (kind) => found({ journal: followedBy(...during(kind, { type: 'gap', by: 'copy', reason })) });
     expect(foundDuring(kind)).toEqual([]);
     expect(foundDuring('oplog-rolled')).toEqual([`failed: copy met a gap that no fault had made: ${reason}`]);
   });
@@ -370,7 +375,8 @@ describe('the sharing of cursors', () => {
   const faults = (count) => Array.from({ length: count }, () => during('sockets-cut')).flat();
   const cursors = (mostMembers) => ({ type: 'cursors', cursors: 2, mostMembers });
   const [left, rejoined] = ['cursor-left', 'cursor-rejoined'].map((type) => ({ type, id: STALLING }));
-  const foundAfter = (count, ...entries) => found({ journal: followedBy(...faults(count), ...entries) });
+  const foundAfter = (count, ...entries) =>
+    found({ journal: followedBy(...faults(count), ...entries) }).filter((problem) => !problem.includes('backfill'));
 
   it('must be tested by a run of ten faults or more', () => {
     expect(foundAfter(9)).toEqual([]);

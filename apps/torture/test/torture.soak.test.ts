@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { backfillsIn } from '../dist/check/backfill-coverage.js';
 import { check } from '../dist/check/check.js';
 import { sharingIn } from '../dist/check/sharing.js';
 import { scheduleOf } from '../dist/faults/schedule.js';
@@ -18,10 +19,18 @@ async function survive(mode, kinds) {
 
 const rulesBroken = (evidence, planted) => [...new Set(check({ ...evidence, ...planted }).map(({ rule }) => rule))];
 const isOfLog = (entry) => entry.type === 'handled' && entry.by === 'log';
+/** `parking` may refuse a key that ends in 0, and a loss of the store then excuses its row. */
+const isUntouchedRowOf = (backfill) => (entry) =>
+  entry.type === 'row' && entry.backfill === backfill && /^kept-.*[^0]$/.test(entry.key);
 
 /** The journal, as if one subscription had never got the write that `lost` records. */
 const without = (journal, lost) =>
-  journal.filter((entry) => entry.by !== lost.by || entry.key !== lost.key || entry.step !== lost.step);
+  journal.filter(
+    (entry) => entry.type === 'row' || entry.by !== lost.by || entry.key !== lost.key || entry.step !== lost.step,
+  );
+
+/** A change that is taken away would also put the rows of its key out of place. */
+const withoutRowsOfLog = (journal) => journal.filter((entry) => entry.by !== 'log' || entry.type === 'handled');
 
 it('loses nothing under a short schedule, and would have noticed', LONG, async () => {
   const evidence = await survive('replica-set', [
@@ -37,22 +46,37 @@ it('loses nothing under a short schedule, and would have noticed', LONG, async (
   ]);
 
   const { journal } = evidence;
+  const withoutBackfills = withoutRowsOfLog(journal);
   const second = journal.find((entry) => isOfLog(entry) && entry.step === 2);
-  expect(rulesBroken(evidence, { journal: without(journal, second) })).toEqual(['lost']);
-  expect(rulesBroken(evidence, { journal: [second, ...without(journal, second)] })).toEqual(['reordered']);
+  expect(rulesBroken(evidence, { journal: without(withoutBackfills, second) })).toEqual(['lost']);
+  expect(rulesBroken(evidence, { journal: [second, ...without(withoutBackfills, second)] })).toEqual(['reordered']);
 
-  const ofTenant = journal.find((entry) => entry.by === 'latest-1' && entry.step === 2);
+  const ofTenant = journal.find((entry) => entry.type === 'handled' && entry.by === 'latest-1' && entry.step === 2);
   const older = journal.with(journal.indexOf(ofTenant), { ...ofTenant, image: { step: 1 } });
   expect(rulesBroken(evidence, { journal: older })).toContain('stale');
-  const bulk = journal.find((entry) => entry.by === 'stalling' && entry.key.startsWith('bulk-'));
+  const bulk = journal.find(
+    (entry) => entry.type === 'handled' && entry.by === 'stalling' && entry.key.startsWith('bulk-'),
+  );
   expect(rulesBroken(evidence, { journal: without(journal, bulk) })).toEqual(['lost']);
   expect(sharingIn(journal).mostMembers).toBeGreaterThanOrEqual(10);
 
+  const done = journal.find(
+    (entry) =>
+      entry.type === 'backfill-reported' &&
+      entry.state === 'done' &&
+      entry.by !== 'counter' &&
+      journal.some(isUntouchedRowOf(entry.backfill)),
+  );
+  const row = journal.find(isUntouchedRowOf(done.backfill));
+  const withoutRow = journal.filter((entry) => entry.backfill !== row.backfill || entry.key !== row.key);
+  expect(rulesBroken(evidence, { journal: withoutRow })).toEqual(['incomplete']);
+  expect(backfillsIn(evidence).faultsDuring).toBeGreaterThan(0);
+
   const last = journal.findLast(isOfLog);
-  expect(rulesBroken(evidence, { journal: [...journal, last] })).toEqual(['reordered']);
-  expect(rulesBroken(evidence, { journal: [...journal, { ...last, run: 'next', fence: last.fence + 1 }] })).toEqual([
-    'repeated',
-  ]);
+  expect(rulesBroken(evidence, { journal: [...withoutBackfills, last] })).toEqual(['reordered']);
+  expect(
+    rulesBroken(evidence, { journal: [...withoutBackfills, { ...last, run: 'next', fence: last.fence + 1 }] }),
+  ).toEqual(['repeated']);
   // The killed consumer's cursors were found on the servers, and traced to it.
   const { cursors } = evidence.leftovers;
   expect(cursors.length).toBeGreaterThan(0);
@@ -64,5 +88,5 @@ it('loses nothing on a sharded cluster, and would have noticed', LONG, async () 
 
   const { journal } = evidence;
   const departure = journal.find((entry) => isOfLog(entry) && entry.step < 0);
-  expect(rulesBroken(evidence, { journal: without(journal, departure) })).toEqual(['lost']);
+  expect(rulesBroken(evidence, { journal: without(withoutRowsOfLog(journal), departure) })).toEqual(['lost']);
 });

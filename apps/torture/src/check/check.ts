@@ -1,7 +1,20 @@
+import { checkBackfillCoverage } from './backfill-coverage.js';
+import { checkOutcomes } from './backfill-outcomes.js';
+import { checkRowOrder } from './backfill-order.js';
+import { checkCountedRows, checkEventIds, checkRepeatedRows } from './backfill-repeats.js';
+import { checkRows } from './backfill-rows.js';
 import { checkAcknowledged, committedIn } from './committed.js';
-import { checkCopy, checkLiveQueries } from './copies.js';
+import { checkCopy, checkCopyOrder, checkLiveQueries, withRowsCopied } from './copies.js';
 import { checkCounts, checkDeliveries } from './deliveries.js';
-import { isOfTenant, SOURCES, type Entry, type Evidence, type Recorded, type Violation } from './evidence.js';
+import {
+  INTERLEAVED,
+  isOfTenant,
+  SOURCES,
+  type Entry,
+  type Evidence,
+  type Recorded,
+  type Violation,
+} from './evidence.js';
 import { checkFailures } from './failures.js';
 import { checkLatestImages, withDepartures } from './latest-images.js';
 import { checkLeftovers } from './leftovers.js';
@@ -12,16 +25,29 @@ import { checkSharing } from './sharing.js';
 export function check(evidence: Evidence): Violation[] {
   const writes = SOURCES.flatMap((source) => evidence[source].writes);
   const journal = withDepartures(evidence.journal, writes);
-  return [
+  const withRows = withRowsCopied(journal);
+  const violations = [
     ...SOURCES.flatMap((source) => checkAcknowledged(evidence[source], committedIn(evidence[source]))),
     ...checkFailures(journal),
     ...evidence.recorded.flatMap((subscription) => checkRecorded(subscription, journal, evidence)),
     ...checkCounts(evidence.counts, committedIn(evidence.items)),
-    ...checkCopy(evidence),
+    // A copy must be right without the rows of backfills too, because those would mend what it has lost.
+    ...evidence.copies.flatMap((id) => [
+      ...checkCopy(id, evidence),
+      ...checkCopy(id, { ...evidence, journal: withRows }),
+    ]),
+    ...checkCopyOrder(INTERLEAVED, withRows),
+    ...checkOutcomes(journal),
+    ...checkRows(evidence),
+    ...checkRepeatedRows(journal),
+    ...checkEventIds(journal),
+    ...checkCountedRows(evidence.countedRows),
     ...checkLiveQueries(evidence),
     ...checkLeftovers(evidence),
     ...checkSharing(journal),
+    ...checkBackfillCoverage(evidence),
   ];
+  return [...new Map(violations.map((each) => [`${each.rule} ${each.detail}`, each])).values()];
 }
 
 function checkRecorded({ id, sources, tenant, images }: Recorded, journal: readonly Entry[], evidence: Evidence) {
@@ -33,6 +59,7 @@ function checkRecorded({ id, sources, tenant, images }: Recorded, journal: reado
     ...checkDeliveries(id, journal, committed),
     ...checkOrder(id, journal, committed),
     ...checkReplays(id, journal),
+    ...checkRowOrder(id, journal, committed),
     ...(images === 'latest' ? checkLatestImages(id, journal, committed, writes) : []),
   ];
 }

@@ -8,6 +8,10 @@ export const LIVE_LIMIT = 40;
 export const TENANTS = 20;
 /** The id of the subscription whose handler stalls. */
 export const STALLING = 'stalling';
+/** The id of the copy that has exact images and interleaved snapshots. */
+export const INTERLEAVED = 'interleaved';
+/** Every subscription's `snapshot.pageSize`. It is small, so that a backfill has many pages for faults to fall between. */
+export const PAGE_SIZE = 50;
 
 /** Where the writer writes. `branches` stands for the collection `items` of several further databases. */
 export const SOURCES = ['items', 'rare', 'bulky', 'branches'] as const;
@@ -56,6 +60,9 @@ export interface Write {
   readonly step: number;
   /** Whether a majority acknowledged it. Otherwise it is in doubt: it may or may not have been committed. */
   readonly acknowledged: boolean;
+  readonly sentAt: number;
+  /** When the answer or the error came. */
+  readonly settledAt: number;
   /** Set if it updates the shard key. */
   readonly shardKey?: 'stays' | 'moves';
   /** The shard key before such an update. */
@@ -70,7 +77,9 @@ export interface Handled {
   /** Names one process's ownership of one partition, from its claim to its end. */
   readonly run: string;
   readonly fence: number;
+  /** The stream's position, without the progress of a backfill. */
   readonly position: string;
+  readonly version: string;
   /** The call was held up for so long that its process may have lost the partition meanwhile. */
   readonly frozen: boolean;
   /** With latest images, the document that came with the change. */
@@ -79,12 +88,57 @@ export interface Handled {
 
 export interface Copied {
   readonly type: 'copied';
+  readonly by: string;
+  readonly run: string;
   readonly key: string;
   readonly step: number;
   readonly snapshotId: string;
   readonly fence: number;
   /** The document's shard key, or for a delete that of the document key. A document that leaves the filter has none. */
   readonly zone?: number | undefined;
+}
+
+/** A row of a backfill. It is no `Handled` or `Copied`, so that it cannot make up for a change that was lost. */
+export interface BackfillRow extends Pick<Handled, 'by' | 'key' | 'step' | 'run' | 'fence' | 'version'> {
+  readonly type: 'row';
+  readonly backfill: string;
+  readonly eventId: string;
+  readonly zone: number;
+  /** Set for a copy. */
+  readonly snapshotId?: string | undefined;
+}
+
+/** The documents that a backfill is asked for. Once a document matches, it does so until it is deleted. */
+export interface Selection {
+  readonly ids?: readonly string[];
+  readonly tenants?: readonly number[];
+  readonly leastStep?: number;
+}
+
+export interface BackfillRequest {
+  readonly type: 'backfill-requested';
+  readonly by: string;
+  readonly backfill: string;
+  readonly selection: Selection;
+  readonly sentAt: number;
+  readonly storedAt: number;
+}
+
+/** What `describe` has said of a backfill. It is `missing` if the list did not have it. */
+export interface BackfillReport {
+  readonly type: 'backfill-reported';
+  readonly by: string;
+  readonly backfill: string;
+  readonly state: 'queued' | 'running' | 'done' | 'cancelled' | 'failed' | 'missing';
+  readonly error?: string | undefined;
+  readonly time: number;
+}
+
+/** How often `counter` has committed one row of one backfill. */
+export interface CountedRow {
+  readonly backfill: string;
+  readonly key: string;
+  readonly count: number;
 }
 
 export interface Failed {
@@ -100,6 +154,13 @@ export type Entry =
   | Handled
   | Copied
   | Failed
+  | BackfillRow
+  | BackfillRequest
+  | BackfillReport
+  /** The run is about to cancel it. */
+  | { readonly type: 'backfill-cancelling'; readonly backfill: string }
+  /** The store's collection was dropped between these two times. */
+  | { readonly type: 'store-dropped'; readonly from: number; readonly to: number }
   | { readonly type: 'fault'; readonly phase: 'begin' | 'end'; readonly kind: string; readonly time: number }
   | { readonly type: 'saved'; readonly run: string; readonly position: string }
   /** The handler of `parking` has thrown, so the key may have dead letters. */
@@ -107,8 +168,8 @@ export type Entry =
   | { readonly type: 'cursor-left' | 'cursor-rejoined'; readonly id: string }
   /** How many cursors one process has, and how many members the largest has. */
   | { readonly type: 'cursors'; readonly cursors: number; readonly mostMembers: number }
-  | { readonly type: 'gap'; readonly reason: string }
-  | { readonly type: 'snapshot'; readonly phase: 'begin' | 'end'; readonly snapshotId: string }
+  | { readonly type: 'gap'; readonly by: string; readonly reason: string }
+  | { readonly type: 'snapshot'; readonly by: string; readonly phase: 'begin' | 'end'; readonly snapshotId: string }
   | { readonly type: 'live'; readonly rows: readonly { key: string; step: number }[] };
 
 export interface History {
@@ -136,11 +197,14 @@ export interface Leftovers {
 
 export interface Evidence extends Readonly<Record<Source, History>> {
   readonly recorded: readonly Recorded[];
-  /** Items from before any subscription, which only a snapshot delivers. */
+  /** The ids of the subscriptions that keep a copy of the open items. */
+  readonly copies: readonly string[];
+  /** Items from before any subscription, which only a snapshot or a backfill delivers. */
   readonly untouched: readonly Item[];
   /** The entries of all consumers, in the order in which they were written. */
   readonly journal: readonly Entry[];
   readonly counts: readonly { _id: string; count: number }[];
+  readonly countedRows: readonly CountedRow[];
   readonly consumers: number;
   /** The names of the consumer processes that a fault killed. */
   readonly killed: readonly string[];
@@ -155,6 +219,9 @@ export interface Violation {
     | 'reordered'
     | 'repeated'
     | 'stale'
+    | 'misplaced'
+    | 'misidentified'
+    | 'unfinished'
     | 'miscounted'
     | 'incomplete'
     | 'diverged'

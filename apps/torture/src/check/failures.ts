@@ -3,7 +3,7 @@ import type { Entry, Violation } from './evidence.js';
 /** These subscriptions cannot go on by themselves without their records: one is transactional, and one has dead letters. */
 const NEED_THEIR_RECORDS = ['counter', 'parking'];
 
-/** A subscription may fail, and the copy may meet a gap, only where the fault gives it no other way. */
+/** A subscription may fail, and a copy may meet a gap, only where the fault gives it no other way. */
 export function checkFailures(journal: readonly Entry[]): Violation[] {
   const details: string[] = [];
   let fault: string | undefined;
@@ -18,7 +18,7 @@ export function checkFailures(journal: readonly Entry[]): Violation[] {
     } else if (entry.type === 'gap') {
       // A scan takes a collection that was resharded under it for a dropped one.
       const isExpected = entry.reason === 'history-lost' ? fault === 'history-lost' : wasResharded;
-      if (!isExpected) details.push(`copy met a gap that no fault had made: ${entry.reason}`);
+      if (!isExpected) details.push(`${entry.by} met a gap that no fault had made: ${entry.reason}`);
     }
   }
   return details.map((detail) => ({ rule: 'failed', detail }));

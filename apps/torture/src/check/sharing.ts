@@ -1,7 +1,7 @@
 import { STALLING, type Entry, type Violation } from './evidence.js';
 
-/** A shorter run may end before a member has left its cursor and come back. */
-const LEAST_FAULTS = 10;
+/** A shorter run may end before a member has left its cursor and come back, or before a backfill has begun. */
+export const LEAST_FAULTS = 10;
 const LEAST_MEMBERS = 10;
 
 /** How much of the sharing of cursors a run has tested. */

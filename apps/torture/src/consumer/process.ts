@@ -1,6 +1,7 @@
 // One consumer. It takes commands on standard input, and prints each of `COMMANDS` again once it has carried it out.
 import { openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { Backfills } from '@tailrace/core';
 import { createTailrace, Cursors, type Subscription } from '@tailrace/starter';
 import { LIVE_LIMIT, type Item } from '../check/evidence.js';
 import { SLOWDOWN, SUBSCRIPTIONS, type Mode } from '../settings.js';
@@ -38,6 +39,7 @@ const tailrace = await createTailrace({
   },
 });
 
+recorder.backfills = tailrace.capability(Backfills)!;
 const cursors = tailrace.capability(Cursors)!;
 setInterval(() => recorder.sample(cursors.list()), SAMPLE_MS).unref();
 

@@ -1,6 +1,7 @@
 import { openSync, writeSync } from 'node:fs';
-import type { HandlerContext, Notice, OpenCursor } from '@tailrace/starter';
-import type { Entry, Handled } from '../check/evidence.js';
+import type { Backfills } from '@tailrace/core';
+import type { Change, HandlerContext, Notice, OpenCursor } from '@tailrace/starter';
+import type { Copied, Entry, Handled, Item } from '../check/evidence.js';
 
 /** An owner begins no call in the last tenth of its lease, so only a longer call can end after a takeover. */
 const FROZEN_MS = 200;
@@ -11,6 +12,8 @@ const runOf = (id: string, partition: number | undefined, fence: number | undefi
 
 /** Writes one consumer's part of the journal. */
 export class Recorder {
+  /** Takes a position apart into the stream's position and a backfill's progress. Set it before subscribing. */
+  backfills!: Backfills;
   readonly #file: number;
   /** By subscription and partition, the fence of this process's last claim. */
   readonly #fences = new Map<string, number>();
@@ -30,12 +33,31 @@ export class Recorder {
 
   /** Returns a function that records the call's end. */
   beginCall(
-    call: Pick<Handled, 'by' | 'key' | 'step' | 'position' | 'image'>,
+    call: Pick<Handled, 'by' | 'step' | 'image'>,
+    { id: key, position, version }: Change<Item>,
     { partition, fence }: HandlerContext,
   ): () => void {
     const since = this.#awakeAt;
     const run = runOf(call.by, partition.index, fence);
-    return () => this.record({ type: 'handled', ...call, run, fence, frozen: performance.now() - since >= FROZEN_MS });
+    const fields = { ...call, key, position: this.#streamPositionOf(position), version, run, fence };
+    return () => this.record({ type: 'handled', ...fields, frozen: performance.now() - since >= FROZEN_MS });
+  }
+
+  copied(copied: Pick<Copied, 'by' | 'key' | 'step' | 'zone'>, { partition, fence, snapshotId }: HandlerContext): void {
+    const run = runOf(copied.by, partition.index, fence);
+    this.record({ type: 'copied', ...copied, run, fence, snapshotId: snapshotId! });
+  }
+
+  /** Gives the id of the backfill that this is a row of, and `undefined` for a change or for a row of a snapshot. */
+  backfillOf({ type, position }: Pick<Change, 'type' | 'position'>): string | undefined {
+    return type === 'snapshot' ? this.backfills.split(position)?.progress.id : undefined;
+  }
+
+  row(by: string, row: Change<Item>, { partition, fence, snapshotId }: HandlerContext): void {
+    const { id: key, version, eventId } = row;
+    const { step, zone } = row.document!;
+    const [backfill, run] = [this.backfillOf(row)!, runOf(by, partition.index, fence)];
+    this.record({ type: 'row', by, backfill, key, step, zone, version, eventId: eventId!, run, fence, snapshotId });
   }
 
   /** Records the cursors only if there are more than ever in this process, or one has more members. */
@@ -53,6 +75,10 @@ export class Recorder {
     if (notice.type === 'cursor-left' || notice.type === 'cursor-rejoined') this.record({ type: notice.type, id });
     if (notice.type !== 'checkpoint-saved') return;
     const run = runOf(id, partition, this.#fences.get(`${id}/${partition}`));
-    this.record({ type: 'saved', run, position: notice.position });
+    this.record({ type: 'saved', run, position: this.#streamPositionOf(notice.position) });
+  }
+
+  #streamPositionOf(position: string): string {
+    return this.backfills.split(position)?.position ?? position;
   }
 }

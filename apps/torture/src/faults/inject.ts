@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DATABASE, STORE } from '../settings.js';
+import { COPIES, DATABASE, STORE } from '../settings.js';
 import { moveChunk, reshard } from '../harness/shard-key.js';
 import type { Harness } from '../harness/harness.js';
 import { loseStore } from './lose-store.js';
@@ -109,17 +109,18 @@ export const INJECT: Record<Kind, (harness: Harness, fault: Fault) => Promise<nu
     return harness.flow();
   },
 
-  // This does not wait for the copy, so that the next fault hits during its scan.
+  // This does not wait for the snapshots, so that the next fault hits during their scans.
   async 'copy-rebuilt'({ operator, flow, poller }) {
-    await poller.retry('a reset', () => operator.admin('copy').reset({ to: 'snapshot' }));
+    for (const id of COPIES) await poller.retry('a reset', () => operator.admin(id).reset({ to: 'snapshot' }));
     return flow({ withCopy: false });
   },
 
-  async 'log-repartitioned'({ operator, flow, poller }, { consumer }) {
+  async 'log-repartitioned'({ backfiller, operator, flow, poller }, { consumer }) {
     const log = operator.admin('log');
     const { partitions } = await poller.retry('a description', () => log.describe());
     const count = [2, 3, 4, 5].filter((other) => other !== partitions.length)[consumer]!;
-    await poller.retry('a repartition', () => log.repartition(count));
+    // A repartition is refused during a backfill.
+    await poller.retry('a repartition', () => backfiller.withNoneOpen('log', () => log.repartition(count)));
     return flow();
   },
 

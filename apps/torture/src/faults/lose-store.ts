@@ -1,5 +1,5 @@
 import type { Failed } from '../check/evidence.js';
-import { CONSUMERS, STORE, SUBSCRIPTIONS } from '../settings.js';
+import { CONSUMERS, COUNTED_ROWS, STORE, SUBSCRIPTIONS } from '../settings.js';
 import { drainDeadLetters, type Harness } from '../harness/harness.js';
 import type { Fault } from './schedule.js';
 
@@ -12,7 +12,9 @@ export async function loseStore(harness: Harness, { everyone: withLetter }: Faul
   const beforeLetters = await drainDeadLetters(harness);
   if (withLetter) await parkOne(harness);
   const entries = journal.fromNow();
+  const from = Date.now();
   await dropStore(harness);
+  journal.append({ type: 'store-dropped', from, to: Date.now() });
 
   const failuresOf = (id: string) =>
     entries().filter((entry): entry is Failed => entry.type === 'failed' && entry.id === id);
@@ -35,6 +37,8 @@ export async function loseStore(harness: Harness, { everyone: withLetter }: Faul
     // The error's position may repeat changes. The handler leaves out those that it had counted by now, and no others.
     const note = [{ $set: { countedBeforeLoss: '$version' } }];
     await poller.retry('a note of what is counted', () => cluster.db.collection('counts').updateMany({}, note));
+    const rows = cluster.db.collection(COUNTED_ROWS);
+    await poller.retry('a note of the counted rows', () => rows.updateMany({}, { $set: { countedBeforeLoss: true } }));
     // Each process reports a position that must skip no change, so the latest one is the strictest to test.
     const given = failuresOf('counter').flatMap(({ position }) => position ?? []);
     if (given.length > 0) return given.sort().at(-1)!;

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Positions } from '@tailrace/starter';
-import { SUBSCRIPTIONS } from '../settings.js';
+import { COPIES, SUBSCRIPTIONS } from '../settings.js';
 import { RETENTION_HOURS } from '../harness/servers.js';
 import type { Harness } from '../harness/harness.js';
 
@@ -13,12 +13,12 @@ const CLOCK_MS = 1000;
 
 /**
  * Cuts every member's oplog down to its last seconds. At other times it keeps everything, because a subscription that a
- * fault holds up for longer than the oplog lasts is right to fail. The subscription `leaving.id` has stored
- * nothing after `leaving.time`, and loses its position.
+ * fault holds up for longer than the oplog lasts is right to fail. The subscriptions `leaving.ids` have stored
+ * nothing after `leaving.time`, and lose their positions.
  */
 export async function rollOplog(
   { cluster, operator, poller, subscribedAt }: Harness,
-  leaving?: { id: string; time: number },
+  leaving?: { ids: readonly string[]; time: number },
 ): Promise<void> {
   const mustGo = leaving?.time ?? subscribedAt;
   await poller.until('the oplog to be long enough', () => Date.now() > mustGo + KEPT_MS);
@@ -27,7 +27,7 @@ export async function rollOplog(
   // A scan needs the oplog from where it began, for as long as it takes.
   const isRecent = ({ position, time }: { position: string; time: Date }) =>
     !operator.capability(Positions)!.inSnapshot?.(position) && time.getTime() > now - SLACK_MS;
-  for (const id of SUBSCRIPTIONS.filter((each) => each !== leaving?.id)) {
+  for (const id of SUBSCRIPTIONS.filter((each) => !leaving?.ids.includes(each))) {
     await poller.until(`${id} to store a recent position`, async () => {
       const { partitions } = await poller.retry('a description', () => operator.admin(id).describe());
       return partitions.every(isRecent);
@@ -51,18 +51,21 @@ export async function rollOplog(
   await retain(RETENTION_HOURS);
 }
 
-/** Pauses the copy in every process until the oplog has lost its position. It must then rebuild itself. */
+/** Pauses the copies in every process until the oplog has lost their positions. They must then rebuild themselves. */
 export async function loseHistory(harness: Harness): Promise<number> {
   const { fleet, journal, poller, flow } = harness;
-  await fleet.ask('pause', 'copy');
-  await rollOplog(harness, { id: 'copy', time: Date.now() + CLOCK_MS });
+  await Promise.all(COPIES.map((id) => fleet.ask('pause', id)));
+  await rollOplog(harness, { ids: COPIES, time: Date.now() + CLOCK_MS });
   const entries = journal.fromNow();
-  await fleet.ask('resume', 'copy');
-  await poller.until('copy to report the gap', () => entries().some(({ type }) => type === 'gap'));
-  // A scan that loses its history twice is right to fail, so this scan must end before the next fault.
-  await poller.until('copy to finish a snapshot', () => {
-    const afterGap = entries().slice(entries().findIndex(({ type }) => type === 'gap'));
-    return afterGap.some((entry) => entry.type === 'snapshot' && entry.phase === 'end');
-  });
+  await Promise.all(COPIES.map((id) => fleet.ask('resume', id)));
+  for (const id of COPIES) {
+    const gapAt = () => entries().findIndex((entry) => entry.type === 'gap' && entry.by === id);
+    await poller.until(`${id} to report the gap`, () => gapAt() >= 0);
+    // A scan that loses its history twice is right to fail, so this scan must end before the next fault.
+    await poller.until(`${id} to finish a snapshot`, () => {
+      const afterGap = entries().slice(gapAt());
+      return afterGap.some((entry) => entry.type === 'snapshot' && entry.by === id && entry.phase === 'end');
+    });
+  }
   return flow();
 }

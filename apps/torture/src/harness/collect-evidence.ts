@@ -1,17 +1,17 @@
 import type { Document } from 'mongodb';
-import type { Evidence, Item } from '../check/evidence.js';
-import { BRANCHES, CONSUMERS, RECORDED, STORE, UNTOUCHED } from '../settings.js';
+import type { CountedRow, Evidence, Item } from '../check/evidence.js';
+import { BRANCHES, CONSUMERS, COPIES, COUNTED_ROWS, RECORDED, STORE, UNTOUCHED } from '../settings.js';
 import { drainDeadLetters, type Harness } from './harness.js';
 
-/** Stops the writer, lets the consumers catch up and close, and reads what is left. */
+/** Lets the backfills end, stops the writer, lets the consumers catch up and close, and reads what is left. */
 export async function collectEvidence(harness: Harness): Promise<Evidence> {
-  const { cluster, fleet, writer, journal, leakDetector, poller } = harness;
-  await cluster.primaryOnceReplicated();
-  await harness.flow();
+  const { backfiller, cluster, fleet, writer, journal, leakDetector, poller } = harness;
+  await Promise.all([backfiller.stop(), cluster.primaryOnceReplicated().then(() => harness.flow())]);
   await writer.stop();
   await poller.retry('a rare write', () => writer.insert('rare', 'rare-', 1));
   const [last] = await poller.retry('the last write', () => writer.insert('items', 'last-', 1));
   await fleet.ask('settle', last!);
+  await backfiller.reportAll();
 
   await drainDeadLetters(harness);
   // Only a running member can delete the record of a killed one.
@@ -24,12 +24,13 @@ export async function collectEvidence(harness: Harness): Promise<Evidence> {
     poller.retry(name, () => db.collection(name).find().project<T>({ padding: 0 }).toArray());
   const leftovers = { ...(await leakDetector.findLeftovers()), members: await membersOf(harness), processes };
 
-  // The untouched keys were written before any subscription started, so only the copy's snapshot delivers them.
+  // The untouched keys were written before any subscription started, so only snapshots and backfills deliver them.
   const isNew = (key: string) => !key.startsWith(UNTOUCHED);
   const documents = await all<Item>('items');
   const branches = await Promise.all(BRANCHES.map((name) => all<Item>('items', cluster.db.client.db(name))));
   return {
     recorded: RECORDED,
+    copies: COPIES,
     items: {
       writes: writer.writes.items.filter(({ key }) => isNew(key)),
       documents: documents.filter(({ _id }) => isNew(_id)),
@@ -40,6 +41,7 @@ export async function collectEvidence(harness: Harness): Promise<Evidence> {
     untouched: documents.filter(({ _id }) => !isNew(_id)),
     journal: journal.read(),
     counts: await all<{ _id: string; count: number }>('counts'),
+    countedRows: await all<CountedRow>(COUNTED_ROWS),
     consumers: CONSUMERS,
     killed: [...fleet.killed],
     leftovers,

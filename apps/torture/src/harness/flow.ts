@@ -1,4 +1,4 @@
-import { isOfTenant } from '../check/evidence.js';
+import { INTERLEAVED, isOfTenant } from '../check/evidence.js';
 import { OF_TENANTS } from '../settings.js';
 import type { Cluster } from './cluster.js';
 import type { Journal } from './journal.js';
@@ -27,7 +27,10 @@ export async function awaitFlow(
   const keys = await poller.retry('the set to take a write', () => writer.insert('items', 'probe-', PROBES));
   const since = performance.now();
   const waiting = new Map(
-    ['log', 'parking', 'pattern', 'counter', ...(withCopy ? ['copy'] : [])].map((id) => [id, new Set(keys)]),
+    ['log', 'parking', 'pattern', 'counter', INTERLEAVED, ...(withCopy ? ['copy'] : [])].map((id) => [
+      id,
+      new Set(keys),
+    ]),
   );
   for (const { id, tenant } of OF_TENANTS) waiting.set(id, new Set(keys.filter((key) => isOfTenant(key, tenant))));
   const counts = cluster.db.collection<{ _id: string }>('counts');
@@ -38,8 +41,7 @@ export async function awaitFlow(
     async () => {
       const entries = journal.read();
       for (const entry of entries.slice(read)) {
-        if (entry.type === 'handled') waiting.get(entry.by)?.delete(entry.key);
-        if (entry.type === 'copied') waiting.get('copy')?.delete(entry.key);
+        if (entry.type === 'handled' || entry.type === 'copied') waiting.get(entry.by)?.delete(entry.key);
       }
       read = entries.length;
       if (behind().join() !== 'counter') return false;

@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createTailrace, type Tailrace } from '@tailrace/starter';
-import { CONSUMERS, DATABASE, UNTOUCHED, type Mode } from '../settings.js';
+import { CONSUMERS, COUNTED_ROWS, DATABASE, UNTOUCHED, type Mode } from '../settings.js';
+import { Backfiller } from './backfiller.js';
 import { LeakDetector } from './leak-detector.js';
 import { startCluster, type Cluster } from './cluster.js';
 import { Fleet } from './fleet.js';
@@ -12,11 +13,15 @@ import { shardItems } from './shard-key.js';
 import { Writer } from './writer.js';
 
 const UNTOUCHED_KEYS = 400;
+/** A backfill may have to wait for a whole fault and for the snapshot after it, which are several waits of the run. */
+const BOUNDS_OF_BACKFILL = 3;
+const BACKFILL_POLL_MS = 300;
 
 export interface Harness {
   readonly cluster: Cluster;
   readonly fleet: Fleet;
   readonly writer: Writer;
+  readonly backfiller: Backfiller;
   readonly journal: Journal;
   readonly poller: Poller;
   readonly leakDetector: LeakDetector;
@@ -49,7 +54,7 @@ export async function startHarness({ mode, seed, boundMs, directory, defer }: Ha
     for (const name of ['items', 'bulky'])
       await db.createCollection(name, { changeStreamPreAndPostImages: { enabled: true } });
     await db.collection('items').createIndex({ rank: 1 });
-    for (const name of ['rare', 'counts']) await db.createCollection(name);
+    for (const name of ['rare', 'counts', COUNTED_ROWS]) await db.createCollection(name);
   });
   if (mode === 'sharded') await shardItems(cluster, poller);
 
@@ -81,10 +86,19 @@ export async function startHarness({ mode, seed, boundMs, directory, defer }: Ha
 
   const dependencies = { cluster, writer, journal, poller };
   const flow: Harness['flow'] = (options) => awaitFlow(dependencies, options?.withCopy ?? true);
+  const backfiller = new Backfiller(seed, {
+    operator,
+    writer,
+    journal,
+    poller: new Poller(BOUNDS_OF_BACKFILL * boundMs, failure.signal, BACKFILL_POLL_MS),
+    fail: (error) => failure.abort(error),
+  });
+  backfiller.start();
   await flow();
   return {
     ...dependencies,
     leakDetector: new LeakDetector(cluster, poller, boundMs),
+    backfiller,
     fleet,
     operator,
     subscribedAt,

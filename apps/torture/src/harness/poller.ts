@@ -7,8 +7,10 @@ const POLL_MS = 50;
 export class Poller {
   readonly #boundMs: number;
   readonly #signal: AbortSignal;
+  readonly #pollMs: number;
 
-  constructor(boundMs: number, signal: AbortSignal) {
+  constructor(boundMs: number, signal: AbortSignal, pollMs = POLL_MS) {
+    this.#pollMs = pollMs;
     this.#boundMs = boundMs;
     this.#signal = signal;
   }
@@ -18,7 +20,7 @@ export class Poller {
       new Error(`Stalled: waited ${this.#boundMs / 1000} s for ${typeof what === 'string' ? what : what()}`);
     using scope = new AbortScope(this.#signal).abortAfter(this.#boundMs, stall);
     while (!(await abortable(Promise.resolve(condition()), scope.signal))) {
-      await sleep(POLL_MS);
+      await sleep(this.#pollMs);
       scope.signal.throwIfAborted();
     }
   }

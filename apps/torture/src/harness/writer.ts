@@ -75,13 +75,15 @@ export class Writer {
       const shardKeys = shardKeysOf(firstZoneOf(rank));
       return { _id, steps: [1], step: 1, tenant: tenantOf(_id), open: true, rank, ...shardKeys, ...fields };
     });
+    const sentAt = Date.now();
     let acknowledged = false;
     try {
       await this.#collectionOf(source).insertMany(items, { ordered: false, ...(writeConcern && { writeConcern }) });
       acknowledged = writeConcern === undefined;
       return items.map(({ _id }) => _id);
     } finally {
-      for (const { _id } of items) this.writes[source].push({ key: _id, step: 1, acknowledged });
+      const settledAt = Date.now();
+      for (const { _id } of items) this.writes[source].push({ key: _id, step: 1, acknowledged, sentAt, settledAt });
     }
   }
 
@@ -175,12 +177,13 @@ export class Writer {
     }
   }
 
-  async #note(what: Omit<Write, 'acknowledged'>, write: Promise<unknown>): Promise<boolean> {
+  async #note(what: Omit<Write, 'acknowledged' | 'sentAt' | 'settledAt'>, write: Promise<unknown>): Promise<boolean> {
+    const sentAt = Date.now();
     const acknowledged = await write.then(
       () => true,
       () => false,
     );
-    this.writes.items.push({ ...what, acknowledged });
+    this.writes.items.push({ ...what, acknowledged, sentAt, settledAt: Date.now() });
     return acknowledged;
   }
 }
