@@ -1,13 +1,19 @@
+import { PageSource } from '@tailrace/core';
+import { definitionOf } from '@tailrace/core/internal';
 import { startShardedCluster, until } from '@tailrace/test-rig';
-import { Double, MongoClient } from 'mongodb';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { enableImages, keepWriting, orderedCopy, rowIds, rowsOf } from './support/backfills.js';
+import { Double, MaxKey, MinKey, MongoClient } from 'mongodb';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { enableImages, keepWriting, orderedCopy, rowIds, rowsOf, stopAtRow } from './support/backfills.js';
 import { collect, EAGER, gate, range, scene } from './support/scene.js';
 import { inTransaction, openAccounts } from './support/transfers.js';
 
 let cluster;
 beforeAll(async () => {
-  cluster = await startShardedCluster({ routers: 2, shardArgs: ['--setParameter', 'enableTestCommands=1'] });
+  cluster = await startShardedCluster({
+    routers: 2,
+    shardArgs: ['--setParameter', 'enableTestCommands=1'],
+    configArgs: ['--setParameter', 'reshardingMinimumOperationDurationMillis=0'],
+  });
 });
 afterAll(() => cluster?.stop());
 
@@ -62,6 +68,84 @@ describe('a backfill on a sharded cluster', () => {
     expect(rowIds(changes)).toEqual([1, 1, 2, 2, 2.5, 2.5, 3.5, 3.5, 'a', 'a']);
   });
 
+  it('goes on at the very row after a stop, with ids that are documents or dates', async () => {
+    const { orders, open } = await shardedBy('region');
+    await orders.insertMany(
+      range(16).map((n) => ({ _id: n < 8 ? { day: 'a', n } : new Date(n), n, region: n % 2 ? 1 : -1 })),
+    );
+    const seen = [];
+    const tailrace = await open();
+    for (const last of [3, 12, 15]) {
+      const handler = ({ document }) => seen.push(document.n) && document.n === last && subscription.stop();
+      const { subscription } = await collect(tailrace, { handler });
+      if (last === 3) await subscription.backfill();
+      await subscription.closed;
+    }
+
+    expect(seen).toEqual(range(16));
+  });
+
+  it('reads no page from the moment at which a resharding commits, and goes on where it was', async () => {
+    const { client, orders, open } = await shardedBy('region');
+    await orders.insertMany(range(40).map((_id) => ({ _id, region: _id % 2 ? 1 : -1, area: _id % 2 ? -1 : 1 })));
+    const { changes, handler, reached, release } = stopAtRow(14);
+    const tailrace = await open();
+    const { subscription } = await collect(tailrace, { handler, snapshot: { pageSize: 10 } });
+    await subscription.backfill();
+    await reached;
+    const pausing = subscription.pause();
+    release();
+    await pausing;
+    const [{ position }] = (await subscription.describe()).partitions;
+    const lifetime = new AbortController();
+    onTestFinished(() => lifetime.abort());
+    const { signal } = lifetime;
+    const request = {
+      ...definitionOf({ id: 'pages', collection: 'orders' }),
+      start: position,
+      signal,
+      draining: signal,
+      notify() {},
+    };
+    const openPages = () => tailrace.capability(PageSource).open(request, { snapshotId: 'a' });
+    async function read(pages) {
+      const attempt = () => pages.read({ state: pages.initialState, mostRows: 100, next: undefined, signal });
+      await (
+        await attempt()
+      ).ready;
+      return attempt();
+    }
+    const listedBefore = openPages();
+    await read(listedBefore);
+
+    const admin = client.db('admin');
+    const chunk = (min, max, recipientShardId) => ({ min: { area: min }, max: { area: max }, recipientShardId });
+    const _presetReshardedChunks = [chunk(new MinKey(), 0, 'shard0'), chunk(0, new MaxKey(), 'shard1')];
+    let isResharded = false;
+    const resharding = admin
+      .command({ reshardCollection: orders.namespace, key: { area: 1 }, _presetReshardedChunks })
+      .finally(() => (isResharded = true));
+    await until(
+      () =>
+        admin
+          .command({ commitReshardCollection: orders.namespace })
+          .catch(() => {})
+          .then(() => isResharded),
+      { timeout: 50_000 },
+    );
+    await resharding;
+    const { timestamp } = await client.db('config').collection('collections').findOne({ _id: orders.namespace });
+    const atCommit = `${position.slice(0, 28)}82${timestamp.toString(16).toUpperCase().padStart(16, '0')}FF`;
+
+    for (const pages of [listedBefore, openPages()]) {
+      pages.pass({ kind: 'changes', changes: [], position: atCommit });
+      expect(await read(pages)).toMatchObject({ kind: 'none' });
+    }
+    await subscription.resume();
+    await subscription.caughtUp();
+    expect(rowIds(changes)).toEqual(range(40));
+  });
+
   it('goes on when its collection is dropped and made again, and leaves no cursor after large documents', async () => {
     const { client, db, orders, open } = await shardedBy('_id');
     for (const _id of range(6, -3)) await orders.insertOne({ _id, text: 'x'.repeat(6_000_000) });
@@ -113,6 +197,26 @@ describe('whole transactions across shards', () => {
     const ids = plain.changes.map(({ transactionId }) => transactionId);
     expect(ids.some((id, index) => ids.lastIndexOf(id) > index + 1)).toBe(true);
     expect([new Set(ids).size, new Set(sums), balances.get(3)]).toEqual([120, new Set([0]), 30]);
+  });
+
+  it('stay whole beside a snapshot of many rows that nothing stores', async () => {
+    const at = await shardedBy('_id');
+    const { transferAmong, batchHandler, sums } = await openAccounts(at, [-1, 1]);
+    const pages = await at.db.createCollection('pages', { changeStreamPreAndPostImages: { enabled: true } });
+    await pages.insertMany(range(600).map(() => ({ text: 'x'.repeat(10_000) })));
+    const ofAccounts = (changes) => batchHandler(changes.filter(({ collection }) => collection === 'orders'));
+    const scan = {
+      collection: ['orders', 'pages'],
+      durable: false,
+      start: 'snapshot',
+      snapshot: { mode: 'interleaved' },
+    };
+    const { subscription } = await collect(await at.open({ memory: '4MB' }), { ...whole(ofAccounts), ...scan });
+
+    await transferAmong([[-1, 1]], 10);
+    await subscription.caughtUp();
+
+    expect([new Set(sums), at.noticesOf('transaction-split')]).toEqual([new Set([0]), []]);
   });
 
   it('wait for a shard that commits seconds after the other', async () => {

@@ -242,6 +242,20 @@ describe('the order of rows and changes', () => {
     await subscription.stop();
   });
 
+  it('does not hide a failure of the stream until its end', async () => {
+    const { db, orders, open } = await scene();
+    await fill(orders, 3000);
+    const users = await db.createCollection('users');
+    const changes = [];
+    const handler = (change) => changes.push(change) && (change.id === 5 ? users.drop() : sleep(1));
+    const { subscription } = await collect(await open(), { collection: ['orders', 'users'], handler });
+
+    await subscription.backfill();
+
+    expect(await subscription.closed).toMatchObject(coded('COLLECTION_DROPPED'));
+    expect(changes.length).toBeLessThan(3000);
+  });
+
   it('reads a collection from its start again after it has been replaced', async () => {
     const { db, orders, open } = await scene();
     await fill(orders, 400);
@@ -394,6 +408,22 @@ describe('a stored backfill', () => {
     expect(fatal).toEqual([]);
   });
 
+  it('begins although its writer died before it could tell the owner', async () => {
+    const { orders, open } = await scene();
+    await fill(orders, 2);
+    const store = memoryStore();
+    const { subscription, ids } = await collect(await open({ store }));
+    await subscription.caughtUp();
+    const died = Object.assign(new Error('died'), { permanent: true });
+    const put = (record, expected) =>
+      record.key.startsWith('edits/') ? Promise.reject(died) : store.put(record, expected);
+    await expect((await open({ store: { ...store, put } })).admin('job').backfill()).rejects.toThrow('died');
+
+    await subscription.caughtUp();
+
+    expect(ids()).toEqual([0, 1]);
+  });
+
   it('fails by itself in a feed without catch-up', async () => {
     const { open, openAlone } = await scene();
     const { subscription } = await collect(openAlone(EAGER));
@@ -529,6 +559,48 @@ describe('a backfill beside other features', () => {
       'snapshot 3',
     ]);
     expect(handled.filter((each) => each.endsWith('1'))).toEqual(['update 1', 'snapshot 1']);
+  });
+
+  it('loses no row of a key whose changes are being parked, also when a replay follows', async () => {
+    const { orders, open } = await scene();
+    await enableImages(orders);
+    await orders.insertMany(range(60).map((_id) => ({ _id, tenant: 'a', n: 0 })));
+    const copy = new Map();
+    let isBroken = true;
+    const handler = ({ id, type, document }) => {
+      if (isBroken && type === 'update' && id === 0) throw new Error('refused');
+      copy.set(id, document);
+    };
+    const options = {
+      handler,
+      keyBy: 'tenant',
+      onFailure: 'dead-letter',
+      retry: { attempts: 1 },
+      snapshot: { pageSize: 4 },
+    };
+    const store = memoryStore();
+    const first = await collect(await open({ store }), options);
+    const [{ position }] = (await first.subscription.describe()).partitions;
+    const stop = keepWriting(() => orders.updateOne({ _id: 0 }, { $inc: { n: 1 } }));
+    await first.subscription.backfill({ where: { _id: { $lt: 30 } } });
+    await first.subscription.caughtUp();
+    await stop();
+    await first.subscription.pause();
+    await first.subscription.backfill({ where: { _id: { $gte: 30 } } });
+    await first.subscription.stop();
+
+    // As after a crash, the stored position is from before the letters, and the backfill has been asked for by then.
+    for await (const record of store.list('subscriptions/')) {
+      const value = record.value.replace(/(?<="(position|notBefore)":")[^"]+/g, position);
+      await store.put({ ...record, value }, record.revision);
+    }
+    const { subscription } = await collect(await open({ store }), options);
+    await subscription.caughtUp();
+    isBroken = false;
+    await subscription.deadLetters.retry();
+    await until(async () => (await subscription.describe()).partitions[0].deadLetters === 0);
+
+    expect([...copy.values()].sort((a, b) => a._id - b._id)).toEqual(await orders.find().sort({ _id: 1 }).toArray());
   });
 
   it('applies each row once in transactions, though the run is abandoned again and again', async () => {

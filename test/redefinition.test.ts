@@ -171,6 +171,10 @@ it('a store that goes back to before a redefinition gets the new definition agai
 });
 
 describe('two definitions at once', () => {
+  const withoutEdits = (store) => ({
+    ...store,
+    get: async (key) => (key.startsWith('edits/') ? undefined : store.get(key)),
+  });
   const isStandby = ({ subscription }) => /later subscribe/.test(subscription.status().reason ?? '');
   const owned = (pods) =>
     pods.flatMap(({ subscription }) => (subscription.status().state === 'live' ? subscription.status().partitions : []))
@@ -212,12 +216,38 @@ describe('two definitions at once', () => {
     expect([noticesOf('redefined').length, fatal]).toEqual([3, []]);
   });
 
+  it('lose no change that is made right after the newer one has subscribed', async () => {
+    const { db, open, insert } = await scene();
+    const store = memoryStore();
+    const old = await collect(await open({ ...EAGER, store: withoutEdits(store) }));
+    await old.subscription.caughtUp();
+    const held = await open({ store, autoStart: false });
+    const { upTo } = await collect(held, { collection: ['orders', 'users'], onRedefine: 'continue' });
+
+    await db.collection('users').insertOne({ _id: 'user' });
+    await insert('order');
+    await until(() => isStandby(old));
+    await held.start();
+
+    expect(await upTo('order')).toEqual(['user', 'order']);
+  });
+
+  it('queue one backfill of everything if they take turns faster than their backfills end', async () => {
+    const { open } = await scene();
+    const tailrace = await open({ autoStart: false });
+    for (const n of range(8))
+      await (await collect(tailrace, { ...BACKFILL, filter: { where: { n } } })).subscription.stop();
+
+    const { backfills } = await tailrace.admin('job').describe();
+
+    expect(backfills.map(({ state }) => state[0]).join('')).toBe('cccccqq');
+  });
+
   it('leave the backfill to the newer one, though the older one has not heard of the edit', async () => {
     const { orders, open } = await scene();
     await fill(orders, 4);
     const store = memoryStore();
-    const deaf = { ...store, get: async (key) => (key.startsWith('edits/') ? undefined : store.get(key)) };
-    const held = await open({ store: deaf, autoStart: false });
+    const held = await open({ store: withoutEdits(store), autoStart: false });
     const old = await collect(held, onlyA);
     await (await collect(await open({ store, autoStart: false }), BACKFILL)).subscription.stop();
 

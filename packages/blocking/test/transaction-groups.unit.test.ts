@@ -52,6 +52,12 @@ test('in a backlog a transaction goes ahead after the lookahead, and a change th
   expect([taken, late]).toEqual([[[], [], [], [[0], [1], [2], [3]], []], [4]]);
 });
 
+test('rows do not count as lookahead, since they come while the stream stands still', () => {
+  const { add } = groupsWith(2);
+  const rows = [1, 2, 3, 4].map((index) => ({ ...changeAt(undefined, index), type: 'snapshot' }));
+  expect([changeAt('a', 0), ...rows].flatMap((change) => add(itemOf(change), () => at(999)))).toEqual([]);
+});
+
 test('a barrier inside a transaction follows it, and only then does the position move', () => {
   const { add } = groupsWith();
   const items = [itemOf(changeAt('a', 1)), { kind: 'gap', position: at(2) }, itemOf(changeAt('a', 3))].flatMap((item) =>

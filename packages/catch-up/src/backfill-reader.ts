@@ -2,16 +2,17 @@
 
 import { isTailraceError } from '@tailrace/core';
 import type { Backfill, BackfillQueue, FeedItem, PageReader, Position, RowsToRead, RunContext } from '@tailrace/core';
-import { AbortScope } from '@tailrace/core/internal';
+import { AbortScope, onAbort } from '@tailrace/core/internal';
 import { backfillPositions } from './backfill-position.js';
-import { InterleavedScan, ScanFailure } from './interleaved-scan.js';
+import { InterleavedScan, type ScanOptions } from './interleaved-scan.js';
 import type { LiveItems } from './live-items.js';
+import type { RowLimits } from './unstored-rows.js';
 
 export interface BackfillDependencies {
   readonly live: LiveItems;
   /** Without it, only the live items are given out. */
   readonly queue: BackfillQueue | undefined;
-  readonly pageSize: number;
+  readonly limits: RowLimits;
   /** Opens the backfill's pages at this position of the stream. It throws if the subscription can have no rows. */
   readonly open: (rows: RowsToRead, position: Position, signal: AbortSignal) => PageReader;
   /** Whether the caller handles this item itself. The reader then ends before it. */
@@ -62,57 +63,60 @@ export class BackfillReader {
   }
 
   async *#backfill(queue: BackfillQueue, backfill: Backfill, state: string | undefined): AsyncGenerator<FeedItem> {
-    const { live, pageSize, open, endsBefore } = this.#dependencies;
-    const { notify, storeSoon } = this.#context;
+    const { notify, signal: running } = this.#context;
     const { id } = backfill;
     // The queue moves on when the backfill is cancelled, when it fails elsewhere, and when its end here is stored.
-    using current = new AbortScope(this.#context.signal);
+    using current = new AbortScope(running);
     const { signal } = current;
-    const unlisten = queue.listen(() => queue.next()?.backfill.id === id || current.abort());
-    let scan: InterleavedScan | undefined;
+    onAbort(
+      signal,
+      queue.listen(() => queue.next()?.backfill.id === id || current.abort()),
+    );
+    notify({ type: 'backfill-started', backfill: id });
+    let scan;
     try {
-      notify({ type: 'backfill-started', backfill: id });
-      let end;
-      try {
-        const pages = open({ backfill }, this.#stream, signal);
-        const start = { position: this.#stream, state: state ?? pages.initialState };
-        scan = new InterleavedScan(
-          live,
-          {
-            pages,
-            pageSize,
-            start,
-            endsBefore,
-            positionsAt: (stream, counts) => {
-              const positionAt = backfillPositions(stream, { id, ...counts });
-              return (state) => positionAt(++this.#step, state);
-            },
-            onProgress: (progress) => notify({ type: 'backfill-progress', backfill: id, progress }),
-            onWait: (reason) => notify({ type: 'backfill-waiting', backfill: id, reason }),
-          },
-          { ...this.#context, signal },
-        );
-      } catch (error) {
-        end = new ScanFailure(error);
-      }
-      end ??= yield* scan!.items();
-      if (end instanceof ScanFailure) return this.#fail(id, end.error);
-      if (end !== undefined) {
-        void storeSoon?.(end);
-        // Until the end is stored, a position without it could be stored in its place.
-        while (!signal.aborted) {
-          const item = live.peek();
-          if (item ? endsBefore(item) : live.hasEnded()) return;
-          if (item) yield scan!.withState(live.take());
-          else await live.changed.wait(signal);
-        }
-      }
-      if (signal.aborted && !this.#context.signal.aborted) {
-        notify({ type: 'backfill-ended', backfill: id, outcome: end === undefined ? 'cancelled' : 'done' });
-      }
-    } finally {
-      this.#stream = scan?.stream ?? this.#stream;
-      unlisten();
+      scan = this.#scanOf(backfill, state, signal);
+    } catch (error) {
+      return this.#fail(id, error);
+    }
+
+    const end = yield* scan.items();
+    if (end.kind === 'complete') yield* this.#untilStored(scan, end.position, signal);
+    this.#stream = scan.stream;
+    if (end.kind === 'failed') this.#fail(id, end.error);
+    else if (signal.aborted && !running.aborted)
+      notify({ type: 'backfill-ended', backfill: id, outcome: end.kind === 'complete' ? 'done' : 'cancelled' });
+  }
+
+  #scanOf(backfill: Backfill, state: string | undefined, signal: AbortSignal): InterleavedScan {
+    const { live, limits, open, endsBefore } = this.#dependencies;
+    const { notify } = this.#context;
+    const { id } = backfill;
+    const pages = open({ backfill }, this.#stream, signal);
+    const options: ScanOptions = {
+      pages,
+      limits,
+      start: { position: this.#stream, state: state ?? pages.initialState },
+      endsBefore,
+      positionsAt: (stream, counts) => {
+        const positionAt = backfillPositions(stream, { id, ...counts });
+        return (state) => positionAt(++this.#step, state);
+      },
+      onProgress: (progress) => notify({ type: 'backfill-progress', backfill: id, progress }),
+      onWait: (reason) => notify({ type: 'backfill-waiting', backfill: id, reason }),
+    };
+    return new InterleavedScan(live, options, signal);
+  }
+
+  /** Live items keep the scan's last state until that is stored, or a position without it could be stored in its place. */
+  async *#untilStored(scan: InterleavedScan, end: Position, stored: AbortSignal): AsyncGenerator<FeedItem> {
+    const { live, endsBefore } = this.#dependencies;
+    void this.#context.storeSoon?.(end);
+    while (!stored.aborted) {
+      const item = live.peek();
+      if (item ? endsBefore(item) : live.hasEnded()) return;
+      if (item) yield scan.withState(live.take());
+      else await live.changed.wait(stored);
     }
   }
 

@@ -30,6 +30,7 @@ import type {
   Start,
 } from '@tailrace/core';
 import { AbortScope, joinRequest } from '@tailrace/core/internal';
+import { Acknowledgements } from './acknowledgements.js';
 import { backfills, besideBackfills, withBackfills, withoutBackfill } from './backfill-position.js';
 import { BackfillReader } from './backfill-reader.js';
 import { LiveItems } from './live-items.js';
@@ -88,15 +89,20 @@ export function catchUp(feed: Feed): Feed {
       return pageSource!.open({ ...request, start, signal }, rows);
     };
     const queue = pageSource && context.backfills;
+    const acks = new Acknowledgements(positions);
+    const isOnePageAtATime = definition.needs?.wholeTransactions === true;
+    const handled = isOnePageAtATime ? (position: Position) => acks.reached(position, scanning.signal) : undefined;
+    const limits = {
+      pageSize: definition.snapshot.pageSize,
+      storeSoon: context.storeSoon ?? handled,
+      isOnePageAtATime,
+    };
     const liveItems = new LiveItems(live.items, live);
     const itemsAfter = (start: Position, endsBefore: (item: FeedItem) => boolean) =>
-      new BackfillReader(
-        { live: liveItems, queue, pageSize: definition.snapshot.pageSize, open, endsBefore },
-        start,
-        scanContext,
-      ).items();
+      new BackfillReader({ live: liveItems, queue, limits, open, endsBefore }, start, scanContext).items();
     const reader = new SnapshotReader(definition, resumePoint, scanContext, {
       live: liveItems,
+      limits,
       scan: (scan) => snapshots.scan(request, scan),
       open: (snapshotId, signal) => open({ snapshotId }, source.resumePoint.position, signal),
       itemsAfter,
@@ -110,6 +116,7 @@ export function catchUp(feed: Feed): Feed {
         snapshotId: (parseScanPosition(position) ?? parseScanPosition(origin))?.snapshotId,
         items: mayScan(definition, position) ? reader.items() : withoutScan(),
         ack(acked) {
+          acks.note(acked);
           if (!isScanPosition(acked)) live.ack(withoutBackfill(acked));
         },
       });

@@ -7,29 +7,22 @@
 //
 // Every position that it gives out holds both the stream's position and the scan's state.
 
-import type {
-  Change,
-  FeedItem,
-  NoPage,
-  Page,
-  PageReader,
-  Position,
-  RunContext,
-  SnapshotProgress,
-} from '@tailrace/core';
+import type { Change, FeedItem, NoPage, Page, PageReader, Position, SnapshotProgress } from '@tailrace/core';
 import { AbortScope } from '@tailrace/core/internal';
 import type { LiveItems } from './live-items.js';
 import { firstPace, paceAfterPage, paceAfterTimeout, type Pace } from './pace.js';
 import { progressMeter } from './progress.js';
 import { SCANNED } from './scan-position.js';
-import { UnstoredRows } from './unstored-rows.js';
+import { UnstoredRows, type RowLimits } from './unstored-rows.js';
 
 const ASK_AGAIN_MS = 250;
+/** How long a page that has been read may wait until earlier rows are stored as handled. */
+const ROOM_MS = 1000;
 const SLOW_READ = 'MongoDB is slow to read the next page, so live changes go first';
 
 export interface ScanOptions {
   readonly pages: PageReader;
-  readonly pageSize: number;
+  readonly limits: RowLimits;
   /** The stream's position, and the state to go on from. */
   readonly start: { readonly position: Position; readonly state: string };
   /** Gives the function that makes the positions just after that of the stream. Each call gives a later one. */
@@ -48,14 +41,15 @@ interface Read {
   outcome?: { readonly result: Page | NoPage; readonly ms: number } | { readonly error: unknown };
 }
 
-/** What a page's read has thrown, as opposed to an error of the stream. */
-export class ScanFailure {
-  readonly error: unknown;
+export type ScanEnd =
+  /** `position` is the one after the last row. */
+  | { readonly kind: 'complete'; readonly position: Position }
+  /** A page's read has thrown. An error of the stream is thrown instead. */
+  | { readonly kind: 'failed'; readonly error: unknown }
+  /** The signal was aborted, the stream has ended, or the caller must handle the next live item. */
+  | { readonly kind: 'interrupted' };
 
-  constructor(error: unknown) {
-    this.error = error;
-  }
-}
+const INTERRUPTED: ScanEnd = { kind: 'interrupted' };
 
 export class InterleavedScan {
   /** The stream's position after the last live item that was given out. */
@@ -70,15 +64,14 @@ export class InterleavedScan {
   #pace: Pace;
   #reason: string | undefined;
 
-  /** The scan ends when the context's `signal` is aborted. */
-  constructor(live: LiveItems, options: ScanOptions, context: RunContext) {
+  constructor(live: LiveItems, options: ScanOptions, signal: AbortSignal) {
     this.stream = options.start.position;
     this.#live = live;
     this.#options = options;
-    this.#signal = context.signal;
+    this.#signal = signal;
     this.#state = options.start.state;
-    this.#pace = firstPace(options.pageSize);
-    this.#unstored = new UnstoredRows(options.pageSize, context, () => live.changed.wake());
+    this.#pace = firstPace(options.limits.pageSize);
+    this.#unstored = new UnstoredRows(options.limits, () => live.changed.wake());
   }
 
   /** A position just after the last item that was given out. */
@@ -86,8 +79,7 @@ export class InterleavedScan {
     return this.#options.positionsAt(this.stream, this.#counts)(this.#state);
   }
 
-  /** Returns the position after the last row, if it has come that far. */
-  async *items(): AsyncGenerator<FeedItem, Position | ScanFailure | undefined> {
+  async *items(): AsyncGenerator<FeedItem, ScanEnd> {
     const live = this.#live;
     const signal = this.#signal;
     using _ = live.readAhead(signal);
@@ -96,7 +88,7 @@ export class InterleavedScan {
     while (!signal.aborted) {
       if (!read) {
         const next = live.peek();
-        if (next ? this.#options.endsBefore?.(next) : live.hasEnded()) return undefined;
+        if (next ? this.#options.endsBefore?.(next) : live.hasEnded()) break;
         const { room } = this.#unstored;
         if (room > 0 && !(next && performance.now() < liveUntil)) read = this.#read(this.#state, next, room);
         else if (next) yield this.#give(this.#takeLive());
@@ -108,7 +100,7 @@ export class InterleavedScan {
       const outcome = await this.#outcomeOf(read);
       read = undefined;
       if (signal.aborted) break;
-      if (outcome && 'error' in outcome) return new ScanFailure(outcome.error);
+      if (outcome && 'error' in outcome) return { kind: 'failed', error: outcome.error };
       if (outcome?.result.kind === 'none') {
         this.#report(outcome.result.reason);
         // An item that has come during the read is shown to the source first, since it may allow a page.
@@ -119,15 +111,16 @@ export class InterleavedScan {
 
       if (outcome) {
         const page = outcome.result;
-        const held = this.#takeForReadAhead(page);
-        if (held) read = this.#read(page.end!, undefined, Infinity);
-        const end = yield* this.#giveRows(page, outcome.ms);
-        if (page.end === undefined && !signal.aborted) return end;
-        for (const item of held ?? []) yield this.#give(item);
+        const readsAhead = page.end !== undefined && live.hasOnlyFewChanges;
+        const held = readsAhead ? Array.from({ length: live.length }, () => this.#takeLive()) : [];
+        if (readsAhead) read = this.#read(page.end, undefined, Infinity);
+        const position = yield* this.#giveRows(page, outcome.ms);
+        if (position !== undefined && page.end === undefined) return { kind: 'complete', position };
+        for (const item of held) yield this.#give(item);
       }
       liveUntil = performance.now() + this.#pace.liveMs;
     }
-    return undefined;
+    return INTERRUPTED;
   }
 
   /** Gives a live item a position that holds the scan's state. It is also for the items after the scan's end. */
@@ -154,13 +147,6 @@ export class InterleavedScan {
     const item = this.#live.take();
     this.#options.pages.pass(item);
     return item;
-  }
-
-  /** Takes the waiting live items, if the next page may be read after them while this one is given out. */
-  #takeForReadAhead(page: Page): FeedItem[] | undefined {
-    const { waiting, isFull } = this.#live;
-    if (page.end === undefined || isFull || waiting.some(({ kind }) => kind !== 'changes')) return undefined;
-    return waiting.map(() => this.#takeLive());
   }
 
   #read(state: string, next: FeedItem | undefined, room: number): Read {
@@ -191,7 +177,7 @@ export class InterleavedScan {
       const page = outcome && 'result' in outcome && outcome.result.kind === 'page' ? outcome.result : undefined;
       // Equal ids on several shards can make a page a little larger than was asked for.
       if (outcome && (!page || Math.min(page.size, read.mostRows) <= this.#unstored.room)) return outcome;
-      if (giveUpAt === Infinity && (page || live.hasWork)) giveUpAt = performance.now() + this.#pace.holdMs;
+      if (page || live.hasWork) giveUpAt = Math.min(giveUpAt, performance.now() + (page ? ROOM_MS : this.#pace.holdMs));
       if (performance.now() >= giveUpAt) break;
       await live.changed.wait(this.#signal, giveUpAt - performance.now());
     }
@@ -201,22 +187,22 @@ export class InterleavedScan {
     return undefined;
   }
 
-  /** Returns the position after the page. */
-  async *#giveRows(page: Page, readMs: number): AsyncGenerator<FeedItem, Position> {
-    const { positionsAt, pageSize, onProgress } = this.#options;
+  /** Returns the position after the page, or `undefined` on abort. */
+  async *#giveRows(page: Page, readMs: number): AsyncGenerator<FeedItem, Position | undefined> {
+    const { positionsAt, limits, onProgress } = this.#options;
     const beganAt = performance.now();
     this.#counts = { rows: page.rows, total: page.total };
     this.#reason = undefined;
     const positionOf = positionsAt(this.stream, this.#counts);
     for await (const item of page.items(positionOf)) {
-      if (this.#signal.aborted) return item.position;
+      if (this.#signal.aborted) return undefined;
       const rows = item.kind === 'changes' ? item.changes.length : 1;
       yield item;
       this.#unstored.add(rows, item.position);
     }
     const position = positionOf((this.#state = page.end ?? SCANNED));
     yield { kind: 'changes', changes: [], position };
-    this.#pace = paceAfterPage(this.#pace, pageSize, {
+    this.#pace = paceAfterPage(this.#pace, limits.pageSize, {
       size: page.size,
       readMs,
       handleMs: performance.now() - beganAt,

@@ -21,9 +21,9 @@ export class LiveItems {
     this.#reader = reader;
   }
 
-  /** Whether so much is waiting that the stream has a backlog. */
-  get isFull(): boolean {
-    return this.#changes >= MOST_CHANGES || (this.#account !== undefined && this.#account.held > this.#account.limit);
+  /** Whether all that is waiting is a few changes, with no backlog, gap or error behind them. */
+  get hasOnlyFewChanges(): boolean {
+    return !this.#end && !this.#isFull && this.#queue.every(({ item }) => item.kind === 'changes');
   }
 
   /** Whether anything but a quiet position is waiting. */
@@ -33,8 +33,8 @@ export class LiveItems {
     );
   }
 
-  get waiting(): FeedItem[] {
-    return this.#queue.map(({ item }) => item);
+  get length(): number {
+    return this.#queue.length;
   }
 
   /** Whether the last item has been taken. If the items have ended with an error, it throws that instead. */
@@ -78,11 +78,15 @@ export class LiveItems {
     this.#iterator.return?.().catch(() => {});
   }
 
+  get #isFull(): boolean {
+    return this.#changes >= MOST_CHANGES || (this.#account !== undefined && this.#account.held > this.#account.limit);
+  }
+
   async #read(): Promise<void> {
     if (this.#isReading) return;
     this.#isReading = true;
     try {
-      while (!this.#end && (this.#queue.length === 0 || (this.#account && !this.isFull))) {
+      while (!this.#end && (this.#queue.length === 0 || (this.#account && !this.#isFull))) {
         const next = await this.#iterator.next();
         if (next.done) this.#end = {};
         else this.#add(next.value);

@@ -20,15 +20,17 @@ import type {
   ScanRequest,
 } from '@tailrace/core';
 import { AbortScope, quote } from '@tailrace/core/internal';
-import { InterleavedScan, ScanFailure } from './interleaved-scan.js';
+import { InterleavedScan } from './interleaved-scan.js';
 import type { LiveItems } from './live-items.js';
 import { progressMeter } from './progress.js';
 import { parseScanPosition, scanPositions, SCANNED, type ScanPosition } from './scan-position.js';
+import type { RowLimits } from './unstored-rows.js';
 
 const MOST_ATTEMPTS = 2;
 
 export interface SnapshotDependencies {
   readonly live: LiveItems;
+  readonly limits: RowLimits;
   /** Asks the source for the rest of the rows. */
   readonly scan: (scan: ScanRequest) => AsyncIterable<FeedItem>;
   /** The same for an interleaved snapshot. */
@@ -148,7 +150,7 @@ export class SnapshotReader {
 
   /** The positions' `from` moves with the stream, so the oplog need not outlast the scan. */
   async *#interleave(scan: ScanPosition): AsyncGenerator<FeedItem, boolean> {
-    const { live, open } = this.#dependencies;
+    const { live, limits, open } = this.#dependencies;
     const { notify } = this.#context;
     const { snapshotId, from, state } = scan;
     using scanning = new AbortScope(this.#context.signal);
@@ -157,21 +159,21 @@ export class SnapshotReader {
       live,
       {
         pages: open(snapshotId, signal),
-        pageSize: this.#definition.snapshot.pageSize,
+        limits,
         start: { position: from, state },
         positionsAt: (stream) => this.#positionsOf({ ...scan, from: stream }),
         endsBefore: this.#isUnskippedGap,
         onProgress: (progress) => notify({ type: 'snapshot-progress', snapshotId, progress }),
         onWait: (reason) => notify({ type: 'snapshot-waiting', reason }),
       },
-      { ...this.#context, signal },
+      signal,
     );
     const end = yield* interleaved.items();
-    if (end instanceof ScanFailure) throw end.error;
-    this.#position = end ?? interleaved.position;
-    const gap = end === undefined ? this.#nextGap() : undefined;
+    if (end.kind === 'failed') throw end.error;
+    this.#position = end.kind === 'complete' ? end.position : interleaved.position;
+    const gap = end.kind === 'interrupted' ? this.#nextGap() : undefined;
     if (gap) yield* this.#policyFor(gap) === 'fail' ? this.#outrun(scan, gap) : this.#startOver(gap, 1);
-    return end !== undefined;
+    return end.kind === 'complete';
   }
 
   #positionsOf(scan: ScanPosition): (state: string) => Position {

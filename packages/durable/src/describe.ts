@@ -17,9 +17,13 @@ import {
 import { lossOf } from './loss/detect.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
-export async function describe(records: SubscriptionRecords): Promise<Description | undefined> {
+export async function describe(
+  records: SubscriptionRecords,
+  onRoot: (root: Root) => void,
+): Promise<Description | undefined> {
   const root = (await records.readRoot()).root?.value;
   if (!root) return undefined;
+  onRoot(root);
   const checkpoints = await records.readCheckpoints(root);
   const partitions = checkpoints.map((checkpoint, index) => {
     const position = positionOf(root, checkpoint);

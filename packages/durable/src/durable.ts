@@ -160,7 +160,9 @@ export function durable<Store extends CheckpointStore>(
 
   const checkpoints: Checkpoints = {
     ids: (request) => listIds(new Records(store, request), positions.scope),
-    describe: (request) => describe(recordsFor(request)),
+    // `caughtUp` waits for the backfills that it finds here, so the partitions must know of them too.
+    describe: (request) =>
+      describe(recordsFor(request), (root) => void subscribed.get(request.id)?.controls.watch.check(root)),
     async forget(request) {
       const root = await forget(recordsFor(request));
       // A process that is paused or superseded has no run, which would find the tombstone.

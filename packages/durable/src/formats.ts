@@ -91,7 +91,7 @@ export interface Checkpoint {
   readonly backfill?: (BackfillProgress & { readonly divided: number }) | undefined;
   /** The owner commits in transactions, and may have left one open. */
   readonly transactional?: true;
-  /** A reset, a repartition or a forget has fenced the owner, and is about to write the root. */
+  /** An operation such as a reset has fenced the owner, and is about to write the root. */
   readonly sealed?: true;
   /** How long owners must wait for that operation, if it is not `SEAL_MS.usual`. */
   readonly sealedMs?: number;

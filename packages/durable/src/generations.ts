@@ -65,7 +65,7 @@ export async function repartition(
     checkNoScan(root, await records.readCheckpoints(root));
     // Seal before reading the positions. Otherwise a transaction could commit in between, and the new partitions would
     // repeat it.
-    const checkpoints = await sealAll(records, root, attempt);
+    const checkpoints = (await sealAll(records, root, attempt)).map(({ value }) => value);
     const reached = checkpoints.map((checkpoint) => positionOf(root, checkpoint));
     const backfills = checkNoScan(root, checkpoints);
     pageLists = checkpoints.map((checkpoint, index) => pageListOf(root, index, checkpoint));

@@ -142,9 +142,10 @@ class OwnedPartition implements Disposable {
       storeSoon: (position) => this.#saver.storeSoon(position, this.#draining.signal),
       backfills: this.#backfills,
     };
-    const offers = await this.#offers(context);
+    const { offers, parkedThrough } = (await this.#openLetters(context)) ?? {};
     if (!offers) return;
-    await this.#dependencies.inner.run(definition, this.#storedResumePoint(), context, (reader) =>
+    const resumePoint = { ...this.#storedResumePoint(), parkedThrough };
+    await this.#dependencies.inner.run(definition, resumePoint, context, (reader) =>
       consume(this.#withSaves(reader, offers)),
     );
   }
@@ -174,10 +175,10 @@ class OwnedPartition implements Disposable {
   }
 
   /**
-   * The `Parking` and `Transactions` capabilities of the reader. Returns `undefined` if the partition has been lost
-   * meanwhile.
+   * Reads the list of dead letters, and makes the reader's `Parking` and `Transactions` capabilities. Returns `undefined`
+   * if the partition has been lost meanwhile.
    */
-  async #offers(context: RunContext): Promise<Offer[] | undefined> {
+  async #openLetters(context: RunContext): Promise<{ offers: Offer[]; parkedThrough: string | undefined } | undefined> {
     const { inner, store, schedule } = this.#dependencies;
     const { root, checkpoint } = this.#claim;
     const [index, writer, guard] = [this.#index, this.#writer, this.#guard];
@@ -195,9 +196,10 @@ class OwnedPartition implements Disposable {
       Parking,
       parkingOf({ letters, records: recordsUntilDrain, guard, store, everyMs: schedule.everyMs }, context),
     );
-    if (!this.#run.definition.needs?.transactions) return [parking];
+    const { parkedThrough } = letters;
+    if (!this.#run.definition.needs?.transactions) return { offers: [parking], parkedThrough };
     const transactions = transactionsOf({ store: transactionalOf(store), writer, letters, guard }, context);
-    return [parking, offer(Transactions, transactions)];
+    return { offers: [parking, offer(Transactions, transactions)], parkedThrough };
   }
 
   /** Stores the last position and gives up the partition, in one write. Returns whether it had to restore records. */

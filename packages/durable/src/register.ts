@@ -20,7 +20,7 @@ import { reset } from './generations.js';
 import { layoutOf, lossOf, type Orphan } from './loss/detect.js';
 import { lastPosition, storeLostError } from './loss/errors.js';
 import type { KnownRecords } from './loss/known-records.js';
-import { sealAll } from './seal.js';
+import { sealAll, unsealAll } from './seal.js';
 import type { SubscriptionRecords } from './subscription-records.js';
 
 interface Registration {
@@ -41,9 +41,9 @@ export interface Registered extends Prepared {
 export async function register(registration: Registration): Promise<Registered> {
   const { records, context } = registration;
   const { positions } = records;
-  for (;;) {
+  for (let attempt = 0; ; attempt++) {
     const { root, tombstone } = await records.readRoot();
-    const prepared = await (root ? resume(registration, root) : create(registration, tombstone));
+    const prepared = await (root ? resume(registration, root, attempt) : create(registration, tombstone));
     if (!prepared) continue;
     const { position } = prepared.resumePoint;
     const snapshot = positions.inSnapshot?.(position) === true;
@@ -53,7 +53,11 @@ export async function register(registration: Registration): Promise<Registered> 
 }
 
 /** Returns `undefined` if the root has changed and must be read again. So does `create`. */
-async function resume({ inner, records, known, definition, context }: Registration, stored: Stored<Root>) {
+async function resume(
+  { inner, records, known, definition, context }: Registration,
+  stored: Stored<Root>,
+  attempt: number,
+) {
   const { positions } = records;
   const root = stored.value;
   checkDefinition(root, definition, positions.scope);
@@ -74,9 +78,12 @@ async function resume({ inner, records, known, definition, context }: Registrati
   const images = prepared.definition.images as Images;
   const coverage = coverageOf(inner, prepared.definition, positions.scope);
   const notBefore = prepared.resumePoint.preparedAt ?? prepared.resumePoint.position;
-  const { root: redefined, notices } = redefine(root, coverage, { ...definition, notBefore });
+  const { root: redefined, notices, isWider } = redefine(root, coverage, { ...definition, notBefore });
   const next = images === root.images ? redefined : { ...redefined, images };
+  // An owner with the old definition would store positions past changes that only the new one covers.
+  const sealed = isWider ? await sealAll(records, root, attempt) : [];
   if (next !== root && !(await records.writeRoot(next, stored))) return undefined;
+  await unsealAll(records, sealed);
   for (const notice of notices) context.notify(notice);
   const asked = definition.partitions;
   if (asked !== root.partitions) context.notify({ type: 'partitions-differ', asked, stored: root.partitions });

@@ -77,16 +77,14 @@ test.for([
   expect(rowIds(changes).includes(19)).toBe(keepsDocuments);
 });
 
-test('a query that needs a server is refused, or else fails only its backfill', async () => {
+test('a query that needs a server is refused, or else fails the subscription', async () => {
   const feed = feedWith(1);
-  const { subscription, upTo } = await subscribe(feed);
+  const { subscription } = await subscribe(feed);
   await expect(subscription.backfill({ where: { n: { $mod: [2, 0] } } })).rejects.toMatchObject(
     coded('UNSUPPORTED_SOURCE', /\$mod in a backfill's where/),
   );
-  const id = await subscription.backfill({ where: { n: { $type: 'int' } } });
-  await expect.poll(() => backfillOf(subscription, id), { timeout: 10_000 }).toMatchObject({ state: 'failed' });
-  feed.insert('orders', { _id: 'live' });
-  expect(await upTo('live')).toEqual(['live']);
+  await subscription.backfill({ where: { n: { $type: 'int' } } });
+  expect(await subscription.closed).toMatchObject(coded('UNSUPPORTED_SOURCE'));
 });
 
 test('batch.wholeTransactions takes each write for a transaction of its own', async () => {

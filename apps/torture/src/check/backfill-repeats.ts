@@ -40,8 +40,8 @@ export function checkEventIds(journal: readonly Entry[]): Violation[] {
   const idsOfRows = new Map<string, string>();
   const rowsOfIds = new Map<string, BackfillRow>();
   for (const row of journal.filter((entry) => entry.type === 'row')) {
-    const { backfill, key, zone, eventId } = row;
-    const name = `${backfill} ${key} ${zone}`;
+    const { backfill, key, keyFields, zone, eventId } = row;
+    const name = `${backfill} ${key} ${keyFields} ${zone}`;
     const other = rowsOfIds.get(eventId) ?? row;
     if ((idsOfRows.get(name) ?? eventId) !== eventId)
       details.set(backfill, `${nameOfBackfill(row)} sent ${key} under two event ids`);

@@ -104,6 +104,8 @@ export interface BackfillRow extends Pick<Handled, 'by' | 'key' | 'step' | 'run'
   readonly backfill: string;
   readonly eventId: string;
   readonly zone: number;
+  /** The fields of its document key, which a resharding changes. */
+  readonly keyFields?: string;
   /** Set for a copy. */
   readonly snapshotId?: string | undefined;
 }

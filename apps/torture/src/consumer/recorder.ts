@@ -57,7 +57,8 @@ export class Recorder {
     const { id: key, version, eventId } = row;
     const { step, zone } = row.document!;
     const [backfill, run] = [this.backfillOf(row)!, runOf(by, partition.index, fence)];
-    this.record({ type: 'row', by, backfill, key, step, zone, version, eventId: eventId!, run, fence, snapshotId });
+    const identity = { key, eventId: eventId!, keyFields: Object.keys(row.documentKey).join() };
+    this.record({ type: 'row', by, backfill, ...identity, step, zone, version, run, fence, snapshotId });
   }
 
   /** Records the cursors only if there are more than ever in this process, or one has more members. */

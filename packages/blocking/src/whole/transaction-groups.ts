@@ -18,6 +18,8 @@ export interface Transaction {
   version: string;
   /** What had been added by its last change so far. */
   through: Size;
+  /** The same without rows, which come whether or not the stream has moved. */
+  streamed: Size;
   /** No change of it has a later version. It is unset until the source has said so. */
   end?: string;
 }
@@ -43,6 +45,7 @@ export interface GroupOptions {
 }
 
 export const exceeds = (size: Size, limit: Size) => size.changes > limit.changes || size.bytes > limit.bytes;
+const plus = ({ changes, bytes }: Size, more: number): Size => ({ changes: changes + 1, bytes: bytes + more });
 const between = (a: Size, b: Size): Size => ({ changes: b.changes - a.changes, bytes: b.bytes - a.bytes });
 
 export class TransactionGroups {
@@ -56,6 +59,7 @@ export class TransactionGroups {
   #checked = 0;
   #reach = 0;
   #added: Size = { changes: 0, bytes: 0 };
+  #streamed = this.#added;
   #taken = this.#added;
   #position: Position;
   #takenPosition: Position;
@@ -111,23 +115,24 @@ export class TransactionGroups {
 
   #addChange(change: Change, bytes: number): void {
     const { transactionId, version, position } = change;
-    const through = (this.#added = { changes: this.#added.changes + 1, bytes: this.#added.bytes + bytes });
+    const through = (this.#added = plus(this.#added, bytes));
+    const streamed = (this.#streamed = change.type === 'snapshot' ? this.#streamed : plus(this.#streamed, bytes));
     let transaction = transactionId === undefined ? undefined : this.#open.get(transactionId);
     if (transaction) {
-      Object.assign(transaction, { version, through });
+      Object.assign(transaction, { version, through, streamed });
     } else if (transactionId !== undefined) {
       if (this.#presumed.delete(transactionId)) this.#options.onLateChange(change);
-      this.#open.set(transactionId, (transaction = { transactionId, version, through }));
+      this.#open.set(transactionId, (transaction = { transactionId, version, through, streamed }));
       this.#unasked.push(transaction);
     }
     this.#entries.push({ change, transaction, through, position });
   }
 
-  #isWhole({ transactionId, through, end }: Transaction): boolean {
+  #isWhole({ transactionId, streamed, end }: Transaction): boolean {
     if (end === undefined) return false;
     if (!this.#open.has(transactionId)) return true;
     if (!this.#options.hasPassed(this.#position, end)) {
-      if (!exceeds(between(through, this.#added), this.#options.lookahead)) return false;
+      if (!exceeds(between(streamed, this.#streamed), this.#options.lookahead)) return false;
       this.#presumed.add(transactionId);
       if (this.#presumed.size > MOST_PRESUMED) this.#presumed.delete(this.#presumed.values().next().value!);
     }

@@ -68,14 +68,19 @@ export function joinRequest(
 /** Any field that a wrapper has added to the request travels in the definition, and so reaches the layers below. */
 export function splitRequest(request: FeedRequest): Prepared & { readonly context: RunContext } {
   const { signal, notify, draining, stopTimeoutMs, lease, startOver, meet, storeSoon, backfills, ...others } = request;
-  const { partition, fence, generation, origin, handled, preparedAt, ...definition } = others;
+  const { partition, fence, generation, origin, handled, parkedThrough, preparedAt, ...definition } = others;
   const position = request.start as Position;
   // A request has no `partitions`, so a field of that name is a wrapper's own.
   const { partitions } = request as { partitions?: unknown };
   const carried = { [CARRIED]: withoutUndefined({ partition, fence, lease, meet, partitions }) };
   return {
     definition: { ...definition, ...carried, partitions: partition.count },
-    resumePoint: { position, partition, fence, ...withoutUndefined({ generation, origin, handled, preparedAt }) },
+    resumePoint: {
+      position,
+      partition,
+      fence,
+      ...withoutUndefined({ generation, origin, handled, parkedThrough, preparedAt }),
+    },
     context: {
       signal,
       notify,

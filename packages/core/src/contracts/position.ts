@@ -33,6 +33,11 @@ export interface ResumePoint {
    * leaves out the changes that those partitions had handled.
    */
   readonly handled?: readonly (readonly Position[])[];
+  /**
+   * The version of the partition's newest dead letter. A key's changes up to its letters are dropped as a replay, so no
+   * row may show an older state than that.
+   */
+  readonly parkedThrough?: string | undefined;
   /** The moment at which `subscribe` was called. Lost history is skipped up to here, so that later writes still arrive. */
   readonly preparedAt?: Position;
 }

@@ -3,9 +3,10 @@ import { quote } from '@tailrace/core/internal';
 import type { Root } from '../formats.js';
 import { newNonce } from './edit-root.js';
 import { haveSameCoverage, haveSameFilter, newIn, withOtherFilter, type Coverage } from './redefinition.js';
-import { withBackfill } from './stored-backfills.js';
+import { withBackfill, withOutcomes, type StoredBackfill, type StoredRequest } from './stored-backfills.js';
 
 const SUMMARY = 'what the new definition adds';
+const MOST_OPEN = 5;
 
 /**
  * The root to store when a process subscribes with this coverage, which is the same object if nothing changes. The new
@@ -15,7 +16,7 @@ export function redefine(
   root: Root,
   asked: Coverage,
   { id, onRedefine, notBefore }: Pick<Definition, 'id' | 'onRedefine'> & { notBefore: Position },
-): { root: Root; notices: NoticeBody[] } {
+): { root: Root; notices: NoticeBody[]; isWider?: boolean } {
   if (!onRedefine && !haveSameFilter(root, asked)) {
     const otherFilters = withOtherFilter(root, asked.filter!);
     const message =
@@ -31,14 +32,30 @@ export function redefine(
     return { root: isFirstFilter ? { ...root, filter: asked.filter } : root, notices };
   }
 
-  const added = onRedefine === 'backfill' ? newIn(asked, root) : undefined;
-  const request = added && { summary: SUMMARY, request: { notBefore, ...added }, nonce: newNonce(), now: Date.now() };
-  const backfills = request ? withBackfill(root.backfills ?? [], request) : root.backfills;
+  const added = newIn(asked, root);
+  const backfills =
+    added && onRedefine === 'backfill' ? withAdded(root.backfills ?? [], { notBefore, ...added }) : undefined;
   const { databases: _, otherFilters: __, ...kept } = root;
   return {
-    root: { ...kept, ...asked, redefinitions: (root.redefinitions ?? 0) + 1, backfills },
-    notices: [...notices, { type: 'redefined', backfill: request && backfills!.at(-1)!.id }],
+    root: { ...kept, ...asked, redefinitions: (root.redefinitions ?? 0) + 1, ...(backfills && { backfills }) },
+    notices: [...notices, { type: 'redefined', backfill: backfills?.at(-1)!.id }],
+    isWider: added !== undefined,
   };
+}
+
+/** If the definition changes faster than its backfills end, one backfill of everything takes their place. */
+function withAdded(backfills: readonly StoredBackfill[], request: StoredRequest): StoredBackfill[] {
+  const open = backfills.filter(({ summary, outcome }) => summary === SUMMARY && !outcome);
+  const replaced = open.length < MOST_OPEN ? [] : open;
+  return withBackfill(
+    replaced.reduce((list, { id }) => withOutcomes(list, [undefined], { id, state: 'cancelled' }), backfills),
+    {
+      summary: SUMMARY,
+      request: replaced.length > 0 ? { notBefore: request.notBefore } : request,
+      nonce: newNonce(),
+      now: Date.now(),
+    },
+  );
 }
 
 const warning = (message: string): NoticeBody => ({ type: 'setup-warning', message });

@@ -8,11 +8,14 @@ import { isTailraceError, type CheckpointStore, type Context, type StoreRecord }
 import { abortable, AbortScope, isNewerFormat, keySegment, Mutex, onAbort, Records } from '@tailrace/core/internal';
 import { editedSince, EDITS, NO_EDITS, withEdits, type Edits } from './recent-edits.js';
 
+/** A writer can die between the root and this record. So each root is also read again this often. */
+const REREAD_MS = 5 * 60_000;
+
 export class RootEdits {
   readonly #store: CheckpointStore;
   readonly #key: string;
   readonly #pollMs: number;
-  readonly #listeners = new Set<{ readonly id: string; readonly onEdit: () => void }>();
+  readonly #listeners = new Set<{ readonly id: string; readonly onEdit: () => void; rereadAt: number }>();
   readonly #writes = new Mutex();
   readonly #unwritten = new Set<string>();
   #polling: AbortScope | undefined;
@@ -25,7 +28,7 @@ export class RootEdits {
 
   /** Calls `onEdit` whenever the id's root may have been edited, until the signal is aborted. */
   listen(id: string, onEdit: () => void, signal: AbortSignal): void {
-    const listener = { id, onEdit };
+    const listener = { id, onEdit, rereadAt: performance.now() + REREAD_MS * (0.5 + Math.random() / 2) };
     this.#listeners.add(listener);
     if (!this.#polling) void this.#keepPolling((this.#polling = new AbortScope()).signal);
     onAbort(signal, () => {
@@ -68,6 +71,7 @@ export class RootEdits {
     while (!signal.aborted) {
       try {
         await delay(this.#pollMs, undefined, { signal, ref: false });
+        this.#rereadDue();
         // With `get`, each poll of a MongoDB store would write to its oplog.
         const record = await records.store.peek(this.#key);
         if (record?.revision === last.revision) continue;
@@ -78,6 +82,15 @@ export class RootEdits {
       } catch {
         continue;
       }
+    }
+  }
+
+  #rereadDue(): void {
+    const now = performance.now();
+    for (const listener of this.#listeners) {
+      if (listener.rereadAt > now) continue;
+      listener.rereadAt = now + REREAD_MS;
+      listener.onEdit();
     }
   }
 

@@ -12,6 +12,7 @@ import { CONFLICT, type CheckpointFields, type CheckpointWriter } from '../check
 import { deleteLeftovers } from '../forget.js';
 import { resetGenerationOf, type Root } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
+import { EarlierLetters } from './earlier-letters.js';
 import { letterIdOf, needsRegrouping, orderKeyOf, versionOf, type Letter, type LetterEntry } from './formats.js';
 import { applyEdit, LetterIndex, type PageEdit } from './letter-index.js';
 import { LetterLimit } from './letter-limit.js';
@@ -43,6 +44,7 @@ export class PartitionLetters {
   readonly #mutex = new Mutex();
   readonly #pending = new PendingLetters();
   readonly #limit: LetterLimit;
+  readonly #earlier: EarlierLetters;
   /** The records of the letters that the model has read, so that keeping or removing one need not read it again. */
   readonly #recordOf = new WeakMap<Parked, Stored<Letter>>();
   #discarding: ReadonlySet<string> = new Set();
@@ -62,22 +64,21 @@ export class PartitionLetters {
     this.#limit = new LetterLimit(dependencies, this.letterIndex);
     this.#pages = pages;
     this.letterIndex.apply({ add: pages.flatMap(({ entries }) => entries) });
+    this.#earlier = new EarlierLetters(this.letterIndex, this.#resetGeneration);
   }
 
   holds(key: string): boolean {
     return this.letterIndex.of(key) !== undefined || this.#pending.holds(key);
   }
 
-  /**
-   * A key's changes are processed in order, so a change that is older than the key's last letter has been processed
-   * before. An earlier release kept that order only within one shard key value, so a letter that it parked proves
-   * nothing about other changes.
-   */
+  /** The version of the newest letter that an earlier run has parked since the last reset. */
+  get parkedThrough(): string | undefined {
+    return this.#earlier.newest;
+  }
+
   isReplay(key: string, change: Change): boolean {
-    const last = this.letterIndex.of(key)?.at(-1);
-    if (last?.epoch !== this.#resetGeneration) return false;
-    const isInOrder = last.orderKey !== undefined && !last.regrouped;
-    return (isInOrder && versionOf(change) < last.version) || this.letterIndex.get(this.#idOf(change)) !== undefined;
+    if (this.letterIndex.of(key)?.at(-1)?.epoch !== this.#resetGeneration) return false;
+    return this.#earlier.hasPassed(key, change) || this.letterIndex.get(this.#idOf(change)) !== undefined;
   }
 
   /** Resolves when the letter is stored, or with `DEAD_LETTERS_FULL` if there is no room for it. */

@@ -10,19 +10,19 @@ import type { Position, RowsToRead } from '@tailrace/core';
 import { messageOf, onAbort, splitRequest } from '@tailrace/core/internal';
 import { DocumentBuffer } from '../bson/document-buffer.js';
 import { clusterTimeOf, withToken } from '../position/position.js';
-import { compareTimes, tokenAfter, type Time } from '../position/token.js';
+import { compareTimes, timeOfToken, tokenAfter, type Time } from '../position/token.js';
 import { endOfSlice } from '../scan/collection-scan.js';
 import { idOf } from '../scan/id.js';
 import { ReadAhead } from '../scan/read-ahead.js';
 import { rowItems } from '../scan/rows.js';
-import { isSameCollection, nextCollection } from '../scan/scan-order.js';
+import { nextCollection } from '../scan/scan-order.js';
 import { parseState, stateAtStartOf, stateWriter, type ScanState } from '../scan/scan-state.js';
 import { failureKindOf, fatalError, UNKNOWN_TRIES } from '../server/failure.js';
 import { retryDelayMs } from '../server/retry.js';
 import type { FeedCursors } from '../sharing/feed-cursors.js';
 import type { CollectionPage, CollectionPages } from './collection-pages.js';
 import { PageSetup, type Setup } from './page-setup.js';
-import { isTimeTooNew, isTimeTooOld } from './snapshot-read.js';
+import { checkNotReplaced, isOtherCollection, isTimeTooNew, isTimeTooOld } from './snapshot-read.js';
 import { StreamPlace, type PageTime } from './stream-place.js';
 
 /** A stream that is this many seconds short of the backfill's request is not just about to reach it. */
@@ -58,7 +58,8 @@ export class MongoPageReader implements PageReader {
     this.#place = new StreamPlace(resumePoint.position);
     // The stream leaves out the changes that were handled before a repartition, so no row may be older than those.
     const earliest = [...(backfill ? [backfill.notBefore] : []), ...(resumePoint.handled?.flat() ?? [])];
-    this.#notBefore = earliest.map(clusterTimeOf).sort(compareTimes).at(-1) ?? { t: 0, i: 0 };
+    const parked = resumePoint.parkedThrough === undefined ? [] : [timeOfToken(resumePoint.parkedThrough)];
+    this.#notBefore = [...earliest.map(clusterTimeOf), ...parked].sort(compareTimes).at(-1) ?? { t: 0, i: 0 };
     this.#readAhead = new ReadAhead(cursors.memory, request.signal);
     onAbort(request.signal, () => this.#setup.discard());
   }
@@ -101,11 +102,11 @@ export class MongoPageReader implements PageReader {
       return page ?? this.#awaitStream(undefined);
     } catch (error) {
       this.#readAhead.cancelReservation();
-      // The next page may be read from another member.
-      if (setup.member.host && !isTimeTooOld(error)) this.#setup.discard();
+      // The next attempt then lists the collections again, and may choose another secondary.
+      if (isOtherCollection(error) || (setup.member.host && !isTimeTooOld(error))) this.#setup.discard();
       if (signal.aborted) return NO_PAGE;
       const until = performance.now() + retryDelayMs(++this.#failures, beganAt);
-      if (isTimeTooOld(error)) {
+      if (isTimeTooOld(error) || isOtherCollection(error)) {
         this.#refusal = { reason: BEHIND, time: at.time, until };
         return this.#awaitStream(BEHIND);
       }
@@ -138,15 +139,17 @@ export class MongoPageReader implements PageReader {
     const { collections, member, info } = setup;
     const home = info.db.databaseName;
     const current = { database: from.database ?? home, name: from.collection, uuid: from.uuid };
-    const same = collections.find((each) => isSameCollection(each, current));
+    // Only a gap makes a scan begin a collection again. A resharding gives it another UUID, and keeps its documents.
+    const same = collections.find(({ database, name }) => database === current.database && name === current.name);
     const collection = same ?? nextCollection(collections, current.name === '' ? undefined : current);
     if (!collection)
       return { kind: 'page', size: 0, end: undefined, rows: from.rows, total: from.rows, async *items() {} } as const;
 
-    const state = same ? from : stateAtStartOf(collection, from.rows, home);
+    const state = same ? { ...from, uuid: from.uuid || same.uuid } : stateAtStartOf(collection, from.rows, home);
     const pages = await setup.pagesOf(collection, signal);
     const read = { member, bson: info.bson, time, signal };
     const found = await pages.read(read, state, this.#readAhead.reserve(mostRows), touched);
+    if (info.deployment.sharded) await checkNotReplaced(read, collection);
     signal.throwIfAborted();
     this.#readAhead.cancelReservation();
     if (!found) return undefined;
@@ -183,11 +186,11 @@ export class MongoPageReader implements PageReader {
     rows: DocumentBuffer,
     { state: start, time, positionOf }: { state: ScanState; time: Time; positionOf: (state: string) => Position },
   ): ReturnType<Page['items']> {
-    const { database, name, uuid } = pages.collection;
+    const { database, name } = pages.collection;
     const backfill = 'backfill' in this.#rows ? this.#rows.backfill.id : undefined;
     const context = {
       ns: { db: database, coll: name },
-      uuid,
+      uuid: start.uuid,
       // On an idle source two backfills read at one time, and a sink that compares versions must still take the second.
       version: tokenAfter(time) + (backfill?.toUpperCase() ?? ''),
       scan: 'snapshotId' in this.#rows ? this.#rows.snapshotId : backfill,

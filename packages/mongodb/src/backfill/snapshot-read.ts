@@ -4,7 +4,7 @@ import type { Time } from '../position/token.js';
 import { BY_ID } from '../scan/pages.js';
 import { RAW_ROWS, type RawBatch } from '../scan/replies.js';
 import type { MemberConnection } from '../scan/scan-member.js';
-import type { Namespace } from '../server/catalog.js';
+import type { CollectionFacts } from '../server/catalog.js';
 import { codeOf } from '../server/failure.js';
 import { killOrphans } from '../server/orphans.js';
 import { READ } from '../server/read-options.js';
@@ -16,6 +16,7 @@ import { databaseOf } from '../server/target.js';
  */
 const TIME_TOO_OLD = new Set([239, 246, 250, 272]);
 const INVALID_OPTIONS = 72;
+const UUID_MISMATCH = 361;
 
 export interface SnapshotRead {
   readonly member: MemberConnection;
@@ -29,22 +30,46 @@ export const isTimeTooOld = (error: unknown) => TIME_TOO_OLD.has(codeOf(error));
 /** A member that has not heard of a cluster time yet refuses to read at it. */
 export const isTimeTooNew = (error: unknown) => codeOf(error) === INVALID_OPTIONS;
 
+/** The name belongs to another collection than the listed one, at the time of the read or by now. */
+export const isOtherCollection = (error: unknown) => codeOf(error) === UUID_MISMATCH;
+
 /**
  * Runs an aggregation on the collection as it was at a cluster time, and gives only the first reply. It uses a command,
  * because the driver's own `aggregate` drops `atClusterTime`.
  */
-export async function readAtTime(
-  { member: { db, readPreference }, bson, time, signal }: SnapshotRead,
-  collection: Namespace,
+export function readAtTime(
+  read: SnapshotRead,
+  collection: CollectionFacts,
   pipeline: readonly Document[],
   batchSize: number,
 ): Promise<RawBatch> {
+  const readConcern = { level: 'snapshot', atClusterTime: new read.bson.Timestamp(read.time) };
+  return aggregate(read, collection, { pipeline, readConcern, cursor: { batchSize } });
+}
+
+/**
+ * Rejects if the collection has been replaced on any shard. For a time during the commit of a resharding, the shards
+ * filter the old collection by the new shard key, and so leave out documents with no error.
+ */
+export async function checkNotReplaced(read: SnapshotRead, collection: CollectionFacts): Promise<void> {
+  await aggregate(read, collection, { pipeline: [{ $limit: 1 }, { $project: { _id: 1 } }], cursor: {} });
+}
+
+async function aggregate(
+  { member: { db, readPreference }, bson, signal }: SnapshotRead,
+  collection: CollectionFacts,
+  fields: Document,
+): Promise<RawBatch> {
   await using session = db.client.startSession({ causalConsistency: false });
   const options = { ...READ, ...RAW_ROWS, readPreference, session, signal };
-  const readConcern = { level: 'snapshot', atClusterTime: new bson.Timestamp(time) };
-  const command = { aggregate: collection.name, pipeline, hint: BY_ID, readConcern, cursor: { batchSize } };
+  // The strict Stable API refuses this field.
+  const mayNameUuid = collection.uuid !== '' && !db.client.options.serverApi?.strict;
+  const uuid = mayNameUuid && { collectionUUID: new bson.UUID(collection.uuid) };
   try {
-    const { cursor } = await databaseOf(db, collection).command(command, options);
+    const { cursor } = await databaseOf(db, collection).command(
+      { aggregate: collection.name, hint: BY_ID, ...uuid, ...fields },
+      options,
+    );
     // Only a reply of 16 MB leaves a cursor. A `killCursors` might go to another router than the one that has it.
     if (!cursor.id.isZero()) killOrphans(db.client, session);
     return { rows: cursor.firstBatch, last: cursor.id.isZero() };

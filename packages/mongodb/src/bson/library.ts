@@ -6,7 +6,7 @@ import { TailraceError } from '@tailrace/core';
 import { BSON, type Db } from 'mongodb';
 import { bsonMajorOf, loadedDriverOf } from '../driver-internals/loaded-driver.js';
 
-export type Bson = Pick<typeof BSON, 'serialize' | 'deserialize' | 'Long' | 'ObjectId' | 'Timestamp'>;
+export type Bson = Pick<typeof BSON, 'serialize' | 'deserialize' | 'Long' | 'ObjectId' | 'Timestamp' | 'UUID'>;
 
 /** The first release whose operations take a `signal`. */
 const OLDEST = { major: 6, minor: 13 };
@@ -55,6 +55,6 @@ function tooOld(version: string): TailraceError {
 }
 
 /** Copies the members to a plain object, so that the decoder reads them without going through the library's getters. */
-function partsOf({ serialize, deserialize, Long, ObjectId, Timestamp }: Bson): Bson {
-  return { serialize, deserialize, Long, ObjectId, Timestamp };
+function partsOf({ serialize, deserialize, Long, ObjectId, Timestamp, UUID }: Bson): Bson {
+  return { serialize, deserialize, Long, ObjectId, Timestamp, UUID };
 }

@@ -1,5 +1,5 @@
 import type { Document } from '@tailrace/core';
-import { documentOf, elementsOf, endOfElement } from '@tailrace/core/internal';
+import { BsonType, documentOf, elementsOf, endOfElement, type Element } from '@tailrace/core/internal';
 import { exactValue } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 
@@ -11,8 +11,8 @@ export type Id = string;
 
 const FIRST_ELEMENT = 4;
 const ID_NAME = Buffer.from('_id\0').readUInt32LE();
-/** ObjectId, binary, int32 and int64. Two values of one of these types are equal only if their bytes are. */
-const EXACT_TYPES = new Set([0x07, 0x05, 0x10, 0x12]);
+/** Binary, ObjectId, boolean, date, timestamp, int32 and int64. Two of one type are equal only if their bytes are. */
+const EXACT_TYPES = new Set([0x05, 0x07, 0x08, 0x09, 0x11, 0x10, 0x12]);
 const STRING = 0x02;
 
 export function idOf(row: Buffer): Id {
@@ -26,7 +26,7 @@ export function idOf(row: Buffer): Id {
 }
 
 export function expressionOfId(id: Id, bson: Bson): Document {
-  return exactValue(elementsOf(documentOf([{ bytes: Buffer.from(id, 'base64url') }]))[0]!, bson);
+  return exactValue(elementOf(id), bson);
 }
 
 export function isId(text: string): boolean {
@@ -44,5 +44,19 @@ export function isId(text: string): boolean {
  */
 export function surelyDiffer(a: Id, b: Id, collated: boolean): boolean {
   const [type, other] = [a, b].map((id) => Buffer.from(id.slice(0, 2), 'base64url')[0]!);
-  return a !== b && type === other && (EXACT_TYPES.has(type!) || (type === STRING && !collated));
+  return a !== b && type === other && (EXACT_TYPES.has(type!) || valuesDiffer(elementOf(a), elementOf(b), collated));
 }
+
+function valuesDiffer(a: Element, b: Element, collated: boolean): boolean {
+  if (a.type !== b.type) return false;
+  if (a.type === BsonType.double) return Math.abs(a.value.readDoubleLE() - b.value.readDoubleLE()) > 0;
+  if (a.type !== BsonType.document && a.type !== BsonType.array)
+    return (EXACT_TYPES.has(a.type) || (a.type === STRING && !collated)) && !a.value.equals(b.value);
+  const [left, right] = [elementsOf(a.value), elementsOf(b.value)];
+  return (
+    left.length !== right.length ||
+    left.some((each, at) => each.name !== right[at]!.name || valuesDiffer(each, right[at]!, collated))
+  );
+}
+
+const elementOf = (id: Id) => elementsOf(documentOf([{ bytes: Buffer.from(id, 'base64url') }]))[0]!;

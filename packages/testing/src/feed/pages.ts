@@ -33,6 +33,7 @@ export function pageSourceOf(history: History, databases: ReadonlyMap<string, Da
     const earliest = [backfill?.notBefore ?? [], resumePoint.handled ?? []]
       .flat(2)
       .map((position) => ownToken(history, definition.id, position));
+    if (resumePoint.parkedThrough) earliest.push(resumePoint.parkedThrough.slice(0, history.now.length));
     const view = new PartitionView(definition, resumePoint, history.home);
     const narrowing = narrowingOf(backfill ?? { only: {} }, definition.filter, history.home, (text) =>
       queries.get(text)!,
