@@ -10,7 +10,7 @@ import { SCANNED } from './scan-position.js';
 const MARK = 'b1.';
 const FORM = /^b1\.(\d{1,15})~(\w+)~(\d{1,15})~(\d{1,15})~([^~]+)~(.+)$/s;
 
-const isBackfillPosition = (position: unknown): position is Position =>
+export const isBackfillPosition = (position: unknown): position is Position =>
   typeof position === 'string' && position.startsWith(MARK);
 
 export function backfillPositions(

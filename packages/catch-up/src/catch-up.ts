@@ -31,7 +31,7 @@ import type {
 } from '@tailrace/core';
 import { AbortScope, joinRequest } from '@tailrace/core/internal';
 import { Acknowledgements } from './acknowledgements.js';
-import { backfills, besideBackfills, withBackfills, withoutBackfill } from './backfill-position.js';
+import { backfills, besideBackfills, isBackfillPosition, withBackfills, withoutBackfill } from './backfill-position.js';
 import { BackfillReader } from './backfill-reader.js';
 import { LiveItems } from './live-items.js';
 import { afterScans, isScanPosition, parseScanPosition, scanPositions, withScans } from './scan-position.js';
@@ -117,7 +117,7 @@ export function catchUp(feed: Feed): Feed {
         items: mayScan(definition, position) ? reader.items() : withoutScan(),
         ack(acked) {
           acks.note(acked);
-          if (!isScanPosition(acked)) live.ack(withoutBackfill(acked));
+          if (!isBackfillPosition(acked) && !isScanPosition(acked)) live.ack(acked);
         },
       });
       const { nextAttempt } = reader;

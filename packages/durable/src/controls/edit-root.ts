@@ -7,7 +7,7 @@ import { quote, unknownId } from '@tailrace/core/internal';
 import { storedNamesOf } from '../definition.js';
 import { progressOf, type Root } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
-import { checkQueueFits, withBackfill, withOutcomes, type Ending } from './stored-backfills.js';
+import { checkQueueFits, withBackfill, withOutcomes, type Ending, type StoredRequest } from './stored-backfills.js';
 
 export const newNonce = () => randomBytes(3).toString('hex');
 
@@ -47,21 +47,24 @@ export async function addBackfill(
   const { id } = records;
   requireCapability(inner, Backfills, 'backfill()');
   const source = requireCapability(inner, PageSource, 'backfill()');
-  const stored = (await records.readRoot()).root?.value;
-  if (!stored) throw unknownId(id);
-  if (stored.filter?.pipeline !== undefined) {
-    const message = `${quote(id)} has a filter.pipeline, which works on change events, and rows are none. Use filter.where and filter.project.`;
-    throw new TailraceError('INVALID_OPTIONS', message);
-  }
-  const { notBefore, only } = await source.prepare({ ...context, id, source: sourceOf(stored) }, options);
-  const { database, collection, where, ids } = only;
-  const [databases, collections] = [database, collection].map((names) => (names ? storedNamesOf(names) : undefined));
-  const request = { notBefore, databases, collections, where, ids };
 
+  async function requestFor(root: Root): Promise<StoredRequest> {
+    if (root.filter?.pipeline !== undefined) {
+      const message = `${quote(id)} has a filter.pipeline, which works on change events, and rows are none. Use filter.where and filter.project.`;
+      throw new TailraceError('INVALID_OPTIONS', message);
+    }
+    const { notBefore, only } = await source.prepare({ ...context, id, source: sourceOf(root) }, options);
+    const { database, collection, where, ids } = only;
+    const [databases, collections] = [database, collection].map((names) => (names ? storedNamesOf(names) : undefined));
+    return { notBefore, databases, collections, where, ids };
+  }
+
+  let request: StoredRequest | undefined;
   const nonce = newNonce();
   const find = ({ backfills }: Root) => backfills?.find((each) => each.id.endsWith(nonce));
-  const edited = await editRoot(records, (root) => {
+  const edited = await editRoot(records, async (root) => {
     if (find(root)) return undefined;
+    request ??= await requestFor(root);
     const backfills = withBackfill(root.backfills ?? [], {
       summary: summaryOf(options),
       request,
