@@ -18,6 +18,12 @@ import { coded, collect, EAGER, gate, range, scene } from './support/scene.js';
 
 const SMALL_PAGES = { snapshot: { pageSize: 20 } };
 
+const inBatches = (handler, batch) => ({
+  handler: undefined,
+  batchHandler: (changes) => changes.forEach(handler),
+  batch,
+});
+
 describe('what a backfill sends', () => {
   it('is every document, in order, on a stream that is idle', async () => {
     const { orders, open } = await scene();
@@ -390,6 +396,49 @@ describe('a stored backfill', () => {
     await expect(subscription.cancelBackfill('abc')).rejects.toMatchObject(coded('UNKNOWN_ID', /no backfill "abc"/));
   });
 
+  it.each([
+    ['one at a time', (handler) => ({ handler })],
+    ['with a timeout', (handler) => ({ handler, timeout: '1m' })],
+    ['in batches', (handler) => inBatches(handler)],
+    ['in whole transactions', (handler) => inBatches(handler, { wholeTransactions: true })],
+  ])('gives up its failing rows once it is cancelled, and no live change: %s', async (_, optionsOf) => {
+    const { orders, open, insert, noticesOf } = await scene();
+    await fill(orders, 8);
+    const handled = new Set();
+    let isSinkUp = false;
+    function handler({ id, type }) {
+      if (type === 'snapshot' ? id === 2 || id === 5 : !isSinkUp) throw new Error('cannot');
+      handled.add(id);
+    }
+    const isRetried = (id) =>
+      noticesOf('retrying').some((each) => each.change.documentKey._id === id && each.attempt > 3);
+    const { subscription } = await collect(await open(), { retry: { max: 20 }, ...optionsOf(handler) });
+    const id = await subscription.backfill();
+    await until(() => isRetried(2));
+    await insert('live');
+
+    await subscription.cancelBackfill(id);
+    await until(() => isRetried('live'));
+    isSinkUp = true;
+    await subscription.caughtUp();
+
+    expect(handled).toEqual(new Set([0, 1, 3, 4, 6, 7, 'live']));
+    expect(new Set(noticesOf('skipped').map(({ change }) => change.documentKey._id))).toEqual(new Set([2, 5]));
+    expect(subscription.status().state).toBe('live');
+  });
+
+  it.each([{}, { wholeTransactions: true }])('does not wait for batch.wait after a page, with %o', async (batch) => {
+    const { orders, open } = await scene();
+    await fill(orders, 45);
+    const ids = [];
+    const options = inBatches(({ id }) => ids.push(id), { ...batch, wait: '1h' });
+    const { subscription } = await collect(await open(), { ...options, ...SMALL_PAGES });
+
+    await untilBackfill(subscription, await subscription.backfill(), 'done');
+
+    expect(ids).toEqual(range(45));
+  });
+
   it('fails by itself if its query fails on a document, and live changes go on', async () => {
     const { orders, open, insert, fatal } = await scene();
     await fill(orders, 10);
@@ -664,7 +713,7 @@ describe('a request that is refused, with nothing stored', () => {
     [{ collection: 'users' }, /no collection "users"/],
     [{ collection: /^x/ }, /Check the pattern/],
     [{ database: 'elsewhere' }, /one that "job" watches/],
-  ])('%o', async (options, message) => {
+  ])('says $1', async (options, message) => {
     const { db, open, records } = await scene();
     await db.createCollection('users');
     const { subscription } = await collect(await open());

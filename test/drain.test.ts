@@ -43,6 +43,19 @@ test('a drain ends under steady writes, starts a subscription that waits, and le
   expect(other.subscription.status().state).toBe('starting');
 });
 
+test.each([{}, { wholeTransactions: true }])('a short batch does not wait for batch.wait, with %o', async (batch) => {
+  const { open, insert } = await scene();
+  const tailrace = await open();
+  const options = { handler: undefined, batchHandler() {}, batch: { ...batch, wait: '1h' } };
+  await collect(tailrace, options);
+  const { upTo } = await collect(tailrace, { id: 'marker' });
+  await insert(1);
+  await upTo(1);
+  await insert(2);
+
+  expect(await tailrace.drain()).toMatchObject({ done: true, handled: 4 });
+});
+
 test('when the time runs out it says why, and the next run goes on with nothing repeated', async () => {
   const { open, insert } = await scene();
   const handled = [];

@@ -228,6 +228,15 @@ describe('batch.wholeTransactions', () => {
     );
   });
 
+  it('refuses a repartition, and goes on', async () => {
+    const { open, batchHandler } = await transactionScene();
+    const { subscription } = await collect(await open(), whole({ batchHandler }));
+
+    await expect(subscription.repartition(2)).rejects.toMatchObject(coded('INVALID_OPTIONS', /wholeTransactions/));
+
+    expect((await subscription.describe()).partitions).toHaveLength(1);
+  });
+
   it('is refused with stored partitions, and fails with dead letters from before', async () => {
     const { orders, open, batchHandler } = await transactionScene();
     await fill(orders, 1);

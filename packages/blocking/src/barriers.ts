@@ -49,8 +49,8 @@ export class Barriers {
   }
 
   /** Skips the change or throws the error, as `onFailure` says. It never parks. */
-  giveUp(error: TailraceError, change: ChangeRef): void {
-    if (this.#plan.onFailure !== 'skip') throw error;
+  giveUp(error: TailraceError, change: ChangeRef, onFailure = this.#plan.onFailure): void {
+    if (onFailure !== 'skip') throw error;
     this.#tools.notify({ type: 'skipped', error, change: refOf(change) });
   }
 

@@ -1,9 +1,11 @@
 import type { Change, FeedItem, Position } from '@tailrace/core';
-import type { MemoryAccount } from '@tailrace/core/internal';
+import { onAbort, type MemoryAccount } from '@tailrace/core/internal';
 
 export interface BatchLimits {
   readonly size: number;
   readonly waitMs: number;
+  /** Once it is aborted, `waitMs` counts as zero. */
+  readonly finishing?: AbortSignal;
   /** A batch never ends inside one of the feed's items, so an item that is too large for a batch becomes a larger one. */
   readonly keepsItemsWhole?: boolean;
 }
@@ -15,7 +17,7 @@ export interface BatchLimits {
  */
 export async function* batches(
   items: AsyncIterable<FeedItem>,
-  { size, waitMs, keepsItemsWhole }: BatchLimits,
+  { size, waitMs, finishing, keepsItemsWhole }: BatchLimits,
   account: MemoryAccount,
   bytesOf: (change: Change) => number,
 ): AsyncGenerator<FeedItem> {
@@ -66,9 +68,11 @@ export async function* batches(
       end = item.position;
       if (pending.length >= size || account.held > account.limit) {
         yield* flush();
-      } else if (waitMs === 0 || !flushTimer) {
+      } else if (waitMs === 0 || finishing?.aborted || item.endsPage) {
         flushTimer?.cancel();
-        flushTimer = startFlushTimer(waitMs);
+        flushTimer = startFlushTimer(0);
+      } else {
+        flushTimer ??= startFlushTimer(waitMs, finishing);
       }
     }
   } finally {
@@ -81,7 +85,8 @@ interface FlushTimer {
   cancel(): void;
 }
 
-function startFlushTimer(ms: number): FlushTimer {
+function startFlushTimer(ms: number, sooner?: AbortSignal): FlushTimer {
+  let unlisten: (() => void) | undefined;
   let timer: NodeJS.Timeout | undefined;
   let immediate: NodeJS.Immediate | undefined;
   const fired = new Promise<undefined>((resolve) => {
@@ -90,12 +95,14 @@ function startFlushTimer(ms: number): FlushTimer {
     // instead, because the feed may itself yield for one between its items.
     if (ms === 0) immediate = setImmediate(() => (immediate = setImmediate(fire)));
     else timer = setTimeout(fire, ms);
+    unlisten = sooner && onAbort(sooner, fire);
   });
   return {
     fired,
     cancel() {
       clearTimeout(timer);
       clearImmediate(immediate);
+      unlisten?.();
     },
   };
 }

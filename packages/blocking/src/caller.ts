@@ -5,6 +5,7 @@ import { TailraceError } from '@tailrace/core';
 import type { Change, ChangeReader, ChangeRef, HandlerFailure, Interceptor, Notify, WaitCause } from '@tailrace/core';
 import { abortable, backoffDelay, messageOf, refOf, settled, sleep } from '@tailrace/core/internal';
 import type { Call, DeliveryTools, Work } from '@tailrace/core/internal';
+import type { HeldChange } from './held-change.js';
 import { isLastAttempt, type AttemptLimits, type RetryPolicy } from './retry.js';
 import type { HandlerContext } from './subscribe-options.js';
 
@@ -21,6 +22,13 @@ export interface CallOptions extends AttemptLimits {
   reportWait(cause: WaitCause): void;
   /** Wraps the wait between two attempts, so that the call's slot can be released meanwhile. */
   wrapBackoff?(failedAttempts: number, backoff: Promise<void>): Promise<void>;
+  /** Whether the call is for one row of a backfill that has been cancelled. Its retries then end. */
+  isCancelledRow?(): boolean;
+}
+
+/** Such a row is skipped if it fails, whatever `onFailure` says, since it would hold up the live changes for nothing. */
+export function isCancelled({ isCancelledRow }: ChangeReader, change: HeldChange): boolean {
+  return isCancelledRow?.(change.forCall()) === true;
 }
 
 export type CallerReader = Pick<
@@ -120,7 +128,8 @@ export class Caller {
       if (signal.aborted) return 'cancelled';
       const transient = this.#isTransient(error);
       if (!transient) failures++;
-      const isLast = isLastAttempt(this.#retry, options, { calls: attempt, failures, transient });
+      const isLast =
+        options.isCancelledRow?.() || isLastAttempt(this.#retry, options, { calls: attempt, failures, transient });
       if (isLast || (!transient && !(await this.#isWorthRetrying(error, options))))
         return { error, attempts: failures };
       if (draining.aborted) return 'cancelled';

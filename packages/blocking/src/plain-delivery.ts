@@ -1,7 +1,7 @@
 import { Codec, type Change, type ChangeReader, type FeedItem, type WaitCause } from '@tailrace/core';
 import { describeChange, type DeliveryTools, type Work } from '@tailrace/core/internal';
 import { Barriers } from './barriers.js';
-import { Caller, TimeSlice, type Callback } from './caller.js';
+import { Caller, isCancelled, TimeSlice, type Callback } from './caller.js';
 import type { DeliveryPlan } from './delivery-plan.js';
 import { HeldChange } from './held-change.js';
 import { handlerFailed } from './retry.js';
@@ -47,12 +47,13 @@ export class PlainDelivery {
   }
 
   async #oneByOne(changes: readonly Change[]): Promise<boolean> {
-    const { id, onFailure } = this.#plan;
+    const { id } = this.#plan;
     const { draining, ack } = this.#reader;
     const work = this.#work;
     const options = {
       change: undefined as HeldChange | undefined,
       reportWait: (cause: WaitCause) => work.wait(cause, options.change, 1),
+      isCancelledRow: (): boolean => isCancelled(this.#reader, options.change!),
     };
     for (const delivered of changes) {
       if (this.#timeSlice.isUsedUp(work.since)) await this.#timeSlice.yield();
@@ -63,10 +64,9 @@ export class PlainDelivery {
       work.done(outcome === 'done' ? 1 : 0);
       if (outcome === 'cancelled') return false;
       if (outcome !== 'done') {
-        this.#barriers.giveUp(
-          handlerFailed(`the handler for ${describeChange(change)}`, id, outcome, onFailure),
-          change,
-        );
+        const onFailure = options.isCancelledRow() ? 'skip' : this.#plan.onFailure;
+        const error = handlerFailed(`the handler for ${describeChange(change)}`, id, outcome, onFailure);
+        this.#barriers.giveUp(error, change, onFailure);
       }
       ack(change.position);
     }

@@ -115,6 +115,10 @@ export function catchUp(feed: Feed): Feed {
         start: position,
         snapshotId: (parseScanPosition(position) ?? parseScanPosition(origin))?.snapshotId,
         items: mayScan(definition, position) ? reader.items() : withoutScan(),
+        isCancelledRow(change) {
+          const id = change.type === 'snapshot' ? backfills.split(change.position)?.progress.id : undefined;
+          return id !== undefined && queue?.isCancelled(id) === true;
+        },
         ack(acked) {
           acks.note(acked);
           if (!isBackfillPosition(acked) && !isScanPosition(acked)) live.ack(acked);
@@ -196,14 +200,16 @@ function mayScan({ onHistoryLost, onDrop }: Definition, start: Start): boolean {
 }
 
 function checkPipeline(definition: Definition, start: Start): void {
-  const mayHaveRows = mayScan(definition, start) || definition.onRedefine === 'backfill';
-  if (definition.filter.pipeline?.length && mayHaveRows) throw pipelineRefusal();
+  if (!definition.filter.pipeline?.length) return;
+  if (mayScan(definition, start))
+    throw pipelineRefusal('If a reset has asked for a snapshot, reset to a Date instead.');
+  if (definition.onRedefine === 'backfill') throw pipelineRefusal("onRedefine: 'continue' sends none.");
 }
 
-function pipelineRefusal(): TailraceError {
+function pipelineRefusal(advice = ''): TailraceError {
   return new TailraceError(
     'INVALID_OPTIONS',
     'filter.pipeline works on change events, and the rows of a snapshot or a backfill are none. Use filter.where and ' +
-      'filter.project, or do without the rows. If a reset has asked for a snapshot, reset to a Date instead.',
+      `filter.project, or do without the rows. ${advice}`.trimEnd(),
   );
 }

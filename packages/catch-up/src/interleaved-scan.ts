@@ -201,7 +201,7 @@ export class InterleavedScan {
       this.#unstored.add(rows, item.position);
     }
     const position = positionOf((this.#state = page.end ?? SCANNED));
-    yield { kind: 'changes', changes: [], position };
+    yield { kind: 'changes', changes: [], position, endsPage: true };
     this.#pace = paceAfterPage(this.#pace, limits.pageSize, {
       size: page.size,
       readMs,

@@ -71,18 +71,18 @@ export function checkDefinition(
   { id, source, keyBy, onRedefine }: Definition,
   home: string,
 ): void {
-  const advice = 'Use another id, or give up the stored position with admin(id).forget().';
+  const advice = 'another id, or give up the stored position with admin(id).forget().';
   for (const option of ['database', 'collection'] as const) {
     const [stored, asked] = [sourceOf(root)[option] ?? home, source[option] ?? home];
     if (onRedefine || isSame(stored, asked)) continue;
     const message =
-      `${quote(id)} is stored for the ${option} ${quote(stored)}, and cannot go on with ${quote(asked)}. ${advice} ` +
-      "If you mean to change it, add onRedefine: 'backfill' or 'continue'.";
+      `${quote(id)} is stored for the ${option} ${quote(stored)}, and cannot go on with ${quote(asked)}. ` +
+      `If you mean to change it, add onRedefine: 'backfill' or 'continue'. Otherwise use ${advice}`;
     throw new TailraceError('DEFINITION_MISMATCH', message);
   }
   if ((root.keyBy ?? '_id') !== (keyBy ?? '_id')) {
     const [stored, asked] = [root.keyBy, keyBy].map((path) => quote(path ?? '_id'));
-    const message = `${quote(id)} is stored with the key ${stored}, and cannot go on with keyBy ${asked}. ${advice}`;
+    const message = `${quote(id)} is stored with the key ${stored}, and cannot go on with keyBy ${asked}. Use ${advice}`;
     throw new TailraceError('DEFINITION_MISMATCH', message);
   }
 }

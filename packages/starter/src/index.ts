@@ -4,7 +4,7 @@ export { Checkpoints, Codec, defineCapability, Head, isTailraceError, memoryStor
 export { History, Observation, timeLeftMs, type Health, type ResumeToken } from '@tailrace/core';
 export { Positions, QuietPositions, Snapshots, TailraceError } from '@tailrace/core';
 export { Cursors, type CursorStatus, type OpenCursor } from '@tailrace/core';
-export type { Delivered } from '@tailrace/core';
+export type { BackfillDescription, BackfillOptions, Delivered, DrainOptions, DrainResult } from '@tailrace/core';
 export type { Admin, Change, ChangeType, CheckpointStore, Description, Duration, ErrorCode } from '@tailrace/core';
 export type { Filter, InsertChange, Notice, Position, Start, Status, StoreRecord, Subscription } from '@tailrace/core';
 export type { DeadLetter, DeadLetters, StoredError, TransactionalStore, TransactionOptions } from '@tailrace/core';

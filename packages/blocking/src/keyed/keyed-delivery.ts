@@ -69,8 +69,9 @@ export class KeyedDelivery {
   async #read(): Promise<void> {
     const { items } = this.#reader;
     const { draining, reader } = this.#scheduler;
+    const limits = { ...this.#plan.batch, finishing: this.#tools.finishing };
     const source = isBatched(this.#plan)
-      ? batches(items, this.#plan.batch, batchAccount(reader, reader.signal), this.#bytesOf)
+      ? batches(items, limits, batchAccount(reader, reader.signal), this.#bytesOf)
       : items;
     const iterator = source[Symbol.asyncIterator]();
     while (!draining.aborted) {

@@ -16,7 +16,7 @@ import {
   type DeliveryTools,
   type Ticket,
 } from '@tailrace/core/internal';
-import { lateCallOf, type CallOptions } from '../caller.js';
+import { isCancelled, lateCallOf, type CallOptions } from '../caller.js';
 import { changesPerCall, type DeliveryPlan } from '../delivery-plan.js';
 import type { HeldChange } from '../held-change.js';
 import { FAILURE_THRESHOLD, handlerFailed, maxAttemptsOfBatch, type DeliveryFailure } from '../retry.js';
@@ -108,7 +108,7 @@ export class LiveCalls {
     value.failure !== undefined || this.#dependencies.parking?.holds(key) === true;
 
   async deliver(batch: LiveBatch): Promise<void> {
-    const { scheduler, tools } = this.#dependencies;
+    const { scheduler, tools, reader } = this.#dependencies;
     const call = { changes: batch.map(({ value }) => value.change), handled: batch.length };
     const outcome = await scheduler.calls.call(call, this.#callOptionsOf(batch));
     const first = batch[0]!;
@@ -131,9 +131,10 @@ export class LiveCalls {
       await this.#awaitLateCall(first, outcome);
       this.#queue.putBack(batch, Math.ceil(batch.length / 2));
     } else {
-      const { id, onFailure } = this.#plan;
-      const error = handlerFailed(`the handler for ${describeChange(first.value.change)}`, id, outcome, onFailure);
-      await this.#giveUp(first, { error, stored: outcome });
+      const { change } = first.value;
+      const onFailure = isCancelled(reader, change) ? 'skip' : this.#plan.onFailure;
+      const error = handlerFailed(`the handler for ${describeChange(change)}`, this.#plan.id, outcome, onFailure);
+      await this.#giveUp(first, { error, stored: outcome }, onFailure);
       await this.#awaitLateCall(first, outcome);
       this.#queue.release(first);
     }
@@ -161,6 +162,7 @@ export class LiveCalls {
       splittable,
       maxAttempts: splittable ? maxAttemptsOfBatch(sizeLimit) : Infinity,
       reportWait: (cause) => this.#reportWait(value, cause),
+      isCancelledRow: () => !splittable && isCancelled(this.#dependencies.reader, value.change),
       wrapBackoff(failedAttempts, backoff) {
         const keepsSlot = ordered || splittable || (concurrency === 1 && failedAttempts < FAILURE_THRESHOLD);
         return keepsSlot ? backoff : slots.releaseDuringBackoff('live', backoff);
@@ -177,9 +179,8 @@ export class LiveCalls {
     else await this.#park(entry, undefined);
   }
 
-  async #giveUp(entry: LiveEntry, failure: DeliveryFailure): Promise<void> {
+  async #giveUp(entry: LiveEntry, failure: DeliveryFailure, onFailure = this.#plan.onFailure): Promise<void> {
     const { error } = failure;
-    const { onFailure } = this.#plan;
     if (onFailure === 'fail') throw error;
     if (onFailure === 'dead-letter') return this.#park(entry, failure);
     this.#dependencies.tools.notify({ type: 'skipped', error, change: refOf(entry.value.change) });

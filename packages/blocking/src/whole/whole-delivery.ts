@@ -11,7 +11,7 @@ import {
 } from '@tailrace/core/internal';
 import { Barriers } from '../barriers.js';
 import { batches } from '../batches.js';
-import { lateCallOf } from '../caller.js';
+import { isCancelled, lateCallOf } from '../caller.js';
 import type { DeliveryPlan } from '../delivery-plan.js';
 import { HeldChange } from '../held-change.js';
 import { HandlerCalls } from '../keyed/handler-calls.js';
@@ -54,12 +54,8 @@ export class WholeDelivery {
     checkReader(id, reader);
     const bytesOf = (change: Change) => this.#codec?.size(change) ?? 0;
     const groups = wholeTransactions(reader, { id, notify: this.#tools.notify, bytesOf });
-    for await (const item of batches(
-      groups,
-      { ...batch, keepsItemsWhole: true },
-      batchAccount(reader, reader.signal),
-      bytesOf,
-    )) {
+    const limits = { ...batch, finishing: this.#tools.finishing, keepsItemsWhole: true };
+    for await (const item of batches(groups, limits, batchAccount(reader, reader.signal), bytesOf)) {
       if (reader.draining.aborted || !(await this.#handle(item))) break;
       reader.ack(item.position);
     }
@@ -96,18 +92,29 @@ export class WholeDelivery {
     const change = changes[0]!;
     const cut = middleCutOf(members.map(({ transactionId }) => transactionId));
     const reportWait = (cause: WaitCause) => work.wait(cause, change, changes.length);
+    const isCancelledRow = () => changes.length === 1 && isCancelled(this.#reader, change);
     const limits =
-      cut === undefined ? {} : { splittable: true, maxAttempts: maxAttemptsOfBatch(isHalf ? cut : undefined) };
+      cut === undefined
+        ? { isCancelledRow }
+        : { splittable: true, maxAttempts: maxAttemptsOfBatch(isHalf ? cut : undefined) };
     const outcome = await this.#calls.call({ changes, handled: changes.length }, { change, reportWait, ...limits });
     work.done(outcome === 'done' ? changes.length : 0);
     if (typeof outcome === 'string') return outcome === 'done';
 
-    if (cut === undefined)
-      throw handlerFailed(`the handler for ${describeChange(change)}`, this.#plan.id, outcome, 'fail');
-    notify({ type: 'batch-split', size: changes.length, error: outcome.error, change: refOf(change) });
+    if (cut === undefined) {
+      const onFailure = isCancelledRow() ? 'skip' : 'fail';
+      const error = handlerFailed(`the handler for ${describeChange(change)}`, this.#plan.id, outcome, onFailure);
+      this.#barriers.giveUp(error, change, onFailure);
+    } else {
+      notify({ type: 'batch-split', size: changes.length, error: outcome.error, change: refOf(change) });
+    }
     const lateCall = lateCallOf(outcome.error);
     if (lateCall) reportWait('timed-out');
     await lateCall;
+    if (cut === undefined) {
+      work.done(0);
+      return true;
+    }
     const { draining, ack } = this.#reader;
     if (draining.aborted || !(await this.#deliver(members.slice(0, cut), true))) return false;
     ack(changes[cut - 1]!.position);

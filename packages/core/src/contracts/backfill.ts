@@ -58,6 +58,8 @@ export interface BackfillQueue {
   next(): { readonly backfill: Backfill; readonly state: string | undefined } | undefined;
   /** Calls the listener whenever `next` may give something else. Returns the function that removes it. */
   listen(listener: () => void): () => void;
+  /** Whether the store says so. That `next` has moved on is no proof, since the store may have lost its records. */
+  isCancelled(id: string): boolean;
   /** Ends the backfill in every partition. */
   fail(id: string, error: TailraceError): void;
 }

@@ -29,6 +29,8 @@ export interface ChangeReader extends Capable {
    * resolves, unless the reader is draining.
    */
   readonly permit?: () => Promise<void> | undefined;
+  /** Whether it is a row of a backfill that has been cancelled. A model skips such a row if it fails. */
+  readonly isCancelledRow?: (change: Change) => boolean;
 }
 
 /** Any item other than changes is a barrier: a model handles everything before it first. */
@@ -39,6 +41,8 @@ export interface ChangesItem {
   readonly kind: 'changes';
   readonly changes: readonly Change[];
   readonly position: Position;
+  /** It ends a page of rows among live changes. The next page may wait for these, so a batch must not wait for more. */
+  readonly endsPage?: boolean;
 }
 
 export interface SnapshotItem {

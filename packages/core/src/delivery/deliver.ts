@@ -20,6 +20,8 @@ export interface DeliveryTools {
   readonly interceptors: readonly Interceptor[];
   /** Aborted when the subscription stops for good, but not for a pause or a reset. */
   readonly stopping: AbortSignal;
+  /** Aborted when `drain()` begins to wait for the subscription to catch up. A batch then no longer waits for more. */
+  readonly finishing: AbortSignal;
   /** How long the work in flight may take after the reader has failed. No drain sets a deadline in that case. */
   readonly stopTimeoutMs: number;
 }

@@ -59,7 +59,7 @@ export async function drain(
   });
   let unfinished: string | undefined;
   try {
-    life.start();
+    life.finish();
     unfinished = await catchUpWithin(life, feed, withinMs && withinMs - stopMs);
   } finally {
     await life.stop(stopMs);

@@ -1,6 +1,7 @@
 import type { Capable } from '../capabilities/capability.js';
 import { quote } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
+import { invalidOption } from '../options/check.js';
 import { caughtUp } from './caught-up.js';
 import type { LifeCycle } from './life-cycle.js';
 import { checkRepartition, resetTarget } from './stored-admin.js';
@@ -31,6 +32,8 @@ export function handleOf({ life, feed, stored, operate, drain }: HandleDependenc
   async function repartition(count: number): Promise<void> {
     checkRepartition(feed, count);
     if (!durable) throw storesNothing();
+    if (count > 1 && life.definition.needs?.wholeTransactions)
+      throw invalidOption('The number of partitions', '1 with batch.wholeTransactions', count);
     await inNewGeneration(() => stored.repartition(count));
   }
 

@@ -60,6 +60,7 @@ export class LifeCycle {
   readonly #positions: Positions;
   readonly #lifetime = new AbortScope();
   readonly #stopping = new AbortScope(this.#lifetime.signal);
+  readonly #finishing = new AbortScope(this.#lifetime.signal);
   #resolveClosed!: (error: TailraceError | undefined) => void;
   #state: SubscriptionState;
   #run: Run | undefined;
@@ -70,7 +71,8 @@ export class LifeCycle {
     this.#options = options;
     this.#positions = requireCapability(feed, Positions, 'A subscription');
     this.#state = initialState(isStarted);
-    const tools = { notify: this.notify, interceptors, stopping: this.#stopping.signal, stopTimeoutMs };
+    const signals = { stopping: this.#stopping.signal, finishing: this.#finishing.signal };
+    const tools = { notify: this.notify, interceptors, stopTimeoutMs, ...signals };
     this.partitions = new Partitions(deliver, tools, {
       of: (index) => partitionIn(this.#state, index),
       report: (type, partition) => this.#apply({ type, partition }),
@@ -147,6 +149,12 @@ export class LifeCycle {
   start(): void {
     this.#apply({ type: 'start' });
     this.#advance();
+  }
+
+  /** Starts it for a `drain()`, which stops it once it has caught up. */
+  finish(): void {
+    this.#finishing.abort();
+    this.start();
   }
 
   async pause(): Promise<void> {

@@ -15,7 +15,7 @@ export const SUSPENDED = {
   pausedInStore: 'Paused for every process. Waiting for admin(id).resume()',
   superseded:
     'A later subscribe has stored other collections, databases or another filter, so this process has given up its ' +
-    'partitions. To go back to its definition, restart it with onRedefine',
+    'partitions. To go back to its definition, restart it. Its subscribe needs onRedefine for that',
 };
 
 const WAITED_FOR: Partial<Record<string, string>> = {

@@ -33,6 +33,10 @@ export class PartitionBackfills implements BackfillQueue, Disposable {
     return () => void this.#listeners.delete(listener);
   }
 
+  isCancelled(id: string): boolean {
+    return this.#controls?.watch.backfills.find((each) => each.id === id)?.outcome?.state === 'cancelled';
+  }
+
   fail(id: string, { code, message }: TailraceError): void {
     this.#controls?.endBackfills({ id, state: 'failed', error: message.replace(`${code}: `, '') });
   }
