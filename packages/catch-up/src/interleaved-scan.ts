@@ -35,7 +35,6 @@ export interface ScanOptions {
 
 /** A read of a page. `next` is the live item that the source was told of. */
 interface Read {
-  readonly scope: AbortScope;
   readonly next: FeedItem | undefined;
   readonly mostRows: number;
   outcome?: { readonly result: Page | NoPage; readonly ms: number } | { readonly error: unknown };
@@ -63,12 +62,15 @@ export class InterleavedScan {
   #counts = { rows: 0, total: 0 };
   #pace: Pace;
   #reason: string | undefined;
+  /** It is replaced only when a read is given up. On Node 20 every signal leaves 1 KB in V8's old generation. */
+  #reading: AbortScope;
 
   constructor(live: LiveItems, options: ScanOptions, signal: AbortSignal) {
     this.stream = options.start.position;
     this.#live = live;
     this.#options = options;
     this.#signal = signal;
+    this.#reading = new AbortScope(signal);
     this.#state = options.start.state;
     this.#pace = firstPace(options.limits.pageSize);
     this.#unstored = new UnstoredRows(options.limits, () => live.changed.wake());
@@ -151,10 +153,10 @@ export class InterleavedScan {
 
   #read(state: string, next: FeedItem | undefined, room: number): Read {
     const mostRows = Math.min(this.#pace.rows, room);
-    const read: Read = { scope: new AbortScope(this.#signal), next, mostRows };
+    const read: Read = { next, mostRows };
     const beganAt = performance.now();
     void this.#options.pages
-      .read({ state, mostRows, next, signal: read.scope.signal })
+      .read({ state, mostRows, next, signal: this.#reading.signal })
       .then(
         (result) => (read.outcome = { result, ms: performance.now() - beganAt }),
         (error: unknown) => (read.outcome = { error }),
@@ -169,7 +171,6 @@ export class InterleavedScan {
    * for room, since a smaller one may fit.
    */
   async #outcomeOf(read: Read): Promise<Read['outcome']> {
-    using _ = read.scope;
     const live = this.#live;
     let giveUpAt = Infinity;
     while (!this.#signal.aborted) {
@@ -182,6 +183,8 @@ export class InterleavedScan {
       await live.changed.wait(this.#signal, giveUpAt - performance.now());
     }
     if (read.outcome || this.#signal.aborted) return undefined;
+    this.#reading.abort();
+    this.#reading = new AbortScope(this.#signal);
     this.#pace = paceAfterTimeout(this.#pace);
     this.#report(SLOW_READ);
     return undefined;

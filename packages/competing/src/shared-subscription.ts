@@ -162,7 +162,7 @@ export class SharedSubscription {
       isHeldBy: (other) => member.peerList.holds(other, this.id, index),
       isAwaited: () => this.#isAwaited,
     };
-    const notify: Notify = (notice) => this.notify({ ...notice, partition: index });
+    const notify: Notify = (notice) => this.notify(Object.assign({}, notice, { partition: index }));
     const context = { ...run.context, draining, signal: lost.signal, notify, lease };
 
     this.#held.set(index, held);

@@ -109,7 +109,7 @@ export class CheckpointWriter {
     const { value } = this.#checkpoint;
     const last = this.#positions.get(value);
     const moves = position !== undefined && (!last || this.#records.positions.compare(position, last) > 0);
-    const next = { ...value, ...fields, ...(moves && { ...this.#options.fieldsOf(position), takeovers: undefined }) };
+    const next = { ...value, ...fields, ...(moves && { takeovers: undefined, ...this.#options.fieldsOf(position) }) };
     this.#positions.set(next, moves ? position : last);
     return next;
   }

@@ -105,7 +105,7 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     const update = rows.updateOne(
       { _id: key, revision: expected },
       { $set: { revision, value } },
-      { ...EXACT, ...writeOptions },
+      { collation: EXACT.collation, ...writeOptions },
     );
     return (await update.catch(translate)).matchedCount === 1;
   }

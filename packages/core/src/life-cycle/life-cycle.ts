@@ -94,7 +94,8 @@ export class LifeCycle {
     this.#apply(notice);
     if (isSuspended(this.#state) !== wasSuspended) this.#advance();
     if (AWAITED.has(notice.type)) this.partitions.moved.wake();
-    this.#options.publish({ ...notice, id: this.definition.id });
+    // On Node 20 a spread that gains a field leaves garbage in V8's old generation, and a backfill has notices for each page.
+    this.#options.publish(Object.assign({}, notice, { id: this.definition.id }));
   };
 
   async open(): Promise<void> {

@@ -45,7 +45,7 @@ export class PartitionBackfills implements BackfillQueue, Disposable {
   readonly fieldsOf = (position: Position): Pick<Checkpoint, 'position' | 'backfill'> => {
     const split = this.#inner.capability(Backfills)?.split(position);
     if (!split) return { position };
-    return { position: split.position, backfill: { ...split.progress, divided: this.#root.divided ?? 0 } };
+    return { position: split.position, backfill: { divided: this.#root.divided ?? 0, ...split.progress } };
   };
 
   /** Call this after each write of the checkpoint. */

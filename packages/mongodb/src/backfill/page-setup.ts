@@ -128,9 +128,13 @@ export class PageSetup {
 
   /** A direct connection notices the loss of its own member, so its reads are not aborted when the primary changes. */
   async #ask<T>({ host, lost }: MemberConnection, signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>) {
-    using reading = new AbortScope(signal, lost);
+    using reading = lost && new AbortScope(signal, lost);
     try {
-      const result = await this.#cursors.watchdog[host ? 'within' : 'ask'](reading.signal, read, this.#silences);
+      const result = await this.#cursors.watchdog[host ? 'within' : 'ask'](
+        reading?.signal ?? signal,
+        read,
+        this.#silences,
+      );
       this.#silences = 0;
       return result;
     } catch (error) {

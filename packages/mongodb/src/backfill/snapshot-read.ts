@@ -61,7 +61,8 @@ async function aggregate(
   fields: Document,
 ): Promise<RawBatch> {
   await using session = db.client.startSession({ causalConsistency: false });
-  const options = { ...READ, ...RAW_ROWS, readPreference, session, signal };
+  // On Node 20, an object that begins with a spread leaves garbage in V8's old generation for each field that it adds.
+  const options = { session, signal, ...READ, ...RAW_ROWS, readPreference };
   // The strict Stable API refuses this field.
   const mayNameUuid = collection.uuid !== '' && !db.client.options.serverApi?.strict;
   const uuid = mayNameUuid && { collectionUUID: new bson.UUID(collection.uuid) };

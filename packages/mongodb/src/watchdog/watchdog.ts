@@ -68,14 +68,19 @@ export class Watchdog {
    */
   async ask<T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>, silences = 0): Promise<T> {
     using scope = this.scope(signal);
-    return await this.within(scope.signal, read, silences);
+    return await this.#readIn(scope, read, silences);
   }
 
   /** Like `ask`, but the read is not aborted when the primary or a router is lost. */
   async within<T>(signal: AbortSignal, read: (signal: AbortSignal) => Promise<T>, silences = 0): Promise<T> {
+    using scope = new AbortScope(signal);
+    return await this.#readIn(scope, read, silences);
+  }
+
+  #readIn<T>(scope: AbortScope, read: (signal: AbortSignal) => Promise<T>, silences: number): Promise<T> {
     const deadlineMs = deadlineAfter(silences, this.timeoutMs);
-    using scope = new AbortScope(signal).abortAfterUnblocked(deadlineMs, () => silence(deadlineMs));
-    return await abortable(read(scope.signal), scope.signal);
+    const { signal } = scope.abortAfterUnblocked(deadlineMs, () => silence(deadlineMs));
+    return abortable(read(signal), signal);
   }
 
   /**
