@@ -35,6 +35,7 @@ test('a change is a plain object with the documented fields', async () => {
     position: expect.any(String),
     version: expect.any(String),
     eventId: expect.any(String),
+    transactionId: undefined,
   });
   expect(structuredClone(change)).toStrictEqual({ ...change });
   expect(Math.abs(Date.now() - change.time)).toBeLessThan(60_000);
