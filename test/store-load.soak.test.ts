@@ -94,7 +94,9 @@ describe('on fake time, with a source whose quiet position never stops moving', 
     const idle = await during(120, (tenth) => {
       if (tenth % 10 === 0) longestMs = Math.max(longestMs, performance.now() - Math.min(...savedAt.values()));
     });
-    expect(idle).toMatchObject({ heartbeats: 120, saves: 2 * MANY, reads: 0, probes: 0 });
+    expect(idle).toMatchObject({ heartbeats: 120, saves: 2 * MANY, probes: 0 });
+    // One read a second looks for edited roots. No root is due to be read again yet.
+    expect(idle.reads).toBe(120);
     expect(idle.writes - idle.heartbeats).toBeLessThanOrEqual(idle.saves / 25);
     expect(idle.memberBytes / idle.heartbeats).toBeLessThan(100);
     expect(longestMs).toBeLessThanOrEqual(60_000);
@@ -128,7 +130,7 @@ describe('on fake time, with a source whose quiet position never stops moving', 
     expect(busy.writes - busy.heartbeats).toBeLessThanOrEqual(11);
     expect(busy.saves).toBeGreaterThanOrEqual(90);
     expect(busy.saves).toBeLessThanOrEqual(100);
-    expect(busy.reads).toBe(0);
+    expect(busy.reads).toBe(10);
   });
 
   test('changes to many are saved in several small writes a second', async () => {
@@ -169,7 +171,8 @@ describe('on fake time, with a source whose quiet position never stops moving', 
     expect(safe.probes).toBeGreaterThan(0);
     // One question serves a hundred subscriptions, and the next comes two seconds later.
     expect(safe.probes).toBeLessThanOrEqual(15);
-    expect(safe.reads).toBeLessThanOrEqual(30);
+    // Half of these look for edited roots.
+    expect(safe.reads).toBeLessThanOrEqual(60);
     historyFrom = secondPausedAt - 30_000;
     // Finding the boundary among a hundred takes at most eight questions.
     expect((await during(30)).probes).toBeLessThanOrEqual(15 * 8);

@@ -31,7 +31,7 @@ test.for([
   ['one subscription', { ids: ['job'], partitions: 1000 }],
   ['ten subscriptions', { ids: Array.from({ length: 10 }, (_, index) => `job${index}`), partitions: 100 }],
 ])(
-  '100 members share 1,000 partitions of %s, at two calls a member each second',
+  '100 members share 1,000 partitions of %s, at three calls a member each second',
   { timeout: 180_000 },
   async ([, shape]) => {
     using time = virtualTime(1);
@@ -45,7 +45,7 @@ test.for([
     const before = { ...pods.calls };
     await time.advance(10_000);
     const each = (name) => (pods.calls[name] - before[name]) / 10;
-    // Beside a heartbeat and a list for each member, there is one save for each partition in ten seconds.
-    expect([each('put'), each('list'), each('get'), each('delete')]).toEqual([200, 100, 0, 0]);
+    // Beside a heartbeat, a list and a look at the edited roots for each member, there is one save for each partition in ten seconds.
+    expect([each('put'), each('list'), each('get'), each('delete')]).toEqual([200, 100, 100, 0]);
   },
 );

@@ -45,7 +45,7 @@ export function virtualTime(seed) {
 
   Object.assign(globalThis, {
     setTimeout(callback, ms) {
-      const timer = { at: time.now + Math.max(1, Math.ceil(ms)), fire: callback };
+      const timer = { at: time.now + Math.max(1, Math.ceil(ms)), fire: callback, unref: () => timer };
       timers.set(timer.at, (timers.get(timer.at) ?? new Set()).add(timer));
       return timer;
     },
