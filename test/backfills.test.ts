@@ -524,6 +524,28 @@ describe('a stored backfill', () => {
     expect(changes.length).toBeLessThanOrEqual(220);
   });
 
+  it.each([
+    ['a backfill', (admin) => admin.backfill(), ({ backfills }) => backfills[0]?.state === 'running', 200],
+    ['a pause', (admin) => admin.pause(), ({ pausedAt }) => pausedAt, 0],
+  ])('stores %s again that the restorer of a lost store had not heard of', async (_, edit, isBack, rows) => {
+    const { orders, open, records } = await scene();
+    await fill(orders, 200);
+    const { changes, handler, reached, release } = stopAtRow(25);
+    const tailrace = await open();
+    const { subscription } = await collect(tailrace, { handler, ...SMALL_PAGES });
+    const admin = tailrace.admin('job');
+    const unedited = await records.findOne({ _id: /root$/ });
+    if (await edit(admin)) await reached;
+
+    await records.replaceOne({ _id: unedited._id }, unedited);
+    await until(async () => isBack(await admin.describe()));
+    release();
+    await admin.resume();
+    await subscription.caughtUp();
+
+    expect(rowIds(changes)).toEqual(range(rows));
+  });
+
   it('keeps the last ten that have ended', async () => {
     const { orders, open } = await scene();
     await fill(orders, 12);

@@ -48,6 +48,8 @@ export interface Root extends StoredCoverage {
   /** When it was paused for every process, in milliseconds since 1970. */
   readonly pausedAt?: number | undefined;
   readonly backfills?: readonly StoredBackfill[] | undefined;
+  /** When it was last paused or resumed, or a backfill was added or ended early. It only rises, whatever the clocks say. */
+  readonly editedAt?: number | undefined;
 }
 
 /**
@@ -151,6 +153,7 @@ const ROOT: RecordFormat<Root> = {
     otherFilters: field.optional(field.list(isStoredFilter)),
     redefinitions: field.optional(field.count),
     pausedAt: field.optional(field.time),
+    editedAt: field.optional(field.time),
     backfills: field.optional(field.list(isStoredBackfill)),
   },
 };

@@ -26,10 +26,25 @@ async function editRoot(
   }
 }
 
+const stampAfter = ({ editedAt = 0 }: Root) => ({ editedAt: Math.max(Date.now(), editedAt + 1) });
+
 export async function setPaused(records: SubscriptionRecords, isPaused: boolean): Promise<void> {
-  await editRoot(records, ({ pausedAt }) =>
-    isPaused === (pausedAt !== undefined) ? undefined : { pausedAt: isPaused ? Date.now() : undefined },
+  await editRoot(records, (root) =>
+    isPaused === (root.pausedAt !== undefined)
+      ? undefined
+      : { pausedAt: isPaused ? Date.now() : undefined, ...stampAfter(root) },
   );
+}
+
+/** After a loss of the store, a process that had not heard of the last edits may have stored the root again without them. */
+export function lacksEditsOf(stored: Root, known: Root): boolean {
+  const isSameSubscription = stored.since === known.since && stored.redefinitions === known.redefinitions;
+  return isSameSubscription && (stored.editedAt ?? 0) < (known.editedAt ?? 0);
+}
+
+export async function restoreEdits(records: SubscriptionRecords, known: Root): Promise<void> {
+  const { pausedAt, backfills, editedAt } = known;
+  await editRoot(records, (root) => (lacksEditsOf(root, known) ? { pausedAt, backfills, editedAt } : undefined));
 }
 
 export interface BackfillDependencies {
@@ -72,7 +87,7 @@ export async function addBackfill(
       now: Date.now(),
     });
     checkQueueFits(id, backfills);
-    return { backfills };
+    return { backfills, ...stampAfter(root) };
   });
   return find(edited)!.id;
 }
@@ -88,7 +103,9 @@ export async function endBackfills(records: SubscriptionRecords, ending?: Ending
     const progresses = (await records.readCheckpoints(root)).map((checkpoint) => progressOf(root, checkpoint));
     const ended = withOutcomes(backfills, progresses, ending);
     const countOpen = (list: typeof backfills) => list.filter(({ outcome }) => !outcome).length;
-    return countOpen(ended) === countOpen(backfills) ? undefined : { backfills: ended };
+    return countOpen(ended) === countOpen(backfills)
+      ? undefined
+      : { backfills: ended, ...(ending && stampAfter(root)) };
   });
 }
 

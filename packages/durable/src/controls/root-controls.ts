@@ -10,7 +10,7 @@ import type {
 import { onAbort, settled } from '@tailrace/core/internal';
 import type { Root } from '../formats.js';
 import type { SubscriptionRecords } from '../subscription-records.js';
-import { addBackfill, endBackfills, setPaused } from './edit-root.js';
+import { addBackfill, endBackfills, restoreEdits, setPaused } from './edit-root.js';
 import { RootEdits } from './root-edits.js';
 import { RootWatch } from './root-watch.js';
 import type { Ending } from './stored-backfills.js';
@@ -50,11 +50,14 @@ export class RootControls implements Controls {
   /** Call this before the root is first read, so that no edit is missed. It lasts until the signal is aborted. */
   follow(id: string, context: Context): RunControls {
     const { signal } = context;
-    const watch = new RootWatch(context);
+    const request = { id, signal, notify() {} };
+    const watch = new RootWatch(context, async (known) => {
+      await restoreEdits(this.#recordsFor(request), known);
+      await this.#edits.publish(id, request);
+    });
     this.#watches.set(id, watch);
     onAbort(signal, () => this.#watches.get(id) === watch && this.#watches.delete(id));
     this.#edits.listen(id, () => void watch.refresh(), signal);
-    const request = { id, signal, notify() {} };
     return {
       watch,
       // If this fails, the partition's next owner does it again.

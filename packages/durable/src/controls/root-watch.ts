@@ -1,6 +1,7 @@
 import type { Context } from '@tailrace/core';
 import { Mutex } from '@tailrace/core/internal';
 import type { Root } from '../formats.js';
+import { lacksEditsOf } from './edit-root.js';
 import { haveSameCoverage, type Coverage } from './redefinition.js';
 import type { StoredBackfill } from './stored-backfills.js';
 
@@ -14,6 +15,7 @@ export interface Subscribed {
 /** Follows the pause, the definition and the backfills in one subscription's root, for as long as it is subscribed. */
 export class RootWatch {
   readonly #context: Context;
+  readonly #restoreEdits: (known: Root) => Promise<void>;
   readonly #reads = new Mutex();
   readonly #listeners = new Set<() => void>();
   #subscribed: Subscribed | undefined;
@@ -22,8 +24,9 @@ export class RootWatch {
   #isPaused = false;
   #isSuperseded = false;
 
-  constructor(context: Context) {
+  constructor(context: Context, restoreEdits: (known: Root) => Promise<void>) {
     this.#context = context;
+    this.#restoreEdits = restoreEdits;
   }
 
   /** A process with an older definition has none, since it would send the wrong documents. */
@@ -50,7 +53,7 @@ export class RootWatch {
       if (!this.#isStale || !this.#subscribed) return;
       this.#isStale = false;
       // A run reports why the root cannot be read, as after a `forget`, so nothing may keep it from starting.
-      const root = await this.#subscribed.readRoot().catch(() => undefined);
+      const root = await this.#read(this.#subscribed).catch(() => undefined);
       if (!this.#context.signal.aborted) this.#note(root);
     });
   }
@@ -58,6 +61,13 @@ export class RootWatch {
   /** Call this with a root that was read for another reason, in case its edit has not been heard of yet. */
   async check(root: Root): Promise<void> {
     if (this.#subscribed && (!this.#root || controlsOf(root) !== controlsOf(this.#root))) await this.refresh();
+  }
+
+  async #read({ readRoot }: Subscribed): Promise<Root> {
+    const root = await readRoot();
+    if (!this.#root || !lacksEditsOf(root, this.#root)) return root;
+    await this.#restoreEdits(this.#root);
+    return readRoot();
   }
 
   #note(root: Root | undefined): void {
