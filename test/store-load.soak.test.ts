@@ -201,7 +201,8 @@ test('on MongoDB they start, start again and close with few commands, on few con
     await model.close();
     expect(Math.max(counts.linearizable, counts.writes)).toBeLessThan(most);
   }
-  expect(counts.connections).toBeLessThanOrEqual(7);
+  // One batch of writes, two of reads, two listings, the heartbeat, and the polls for peers and for edited roots.
+  expect(counts.connections).toBeLessThanOrEqual(8);
   const records = client.db().collection('tailrace');
   expect([await records.countDocuments(), await records.countDocuments({ value: /"owner"/ })]).toEqual([2 * MANY, 0]);
 });
