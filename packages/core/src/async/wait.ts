@@ -25,9 +25,9 @@ export async function waitAtMost(ms: number, work: PromiseLike<unknown>): Promis
   await settled(work, deadline.signal);
 }
 
-/** Resolves after `ms`, or as soon as the signal is aborted. */
-export function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  return new Wakeup().wait(signal, ms);
+/** Resolves after `ms`, or as soon as the signal is aborted. With `ref: false`, it does not keep the process alive. */
+export function sleep(ms: number, signal: AbortSignal, { ref = true } = {}): Promise<void> {
+  return new Wakeup().wait(signal, ms, { ref });
 }
 
 /** A condition variable: a loop waits on it until the state that it tests has changed. */
@@ -40,7 +40,7 @@ export class Wakeup {
   }
 
   /** Resolves on the next `wake`, on abort, or after `ms`. */
-  wait(signal: AbortSignal, ms = Infinity): Promise<void> {
+  wait(signal: AbortSignal, ms = Infinity, { ref = true } = {}): Promise<void> {
     return new Promise((resolve) => {
       if (signal.aborted) return resolve();
       const done = () => {
@@ -50,6 +50,7 @@ export class Wakeup {
         resolve();
       };
       const timer = ms === Infinity ? undefined : setTimeout(done, ms);
+      if (!ref) timer?.unref();
       const unregister = onAbort(signal, done);
       this.#sleepers.add(done);
     });

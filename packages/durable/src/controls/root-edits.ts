@@ -4,7 +4,16 @@
 // and a thousand subscriptions cannot each poll theirs. So the writer then adds the id to this record.
 
 import { isTailraceError, type CheckpointStore, type Context, type StoreRecord } from '@tailrace/core';
-import { abortable, AbortScope, isNewerFormat, keySegment, Mutex, onAbort, Records } from '@tailrace/core/internal';
+import {
+  abortable,
+  AbortScope,
+  isNewerFormat,
+  keySegment,
+  Mutex,
+  onAbort,
+  Records,
+  sleep,
+} from '@tailrace/core/internal';
 import { editedSince, EDITS, NO_EDITS, withEdits, type Edits } from './recent-edits.js';
 
 /** A writer can die between the root and this record. So each root is also read again this often. */
@@ -67,12 +76,11 @@ export class RootEdits {
     // A failure of the store is reported by the calls that depend on it.
     const records = new Records(this.#store, { signal, notify() {} });
     let last: { revision: string | undefined; edits: Edits | undefined } = { revision: undefined, edits: NO_EDITS };
-    let timer: NodeJS.Timeout | undefined;
-    onAbort(signal, () => clearTimeout(timer));
-    while (!signal.aborted) {
+    for (;;) {
+      // A paused subscription must not keep the process alive.
+      await sleep(this.#pollMs, signal, { ref: false });
+      if (signal.aborted) return;
       try {
-        // The timer does not keep the process alive, since a paused subscription must not.
-        await abortable(new Promise((resolve) => (timer = setTimeout(resolve, this.#pollMs).unref())), signal);
         this.#rereadDue();
         // With `get`, each poll of a MongoDB store would write to its oplog.
         const record = await records.store.peek(this.#key);
