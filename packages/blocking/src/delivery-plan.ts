@@ -26,6 +26,7 @@ const DELIVERY_OPTIONS = [
   'deadLetters',
   'schema',
   'transactional',
+  'skipRow',
 ];
 const MAX_CONCURRENCY = 10_000;
 
@@ -54,6 +55,7 @@ export interface DeliveryPlan extends BarrierPlan {
   readonly maxDeadLetters: number;
   readonly transactional: boolean;
   readonly validate: Validate | undefined;
+  readonly skipRow: SubscribeOptions['skipRow'];
 }
 
 /** Lets another model turn a callback's result, such as an Observable, into something that can be awaited. */
@@ -94,6 +96,7 @@ export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaita
     maxDeadLetters: checkCount('deadLetters.max', deadLetters.max ?? 10_000),
     transactional,
     validate: validatorOf(options.schema, options.id),
+    skipRow: checkFunction('skipRow', options.skipRow),
   };
   if (concurrency > MAX_CONCURRENCY) throw invalidOption('concurrency', `at most ${MAX_CONCURRENCY}`, concurrency);
   const conflict = conflictIn(plan, options);

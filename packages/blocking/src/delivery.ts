@@ -4,6 +4,7 @@ import { withInterceptors } from './caller.js';
 import { deliveryPlanOf, type DeliveryPlan, type ToAwaitable } from './delivery-plan.js';
 import { KeyedDelivery } from './keyed/keyed-delivery.js';
 import { PlainDelivery } from './plain-delivery.js';
+import { withoutSkippedRows } from './skip-rows.js';
 import type { SubscribeOptions } from './subscribe-options.js';
 import { WholeDelivery } from './whole/whole-delivery.js';
 
@@ -20,7 +21,8 @@ export function deliveryOf(options: SubscribeOptions, toAwaitable?: ToAwaitable)
     const Delivery = plan.wholeTransactions ? WholeDelivery : isKeyed ? KeyedDelivery : PlainDelivery;
     const handler = withInterceptors(plan.handler, plan.id, tools.interceptors);
     const batchHandler = withInterceptors(plan.batchHandler, plan.id, tools.interceptors);
-    return new Delivery({ ...plan, handler, batchHandler }, reader, tools).run();
+    const filtered = plan.skipRow ? withoutSkippedRows(reader, plan.skipRow, plan.id) : reader;
+    return new Delivery({ ...plan, handler, batchHandler }, filtered, tools).run();
   };
   const needs = {
     deadLetters: plan.onFailure === 'dead-letter',

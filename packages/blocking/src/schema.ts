@@ -78,7 +78,7 @@ function setDocument(change: Change, document: unknown): undefined {
   return undefined;
 }
 
-function describeIssues(issues: readonly SchemaIssue[]): string {
+export function describeIssues(issues: readonly SchemaIssue[]): string {
   const shown = issues.slice(0, MAX_ISSUES).map((issue) => `${pathOf(issue)}: ${shortMessageOf(issue)}`);
   const more = issues.length - shown.length;
   return [...shown, ...(more > 0 ? [`and ${more} more`] : [])].join('; ') || 'it gave no reason';

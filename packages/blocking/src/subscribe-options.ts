@@ -53,6 +53,11 @@ export interface SchemaOption<T = Document[string]> {
   readonly schema?: StandardSchema<T> | undefined;
 }
 
+export interface RowContext extends Pick<HandlerContext, 'partition' | 'snapshotId'> {
+  /** Aborted when the partition stops reading. The answer is then no longer awaited. */
+  readonly signal: AbortSignal;
+}
+
 export interface DeliveryOptions<T = Document[string]> extends Omit<BarrierOptions, 'onFailure'>, SchemaOption<T> {
   /** What to do when retries end. `'dead-letter'` and `'skip'` need `retry.attempts` or `retry.when`. */
   readonly onFailure?: 'fail' | 'skip' | 'dead-letter';
@@ -64,6 +69,11 @@ export interface DeliveryOptions<T = Document[string]> extends Omit<BarrierOptio
   readonly timeout?: Duration;
   /** Stores the position in `context.transaction`, together with the handler's writes. Needs `concurrency: 1`. */
   readonly transactional?: boolean;
+  /**
+   * Leaves out the rows of a snapshot or a backfill for which it gives `true`, before any schema or dead letter applies. If it
+   * throws, the subscription fails.
+   */
+  readonly skipRow?: (row: Change, context: RowContext) => boolean | Promise<boolean>;
   /** The most changes in one call of `batchHandler` (500), and how long to wait for more (0). */
   readonly batch?: {
     readonly size?: number;

@@ -70,6 +70,17 @@ function lineOf(notice: Notice): [Level, string] {
       return ['info', `has caught up, and readers of its target now see revision ${notice.revision}`];
     case 'revision-replaced':
       return ['warn', `stops, since its target has gone from revision ${notice.revision} to ${notice.by}`];
+    case 'message-expired': {
+      const others = notice.repeated ? '' : '. Others that expire within a second are logged as debug';
+      const message = `does not get the message ${quote(notice.messageId)}, which expired at ${notice.expiredAt.toISOString()}`;
+      return [notice.repeated ? 'debug' : 'warn', message + others];
+    }
+    case 'retention-exceeded':
+      return [
+        'error',
+        `has been away for longer than messages are kept. Any that were sent from ${notice.from.toISOString()} to ` +
+          `${notice.to.toISOString()} may have expired unread`,
+      ];
     case 'failed':
       return ['error', `has failed: ${notice.error.message}`];
     case 'opened':

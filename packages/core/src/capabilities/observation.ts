@@ -28,6 +28,11 @@ export interface Observation {
    * Sends a notice to the log and to every listener. It is for a package that is built on a model, such as the mirror.
    */
   publish?(notice: Notice): void;
+  /**
+   * For a subscription that the handlers of the others depend on. `close` and `drain` leave it running until the others have
+   * stopped and `finish` has settled, which it must do when `deadline` is aborted. Returns the function that undoes this.
+   */
+  stopLast?(id: string, finish: (deadline: AbortSignal) => Promise<void>): () => void;
   /** Aborted once everything is closed. */
   readonly lifetime: AbortSignal;
 }

@@ -21,6 +21,10 @@ export type NoticeBody =
   | { type: 'revision-swapped'; revision: number }
   /** A higher revision has been swapped in, so this process stops running its own. */
   | { type: 'revision-replaced'; revision: number; by: number }
+  /** A message or a request is not delivered, because its time had passed. It is `repeated` if another has just been reported. */
+  | { type: 'message-expired'; topic: string; messageId: string; expiredAt: Date; repeated: boolean }
+  /** A group has been away for longer than the retention, so any messages that were sent in this period are gone unread. */
+  | { type: 'retention-exceeded'; topic: string; from: Date; to: Date }
   | { type: 'stopped' }
   | { type: 'failed'; error: TailraceError }
   /** The server has answered on a new cursor. */

@@ -55,6 +55,7 @@ export class Supervisor implements Observation {
   readonly #reporters = new Set<() => Status>();
   readonly #interceptors: Interceptor[] = [];
   readonly #operations = new Set<Promise<void>>();
+  readonly #stopsLast = new Map<string, (deadline: AbortSignal) => Promise<void>>();
   readonly #drained = new WeakSet<LifeCycle>();
   readonly #lifetime = new AbortScope();
   /** Ends calls to the store that are still waiting at the deadline of `close`. */
@@ -182,6 +183,11 @@ export class Supervisor implements Observation {
     return () => void this.#listeners.delete(listener);
   }
 
+  stopLast(id: string, finish: (deadline: AbortSignal) => Promise<void>): () => void {
+    this.#stopsLast.set(id, finish);
+    return () => void this.#stopsLast.delete(id);
+  }
+
   start(): void {
     if (this.#closing) throw closedError();
     this.#started = true;
@@ -192,7 +198,7 @@ export class Supervisor implements Observation {
   async drain(options: DrainOptions = {}): Promise<DrainResult> {
     if (this.#closing) throw closedError();
     const withinMs = checkDrain(options, this.#lifeCycles);
-    const drains = this.#lifeCycles.map(
+    const drains = this.#firstToStop.map(
       async (life) => [life.definition.id, await this.#drain(life, withinMs)] as const,
     );
     await Promise.allSettled(drains);
@@ -203,11 +209,13 @@ export class Supervisor implements Observation {
   async close(options: { timeout?: Duration } = {}): Promise<void> {
     checkKeys('close', options, ['timeout']);
     const timeoutMs = options.timeout === undefined ? undefined : parseDuration('timeout', options.timeout);
-    const lifeCycles = this.#lifeCycles;
+    const lifeCycles = this.#firstToStop;
     this.#adminCalls.abortAfter((timeoutMs ?? this.#stopTimeoutMs) + LAST_CALL_MS, closedError);
     // Also on a second call, whose deadline may be earlier.
     const stops = lifeCycles.map((life) => life.stop(timeoutMs));
-    this.#closing ??= Promise.allSettled([...stops, ...this.#operations]).then(() => {
+    this.#closing ??= Promise.allSettled([...stops, ...this.#operations]).then(async () => {
+      await Promise.allSettled(Array.from(this.#stopsLast.values(), (finish) => finish(this.#adminCalls.signal)));
+      await Promise.allSettled(this.#lifeCycles.map((life) => life.stop(0)));
       this.#lifetime.abort(closedError());
       return this.#release?.();
     });
@@ -216,6 +224,10 @@ export class Supervisor implements Observation {
 
   get #lifeCycles(): LifeCycle[] {
     return [...this.#entries.values()].map(({ life }) => life);
+  }
+
+  get #firstToStop(): LifeCycle[] {
+    return this.#lifeCycles.filter((life) => !this.#stopsLast.has(life.definition.id));
   }
 
   #drain(life: LifeCycle, withinMs: number | undefined): Promise<DrainResult> {

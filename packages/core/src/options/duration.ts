@@ -5,6 +5,7 @@ export type Duration = number | string;
 
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const DAY_MS = 86_400_000;
 const LONGEST_TEXT = 64;
 const PART = /(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)\s*/gy;
 
@@ -13,11 +14,11 @@ const UNITS: readonly (readonly [RegExp, number])[] = [
   [/^(s|secs?|seconds?)$/, 1000],
   [/^(m|mins?|minutes?)$/, 60_000],
   [/^(h|hrs?|hours?)$/, 3_600_000],
-  [/^(d|days?)$/, 86_400_000],
+  [/^(d|days?)$/, DAY_MS],
 ];
 
-/** Reads the option `name` as milliseconds. */
-export function parseDuration(name: string, value: unknown): number {
+/** Reads the option `name` as milliseconds. A duration that no timer waits for may have a `longestMs` of its own. */
+export function parseDuration(name: string, value: unknown, longestMs = LONGEST_TIMER_MS): number {
   if (typeof value === 'string' && /^\s*\d+(\.\d+)?\s*$/.test(value)) {
     const number = value.trim();
     throw invalidOption(name, `given a unit, as in "${number}s" or "${number}ms" (this text has no unit)`, value);
@@ -26,7 +27,7 @@ export function parseDuration(name: string, value: unknown): number {
   if (typeof ms !== 'number' || !(ms >= 0)) {
     throw invalidOption(name, 'a number of milliseconds or text such as "30s" (units: ms, s, m, h, d)', value);
   }
-  if (ms > LONGEST_TIMER_MS) throw invalidOption(name, 'at most 24 days', value);
+  if (ms > longestMs) throw invalidOption(name, `at most ${Math.floor(longestMs / DAY_MS)} days`, value);
   return Math.round(ms);
 }
 

@@ -6,7 +6,10 @@ import { TailraceError } from '@tailrace/core';
 import { BSON, type Db } from 'mongodb';
 import { bsonMajorOf, loadedDriverOf } from '../driver-internals/loaded-driver.js';
 
-export type Bson = Pick<typeof BSON, 'serialize' | 'deserialize' | 'Long' | 'ObjectId' | 'Timestamp' | 'UUID'>;
+export type Bson = Pick<
+  typeof BSON,
+  'serialize' | 'deserialize' | 'calculateObjectSize' | 'Long' | 'ObjectId' | 'Timestamp' | 'UUID'
+>;
 
 /** The first release whose operations take a `signal`. */
 const OLDEST = { major: 6, minor: 13 };
@@ -55,6 +58,6 @@ function tooOld(version: string): TailraceError {
 }
 
 /** Copies the members to a plain object, so that the decoder reads them without going through the library's getters. */
-function partsOf({ serialize, deserialize, Long, ObjectId, Timestamp, UUID }: Bson): Bson {
-  return { serialize, deserialize, Long, ObjectId, Timestamp, UUID };
+function partsOf({ serialize, deserialize, calculateObjectSize, Long, ObjectId, Timestamp, UUID }: Bson): Bson {
+  return { serialize, deserialize, calculateObjectSize, Long, ObjectId, Timestamp, UUID };
 }
