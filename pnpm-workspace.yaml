@@ -13,6 +13,7 @@ overrides:
   '@tailrace/durable': workspace:*
   '@tailrace/filter': workspace:*
   '@tailrace/live-query': workspace:*
+  '@tailrace/messaging': workspace:*
   '@tailrace/mirror': workspace:*
   '@tailrace/mongodb': workspace:*
   '@tailrace/nestjs': workspace:*

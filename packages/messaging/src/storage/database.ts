@@ -1,0 +1,108 @@
+import { classifyMongoError, isTailraceError, TailraceError, type Document, type Notify } from '@tailrace/core';
+import { AbortScope, backoffDelay, messageOf, quote, sleep, withDeadline } from '@tailrace/core/internal';
+import type { Db } from 'mongodb';
+
+/** The client of the streams has no socket timeout, so only this ends a wait on a silent socket. */
+const ATTEMPT_MS = 10_000;
+const BACKOFF = { min: 25, max: 1000 };
+/** With these, a reply does not depend on the options of the user's client. */
+export const PLAIN_REPLIES = {
+  readPreference: 'primary',
+  raw: false,
+  promoteValues: true,
+  promoteLongs: true,
+  useBigInt64: false,
+} as const;
+
+/** Runs one command. It rejects if the reply holds a write error. */
+export type Send = (command: Document) => Promise<Document>;
+
+/** The database of the messages. */
+export class Database {
+  readonly db: Db;
+  readonly #lifetime: AbortSignal;
+  readonly #notify: Notify;
+
+  constructor(db: Db, lifetime: AbortSignal, notify: Notify) {
+    this.db = db;
+    this.#lifetime = lifetime;
+    this.#notify = notify;
+  }
+
+  /** Repeats `work` through elections and lost connections, and rejects with `UNREACHABLE` after 20 s. */
+  async run<T>(what: string, work: (send: Send) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    using scope = new AbortScope(this.#lifetime, signal);
+    return await withDeadline(what, scope, this.#notify, async (notify) => {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await this.attempt(work, scope.signal);
+        } catch (error) {
+          scope.signal.throwIfAborted();
+          if (!(error instanceof NoReply) && classifyMongoError(error) !== 'transient')
+            throw this.#failure(what, error);
+          const delayMs = backoffDelay(attempt, BACKOFF, Math.random());
+          notify({ type: 'source-retrying', attempt, delayMs, error });
+          await sleep(delayMs, scope.signal);
+        }
+      }
+    });
+  }
+
+  /** As `run`, but an outage of any length only delays it. */
+  async runUntil<T>(signal: AbortSignal, what: string, work: (send: Send) => Promise<T>): Promise<T> {
+    return untilReachable(() => this.run(what, work, signal));
+  }
+
+  /** Makes one attempt, and rejects with the driver's error. */
+  async attempt<T>(work: (send: Send) => Promise<T>, signal = this.#lifetime): Promise<T> {
+    signal.throwIfAborted();
+    using scope = new AbortScope(signal).abortAfterUnblocked(ATTEMPT_MS, () => new NoReply());
+    const options = { ...PLAIN_REPLIES, timeoutMS: 0, signal: scope.signal };
+    return await work(async (command) => checkReply(await this.db.command(command, options)));
+  }
+
+  #failure(what: string, cause: unknown): TailraceError {
+    if (isTailraceError(cause)) return cause;
+    const failed = `${what} has failed: ${messageOf(cause)}.`;
+    switch (classifyMongoError(cause)) {
+      case 'unauthorized':
+        return new TailraceError('UNAUTHORIZED', `${failed} Grant readWrite on ${quote(this.db.databaseName)}.`, {
+          cause,
+        });
+      case 'client-closed':
+        return new TailraceError('INVALID_STATE', `${failed} Close Tailrace before its client.`, { cause });
+      default:
+        return new TailraceError('SOURCE_FAILED', failed, { cause });
+    }
+  }
+}
+
+/** Repeats a call for as long as it rejects with `UNREACHABLE`, which takes it 20 s each time. */
+export async function untilReachable<T>(call: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!isTailraceError(error, 'UNREACHABLE')) throw error;
+    }
+  }
+}
+
+class NoReply extends Error {
+  constructor() {
+    super(`MongoDB has not replied in ${ATTEMPT_MS / 1000} s`);
+  }
+}
+
+function checkReply(reply: Document): Document {
+  const failure = reply.writeErrors?.[0] ?? reply.writeConcernError;
+  if (!failure) return reply;
+  // It has `errorLabels`, as the driver's errors do, so that it is classified by its code.
+  throw Object.assign(new Error(failure.errmsg), { code: failure.code, errorLabels: [] });
+}
+
+/** The documents of a query whose result fits one reply. */
+export async function findAll<T>(send: Send, collection: string, query: Document): Promise<T[]> {
+  const reply = await send({ find: collection, ...query, singleBatch: true, batchSize: 1_000_000 });
+  return reply.cursor.firstBatch;
+}
