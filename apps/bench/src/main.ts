@@ -13,6 +13,8 @@ import { idle } from './scenarios/idle.js';
 import { liveQueries } from './scenarios/live-queries.js';
 import { manyDatabases, manySubscriptions } from './scenarios/many-subscriptions.js';
 import { memory } from './scenarios/memory.js';
+import { messageBacklog } from './scenarios/message-backlog.js';
+import { roundTrip, roundTripBesideBacklog } from './scenarios/round-trip.js';
 import { scaleOut } from './scenarios/scale-out.js';
 import type { Scenario } from './scenarios/scenario.js';
 import { shapes } from './scenarios/shapes.js';
@@ -39,6 +41,9 @@ const SCENARIOS: Record<string, Scenario> = {
   'sync-load': syncLoad,
   'sync-backlog': syncBacklog,
   'sync-memory': syncMemory,
+  'round-trip': roundTrip,
+  'round-trip-beside-backlog': roundTripBesideBacklog,
+  'message-backlog': messageBacklog,
   memory,
   'stalled-member': stalledMember,
   'idle-writes': idleWrites,

@@ -8,6 +8,7 @@ import type { RequestAllOptions, RequestOptions } from '../options.js';
 import { withTraceContext } from '../tracing.js';
 import { remoteError, requestTimeout } from './errors.js';
 import { sendableOf, type RequestWriter } from './request-writer.js';
+import { onSharedAbort } from './shared-signal.js';
 
 /** Longer than an election or a takeover takes by default, so that a request outlasts either. */
 const DEFAULT_TIMEOUT = '30s';
@@ -134,11 +135,11 @@ export class Requester {
       () => this.#take(id)?.timedOut(requestTimeout(envelope, timeoutMs, isSent), isSent),
       timeoutMs,
     );
-    const unregister = onAbort(signal, () => this.#take(id)?.failed(signal!.reason));
+    const unregister = signal && onSharedAbort(signal, () => this.#take(id)?.failed(signal.reason));
     const end = () => {
       this.#pending.delete(id);
       clearTimeout(timer);
-      unregister();
+      unregister?.();
     };
     this.#pending.set(id, { ...waiter, end });
     this.#writer.send(sendable).then(

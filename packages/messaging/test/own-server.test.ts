@@ -1,0 +1,243 @@
+import { randomBytes } from 'node:crypto';
+import { messaging } from '@tailrace/messaging';
+import { rollOplog, startProxy, startReplicaSet, until } from '@tailrace/test-rig';
+import { Timestamp } from 'mongodb';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { hear, outcomeOf, services, toArray } from '../../../test/support/buses.ts';
+import { coded, gate, range } from '../../../test/support/scene.ts';
+
+let server;
+beforeAll(async () => void (server = await startReplicaSet({ smallOplog: true, auth: true })));
+afterAll(() => server?.stop());
+
+/** Makes the messages so far look as if they had been inserted a minute ago. */
+const backdate = (stored) =>
+  stored.updateMany({}, { $set: { insertedAt: new Timestamp({ t: Math.floor(Date.now() / 1000) - 60, i: 1 }) } });
+
+const byKey = (messages) =>
+  Object.fromEntries(
+    ['a', 'b', 'c'].map((key) => [key, messages.filter((each) => each.key === key).map(({ payload }) => payload)]),
+  );
+
+describe('a group that was down for longer than the oplog', () => {
+  test('gets the kept messages that it has missed, in order of key, whichever clocks have sent them', async () => {
+    const { client, db, open, join, stored, noticesOf } = await services(server.url());
+    const options = { group: 'mailer', partitions: 3, concurrency: 4 };
+    const first = await join();
+    const before = await hear(first, 'paid', options);
+    await first.publishMany('paid', ['old 1', 'old 2'], { key: 'a' });
+    await first.publish('paid', 'only answered', { to: 'nobody' });
+    await before.subscription.drain();
+    await first.close();
+    await backdate(stored);
+
+    // Each copy of the package has ids of its own, as each process has.
+    const senders = [];
+    for (const skewMs of [3_600_000, -3_600_000, 0]) {
+      const tailrace = await open();
+      vi.resetModules();
+      const { messaging: copy } = await import('../src/index.ts');
+      const now = vi.spyOn(Date, 'now').mockReturnValue(new Date().getTime() + skewMs);
+      const opening = copy(tailrace);
+      now.mockRestore();
+      senders.push(await opening);
+    }
+    for (const n of range(60)) {
+      const publish = (session?) => senders[Math.floor(n / 3) % 3].publish('paid', n, { key: 'abc'[n % 3], session });
+      await (n % 5 === 0 ? client.withSession((session) => session.withTransaction(publish)) : publish());
+    }
+    const stale = await senders[0].publish('paid', 'stale', { ttl: 1 });
+    await senders[0].publish('other', 'another topic');
+    await Promise.all(senders.map((sender) => sender.close()));
+    await rollOplog(client);
+
+    const gaps = [];
+    const bus = await join();
+    const { messages, subscription } = await hear(bus, 'paid', {
+      ...options,
+      onGap: ({ reason }) => gaps.push(reason),
+    });
+    for (const n of range(30, 60)) await bus.publish('paid', n, { key: 'abc'[n % 3] });
+    await subscription.caughtUp();
+    const expected = range(90).map((n) => ({ key: 'abc'[n % 3], payload: n }));
+    expect(byKey(messages)).toEqual(byKey(expected));
+    expect(messages).toHaveLength(90);
+    expect(new Set(gaps)).toEqual(new Set(['history-lost']));
+    expect(noticesOf('message-expired')).toMatchObject([{ messageId: stale }]);
+    expect(noticesOf('retention-exceeded')).toEqual([]);
+    await until(async () => (await db.collection('tailrace_messages.recoveries').countDocuments()) === 0);
+
+    await subscription.reset({ to: 'snapshot' });
+    await subscription.caughtUp();
+    expect(byKey(messages.slice(90)).a.slice(0, 3)).toEqual(['old 1', 'old 2', 0]);
+  });
+
+  test('gets a message that was inserted before its last position, and committed after it', async () => {
+    const { client, join, stored } = await services(server.url());
+    const bus = await join();
+    const before = await hear(bus, 'paid', { group: 'mailer' });
+    await using session = client.startSession();
+    session.startTransaction();
+    await bus.publish('paid', 'late', { session });
+    await bus.publish('paid', 'handled');
+    await before.subscription.drain();
+    await session.commitTransaction();
+    await backdate(stored);
+    await bus.close();
+    await rollOplog(client);
+
+    const after = await hear(await join(), 'paid', { group: 'mailer' });
+    await after.subscription.caughtUp();
+    expect([before.payloads(), after.payloads()]).toEqual([['handled'], ['late']]);
+  });
+
+  test('goes on with its recovery in another process, and parks no old message again', async () => {
+    const { client, join, stored } = await services(server.url());
+    const options = { group: 'mailer', retry: { attempts: 1 }, onFailure: 'dead-letter' };
+    const first = await join();
+    const parking = await first.listen('paid', () => Promise.reject(new Error('No')), options);
+    await first.publish('paid', 'parked', { key: 'a' });
+    await parking.drain();
+    await first.publishMany('paid', range(5), { key: 'b' });
+    await first.publish('paid', 'old', { key: 'c' });
+    await stored.updateMany({ key: { $ne: 'b' } }, { $set: { insertedAt: new Timestamp({ t: 1, i: 1 }) } });
+    await first.close();
+    await rollOplog(client);
+
+    const [second, reached] = [await join(), gate()];
+    await second.listen('paid', ({ payload }) => payload === 2 && (reached.open(), new Promise(() => {})), options);
+    await reached.opened;
+    await second.tailrace.close({ timeout: 0 });
+    const { subscription, payloads } = await hear(await join(), 'paid', options);
+    await subscription.caughtUp();
+    expect(payloads().slice(-3)).toEqual([2, 3, 4]);
+    expect(await subscription.deadLetters.list()).toHaveLength(1);
+  });
+
+  test('reports that messages have expired unread, once the server may have deleted them', async () => {
+    const { client, join, stored, noticesOf } = await services(server.url());
+    const first = await join({ retention: '1s' });
+    await (await hear(first, 'paid', { group: 'mailer' })).subscription.drain();
+    await first.publish('paid', 'lost');
+    const { sentAt } = await stored.findOne();
+    await first.close();
+    await client.db('admin').command({ setParameter: 1, ttlMonitorSleepSecs: 1 });
+    await until(async () => (await stored.countDocuments()) === 0, { timeout: 70_000 });
+    await client.db('admin').command({ setParameter: 1, ttlMonitorSleepSecs: 60 });
+    await rollOplog(client);
+
+    const bus = await join();
+    const { subscription, upTo } = await hear(bus, 'paid', { group: 'mailer' });
+    await subscription.caughtUp();
+    await bus.publish('paid', 'new');
+    expect(await upTo('new')).toEqual(['new']);
+    const [{ from, to, ...notice }, ...others] = noticesOf('retention-exceeded');
+    expect([notice, others]).toEqual([{ type: 'retention-exceeded', id: subscription.id, topic: 'paid' }, []]);
+    expect(from <= sentAt && sentAt <= to).toBe(true);
+  }, 120_000);
+});
+
+describe('a write that fails', () => {
+  async function withFailures() {
+    const base = await services(server.url());
+    const failInsert = (data, mode = { times: 1 }) =>
+      base.client.db('admin').command({
+        configureFailPoint: 'failCommand',
+        mode,
+        data: { failCommands: ['insert'], namespace: base.stored.namespace, ...data },
+      });
+    onTestFinished(() => failInsert({}, 'off'));
+    return { ...base, failInsert, bus: await base.join() };
+  }
+
+  test.for([
+    { closeConnection: true },
+    { errorCode: 10107 },
+    { writeConcernError: { code: 189, errmsg: 'The primary has stepped down' } },
+  ])('is repeated after %o, and nothing is written twice', async (failure) => {
+    const { bus, failInsert, stored, noticesOf } = await withFailures();
+    await bus.answer('echo', ({ payload }) => payload);
+    await failInsert(failure);
+    await bus.publishMany('count', range(5), { key: 'a' });
+    expect((await stored.find().toArray()).map(({ payload }) => payload)).toEqual(range(5));
+    await failInsert(failure, { times: 2 });
+    expect(await bus.request('echo', 7)).toBe(7);
+    expect(await stored.countDocuments()).toBe(7);
+    expect(noticesOf('source-retrying').length).toBeGreaterThanOrEqual(2);
+  });
+
+  test('for good rejects its callers with a coded error, and the next one works', async () => {
+    const { bus, failInsert, stored } = await withFailures();
+    await failInsert({ errorCode: 2 });
+    await expect(bus.publishMany('count', range(2500))).rejects.toMatchObject(coded('SOURCE_FAILED', /Publishing/));
+    await failInsert({ errorCode: 13 });
+    await expect(bus.request('ask', 1)).rejects.toMatchObject(coded('UNAUTHORIZED', /readWrite/));
+    await bus.publish('count', 'next');
+    expect(await stored.countDocuments()).toBe(1);
+  });
+
+  test('for 20 s rejects the publishes, while a request waits until its own timeout', async () => {
+    const { bus, failInsert, stored } = await withFailures();
+    await bus.answer('echo', ({ payload }) => payload);
+    await failInsert({ errorCode: 10107 }, 'alwaysOn');
+    const patient = bus.request('echo', 'patient', { timeout: '55s' });
+    const hasty = [
+      bus.request('echo', 'hasty', { timeout: 300 }),
+      toArray(bus.requestAll('echo', 'all', { timeout: 300 })),
+    ];
+    const publishes = range(3).map((n) => bus.publish('count', n));
+    expect(await Promise.all([...hasty, ...publishes].map(outcomeOf))).toMatchObject([
+      ...hasty.map(() => coded('REQUEST_TIMEOUT', /not confirmed/)),
+      ...publishes.map(() => coded('UNREACHABLE')),
+    ]);
+    await failInsert({}, 'off');
+    expect(await patient).toBe('patient');
+    expect(await stored.distinct('payload')).toEqual(['patient']);
+  });
+
+  test('on a silent socket is sent again on another', async () => {
+    const { url, open, stored } = await services(server.url());
+    await using proxy = await startProxy(server.nodes[0].port);
+    const tailrace = await open({
+      url: url.replace(/:\d+\//, `:${proxy.port}/`).replace(/replicaSet=\w+/, 'directConnection=true'),
+    });
+    const bus = await messaging(tailrace, { heartbeat: '1h' });
+    await bus.publish('count', 1);
+    proxy.silence();
+    const publishing = outcomeOf(bus.publish('count', 2));
+    expect(await publishing).toEqual(expect.any(String));
+    expect(await stored.countDocuments()).toBe(2);
+    await tailrace.close({ timeout: 0 });
+  });
+});
+
+test('readWrite is enough for all but a change of the retention', async () => {
+  const { db, open } = await services(server.url());
+  const credentials = { user: 'app', password: randomBytes(8).toString('hex') };
+  await db.command({ createUser: credentials.user, pwd: credentials.password, roles: ['readWrite'] });
+  const tailrace = await open({ url: server.url(db.databaseName, credentials) });
+  const bus = await messaging(tailrace, { retention: '2d' });
+  const { upTo } = await hear(bus, 'paid', { group: 'mailer' });
+  await bus.answer('echo', ({ payload }) => payload);
+  await bus.publish('paid', await bus.request('echo', 7), { key: 1 });
+  expect([await upTo(7), (await bus.peers()).length]).toEqual([[7], 1]);
+  await expect(messaging(tailrace, { retention: '3d' })).rejects.toMatchObject(coded('UNAUTHORIZED', /collMod/));
+});
+
+test('a host whose clock is an hour off still agrees on what has expired, and on who is running', async () => {
+  const { join, open } = await services(server.url());
+  const tailrace = await open();
+  const buses = [await join()];
+  for (const skewMs of [3_600_000, -3_600_000]) {
+    const now = vi.spyOn(Date, 'now').mockReturnValue(new Date().getTime() + skewMs);
+    const opening = messaging(tailrace);
+    now.mockRestore();
+    buses.push(await opening);
+  }
+  await Promise.all(buses.map((bus, index) => bus.answer(`ask-${index}`, ({ sentAt }) => sentAt)));
+  for (const bus of buses) {
+    const times = await Promise.all(range(3).map((index) => bus.request(`ask-${index}`, null)));
+    expect(times.filter((time) => Math.abs(time - Date.now()) > 30_000)).toEqual([]);
+    expect(await bus.peers()).toHaveLength(3);
+  }
+});
