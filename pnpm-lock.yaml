@@ -620,6 +620,12 @@ importers:
 
   packages/nestjs:
     dependencies:
+      '@tailrace/core':
+        specifier: workspace:*
+        version: link:../core
+      '@tailrace/messaging':
+        specifier: workspace:*
+        version: link:../messaging
       '@tailrace/starter':
         specifier: workspace:*
         version: link:../starter

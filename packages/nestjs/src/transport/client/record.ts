@@ -1,0 +1,66 @@
+import type { Duration } from '@tailrace/core';
+import type { MessageKey, PublishOptions, RequestOptions, SessionLike } from '@tailrace/messaging';
+
+/** `key`, `ttl` and `session` are for `emit`, and `timeout` is for `send`. */
+export interface RecordOptions extends PublishOptions, Pick<RequestOptions, 'timeout'> {}
+
+/** A payload with options. Give it to `emit` or `send` in place of the payload. */
+export class TailraceRecord<Data = unknown> {
+  constructor(
+    readonly data: Data,
+    readonly options: RecordOptions = {},
+  ) {}
+}
+
+/** Makes a `TailraceRecord` in the style of Nest's other transports. */
+export class TailraceRecordBuilder<Data = unknown> {
+  #data: Data | undefined;
+  #options: RecordOptions = {};
+
+  constructor(data?: Data) {
+    this.#data = data;
+  }
+
+  setData(data: Data): this {
+    this.#data = data;
+    return this;
+  }
+
+  setHeaders(headers: RecordOptions['headers']): this {
+    return this.#set({ headers });
+  }
+
+  /** The `name` of the one process that is to get it. */
+  setTo(to: string): this {
+    return this.#set({ to });
+  }
+
+  /** The events of one pattern and one key are handled in order. */
+  setKey(key: MessageKey): this {
+    return this.#set({ key });
+  }
+
+  /** After this long the event is no longer delivered. */
+  setTtl(ttl: Duration): this {
+    return this.#set({ ttl });
+  }
+
+  /** The event commits or aborts with this session's transaction. */
+  setSession(session: SessionLike): this {
+    return this.#set({ session });
+  }
+
+  /** Replaces the client's `timeout` for this request. */
+  setTimeout(timeout: Duration): this {
+    return this.#set({ timeout });
+  }
+
+  build(): TailraceRecord<Data | undefined> {
+    return new TailraceRecord(this.#data, this.#options);
+  }
+
+  #set(options: RecordOptions): this {
+    this.#options = { ...this.#options, ...options };
+    return this;
+  }
+}

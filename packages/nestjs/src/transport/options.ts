@@ -1,0 +1,126 @@
+import { TailraceError, type Duration } from '@tailrace/core';
+import { checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
+import type { AnswerOptions, Bus, Host, ListenOptions, MessagingOptions } from '@tailrace/messaging';
+import type { TailraceOptions } from '@tailrace/starter';
+import { checkObject } from '../module-options.js';
+
+/** Give a `bus`, or a `tailrace`, or else the options of `createTailrace`. The transport closes only what it has opened. */
+export interface ConnectionOptions extends Omit<TailraceOptions, 'autoStart'>, MessagingOptions {
+  /** The transport opens a bus on it, with the options of `messaging`. */
+  readonly tailrace?: Host;
+  /** It is typed by shape, so that a bus with declared topics is accepted. */
+  readonly bus?: Pick<Bus, 'name' | 'peers' | 'close'>;
+}
+
+/** The extras of `@EventPattern`: the options of `bus.listen`, without `batch`. */
+export interface EventPatternOptions extends Omit<ListenOptions, 'group' | 'batch'> {
+  /** Replaces the server's group. With `false`, every running process gets each event. */
+  readonly group?: string | false;
+}
+
+/** The extras of `@MessagePattern`: the options of `bus.answer`. */
+export type MessagePatternOptions = AnswerOptions;
+
+export interface TailraceServerOptions extends ConnectionOptions {
+  /** One of the group's processes gets each event, also one that was emitted while none was running. */
+  readonly group?: string;
+  /** The defaults for every `@EventPattern`. */
+  readonly events?: Omit<EventPatternOptions, 'group'>;
+  /** The defaults for every `@MessagePattern`. */
+  readonly requests?: MessagePatternOptions;
+}
+
+export interface TailraceClientOptions extends ConnectionOptions {
+  /** How long `send` waits for the first value, and then for any sign of life from the server. `'30s'` by default. */
+  readonly timeout?: Duration;
+}
+
+/** Takes an object, so that the compiler notices an option that is missing from a list. */
+const keysOf = <Options>(all: Record<keyof Options, true>) => Object.keys(all) as (keyof Options & string)[];
+
+export const TAILRACE_KEYS = keysOf<Omit<TailraceOptions, 'autoStart'>>({
+  url: true,
+  client: true,
+  database: true,
+  store: true,
+  logger: true,
+  checkpoint: true,
+  lease: true,
+  watchdog: true,
+  memory: true,
+  stopTimeout: true,
+  onFatal: true,
+  onNotice: true,
+});
+
+export const BUS_KEYS = keysOf<MessagingOptions>({ name: true, collection: true, retention: true, heartbeat: true });
+
+export const EVENT_KEYS = keysOf<Omit<EventPatternOptions, 'group'>>({
+  concurrency: true,
+  timeout: true,
+  retry: true,
+  onFailure: true,
+  deadLetters: true,
+  partitions: true,
+  start: true,
+  transactional: true,
+  schema: true,
+  onGap: true,
+  cursor: true,
+});
+
+export const REQUEST_KEYS = keysOf<MessagePatternOptions>({
+  concurrency: true,
+  timeout: true,
+  partitions: true,
+  schema: true,
+  cursor: true,
+});
+
+/** Leaves out what is `undefined`, so that the result can be spread over defaults. */
+export function pick<Options extends object, Key extends keyof Options>(options: Options, keys: readonly Key[]) {
+  const given = keys.filter((key) => options[key] !== undefined);
+  return Object.fromEntries(given.map((key) => [key, options[key]])) as Pick<Options, Key>;
+}
+
+export function checkServerOptions(options: TailraceServerOptions): void {
+  checkConnection('TailraceServer', options, ['group', 'events', 'requests']);
+  const { group, events = {}, requests = {} } = options;
+  if (group !== undefined && (typeof group !== 'string' || group === '')) throw invalidOption('group', 'a name', group);
+  checkKeys('events', events, EVENT_KEYS);
+  checkKeys('requests', requests, REQUEST_KEYS);
+}
+
+export function checkClientOptions(options: TailraceClientOptions): void {
+  checkConnection('TailraceClient', options, ['timeout']);
+  timeoutMsOf(options.timeout);
+}
+
+export function timeoutMsOf(timeout: Duration = '30s'): number {
+  const ms = parseDuration('timeout', timeout);
+  if (ms < 1) throw invalidOption('timeout', 'at least 1 ms', timeout);
+  return ms;
+}
+
+/** The values of the other options are checked by those who take them, when the transport connects. */
+function checkConnection(owner: string, options: ConnectionOptions, ownKeys: readonly string[]): void {
+  checkObject(`${owner}'s argument`, options);
+  checkKeys(owner, options, ['bus', 'tailrace', ...TAILRACE_KEYS, ...BUS_KEYS, ...ownKeys]);
+  const { bus, tailrace } = options;
+  if (bus !== undefined) {
+    if (typeof bus?.peers !== 'function') throw invalid('bus must be what messaging() resolves with. Await it first.');
+    refuseBeside('bus', pick(options, ['tailrace', ...TAILRACE_KEYS, ...BUS_KEYS]));
+  } else if (tailrace !== undefined) {
+    if (typeof tailrace?.subscribe !== 'function') {
+      throw invalid('tailrace must be what createTailrace() resolves with, or app.get(Tailrace).');
+    }
+    refuseBeside('tailrace', pick(options, TAILRACE_KEYS));
+  }
+}
+
+function refuseBeside(given: string, others: object): void {
+  const [other] = Object.keys(others);
+  if (other) throw invalid(`${other} has no effect beside ${given}, which is open already. Remove one of the two.`);
+}
+
+const invalid = (message: string) => new TailraceError('INVALID_OPTIONS', message);
