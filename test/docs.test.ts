@@ -68,6 +68,34 @@ test("the README's program runs", async () => {
   expect(await program.waitForLine((line) => line.startsWith('insert'))).toMatch(/7.*12/);
 });
 
+test("the messaging guide's programs run", async () => {
+  const { url, orders } = await scene();
+  const folder = scratchFolder();
+  const names = ['checkout', 'mailer', 'prices', 'shop'];
+  for (const [index, name] of names.entries()) {
+    const code = examplesOf('docs/messaging.md')[index];
+    writeFileSync(join(folder, `${name}.ts`), code.replace('mongodb://localhost/shop', url));
+  }
+  expect(compile(folder).output).toBe('');
+  const start = (name) => startProgram(join(folder, `${name}.js`));
+
+  await using checkout = start('checkout');
+  expect(await checkout.exited).toEqual({ code: 0, signal: null });
+  expect(await orders.findOne()).toEqual({ _id: 'A-17', status: 'paid' });
+  await using mailer = start('mailer');
+  await mailer.waitForLine('Sending the receipt for A-17');
+
+  await using prices = start('prices');
+  await using shop = start('shop');
+  expect(await shop.exited).toEqual({ code: 0, signal: null });
+  expect(shop.lines.filter((line) => !line.startsWith('{'))).toEqual([
+    'saw costs 12',
+    'axe has no price. NO_SKU: No product has the SKU axe',
+  ]);
+  for (const service of [mailer, prices]) service.kill('SIGTERM');
+  expect(await Promise.all([mailer.exited, prices.exited])).toMatchObject([{ code: 0 }, { code: 0 }]);
+});
+
 test.for(pages)('the links in %s lead somewhere', (page) => {
   const targets = Array.from(textOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, target]) => target);
   expect(targets.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);

@@ -22,7 +22,7 @@ test.for([
   const file = new URL('support/driver-program.js', import.meta.url);
   await using program = startProgram(file, { args: [JSON.stringify({ url, ...drivers })] });
   const { code } = await program.exited;
-  expect({ code, stderr: program.stderr, steps: program.lines.length }).toEqual({ code: 0, stderr: '', steps: 7 });
+  expect({ code, stderr: program.stderr, steps: program.lines.length }).toEqual({ code: 0, stderr: '', steps: 8 });
 });
 
 test('the tested driver is the oldest that the packages accept', () => {

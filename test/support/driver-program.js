@@ -13,6 +13,7 @@ register(`data:text/javascript,${encodeURIComponent(hook)}`);
 assert.equal((await import('mongodb')).MongoClient, copies.own.MongoClient);
 const { createTailrace } = await import('@tailrace/starter');
 const { mirror } = await import('@tailrace/mirror');
+const { messaging } = await import('@tailrace/messaging');
 const { sync, toJson } = await import('@tailrace/sync');
 const { until } = await import('../../packages/test-rig/dist/tools/until.js');
 
@@ -124,6 +125,19 @@ const steps = {
     assert.deepEqual(await all(copy), await all(orders));
     await running.stop();
     await other.close();
+  },
+
+  async messaging() {
+    const bus = await messaging(tailrace);
+    const payloads = [];
+    await bus.answer('echo', ({ payload }) => payload);
+    await bus.listen('paid', ({ payload }) => void payloads.push(payload), { group: 'mailer' });
+    const paid = { ...(await insert()), small: Long.fromInt(1) };
+    await bus.publish('paid', await bus.request('echo', paid), { key: paid._id });
+    await client.withSession((session) => session.withTransaction(() => bus.publish('paid', paid, { session })));
+    await until(() => payloads.length === 2);
+    assert.deepEqual(payloads, [paid, paid]);
+    await bus.close();
   },
 
   async 'sync, with a join and a sweep'() {

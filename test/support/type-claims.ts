@@ -3,6 +3,7 @@ import { blockingModel } from '@tailrace/blocking';
 import { competing } from '@tailrace/competing';
 import type { Document, Feed } from '@tailrace/core';
 import { durable } from '@tailrace/durable';
+import { messaging, type Bus, type Message } from '@tailrace/messaging';
 import type { mirror } from '@tailrace/mirror';
 import { reactiveModel, type ReactiveModel } from '@tailrace/reactive';
 import { createTailrace, memoryStore } from '@tailrace/starter';
@@ -268,6 +269,59 @@ await sync(tailrace, {
 });
 // @ts-expect-error -- a sync always starts from a snapshot
 await sync(tailrace, { ...job, to, start: 'now' });
+
+// Messaging
+
+interface Topics {
+  paid: { payload: Item };
+  price: { payload: { sku: string }; answer: number };
+}
+const bus = await messaging<Topics>(tailrace);
+await bus.publish('paid', { _id: 1, total: 2 }, { key: 1 });
+await bus.publishMany('paid', [{ _id: 1, total: 2 }], { key: (item) => item._id });
+// @ts-expect-error -- the topic is misspelt
+await bus.publish('payed', { _id: 1, total: 2 });
+// @ts-expect-error -- the payload lacks a field
+await bus.publish('paid', { _id: 1 });
+// @ts-expect-error -- the same in a list
+await bus.publishMany('paid', [{ _id: 1 }]);
+// @ts-expect-error -- nobody listens to a topic of requests
+await bus.publish('price', { sku: 'saw' });
+// @ts-expect-error -- nobody answers a topic of messages
+await bus.request('paid', { _id: 1, total: 2 });
+// @ts-expect-error -- the payload has another type
+await bus.request('price', { sku: 1 });
+const price = await bus.request('price', { sku: 'saw' });
+same<typeof price, number>(true);
+for await (const each of bus.requestAll('price', { sku: 'saw' })) same<typeof each, number>(true);
+await bus.answer('price', async ({ payload }) => payload.sku.length);
+// @ts-expect-error -- the answer has another type
+await bus.answer('price', ({ payload }) => payload.sku);
+await bus.listen('paid', ({ payload }) => same<typeof payload, Item>(true), { retry: { when: (error) => !error } });
+await bus.listen('paid', (messages) => same<typeof messages, Message<Item>[]>(true), { batch: { size: 9 } });
+// @ts-expect-error -- the handler takes another payload
+await bus.listen('paid', (_: Message<string>) => {});
+// @ts-expect-error -- with batch, the handler gets a list
+await bus.listen('paid', (_: Message<Item>) => {}, { batch: {} });
+const inGroup = { group: 'mailer', transactional: true } as const;
+await bus.listen(
+  'paid',
+  ({ payload }, { transaction: { session } }) => bus.publish('paid', payload, { session }),
+  inGroup,
+);
+await bus.listen('paid', (messages, { transaction }) => [messages.length, transaction.db], { ...inGroup, batch: {} });
+
+const untyped = await messaging(tailrace);
+const counted = z.object({ n: z.coerce.number() });
+await untyped.listen('any', ({ payload }) => same<typeof payload, { n: number }>(true), { schema: counted });
+await untyped.answer('any', ({ payload }) => same<typeof payload, { n: number }>(true), { schema: counted });
+await untyped.listen('any', (message: Message<Item>) => untyped.request('other', message.payload));
+await (await messaging(onPostgres)).listen('any', (_, { transaction }) => transaction.query(''), inGroup);
+await (
+  await messaging<Topics, PoolClient>(onPostgres)
+).listen('paid', (_, { transaction }) => transaction.query(''), inGroup);
+export const typedBuses: Bus<Topics>[] = [bus, await messaging<Topics>(onPostgres), await messaging<Topics>(inMemory)];
+export const buses: Bus[] = [untyped, await messaging(wired)];
 
 // Types that are named with no arguments
 

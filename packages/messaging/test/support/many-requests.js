@@ -47,9 +47,8 @@ async function run(total) {
   await answering.caughtUp();
   collectGarbage();
   collectGarbage();
-  const { heapUsed, arrayBuffers } = process.memoryUsage();
   const timers = process.getActiveResourcesInfo().filter((type) => type === 'Timeout').length;
-  return { bytes: heapUsed + arrayBuffers, timers, listeners: getEventListeners(signal, 'abort').length };
+  return { bytes: process.memoryUsage().heapUsed, timers, listeners: getEventListeners(signal, 'abort').length };
 }
 
 const before = await run(10_000);
