@@ -136,7 +136,7 @@ test('a record carries a key, headers, a ttl, an addressee and a transaction', a
     client,
     record('for a').setTo('a').setKey(7).setTtl('1m').setHeaders({ tenant: 'acme' }).build(),
   );
-  await using session = mongo.startSession();
+  const session = mongo.startSession();
   session.startTransaction();
   await emit(client, record('aborted').setSession(session).build());
   await session.abortTransaction();

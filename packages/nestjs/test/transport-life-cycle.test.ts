@@ -102,6 +102,19 @@ test('a client of ClientsModule.register closes with its application, after the 
   await until(async () => (await cursors()).length === 0);
 });
 
+test('a connected client that is closed at once still sends its event, and fails its request', async () => {
+  const { connect, join, stored } = await microservices();
+  for (const options of [{}, { bus: await join() }]) {
+    const client = connect(options);
+    await client.connect();
+    const [sent, asked] = [observe(client.emit('order.paid', 1)), replyOf(client, 'nobody')];
+    await client.close();
+    expect(await sent.ended).toEqual({ values: [expect.any(String)] });
+    expect((await asked).error).toMatchObject(coded('INVALID_STATE', /client has closed/));
+  }
+  expect(await stored.countDocuments({ topic: 'order.paid' })).toBe(2);
+});
+
 test('closing leaves a given bus or Tailrace open, without the subscriptions of the transport', async () => {
   const { serve, connect, join } = await microservices();
   const bus = await join();
@@ -181,18 +194,21 @@ test('status and on follow the cursor, and tell of a failed subscription', async
   }
 });
 
-test("Nest's hooks for instrumentation see each call from its start to its end", async () => {
-  const { url, serve, connect } = await microservices();
-  const server = new TailraceServer({ url });
-  const calls = [];
-  server.setOnProcessingStartHook(
-    (_id, context, proceed) => void (calls.push(`start ${context.getTopic()}`), proceed()),
-  );
-  server.setOnProcessingEndHook((_id, context) => calls.push(`end ${context.getTopic()}`));
-  await serve([Prices], server);
-  expect(await replyOf(connect(), 'count')).toEqual({ values: [1, 2, 3] });
-  expect(calls).toEqual(['start count', 'end count']);
-});
+test.runIf('setOnProcessingStartHook' in TailraceServer.prototype)(
+  "Nest's hooks for instrumentation see each call from its start to its end",
+  async () => {
+    const { url, serve, connect } = await microservices();
+    const server = new TailraceServer({ url });
+    const calls = [];
+    server.setOnProcessingStartHook(
+      (_id, context, proceed) => void (calls.push(`start ${context.getTopic()}`), proceed()),
+    );
+    server.setOnProcessingEndHook((_id, context) => calls.push(`end ${context.getTopic()}`));
+    await serve([Prices], server);
+    expect(await replyOf(connect(), 'count')).toEqual({ values: [1, 2, 3] });
+    expect(calls).toEqual(['start count', 'end count']);
+  },
+);
 
 test.runIf('setOnDispatchHook' in TailraceClient.prototype)(
   "the metadata of Nest 12's dispatch hook travels as headers",

@@ -92,7 +92,7 @@ export class Connection<E extends Endpoint> {
   }
 
   async #close(): Promise<void> {
-    // An emit() that nobody has awaited is still some promise callbacks away from the bus.
+    // An emit() or a send() from just before is still some promise callbacks away from the bus.
     await setImmediate();
     try {
       await this.#current?.endpoint.close();
