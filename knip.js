@@ -3,7 +3,7 @@ import { workspacePackages } from './scripts/workspace.js';
 /** Files that are run as programs, or loaded by their path, so that knip finds no import of them. */
 const ENTRIES = {
   'packages/test-rig': ['src/hosts/supervisor.ts!', 'src/finding/find-runtime.ts!'],
-  'apps/bench': ['src/main.ts!', 'src/*-process.ts!'],
+  'apps/bench': ['src/main.ts!', 'src/**/*-process.ts!'],
   'apps/example': ['src/main.ts!', 'src/consumer.ts!', 'src/joined-table/main.ts!'],
 };
 

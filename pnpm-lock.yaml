@@ -623,9 +623,6 @@ importers:
       '@tailrace/core':
         specifier: workspace:*
         version: link:../core
-      '@tailrace/messaging':
-        specifier: workspace:*
-        version: link:../messaging
       '@tailrace/starter':
         specifier: workspace:*
         version: link:../starter
@@ -648,6 +645,9 @@ importers:
       '@nestjs/terminus':
         specifier: 12.2.0
         version: 12.2.0(@grpc/grpc-js@1.14.7)(@grpc/proto-loader@0.8.1)(@nestjs/common@12.7.2(reflect-metadata@0.2.2)(rxjs@7.8.2))(@nestjs/core@12.7.0)(@nestjs/microservices@12.6.3)(@nestjs/mongoose@12.0.1(@nestjs/common@12.7.2(reflect-metadata@0.2.2)(rxjs@7.8.2))(@nestjs/core@12.7.0)(mongoose@8.24.15)(rxjs@7.8.2))(mongoose@8.24.15)(reflect-metadata@0.2.2)(rxjs@7.8.2)
+      '@tailrace/messaging':
+        specifier: workspace:*
+        version: link:../messaging
       mongodb:
         specifier: 7.10.1
         version: 7.10.1

@@ -300,9 +300,9 @@ await bus.answer('price', ({ payload }) => payload.sku);
 await bus.listen('paid', ({ payload }) => same<typeof payload, Item>(true), { retry: { when: (error) => !error } });
 await bus.listen('paid', (messages) => same<typeof messages, Message<Item>[]>(true), { batch: { size: 9 } });
 // @ts-expect-error -- the handler takes another payload
-await bus.listen('paid', (_: Message<string>) => {});
+await bus.listen('paid', (message: Message<string>) => message);
 // @ts-expect-error -- with batch, the handler gets a list
-await bus.listen('paid', (_: Message<Item>) => {}, { batch: {} });
+await bus.listen('paid', (message: Message<Item>) => message, { batch: {} });
 const inGroup = { group: 'mailer', transactional: true } as const;
 await bus.listen(
   'paid',
