@@ -1,5 +1,5 @@
 import type { SubscribeOptions } from '@tailrace/blocking';
-import type { Notice, Subscription } from '@tailrace/core';
+import type { Notice, Observation, Subscription } from '@tailrace/core';
 import type { Bson } from '@tailrace/mongodb';
 import type { Host } from './options.js';
 import type { Collections } from './storage/collections.js';
@@ -12,6 +12,7 @@ export type Subscribe = (options: SubscribeOptions) => Promise<Subscription>;
 /** What the parts of one bus share. */
 export interface Dependencies {
   readonly host: Omit<Host, 'subscribe'> & { readonly subscribe: Subscribe };
+  readonly observation: Observation;
   readonly name: string;
   /** Tells this bus from any other that has its name. */
   readonly instance: string;

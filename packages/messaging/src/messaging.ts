@@ -1,13 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Observation, requireCapability, SourceDatabase, TailraceError, type Notice } from '@tailrace/core';
-import { AbortScope, checkKeys } from '@tailrace/core/internal';
+import { AbortScope, checkKeys, onAbort } from '@tailrace/core/internal';
 import { bsonOf } from '@tailrace/mongodb';
 import type { ClientSession, Db } from 'mongodb';
 import type { AnyTopics, Bus, TopicMap } from './bus.js';
 import { checkDuration, checkName, LONGEST_RETENTION_MS } from './check.js';
 import type { Dependencies } from './dependencies.js';
-import { inboxIdOf } from './listen/subscription-ids.js';
+import { reserveId } from './listen/reserve-id.js';
+import { inboxPrefixOf } from './listen/subscription-ids.js';
 import { openBus } from './open-bus.js';
 import type { Host, MessagingOptions } from './options.js';
 import { collectionsOf } from './storage/collections.js';
@@ -47,13 +48,15 @@ export async function messaging(host: Host, options: MessagingOptions = {}): Pro
   const db = requireCapability(host, SourceDatabase, 'messaging()').db as Db;
   const observation = requireCapability(host, Observation, 'messaging()');
 
-  const inboxId = inboxIdOf(collections.messages);
+  const inbox = reserveId(observation, inboxPrefixOf(collections.messages));
   const report = (notice: Notice) => observation.publish?.(notice);
   const lifetime = new AbortScope(observation.lifetime);
-  const database = new Database(db, lifetime.signal, (notice) => report({ ...notice, id: inboxId }));
+  onAbort(lifetime.signal, inbox.release);
+  const database = new Database(db, lifetime.signal, (notice) => report({ ...notice, id: inbox.id }));
   const clock = new ServerClock();
   const dependencies: Dependencies = {
     host: host as Dependencies['host'],
+    observation,
     name,
     instance,
     database,
@@ -63,7 +66,7 @@ export async function messaging(host: Host, options: MessagingOptions = {}): Pro
     report,
   };
   try {
-    return await openBus(dependencies, { inboxId, retentionMs, heartbeatMs, observation, lifetime });
+    return await openBus(dependencies, { inboxId: inbox.id, retentionMs, heartbeatMs, lifetime });
   } catch (error) {
     lifetime.abort();
     throw error;

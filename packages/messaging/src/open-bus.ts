@@ -1,6 +1,6 @@
 // Puts the parts of a bus together, and closes them in order.
 
-import { TailraceError, type Observation, type Subscription } from '@tailrace/core';
+import { TailraceError, type Subscription } from '@tailrace/core';
 import { AbortScope } from '@tailrace/core/internal';
 import type { Bus } from './bus.js';
 import { checkKey } from './check.js';
@@ -9,6 +9,7 @@ import type { StoredMessage } from './format/message.js';
 import type { ListenHandler } from './listen/delivery.js';
 import { listen } from './listen/listen.js';
 import { selectionOf } from './listen/selection.js';
+import { directIdOf } from './listen/subscription-ids.js';
 import type { ListenOptions, PublishManyOptions, PublishOptions } from './options.js';
 import { Peers } from './peers.js';
 import { Publisher } from './publish/publisher.js';
@@ -27,17 +28,16 @@ export interface BusSettings {
   readonly inboxId: string;
   readonly retentionMs: number | undefined;
   readonly heartbeatMs: number;
-  readonly observation: Observation;
   /** The bus aborts it when it has closed, which ends every command in flight. */
   readonly lifetime: AbortScope;
 }
 
 export async function openBus(dependencies: Dependencies, settings: BusSettings): Promise<Bus> {
-  const { name, database, collections, clock } = dependencies;
-  const { inboxId, observation, lifetime } = settings;
+  const { name, observation, database, collections, clock } = dependencies;
+  const { inboxId, lifetime } = settings;
   const retentionMs = await database.run('Preparing the collection of messages', async (send) => {
     await clock.synchronize(send);
-    return prepareCollections(send, collections, settings.retentionMs);
+    return prepareCollections(send, collections, { wantedMs: settings.retentionMs, now: clock.now() });
   });
 
   const publisher = new Publisher(dependencies, retentionMs);
@@ -59,18 +59,18 @@ export async function openBus(dependencies: Dependencies, settings: BusSettings)
       await publisher.flushed(flushing.signal);
       using leaving = new AbortScope(deadline).abortAfter(LEAVE_MS);
       await peers.leave(leaving.signal);
-      lifetime.abort(closedError());
       await inbox.stop();
       unregister?.();
+      lifetime.abort(closedError());
     })());
   }
   const unregister = observation.stopLast?.(inboxId, finish);
 
   async function close(): Promise<void> {
     isClosing = true;
-    const { ended, hasEnded } = await registrations.stopAll();
-    const closed = ended.then(() => finish());
-    if (hasEnded) await closed;
+    const ids = registrations.all().flatMap(({ subscription: { id } }) => [id, directIdOf(id)]);
+    const closed = registrations.stopAll().then(() => finish());
+    if (!ids.some((id) => observation.isInHandler?.(id))) await closed;
   }
 
   function check(isRefused: boolean): void {
@@ -82,6 +82,7 @@ export async function openBus(dependencies: Dependencies, settings: BusSettings)
     name,
     async publish(topic: string, payload: unknown, options?: PublishOptions) {
       check(finishing !== undefined);
+      // Only a list may have a function for its keys.
       checkKey(options?.key);
       return (await publisher.publish('publish', topic, [payload], options))[0];
     },
@@ -113,7 +114,7 @@ export async function openBus(dependencies: Dependencies, settings: BusSettings)
 
 /** Its position is fixed before the bus can send a request, so no answer comes too early for it. */
 async function openInbox(
-  { host, instance, database, collections }: Dependencies,
+  { host, instance, database, collections, clock }: Dependencies,
   id: string,
   requester: Requester,
   retentionMs: number,
@@ -127,7 +128,7 @@ async function openInbox(
     onGap: ({ reason }, { signal }) =>
       reason !== 'history-lost' &&
       database.runUntil(signal, 'Creating the collection of messages again', (send) =>
-        prepareCollections(send, collections, retentionMs),
+        prepareCollections(send, collections, { defaultMs: retentionMs, now: clock.now() }),
       ),
   });
   // `autoStart: false` holds the user's handlers back, and a request must work meanwhile.

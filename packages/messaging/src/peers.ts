@@ -75,7 +75,11 @@ export class Peers {
   async list(): Promise<Peer[]> {
     const { database, collections, clock, instance } = this.#dependencies;
     const others = await database.run('peers()', (send) => {
-      const filter = { _id: { $ne: instance }, deleteAt: { $gt: new Date(clock.now()) } };
+      const filter = {
+        _id: { $ne: instance },
+        deleteAt: { $gt: new Date(clock.now()) },
+        subscriptions: { $type: 'array' },
+      };
       return findAll<StoredPeer>(send, collections.peers, { filter, projection: { _id: 0, deleteAt: 0 } });
     });
     return [this.#describe(), ...others].map(peerOf).sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));

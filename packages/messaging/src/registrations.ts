@@ -23,16 +23,10 @@ export class Registrations {
     return subscription;
   }
 
-  /**
-   * Stops them all, those that are still opening included. Inside one of their handlers it cannot wait for that handler,
-   * and `hasEnded` is then `false`.
-   */
-  async stopAll(): Promise<{ ended: Promise<unknown>; hasEnded: boolean }> {
+  /** Stops them all, those that are still opening included, and resolves when their handlers have ended. */
+  async stopAll(): Promise<void> {
     await Promise.allSettled(this.#opening);
-    const subscriptions = this.all().map(({ subscription }) => subscription);
-    await Promise.all(subscriptions.map((subscription) => subscription.stop()));
-    const ended = Promise.all(subscriptions.map(({ closed }) => closed));
-    return { ended, hasEnded: subscriptions.every((each) => ['stopped', 'failed'].includes(each.status().state)) };
+    await Promise.all(this.all().flatMap(({ subscription }) => [subscription.stop(), subscription.closed]));
   }
 
   #register(registration: Registration): Subscription {

@@ -5,7 +5,7 @@ import { BSON, Long, ObjectId } from 'mongodb';
 import { expect, test } from 'vitest';
 import { gate, range } from '../../../test/support/scene.ts';
 import { Escaper, unescapeValue } from '../src/format/payload.ts';
-import { comesInStream, expiredPeriodOf, handledUntilOf, wasHandled } from '../src/listen/recovery-rules.ts';
+import { comesInStream, expiredPeriodOf, progressOf, wasHandled } from '../src/listen/recovery-rules.ts';
 import { directIdOf, groupIdOf } from '../src/listen/subscription-ids.ts';
 import { inserterOf } from '../src/storage/insert.ts';
 import { WriteQueue } from '../src/storage/write-queue.ts';
@@ -60,10 +60,17 @@ test('a recovery leaves a message out only if it must have been committed before
 test('a second gap keeps the place of each partition that was still recovering', () => {
   const [old, time] = [new Date(1000), new Date(9000)];
   const partitions = [true, false].map((isInSnapshot) => ({ time, isInSnapshot }));
-  expect(handledUntilOf(partitions, [old, old])).toEqual([old, time]);
-  expect(handledUntilOf(partitions, undefined)).toEqual([null, time]);
-  expect(expiredPeriodOf([time, old, null], 5000, 10_000)).toEqual({ from: old, to: new Date(5000) });
-  expect(expiredPeriodOf([time, null], 5000, 10_000)).toBeUndefined();
+  const earlier = { handledUntil: [old, old], accountedUntil: new Date(2000) };
+  expect(progressOf(partitions, earlier)).toEqual({ ...earlier, handledUntil: [old, time] });
+  expect(progressOf(partitions, undefined)).toEqual({ handledUntil: [null, time], accountedUntil: time });
+  expect(progressOf(partitions.slice(0, 1), undefined)).toEqual({ handledUntil: [null], accountedUntil: time });
+});
+
+test('a report of expired messages covers a quick recovery, and never the future', () => {
+  const from = new Date(1000);
+  expect(expiredPeriodOf(from, 1000, 500_000)).toBeUndefined();
+  expect(expiredPeriodOf(from, 5000, 500_000)).toEqual({ from, to: new Date(65_000) });
+  expect(expiredPeriodOf(from, 5000, 6000)).toEqual({ from, to: new Date(6000) });
 });
 
 test("a group's id is readable, fits, and keeps its text", () => {

@@ -164,3 +164,40 @@ test('a close takes along a listener that is still starting, and leaves other su
   expect(await (await listening).closed).toBeUndefined();
   expect(bus.tailrace.status().map(({ id }) => id)).toEqual(['orders']);
 });
+
+test('two handlers may close their bus at once', async () => {
+  const bus = await (await services()).join({}, { stopTimeout: '1h' });
+  const both = gate();
+  let calls = 0;
+  const handler = async () => {
+    if (++calls === 2) both.open();
+    await both.opened;
+    await bus.close();
+  };
+  await Promise.all([bus.listen('quit', handler), bus.listen('quit', handler, { group: 'workers' })]);
+  await bus.publish('quit', null);
+  await until(() => bus.tailrace.status().length === 0);
+  expect(calls).toBe(2);
+});
+
+test('listening again replaces a failed listener, so the process is healthy again', async () => {
+  const bus = await (await services()).join();
+  const failing = await bus.listen('job', () => Promise.reject(new Error('No')), { retry: { attempts: 1 } });
+  await bus.publish('job', 1);
+  await failing.closed;
+  expect(bus.tailrace.health().live).toBe(false);
+  const again = await Promise.all([hear(bus, 'job'), hear(bus, 'job')]);
+  expect(again.map(({ subscription }) => subscription.id)).toEqual([failing.id, 'tailrace_messages/job/local/2']);
+  expect([bus.tailrace.health().live, (await bus.peers())[0].status]).toEqual([true, 'live']);
+});
+
+test('documents that no bus has written hold up neither the requests nor peers()', async () => {
+  const { db, join, stored, noticesOf } = await services();
+  const bus = await join();
+  const subscription = await bus.answer('ask', () => 'yes');
+  await stored.insertOne({ kind: 'request', topic: 'ask', to: '' });
+  await db.collection('tailrace_messages.peers').insertOne({ deleteAt: new Date(Date.now() + 60_000) });
+  await subscription.caughtUp();
+  expect(noticesOf('skipped')).toMatchObject([{ error: coded('INVALID_DOCUMENT') }]);
+  expect([await bus.request('ask', null), (await bus.peers()).length]).toEqual(['yes', 1]);
+});

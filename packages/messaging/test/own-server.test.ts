@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { messaging } from '@tailrace/messaging';
+import { mongoStore } from '@tailrace/starter';
 import { rollOplog, startProxy, startReplicaSet, until } from '@tailrace/test-rig';
 import { Timestamp } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -14,6 +15,9 @@ afterAll(() => server?.stop());
 const backdate = (stored) =>
   stored.updateMany({}, { $set: { insertedAt: new Timestamp({ t: Math.floor(Date.now() / 1000) - 60, i: 1 }) } });
 
+const through = (proxy, url) =>
+  url.replace(/:\d+\//, `:${proxy.port}/`).replace(/replicaSet=\w+/, 'directConnection=true');
+
 const byKey = (messages) =>
   Object.fromEntries(
     ['a', 'b', 'c'].map((key) => [key, messages.filter((each) => each.key === key).map(({ payload }) => payload)]),
@@ -21,7 +25,7 @@ const byKey = (messages) =>
 
 describe('a group that was down for longer than the oplog', () => {
   test('gets the kept messages that it has missed, in order of key, whichever clocks have sent them', async () => {
-    const { client, db, open, join, stored, noticesOf } = await services(server.url());
+    const { client, open, join, stored, noticesOf } = await services(server.url());
     const options = { group: 'mailer', partitions: 3, concurrency: 4 };
     const first = await join();
     const before = await hear(first, 'paid', options);
@@ -65,7 +69,6 @@ describe('a group that was down for longer than the oplog', () => {
     expect(new Set(gaps)).toEqual(new Set(['history-lost']));
     expect(noticesOf('message-expired')).toMatchObject([{ messageId: stale }]);
     expect(noticesOf('retention-exceeded')).toEqual([]);
-    await until(async () => (await db.collection('tailrace_messages.recoveries').countDocuments()) === 0);
 
     await subscription.reset({ to: 'snapshot' });
     await subscription.caughtUp();
@@ -114,6 +117,57 @@ describe('a group that was down for longer than the oplog', () => {
     expect(await subscription.deadLetters.list()).toHaveLength(1);
   });
 
+  /** A group that has handled "old", and then missed "missed" and lost the oplog. */
+  async function afterOutage(options = {}) {
+    const base = await services(server.url());
+    const first = await base.join(options);
+    const { subscription } = await hear(first, 'paid', { group: 'mailer' });
+    await first.publish('paid', 'old');
+    await subscription.drain();
+    await backdate(base.stored);
+    await first.publish('paid', 'missed');
+    await first.close();
+    await rollOplog(base.client);
+    return base;
+  }
+
+  test('repeats no old message after a crash that comes before the end of the recovery is stored', async () => {
+    const { db, join, noticesOf } = await afterOutage();
+    const store = mongoStore(db);
+    let isDead = false;
+    const put = (...args) => (isDead ? new Promise(() => {}) : store.put(...args));
+    const lease = { ttl: '2s', heartbeat: 200 };
+    const dying = await join({}, { store: { ...store, put }, checkpoint: { every: '1h', quietEvery: '1h' }, lease });
+    await hear(dying, 'paid', { group: 'mailer' });
+    await until(() => noticesOf('snapshot-ended').length > 0);
+    isDead = true;
+    await dying.tailrace.close({ timeout: 0 });
+
+    const { subscription, payloads } = await hear(await join(), 'paid', { group: 'mailer' });
+    await subscription.caughtUp();
+    expect(payloads()).toEqual(['missed']);
+  });
+
+  test("gets every kept message from an operator's reset, after its onGap has failed", async () => {
+    const bus = await (await afterOutage()).join();
+    const options = { group: 'mailer', retry: { attempts: 1 } };
+    const failing = await hear(bus, 'paid', { ...options, onGap: () => Promise.reject(new Error('No')) });
+    expect(await failing.subscription.closed).toMatchObject(coded('HANDLER_FAILED'));
+    await failing.subscription.reset({ to: 'snapshot' });
+    const { upTo } = await hear(bus, 'paid', options);
+    expect(await upTo('missed')).toEqual(['old', 'missed']);
+  });
+
+  test('also reports what may have expired while it was recovering', async () => {
+    const { join, noticesOf } = await afterOutage({ retention: '1s' });
+    const bus = await join();
+    await bus.publish('paid', 'slow');
+    const handler = () => until(() => Date.now() - noticesOf('retention-exceeded')[0].to > 1500);
+    await (await bus.listen('paid', handler, { group: 'mailer' })).caughtUp();
+    const [first, second] = noticesOf('retention-exceeded');
+    expect([second.from, second.to > first.to]).toEqual([first.to, true]);
+  });
+
   test('reports that messages have expired unread, once the server may have deleted them', async () => {
     const { client, join, stored, noticesOf } = await services(server.url());
     const first = await join({ retention: '1s' });
@@ -126,7 +180,8 @@ describe('a group that was down for longer than the oplog', () => {
     await client.db('admin').command({ setParameter: 1, ttlMonitorSleepSecs: 60 });
     await rollOplog(client);
 
-    const bus = await join();
+    // An operator would raise the retention after such an outage.
+    const bus = await join({ retention: '7d' });
     const { subscription, upTo } = await hear(bus, 'paid', { group: 'mailer' });
     await subscription.caughtUp();
     await bus.publish('paid', 'new');
@@ -176,6 +231,20 @@ describe('a write that fails', () => {
     expect(await stored.countDocuments()).toBe(1);
   });
 
+  test('for good drops an answer with a notice, and its handler is not called again', async () => {
+    const { bus, failInsert, noticesOf } = await withFailures();
+    let calls = 0;
+    await bus.answer('ask', async ({ payload }) => {
+      if (++calls === 1) await failInsert({ errorCode: 2 });
+      return payload;
+    });
+    const refused = outcomeOf(bus.request('ask', 1));
+    await until(() => noticesOf('skipped').length > 0);
+    expect([await bus.request('ask', 2), calls]).toEqual([2, 2]);
+    await bus.close();
+    expect(await refused).toMatchObject(coded('INVALID_STATE'));
+  });
+
   test('for 20 s rejects the publishes, while a request waits until its own timeout', async () => {
     const { bus, failInsert, stored } = await withFailures();
     await bus.answer('echo', ({ payload }) => payload);
@@ -199,7 +268,7 @@ describe('a write that fails', () => {
     const { url, open, stored } = await services(server.url());
     await using proxy = await startProxy(server.nodes[0].port);
     const tailrace = await open({
-      url: url.replace(/:\d+\//, `:${proxy.port}/`).replace(/replicaSet=\w+/, 'directConnection=true'),
+      url: through(proxy, url),
     });
     const bus = await messaging(tailrace, { heartbeat: '1h' });
     await bus.publish('count', 1);
@@ -209,6 +278,27 @@ describe('a write that fails', () => {
     expect(await stored.countDocuments()).toBe(2);
     await tailrace.close({ timeout: 0 });
   });
+});
+
+test('while MongoDB is out of reach, a group stops without asking it anything', async () => {
+  const { url, open } = await services(server.url());
+  await using proxy = await startProxy(server.nodes[0].port);
+  const notices = [];
+  const tailrace = await open({ url: through(proxy, url), onNotice: (notice) => notices.push(notice) });
+  const [bus, begun, slow] = [await messaging(tailrace), gate(), gate()];
+  const subscription = await bus.listen('job', () => (begun.open(), slow.opened), { group: 'workers' });
+  await bus.publish('job', 1, { to: bus.name });
+  await begun.opened;
+  proxy.refuse();
+  proxy.cut();
+  void subscription.stop();
+  await until(() => notices.some(({ type, id }) => type === 'stopped' && id === subscription.id));
+  slow.open();
+  let isClosed = false;
+  void subscription.closed.then(() => (isClosed = true));
+  // A read of the store would take 20 s to fail.
+  expect(await until(() => isClosed, { timeout: 10_000 })).toBe(true);
+  await tailrace.close({ timeout: 0 });
 });
 
 test('readWrite is enough for all but a change of the retention', async () => {

@@ -38,6 +38,7 @@ const PAYLOADS = {
     int: new Int32(7),
     decimal: Decimal128.fromString('0.10'),
     binary: new Binary(Buffer.from('abc'), 128),
+    refusedByServer: new Binary(Buffer.from('abc'), 7),
     buffer: Buffer.from('abc'),
     big: 2n ** 70n,
     patterns: [/a.b/giu, new BSONRegExp('(?i)a++', 'x')],
@@ -118,6 +119,7 @@ test('what cannot be sent is refused by its path, and then none of the list is s
     [{ run() {} }, /"payload.run".*a function/],
     [{ at: new Date(NaN) }, /an invalid Date/],
     [circular, /circular/],
+    [new Binary(Buffer.from([0x27, 0, 1]), 9), /cannot be turned into BSON/],
     [{ id: new OlderObjectId() }, /another major version/],
   ]) {
     await expect(bus.publishMany('data', [1, payload])).rejects.toMatchObject(coded('INVALID_OPTIONS', message));

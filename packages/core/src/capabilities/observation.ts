@@ -33,6 +33,8 @@ export interface Observation {
    * stopped and `finish` has settled, which it must do when `deadline` is aborted. Returns the function that undoes this.
    */
   stopLast?(id: string, finish: (deadline: AbortSignal) => Promise<void>): () => void;
+  /** Whether the running code is inside a call of that subscription's handler, and so must not wait for it to stop. */
+  isInHandler?(id: string): boolean;
   /** Aborted once everything is closed. */
   readonly lifetime: AbortSignal;
 }

@@ -188,6 +188,10 @@ export class Supervisor implements Observation {
     return () => void this.#stopsLast.delete(id);
   }
 
+  isInHandler(id: string): boolean {
+    return this.#entries.get(id)?.life.partitions.isInHandler === true;
+  }
+
   start(): void {
     if (this.#closing) throw closedError();
     this.#started = true;

@@ -20,7 +20,9 @@ const MARK = '~';
 // oxlint-disable-next-line no-control-regex -- a BSON name ends at NUL
 const SPECIAL_KEY = /^[$~]|^(?:_bsontype|__proto__)$|[\0\p{Cs}]/u;
 /** The driver's classes that come back as they were. A `Timestamp` may not, since the server fills in an empty one. */
-const STABLE_TYPES = new Set<unknown>(['ObjectId', 'Binary', 'Decimal128', 'MinKey', 'MaxKey']);
+const STABLE_TYPES = new Set<unknown>(['ObjectId', 'Decimal128', 'MinKey', 'MaxKey']);
+/** Generic data and UUIDs. The server may refuse a `Binary` of another subtype, and with it other callers' messages. */
+const PLAIN_SUBTYPES = new Set<unknown>([0, 4]);
 
 const REVIVERS = new Map<string, (stored: Document[string], bson: Bson) => unknown>([
   ['~long', (stored, { Long }) => (typeof stored === 'number' ? Long.fromNumber(stored) : stored)],
@@ -106,8 +108,10 @@ export class Escaper {
 
   #bsonValue(value: Document): unknown {
     const type = bsonTypeOf(value);
-    if (STABLE_TYPES.has(type)) return value;
-    return type === 'Long' ? this.#tagged('~long', value) : this.#bytesOf('~bson', this.#bson.serialize({ value }));
+    if (STABLE_TYPES.has(type) || (type === 'Binary' && PLAIN_SUBTYPES.has(value.sub_type))) return value;
+    if (type === 'Long') return this.#tagged('~long', value);
+    if (this.#bson.calculateObjectSize({ value }) > MOST_BYTES) throw tooLarge();
+    return this.#bytesOf('~bson', this.#bson.serialize({ value }));
   }
 
   #bytesOf(tag: string, bytes: Uint8Array): Document {

@@ -7,8 +7,9 @@ import { ANYONE } from '../format/message.js';
 import type { ListenOptions } from '../options.js';
 import { deliveryOf, type ListenHandler } from './delivery.js';
 import { recoveryOf } from './recovery.js';
+import { reserveId } from './reserve-id.js';
 import { selectionOf } from './selection.js';
-import { directIdOf, groupIdOf, localIdOf } from './subscription-ids.js';
+import { directIdOf, groupIdOf, localPrefixOf } from './subscription-ids.js';
 import { subscribePair } from './subscription-pair.js';
 
 const FOR_GROUPS = ['partitions', 'deadLetters', 'transactional', 'start'] as const;
@@ -25,15 +26,26 @@ export async function listen(
   checkKeys('listen', options, ['group', ...FOR_ALL, ...FOR_GROUPS]);
   if (options.batch !== undefined) checkKeys('batch', options.batch, ['size', 'wait', 'ordered']);
   checkFunction('onGap', options.onGap);
-  const { host, name, collections } = dependencies;
+  const { host, observation, name, collections } = dependencies;
   const { group, partitions, deadLetters, transactional, start, ...forAll } = options;
   const select = (id: string, ...to: string[]) => ({ id, ...selectionOf(collections.messages, 'message', topic, to) });
   const deliver = (id: string) => ({ ...forAll, ...deliveryOf(id, handler, options, dependencies) });
 
   if (group === undefined) {
     refuseGroupOptions(options);
-    const id = localIdOf(collections.messages, topic);
-    return host.subscribe({ ...select(id, ANYONE, name), ...deliver(id), durable: false } as SubscribeOptions);
+    const { id, release } = reserveId(observation, localPrefixOf(collections.messages, topic));
+    try {
+      const subscription = await host.subscribe({
+        ...select(id, ANYONE, name),
+        ...deliver(id),
+        durable: false,
+      } as SubscribeOptions);
+      void subscription.closed.then(release);
+      return subscription;
+    } catch (error) {
+      release();
+      throw error;
+    }
   }
 
   const id = groupIdOf(collections.messages, topic, checkText('group', group));

@@ -1,23 +1,24 @@
 // When the oplog no longer reaches a group's position, its subscription takes a snapshot of the kept messages. That
 // replaces the position, so this first stores how far the group had come, and then leaves out the rows from before that.
+//
+// The record stays afterwards, since a crash can take the group back into the snapshot even after that has ended.
 
 import type { DeliveryOptions, RowContext } from '@tailrace/blocking';
 import { PointInTimeReads, Positions, requireCapability, type Change, type SubscriptionOptions } from '@tailrace/core';
 import type { Dependencies } from '../dependencies.js';
 import type { StoredMessage } from '../format/message.js';
-import { MAJORITY, readRetention } from '../storage/collections.js';
+import { MAJORITY, readDeletedBefore } from '../storage/collections.js';
 import { findAll, untilReachable, type Send } from '../storage/database.js';
-import { comesInStream, expiredPeriodOf, handledUntilOf, wasHandled, type HandledUntil } from './recovery-rules.js';
+import { comesInStream, expiredPeriodOf, progressOf, wasHandled, type Progress } from './recovery-rules.js';
 
 const WHAT = 'Recovering messages';
 
-interface StoredRecovery {
+interface StoredRecovery extends Progress {
   readonly _id: string;
   /** The generation in which the group met the gap. Its snapshot is the next one. */
   readonly generation: number;
-  readonly handledUntil: HandledUntil;
-  /** Set once the loss of expired messages has been reported. */
-  readonly isReported: boolean;
+  /** Set once that snapshot has begun, so that the record applies to no other, such as that of a later reset. */
+  readonly snapshotId: string | null;
 }
 
 type RecoveryOptions = Pick<DeliveryOptions, 'onGap' | 'onSnapshot' | 'skipRow'> &
@@ -35,19 +36,15 @@ export function recoveryOf(
   const known = new WeakMap<RowContext, Date | null>();
 
   const describe = () => untilReachable(() => host.admin(id).describe());
+  const since = (generation: number) => ({ generation: { $gte: generation - 1 } });
 
-  /** A record from before a later reset is ignored. */
-  async function read(send: Send, generation: number): Promise<StoredRecovery | undefined> {
-    const filter = { _id: id, generation: { $gte: generation - 1 } };
-    return (await findAll<StoredRecovery>(send, collections.recoveries, { filter }))[0];
-  }
-
-  /** Returns whether it has reported anything. */
-  async function reportExpired(send: Send, handledUntil: HandledUntil): Promise<boolean> {
-    const retentionMs = (await readRetention(send, collections.messages)) ?? Infinity;
-    const period = expiredPeriodOf(handledUntil, retentionMs, clock.now());
+  /** Reports what may have expired, and stores the record with that accounted for. */
+  async function store(send: Send, record: StoredRecovery): Promise<void> {
+    const now = clock.now();
+    const period = expiredPeriodOf(record.accountedUntil, await readDeletedBefore(send, collections, now), now);
     if (period) report({ type: 'retention-exceeded', id, topic, ...period });
-    return period !== undefined;
+    const update = { q: { _id: id }, u: { ...record, ...(period && { accountedUntil: period.to }) }, upsert: true };
+    await send({ update: collections.recoveries, updates: [update], ...MAJORITY });
   }
 
   async function begin(signal: AbortSignal): Promise<void> {
@@ -57,34 +54,22 @@ export function recoveryOf(
       isInSnapshot: !!positions.inSnapshot?.(position),
     }));
     await database.runUntil(signal, WHAT, async (send) => {
-      const handledUntil = handledUntilOf(reached, (await read(send, generation))?.handledUntil);
-      const record: StoredRecovery = {
-        _id: id,
-        generation,
-        handledUntil,
-        isReported: await reportExpired(send, handledUntil),
-      };
-      await send({
-        update: collections.recoveries,
-        updates: [{ q: { _id: id }, u: record, upsert: true }],
-        ...MAJORITY,
-      });
+      const filter = { _id: id, ...since(generation) };
+      const [earlier] = await findAll<StoredRecovery>(send, collections.recoveries, { filter });
+      await store(send, { _id: id, generation, snapshotId: null, ...progressOf(reached, earlier) });
     });
   }
 
-  /** The server has gone on deleting while the snapshot was read, so this looks at the retention again. */
-  async function end(signal: AbortSignal): Promise<void> {
+  /** Gives `undefined` if the snapshot is not that of a recovery. */
+  async function recordOf(snapshotId: string | undefined, signal: AbortSignal): Promise<StoredRecovery | undefined> {
     const { generation } = await describe();
-    await database.runUntil(signal, WHAT, async (send) => {
-      const record = await read(send, generation);
-      if (record && !record.isReported) await reportExpired(send, record.handledUntil);
-      await send({ delete: collections.recoveries, deletes: [{ q: { _id: id }, limit: 1 }], ...MAJORITY });
-    });
+    const query = { _id: id, $or: [{ snapshotId }, { snapshotId: null, ...since(generation) }] };
+    const command = { findAndModify: collections.recoveries, query, update: { $set: { snapshotId } }, new: true };
+    return (await database.runUntil(signal, WHAT, (send) => send({ ...command, ...MAJORITY }))).value ?? undefined;
   }
 
   async function load(context: RowContext): Promise<void> {
-    const { generation } = await describe();
-    const record = await database.runUntil(context.signal, WHAT, (send) => read(send, generation));
+    const record = await recordOf(context.snapshotId, context.signal);
     known.set(context, record?.handledUntil[context.partition.index] ?? null);
   }
 
@@ -99,10 +84,15 @@ export function recoveryOf(
   return {
     onHistoryLost: 'snapshot',
     async onGap(event, context) {
+      // The user's hook comes first. If it keeps failing, no record must wait for whatever snapshot comes next.
+      await onGap?.(event, context);
       if (event.reason === 'history-lost') await begin(context.signal);
-      return onGap?.(event, context);
     },
-    onSnapshot: ({ phase }, { signal }) => phase === 'end' && end(signal),
+    async onSnapshot({ phase, snapshotId }, { signal }) {
+      // The server has gone on deleting while the snapshot was read.
+      const record = phase === 'end' && (await recordOf(snapshotId, signal));
+      if (record) await database.runUntil(signal, WHAT, (send) => store(send, record));
+    },
     skipRow,
   };
 }

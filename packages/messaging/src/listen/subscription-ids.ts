@@ -2,10 +2,9 @@
 
 import { createHash } from 'node:crypto';
 
-/** An id may have 200 characters, and some room is left for `directIdOf`. */
+/** An id may have 200 characters, and some room is left for `directIdOf` or a number. */
 const LONGEST = 190;
 const KEPT_BEFORE_HASH = 140;
-let locals = 0;
 
 const segment = (text: string) => text.replaceAll('%', '%25').replaceAll('/', '%2F');
 
@@ -23,7 +22,7 @@ export const answerIdOf = (collection: string, topic: string) => idOf(collection
 /** For the subscription that takes what is addressed to this process, beside the one that it shares with others. */
 export const directIdOf = (sharedId: string) => `${sharedId}/direct`;
 
-/** Nothing is stored under the following ids. They differ only within a process, so that its metrics keep their labels. */
-export const localIdOf = (collection: string, topic: string) => idOf(collection, topic, 'local', String(++locals));
+/** Nothing is stored under the ids that begin with the following. `reserveId` completes them. */
+export const localPrefixOf = (collection: string, topic: string) => idOf(collection, topic, 'local');
 
-export const inboxIdOf = (collection: string) => idOf(collection, `inbox-${++locals}`);
+export const inboxPrefixOf = (collection: string) => idOf(collection, 'inbox');

@@ -27,10 +27,16 @@ function pairOf(shared: Subscription, direct: Subscription): Subscription {
   const onBoth = async (act: (each: Subscription) => Promise<void>) => {
     await Promise.all(both.map(act));
   };
-  const stop = () => onBoth((each) => each.stop());
+  let isEnding = false;
+  const stop = () => {
+    isEnding = true;
+    return onBoth((each) => each.stop());
+  };
   const isForgotten = async () =>
-    direct.status().state !== 'stopped' && (await describeStored(shared).catch(() => 'unknown')) === undefined;
-  // A stop, a drain or a close reaches both by itself.
+    !isEnding &&
+    direct.status().state !== 'stopped' &&
+    (await describeStored(shared).catch(() => 'unknown')) === undefined;
+  // A stop, a drain or a close reaches both by itself, but a forget does not.
   const ends = both.map(async (each) => {
     const error = await each.closed;
     if (error || (each === shared && (await isForgotten()))) await stop();
@@ -38,6 +44,7 @@ function pairOf(shared: Subscription, direct: Subscription): Subscription {
   });
 
   async function drain(options?: DrainOptions): Promise<DrainResult> {
+    isEnding = true;
     const [first, second] = await Promise.all([shared.drain(options), direct.drain(options)]);
     return {
       done: first.done && second.done,
@@ -48,7 +55,6 @@ function pairOf(shared: Subscription, direct: Subscription): Subscription {
 
   function status(): Status {
     const [own, other] = [shared.status(), direct.status()];
-    if (own.state === 'stopped') return { ...other, id: own.id };
     if (own.state === 'failed' || !IN_TROUBLE.has(other.state)) return own;
     return { ...own, state: other.state, error: other.error, reason: `In ${quote(other.id)}: ${other.reason}` };
   }
@@ -63,7 +69,6 @@ function pairOf(shared: Subscription, direct: Subscription): Subscription {
     stop,
     caughtUp: (options) => onBoth((each) => each.caughtUp(options)),
     drain,
-    forget: () => onBoth((each) => each.forget()),
     [Symbol.asyncDispose]: stop,
   };
 }

@@ -1,7 +1,8 @@
+import { isDate } from 'node:util/types';
 import type { StandardSchema, SubscribeOptions } from '@tailrace/blocking';
 import { describeIssues, timeoutOf, validatorOf } from '@tailrace/blocking/internal';
-import { TailraceError, type Change, type HandlerContext, type Subscription } from '@tailrace/core';
-import { abortable, checkKeys, onAbort, quote } from '@tailrace/core/internal';
+import { isTailraceError, TailraceError, type Change, type HandlerContext, type Subscription } from '@tailrace/core';
+import { abortable, checkKeys, onAbort, quote, refOf } from '@tailrace/core/internal';
 import { checkHandler, checkTopic } from '../check.js';
 import type { Dependencies } from '../dependencies.js';
 import { draftOf, type Draft, type Envelope } from '../format/draft.js';
@@ -13,7 +14,7 @@ import { subscribePair } from '../listen/subscription-pair.js';
 import type { AnswerOptions } from '../options.js';
 import { findAll } from '../storage/database.js';
 import { inTraceOf } from '../tracing.js';
-import { handlerTimeout, remoteFailureOf, requestExpired } from './errors.js';
+import { handlerTimeout, notARequest, remoteFailureOf, requestExpired } from './errors.js';
 import { sendableOf, type RequestWriter } from './request-writer.js';
 
 const DEFAULT_CONCURRENCY = 100;
@@ -30,7 +31,7 @@ export async function answer(
   checkTopic(topic);
   checkHandler(handler);
   checkKeys('answer', options, ['concurrency', 'partitions', 'timeout', 'schema', 'cursor']);
-  const { host, name, instance, collections, clock, bson } = dependencies;
+  const { host, name, instance, collections, clock, bson, report } = dependencies;
   const { concurrency = DEFAULT_CONCURRENCY, partitions, schema, cursor } = options;
   const id = answerIdOf(collections.messages, topic);
   const timeoutMs = timeoutOf(options.timeout) ?? Infinity;
@@ -49,6 +50,7 @@ export async function answer(
     msLeft: number,
     context: HandlerContext,
   ): Promise<Draft | undefined> {
+    // Unlike an `AbortScope`, it is not aborted when the call has succeeded.
     const limit = new AbortController();
     const { signal } = limit;
     const ms = Math.min(msLeft, timeoutMs);
@@ -76,10 +78,18 @@ export async function answer(
 
   async function handle(change: Change, context: HandlerContext): Promise<void> {
     const request = change.document as StoredMessage;
+    const skip = (error: TailraceError) => report({ type: 'skipped', id, error, change: refOf(change) });
+    if (!isDate(request.expiresAt)) return skip(notARequest());
     const msLeft = expiry.msLeft(request);
     if (msLeft <= 0) return expiry.report(request);
     const draft = await draftAnswer(request, msLeft, context);
-    if (draft) await abortable(writer.send(sendableOf(draft)), context.signal);
+    try {
+      if (draft) await abortable(writer.send(sendableOf(draft)), context.signal);
+    } catch (error) {
+      // The server refuses the answer for good, and throwing would only have the handler called again.
+      if (!isTailraceError(error, 'SOURCE_FAILED') && !isTailraceError(error, 'UNAUTHORIZED')) throw error;
+      skip(error);
+    }
   }
 
   const subscription = (id: string, ...to: string[]): SubscribeOptions => ({

@@ -37,3 +37,10 @@ export function handlerTimeout(ms: number): TailraceError {
 export function requestExpired(): TailraceError {
   return new TailraceError('REQUEST_TIMEOUT', 'The request has expired, so its sender no longer waits for the answer.');
 }
+
+export function notARequest(): TailraceError {
+  return new TailraceError(
+    'INVALID_DOCUMENT',
+    'The document has no expiresAt, so no bus has written it. Use bus.request().',
+  );
+}

@@ -6,6 +6,8 @@ import { findAll, type Send } from './database.js';
 
 const DEFAULT_RETENTION_MS = 7 * 86_400_000;
 const RETENTION_INDEX = 'retention';
+/** The `_id` of a document among the recoveries. A subscription's id always has a slash. */
+const EARLIER_RETENTION = 'retention';
 const NAMESPACE_NOT_FOUND = 26;
 const INDEX_OPTIONS_CONFLICT = 85;
 const LONGEST_NAME = 100;
@@ -24,15 +26,20 @@ export function collectionsOf(name: unknown = 'tailrace_messages'): Collections 
   return { messages: name, peers: `${name}.peers`, recoveries: `${name}.recoveries` };
 }
 
-/** Creates what is missing, and gives the retention that is in force. `wantedMs` replaces a stored one. */
-export async function prepareCollections(
-  send: Send,
-  names: Collections,
-  wantedMs: number | undefined,
-): Promise<number> {
+export interface RetentionSettings {
+  /** It replaces a stored retention. */
+  readonly wantedMs?: number | undefined;
+  /** For a collection that has none. */
+  readonly defaultMs?: number;
+  readonly now: number;
+}
+
+/** Creates what is missing, and gives the retention that is in force. */
+export async function prepareCollections(send: Send, names: Collections, settings: RetentionSettings): Promise<number> {
+  const { wantedMs, defaultMs = DEFAULT_RETENTION_MS, now } = settings;
   const [indexes, peerIndexes] = await Promise.all([indexesOf(send, names.messages), indexesOf(send, names.peers)]);
   const storedMs = retentionIn(indexes);
-  const retentionMs = wantedMs ?? storedMs ?? DEFAULT_RETENTION_MS;
+  const retentionMs = wantedMs ?? storedMs ?? defaultMs;
   const expireAfterSeconds = Math.ceil(retentionMs / 1000);
   // It is partial and not sparse, because a client with the strict Stable API cannot use a sparse index.
   const deleteAt = {
@@ -63,16 +70,31 @@ export async function prepareCollections(
     // Another process has just created the index, with another retention.
     const isRace = mongoCodeOf(error) === INDEX_OPTIONS_CONFLICT && storedMs === undefined;
     if (!isRace || (await readRetention(send, names.messages)) === undefined) throw error;
-    return prepareCollections(send, names, wantedMs);
+    return prepareCollections(send, names, settings);
   }
   if (storedMs !== undefined && storedMs !== expireAfterSeconds * 1000) {
+    const update = {
+      q: { _id: EARLIER_RETENTION },
+      u: { $max: { deletedBefore: new Date(now - storedMs) } },
+      upsert: true,
+    };
+    await send({ update: names.recoveries, updates: [update], ...MAJORITY });
     await changeRetention(send, names.messages, expireAfterSeconds);
   }
   return retentionMs;
 }
 
+/** The server may have deleted the messages that were sent before this time, under the present retention or an earlier one. */
+export async function readDeletedBefore(send: Send, names: Collections, now: number): Promise<number> {
+  const retentionMs = (await readRetention(send, names.messages)) ?? Infinity;
+  const [earlier] = await findAll<{ deletedBefore: Date }>(send, names.recoveries, {
+    filter: { _id: EARLIER_RETENTION },
+  });
+  return Math.max(now - retentionMs, earlier?.deletedBefore.getTime() ?? -Infinity);
+}
+
 /** Gives `undefined` if the collection has no such index. */
-export async function readRetention(send: Send, collection: string): Promise<number | undefined> {
+async function readRetention(send: Send, collection: string): Promise<number | undefined> {
   return retentionIn(await indexesOf(send, collection));
 }
 

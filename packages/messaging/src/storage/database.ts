@@ -94,8 +94,9 @@ class NoReply extends Error {
   }
 }
 
+/** The driver throws for a write concern that has failed, but not for a document that was refused. */
 function checkReply(reply: Document): Document {
-  const failure = reply.writeErrors?.[0] ?? reply.writeConcernError;
+  const failure = reply.writeErrors?.[0];
   if (!failure) return reply;
   // It has `errorLabels`, as the driver's errors do, so that it is classified by its code.
   throw Object.assign(new Error(failure.errmsg), { code: failure.code, errorLabels: [] });
