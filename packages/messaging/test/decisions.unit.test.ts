@@ -1,12 +1,14 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { TailraceError } from '@tailrace/core';
 import { momentOfTime } from '@tailrace/mongodb';
 import fc from 'fast-check';
 import { BSON, Long, ObjectId } from 'mongodb';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { gate, range } from '../../../test/support/scene.ts';
 import { Escaper, unescapeValue } from '../src/format/payload.ts';
 import { comesInStream, expiredPeriodOf, progressOf, wasHandled } from '../src/listen/recovery-rules.ts';
 import { directIdOf, groupIdOf } from '../src/listen/subscription-ids.ts';
+import { RequestPriority } from '../src/request-priority.ts';
 import { inserterOf } from '../src/storage/insert.ts';
 import { WriteQueue } from '../src/storage/write-queue.ts';
 
@@ -121,4 +123,28 @@ test('a queue writes in order and within its limits, and an outage fails all who
   failure = new TailraceError('UNREACHABLE', 'No answer');
   const outcomes = await Promise.allSettled([add([0]), add([1])]);
   expect([outcomes.map(({ reason }) => reason), writes.length]).toEqual([[failure, failure], 6]);
+});
+
+test('listeners rest after 50 messages while requests are flowing, and otherwise only let the event loop turn', async () => {
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => now);
+  const priority = new RequestPriority();
+  const delivered = [];
+  const admit = (count, ms = 0) =>
+    range(count).map((n) => priority.admit(1, () => void (delivered.push(n), (now += ms))));
+
+  await Promise.all(admit(200));
+  await nextTurn();
+  priority.noteRequest();
+  const waits = admit(120);
+  expect(delivered.splice(0)).toEqual([...range(200), ...range(50)]);
+  await Promise.all(waits);
+  expect(delivered.splice(0)).toEqual(range(70, 50));
+
+  await nextTurn();
+  now += 1000;
+  const slow = admit(4, 0.6);
+  expect(delivered).toEqual([0, 1]);
+  await Promise.all(slow);
+  expect(delivered).toEqual(range(4));
 });

@@ -153,6 +153,23 @@ test('answers do not wait behind a stalled backlog of messages', async () => {
   expect(handled).toBe(10_000);
 });
 
+test('a listener that works through a backlog without I/O lets the event loop turn, and keeps its order', async () => {
+  const bus = await (await services()).join();
+  const handled = [];
+  let [inTurn, mostInTurn] = [0, 0];
+  const handler = ({ payload }) => {
+    if (inTurn++ === 0) setImmediate(() => (inTurn = 0));
+    mostInTurn = Math.max(mostInTurn, inTurn);
+    for (const began = performance.now(); performance.now() - began < 0.5;);
+    handled.push(payload);
+  };
+  await bus.listen('bulk', handler, { group: 'loader', concurrency: 50 });
+  await bus.publishMany('bulk', range(500), { key: (n) => n % 100 });
+  await until(() => handled.length === 500);
+  expect(mostInTurn).toBeLessThan(10);
+  expect(handled.filter((n) => n % 100 === 7)).toEqual([7, 107, 207, 307, 407]);
+});
+
 test('`to` addresses one process, and requestAll every one that answers', async () => {
   const { join } = await services();
   const [web, ...workers] = await Promise.all(['web', 'a', 'b', 'c'].map((name) => join({ name })));

@@ -6,8 +6,9 @@ import type { AnswererSettings } from './answerer-process.js';
 import { payloadOf } from './bus.js';
 import { ROUND_TRIPS } from './round-trips.js';
 
-const IGNORED = 500;
-const TIMED = 1500;
+/** V8 is still compiling during these, on the cores that the server needs too. */
+const IGNORED = 3000;
+const TIMED = 2000;
 
 const settings = JSON.parse(process.argv[2]!) as AnswererSettings;
 const answerer = fork(new URL('answerer-process.js', import.meta.url), [process.argv[2]!]);

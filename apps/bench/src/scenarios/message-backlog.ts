@@ -8,7 +8,13 @@ import type { Scenario } from './scenario.js';
 
 /** mongomq2 is too slow for the whole backlog. */
 const PEER_MESSAGES = 5000;
-const PEER_SETTINGS = JSON.parse(process.env.PEER ?? '[[1,16],[2,1],[4,1],[8,1],[4,4]]') as [number, number][];
+/** Its consumers, and the concurrency of each. With fewer or more than these, it was slower. */
+const PEER_SETTINGS = [
+  [4, 1],
+  [8, 1],
+  [16, 1],
+  [4, 4],
+] as const;
 
 const rateOf = (settings: ConsumerSettings) => resultOf<number>('messaging/consumer-process.js', settings);
 

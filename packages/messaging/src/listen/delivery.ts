@@ -6,6 +6,7 @@ import type { Change, HandlerContext } from '@tailrace/core';
 import type { Dependencies } from '../dependencies.js';
 import { toMessage, type Message, type StoredMessage } from '../format/message.js';
 import type { ListenOptions } from '../options.js';
+import { requestPriority } from '../request-priority.js';
 import { inTraceOf, inTraceOfBatch } from '../tracing.js';
 import { Expiry } from './expiry.js';
 
@@ -34,6 +35,19 @@ export function deliveryOf(
     return undefined;
   }
 
+  function callWithOne(change: Change, context: HandlerContext): unknown {
+    // The partition may have been lost during a break.
+    context.signal.throwIfAborted();
+    const message = unexpired(change);
+    return message && inTraceOf(message, () => handler(message, context));
+  }
+
+  function callWithBatch(changes: readonly Change[], context: HandlerContext): unknown {
+    context.signal.throwIfAborted();
+    const messages = changes.map(unexpired).filter((message) => message !== undefined);
+    return messages.length === 0 ? undefined : inTraceOfBatch(messages, () => handler(messages, context));
+  }
+
   function validate(document: unknown): SchemaResult<Received> | Promise<SchemaResult<Received>> {
     const stored = document as StoredMessage;
     if (expiry.msLeft(stored) <= 0) return { value: { ...stored, hasExpired: true } };
@@ -47,19 +61,10 @@ export function deliveryOf(
   const ofDocument: StandardSchema = { '~standard': { version: 1, vendor: 'tailrace', validate } };
   const checks = validatorOf(schema, id) && { schema: ofDocument };
   if (batch === undefined) {
-    return {
-      ...checks,
-      handler(change, context) {
-        const message = unexpired(change);
-        return message && inTraceOf(message, () => handler(message, context));
-      },
-    };
+    return { ...checks, handler: (change, context) => requestPriority.admit(1, () => callWithOne(change, context)) };
   }
   return {
     ...checks,
-    batchHandler(changes, context) {
-      const messages = changes.map(unexpired).filter((message) => message !== undefined);
-      return messages.length === 0 ? undefined : inTraceOfBatch(messages, () => handler(messages, context));
-    },
+    batchHandler: (changes, context) => requestPriority.admit(changes.length, () => callWithBatch(changes, context)),
   };
 }

@@ -12,6 +12,7 @@ import { selectionOf } from '../listen/selection.js';
 import { answerIdOf, directIdOf } from '../listen/subscription-ids.js';
 import { subscribePair } from '../listen/subscription-pair.js';
 import type { AnswerOptions } from '../options.js';
+import { requestPriority } from '../request-priority.js';
 import { findAll } from '../storage/database.js';
 import { inTraceOf } from '../tracing.js';
 import { handlerTimeout, notARequest, remoteFailureOf, requestExpired } from './errors.js';
@@ -82,6 +83,7 @@ export async function answer(
     if (!isDate(request.expiresAt)) return skip(notARequest());
     const msLeft = expiry.msLeft(request);
     if (msLeft <= 0) return expiry.report(request);
+    requestPriority.noteRequest();
     const draft = await draftAnswer(request, msLeft, context);
     try {
       if (draft) await abortable(writer.send(sendableOf(draft)), context.signal);

@@ -5,13 +5,14 @@ import type { Dependencies } from '../dependencies.js';
 import { draftOf } from '../format/draft.js';
 import { EVERYONE, toMessage, type StoredMessage } from '../format/message.js';
 import type { RequestAllOptions, RequestOptions } from '../options.js';
+import { requestPriority } from '../request-priority.js';
 import { withTraceContext } from '../tracing.js';
 import { remoteError, requestTimeout } from './errors.js';
 import { sendableOf, type RequestWriter } from './request-writer.js';
 import { onSharedAbort } from './shared-signal.js';
 
 /** Longer than an election or a takeover takes by default, so that a request outlasts either. */
-const DEFAULT_TIMEOUT = '30s';
+const DEFAULT_TIMEOUT_MS = 30_000;
 
 /** The caller's side of one request. After it has ended, none of these is called again. */
 interface Waiter {
@@ -107,7 +108,7 @@ export class Requester {
   /** Returns the function that ends the wait. */
   #send(topic: string, payload: unknown, to: string, options: RequestAllOptions, waiter: Waiter): () => void {
     const { name, instance, clock, bson } = this.#dependencies;
-    const { signal, timeout = DEFAULT_TIMEOUT } = options;
+    const { signal, timeout = DEFAULT_TIMEOUT_MS } = options;
     const timeoutMs = checkDuration('timeout', timeout, 1);
     if (signal !== undefined && typeof signal?.addEventListener !== 'function') {
       throw invalidOption('signal', 'an AbortSignal', signal);
@@ -129,6 +130,7 @@ export class Requester {
     if (this.#closedBy) throw this.#closedBy;
     signal?.throwIfAborted();
 
+    requestPriority.noteRequest();
     const id = sendable.message._id;
     let isSent = false;
     const timer = setTimeout(

@@ -1,5 +1,14 @@
 import { classifyMongoError, isTailraceError, TailraceError, type Document, type Notify } from '@tailrace/core';
-import { AbortScope, backoffDelay, messageOf, quote, sleep, withDeadline } from '@tailrace/core/internal';
+import {
+  AbortScope,
+  backoffDelay,
+  messageOf,
+  onAbort,
+  quote,
+  setUnblockedTimeout,
+  sleep,
+  withDeadline,
+} from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
 
 /** The client of the streams has no socket timeout, so only this ends a wait on a silent socket. */
@@ -17,6 +26,8 @@ export const PLAIN_REPLIES = {
 /** Runs one command. It rejects if the reply holds a write error. */
 export type Send = (command: Document) => Promise<Document>;
 
+type Work<T> = (send: Send) => Promise<T>;
+
 /** The database of the messages. */
 export class Database {
   readonly db: Db;
@@ -29,36 +40,49 @@ export class Database {
     this.#notify = notify;
   }
 
-  /** Repeats `work` through elections and lost connections, and rejects with `UNREACHABLE` after 20 s. */
-  async run<T>(what: string, work: (send: Send) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    using scope = new AbortScope(this.#lifetime, signal);
-    return await withDeadline(what, scope, this.#notify, async (notify) => {
-      for (let attempt = 1; ; attempt++) {
-        try {
-          return await this.attempt(work, scope.signal);
-        } catch (error) {
-          scope.signal.throwIfAborted();
-          if (!(error instanceof NoReply) && classifyMongoError(error) !== 'transient')
-            throw this.#failure(what, error);
-          const delayMs = backoffDelay(attempt, BACKOFF, Math.random());
-          notify({ type: 'source-retrying', attempt, delayMs, error });
-          await sleep(delayMs, scope.signal);
-        }
-      }
-    });
+  /** Repeats `work` through elections and lost connections. It rejects with `UNREACHABLE` 20 s after the first failure. */
+  run<T>(what: string, work: Work<T>, signal?: AbortSignal): Promise<T> {
+    return this.attempt(work, signal).catch((error: unknown) => this.#retry(what, work, error, signal));
   }
 
   /** As `run`, but an outage of any length only delays it. */
-  async runUntil<T>(signal: AbortSignal, what: string, work: (send: Send) => Promise<T>): Promise<T> {
+  async runUntil<T>(signal: AbortSignal, what: string, work: Work<T>): Promise<T> {
     return untilReachable(() => this.run(what, work, signal));
   }
 
   /** Makes one attempt, and rejects with the driver's error. */
-  async attempt<T>(work: (send: Send) => Promise<T>, signal = this.#lifetime): Promise<T> {
-    signal.throwIfAborted();
-    using scope = new AbortScope(signal).abortAfterUnblocked(ATTEMPT_MS, () => new NoReply());
-    const options = { ...PLAIN_REPLIES, timeoutMS: 0, signal: scope.signal };
-    return await work(async (command) => checkReply(await this.db.command(command, options)));
+  async attempt<T>(work: Work<T>, signal?: AbortSignal): Promise<T> {
+    // Every request passes here twice. Disposing of an `AbortScope` would cost as much as the rest of this call.
+    const controller = new AbortController();
+    const undo = [
+      setUnblockedTimeout(ATTEMPT_MS, () => controller.abort(new NoReply())),
+      ...[this.#lifetime, signal].map((parent) => onAbort(parent, () => controller.abort(parent!.reason))),
+    ];
+    const options = { ...PLAIN_REPLIES, timeoutMS: 0, signal: controller.signal };
+    try {
+      controller.signal.throwIfAborted();
+      return await work((command) => this.db.command(command, options).then(checkReply));
+    } finally {
+      for (const each of undo) each();
+    }
+  }
+
+  async #retry<T>(what: string, work: Work<T>, firstError: unknown, signal: AbortSignal | undefined): Promise<T> {
+    using scope = new AbortScope(this.#lifetime, signal);
+    return await withDeadline(what, scope, this.#notify, async (notify) => {
+      for (let attempt = 1, error = firstError; ; attempt++) {
+        scope.signal.throwIfAborted();
+        if (!(error instanceof NoReply) && classifyMongoError(error) !== 'transient') throw this.#failure(what, error);
+        const delayMs = backoffDelay(attempt, BACKOFF, Math.random());
+        notify({ type: 'source-retrying', attempt, delayMs, error });
+        await sleep(delayMs, scope.signal);
+        try {
+          return await this.attempt(work, scope.signal);
+        } catch (next) {
+          error = next;
+        }
+      }
+    });
   }
 
   #failure(what: string, cause: unknown): TailraceError {
