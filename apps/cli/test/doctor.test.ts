@@ -1,3 +1,4 @@
+import { messaging } from '@tailrace/messaging';
 import { rollOplog, startReplicaSet, startStandalone } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { expect, test } from 'vitest';
@@ -32,7 +33,10 @@ test(
     const as = (user) => server.url('shop', { user, password: 's3cret' });
     const tailrace = await service(as('readWrite'));
     await stored(tailrace, 'my audit');
-    const { time } = (await tailrace.admin('my audit').describe()).partitions[0];
+    const bus = await messaging(tailrace);
+    await Promise.all([bus.listen('paid', () => {}, { group: 'mailer' }), bus.answer('price', () => 1)]);
+    await bus.close();
+    const time = new Date();
     await db.command({ collMod: 'orders', changeStreamPreAndPostImages: { enabled: false } });
     // Times count whole seconds, so the oplog has to begin in a later one.
     await expect.poll(() => Date.now() - time.getTime(), { timeout: 5000 }).toBeGreaterThan(2000);
@@ -48,6 +52,8 @@ test(
           /^problem images: .*needed by "my audit".*collMod: "orders"/,
           /^problem oplog: "my audit".*tailrace reset 'my audit' --to snapshot/,
           /^(ok|warning) oplog: "fresh"/,
+          /^warning oplog: "tailrace_messages.paid.group.mailer".*no longer reaches.*do not reset it/,
+          /^note oplog: "tailrace_messages.price.answer".*goes on by itself/,
         ),
       );
     }

@@ -2,7 +2,7 @@
 
 import { isGeneratorFunction } from 'node:util/types';
 import type { Duration } from '@tailrace/core';
-import { bsonTypeOf, invalidOption, parseDuration } from '@tailrace/core/internal';
+import { bsonTypeOf, invalidOption, parseDuration, quote } from '@tailrace/core/internal';
 import { ANYONE, EVERYONE, type MessageHeaders, type MessageKey } from './format/message.js';
 
 const LONGEST_TEXT = 1000;
@@ -47,13 +47,15 @@ export function checkHeaders(headers: unknown = {}): MessageHeaders {
   }
   const entries = Object.entries(headers as object).filter(([, value]) => value !== undefined);
   const wrong = entries.find(([, value]) => typeof value !== 'string');
-  if (wrong) throw invalidOption('Each of the headers', 'text', Object.fromEntries([wrong]));
+  if (wrong) throw invalidOption(`The header ${quote(wrong[0])}`, 'text', wrong[1]);
   return Object.fromEntries(entries);
 }
 
 export function checkHandler<T>(handler: T): T {
-  if (typeof handler === 'function' && !isGeneratorFunction(handler)) return handler;
-  throw invalidOption('The handler', 'a function that is not a generator', handler);
+  if (typeof handler !== 'function')
+    throw invalidOption('The handler, which comes before the options,', 'a function', handler);
+  if (isGeneratorFunction(handler)) throw invalidOption('The handler', 'a function that is not a generator', handler);
+  return handler;
 }
 
 export function checkDuration(name: string, value: Duration, leastMs: number, longestMs?: number): number {

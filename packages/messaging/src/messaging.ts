@@ -34,7 +34,7 @@ export async function messaging(host: Host, options: MessagingOptions = {}): Pro
   if (typeof host?.subscribe !== 'function' || typeof host.capability !== 'function') {
     throw new TailraceError(
       'INVALID_OPTIONS',
-      'messaging() takes what createTailrace() resolves with, or a blockingModel.',
+      'messaging() takes what createTailrace() resolves with, or a blockingModel. If you have passed a promise, await it.',
     );
   }
   checkKeys('messaging', options, ['name', 'collection', 'retention', 'heartbeat']);

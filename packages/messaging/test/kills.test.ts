@@ -49,6 +49,10 @@ test(
       const victim = workers[round];
       client.program.send(victim.name);
       await until(() => victim.events('holding').length > 0, LONG);
+      // The victim goes on storing positions, and none may pass the requests that it holds.
+      const saves = () => victim.events('checkpoint-saved').filter(({ id }) => id.includes('/group/')).length;
+      const before = saves();
+      await until(() => saves() > before + 4, LONG);
       const primary = await primaryOf(server);
       await primary.kill();
       victim.program.kill();

@@ -192,6 +192,26 @@ describe('a group that was down for longer than the oplog', () => {
   }, 120_000);
 });
 
+test('an answerer that has lost the oplog still answers the requests that are waiting, once each', async () => {
+  const { client, join, stored, fatal } = await services(server.url());
+  const first = await join();
+  await first.answer('ask', () => 0, { partitions: 3 });
+  await first.close();
+  await rollOplog(client);
+  const rolledAt = Date.now();
+
+  const bus = await join();
+  // A start counts in whole seconds, and the oplog must reach the beginning of that second.
+  await until(() => Date.now() - rolledAt > 1000);
+  const asking = Promise.all(range(9).map((n) => bus.request('ask', n, { timeout: '20s' })));
+  await until(async () => (await stored.countDocuments()) === 9);
+  let calls = 0;
+  const subscription = await bus.answer('ask', ({ payload }) => (calls++, payload), { partitions: 3 });
+  expect(await asking).toEqual(range(9));
+  await subscription.caughtUp();
+  expect([calls, fatal]).toEqual([9, []]);
+});
+
 describe('a write that fails', () => {
   async function withFailures() {
     const base = await services(server.url());

@@ -230,7 +230,7 @@ test.for([
   [{ ttl: '30' }, /unit/],
   [{ ttl: 0 }, /at least 1 ms/],
   [{ ttl: '8d' }, /at most the retention/],
-  [{ headers: { retries: 3 } }, /must be text.*retries/],
+  [{ headers: { retries: 3 } }, /"retries" must be text/],
   [{ headers: new Map() }, /headers must be/],
   [{ session: {} }, /session must be/],
   [{ sesion: 1 }, /Did you mean "session"/],

@@ -3,6 +3,7 @@ import { until } from '@tailrace/test-rig';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { outcomeOf, services, toArray } from '../../../test/support/buses.ts';
+import { recordingLogger } from '../../../test/support/logger.ts';
 import { coded, gate, range } from '../../../test/support/scene.ts';
 
 const byText = (a, b) => a.localeCompare(b);
@@ -43,8 +44,9 @@ test.for([
   [undefined, { message: 'undefined' }],
   [new Error('At mongodb://app:secret@db\n'), { message: 'At mongodb://app:***@db\\u000a' }],
 ])("the other side's error is the answer: %o", async ([thrown, cause]) => {
-  const { join, fatal } = await services();
-  const bus = await join({ name: 'prices' });
+  const { join, fatal, noticesOf } = await services();
+  const { logger, linesOf } = recordingLogger();
+  const bus = await join({ name: 'prices' }, { logger });
   let calls = 0;
   await bus.answer('price', () => (calls++, Promise.reject(thrown)));
   const error = await outcomeOf(bus.request('price', 1));
@@ -52,6 +54,8 @@ test.for([
   expect(error.message).toContain(error.cause.message);
   expect(error.message).toContain(String(error.cause.code ?? ''));
   expect([calls, fatal]).toEqual([1, []]);
+  expect(noticesOf('request-failed')).toMatchObject([{ topic: 'price', sender: 'prices', error: thrown }]);
+  expect(linesOf('request-failed')).toMatchObject([{ level: 'warn' }]);
 });
 
 test('a payload that does not fit, a handler that is too slow and a result that cannot be sent are answers too', async () => {
@@ -190,6 +194,7 @@ test('`to` addresses one process, and requestAll every one that answers', async 
   expect(await all({ count: 3, timeout: '1h' })).toEqual(['a', 'b', 'c']);
   expect(await all({ timeout: '2s' })).toEqual(['a', 'b', 'c']);
   expect(await all({ count: 2, timeout: '1h' })).toHaveLength(2);
+  expect(await all({ count: 0, timeout: '1h' })).toEqual([]);
   expect(await toArray(web.requestAll('nobody', null, { timeout: '1s' }))).toEqual([]);
 
   const before = [];
@@ -210,16 +215,14 @@ test('`to` addresses one process, and requestAll every one that answers', async 
 
 test('an answerer that is stopped past its deadline hands its request on, and sends no error', async () => {
   const { join } = await services();
-  const [web, first, second] = await Promise.all([join(), join({}, QUICK), join({}, QUICK)]);
+  const [web, first, second] = await Promise.all([join(), join({}, { ...QUICK, stopTimeout: 0 }), join({}, QUICK)]);
   const begun = gate();
-  await first.answer(
-    'ask',
-    (_, { signal }) => (begun.open(), aborted(signal).then((reason) => Promise.reject(reason))),
-  );
+  const handler = (_, { signal }) => (begun.open(), aborted(signal).then((reason) => Promise.reject(reason)));
+  const stopping = await first.answer('ask', handler, { timeout: '20s' });
   const asking = web.request('ask', null);
   await begun.opened;
   await second.answer('ask', () => 'second');
-  await first.tailrace.close({ timeout: 0 });
+  await stopping.stop();
   expect(await asking).toBe('second');
 });
 
@@ -228,7 +231,7 @@ test.for([
   ['request', { timeout: '2' }, /unit/],
   ['request', { signal: true }, /AbortSignal/],
   ['request', { session: {} }, /no option "session"/],
-  ['requestAll', { count: 0 }, /count must be/],
+  ['requestAll', { count: -1 }, /count must be/],
   ['requestAll', { to: 'a' }, /no option "to"/],
   ['answer', { group: 'a' }, /no option "group"/],
   ['answer', { concurrency: 0 }, /concurrency must be/],

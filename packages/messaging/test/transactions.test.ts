@@ -41,6 +41,20 @@ test('a publish that its transaction does not wait for is refused, and never wri
   expect(await stored.countDocuments()).toBe(0);
 });
 
+test('a publish that the commit overtakes says so, and a session in place of the options is explained', async () => {
+  const { client, orders, join, stored } = await services();
+  const bus = await join();
+  await using session = client.startSession();
+  await expect(bus.publish('paid', 1, session)).rejects.toMatchObject(coded('INVALID_OPTIONS', /Write { session }/));
+  session.startTransaction();
+  await orders.insertOne({}, { session });
+  // The session does not learn of this commit, as it would not of one that is still on its way.
+  await client.db('admin').command({ commitTransaction: 1 }, { session });
+  await expect(bus.publish('paid', 1, { session })).rejects.toMatchObject(coded('INVALID_STATE', /Await publish/));
+  await session.commitTransaction();
+  expect(await stored.countDocuments()).toBe(0);
+});
+
 test('publishes that run side by side in one transaction keep the order of the calls', async () => {
   const { client, join } = await services();
   const bus = await join();

@@ -39,6 +39,10 @@ function loggable(error: unknown, depth = 0): object {
   return { ...errorFields(error), ...(cause !== undefined && { cause: loggable(cause, depth + 1) }) };
 }
 
+function oncePerSecond({ repeated }: { repeated: boolean }, message: string): [Level, string] {
+  return repeated ? ['debug', message] : ['warn', `${message}. Any more within a second are logged as debug`];
+}
+
 function lineOf(notice: Notice): [Level, string] {
   switch (notice.type) {
     case 'start-position': {
@@ -70,11 +74,16 @@ function lineOf(notice: Notice): [Level, string] {
       return ['info', `has caught up, and readers of its target now see revision ${notice.revision}`];
     case 'revision-replaced':
       return ['warn', `stops, since its target has gone from revision ${notice.revision} to ${notice.by}`];
-    case 'message-expired': {
-      const others = notice.repeated ? '' : '. Others that expire within a second are logged as debug';
-      const message = `does not get the message ${quote(notice.messageId)}, which expired at ${notice.expiredAt.toISOString()}`;
-      return [notice.repeated ? 'debug' : 'warn', message + others];
-    }
+    case 'message-expired':
+      return oncePerSecond(
+        notice,
+        `leaves out ${quote(notice.messageId)}, which expired at ${notice.expiredAt.toISOString()}`,
+      );
+    case 'request-failed':
+      return oncePerSecond(
+        notice,
+        `answers the request ${quote(notice.messageId)} of ${quote(notice.sender)} with an error`,
+      );
     case 'retention-exceeded':
       return [
         'error',

@@ -1,6 +1,7 @@
 import { describeCollection, mapInBatches, quote } from '@tailrace/core/internal';
 import type { CollectionInfo, Db } from 'mongodb';
 import { otherDatabasesOf, selects } from '../operations/collections.js';
+import { messagingRoleOf } from '../operations/messaging.js';
 import type { SubscriptionSummary } from '../operations/overview.js';
 import { counted, formatDuration } from '../output/format.js';
 import { isRefusal, note, ok, problem, warning, type Finding } from './finding.js';
@@ -11,8 +12,10 @@ export async function imageFindings(
   db: Db,
   server: Server,
   named: readonly string[],
-  subscriptions: readonly SubscriptionSummary[],
+  stored: readonly SubscriptionSummary[],
 ): Promise<Finding[]> {
+  // Messages are only ever inserted.
+  const subscriptions = stored.filter((each) => !messagingRoleOf(each));
   if (named.length + subscriptions.length === 0) {
     return [note('images', 'No collection is checked, since none is watched.', 'Name some: tailrace doctor orders.')];
   }

@@ -1,5 +1,6 @@
 import type { HistoryWindow } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
+import { messagingRoleOf } from '../operations/messaging.js';
 import type { SubscriptionSummary } from '../operations/overview.js';
 import { formatTime, shellWord, formatDuration } from '../output/format.js';
 import { note, ok, problem, warning, type Finding } from './finding.js';
@@ -27,11 +28,28 @@ export function windowFinding(server: Server, window: HistoryWindow | undefined)
 }
 
 /** `reached` says whether the server can still open a stream at the subscription's oldest position. */
-export function positionFinding({ id, time, lagMs, oplogLeftMs }: SubscriptionSummary, reached: boolean): Finding {
+export function positionFinding(subscription: SubscriptionSummary, reached: boolean): Finding {
+  const { id, time, lagMs, oplogLeftMs } = subscription;
   const place = `${quote(id)} is at ${formatTime(time)} (${formatDuration(lagMs)} ago)`;
   if (!reached) {
-    const fix = `Rebuild with \`tailrace reset ${shellWord(id)} --to snapshot\`, or accept the gap with --to now.`;
-    return problem('oplog', `${place}, and the oplog no longer reaches back that far.`, fix);
+    const message = `${place}, and the oplog no longer reaches back that far.`;
+    const retire = `If it is no longer in use, run \`tailrace forget ${shellWord(id)}\`.`;
+    switch (messagingRoleOf(subscription)) {
+      case 'group':
+        return warning(
+          'oplog',
+          message,
+          `Start the group, and do not reset it. It recovers the messages that are still kept. ${retire}`,
+        );
+      case 'answer':
+        return note('oplog', message, `It goes on by itself when a process answers the topic again. ${retire}`);
+      case undefined:
+        return problem(
+          'oplog',
+          message,
+          `Rebuild with \`tailrace reset ${shellWord(id)} --to snapshot\`, or accept the gap with --to now.`,
+        );
+    }
   }
   if (oplogLeftMs === undefined) return ok('oplog', `${place}, which the oplog still has.`);
   const message = `${place}, with about ${formatDuration(oplogLeftMs)} of oplog left.`;

@@ -2,6 +2,7 @@
 
 import { quote } from '@tailrace/core/internal';
 import { counted, formatTime, formatDuration, sourceText } from '../output/format.js';
+import { messagingRoleOf } from './messaging.js';
 import type { SubscriptionSummary } from './overview.js';
 
 /** `intoSnapshot` says that the time comes from the position of a snapshot row. */
@@ -19,6 +20,10 @@ export function resetPlan(
           `SKIPPED: the single changes since ${since(subscription)}. A delete among them is not delivered.`,
         ]
       : movement(subscription, to)),
+    ...when(
+      to === 'snapshot' && messagingRoleOf(subscription) === 'group',
+      'That includes every kept message which the group has handled. After an outage it needs no reset, and recovers by itself.',
+    ),
     ...when(intoSnapshot, `REPLAYED: the documents in ${sourceText(subscription)} that follow that snapshot row.`),
     ...when(
       inSnapshot && to !== 'snapshot',

@@ -25,6 +25,8 @@ export type NoticeBody =
   | { type: 'message-expired'; topic: string; messageId: string; expiredAt: Date; repeated: boolean }
   /** A group has been away for longer than the retention, so any messages that were sent in this period are gone unread. */
   | { type: 'retention-exceeded'; topic: string; from: Date; to: Date }
+  /** A request has been answered with this error. It is `repeated` if another has just been reported. */
+  | { type: 'request-failed'; topic: string; messageId: string; sender: string; error: unknown; repeated: boolean }
   | { type: 'stopped' }
   | { type: 'failed'; error: TailraceError }
   /** The server has answered on a new cursor. */

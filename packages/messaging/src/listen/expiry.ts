@@ -1,14 +1,12 @@
 import type { Dependencies } from '../dependencies.js';
 import type { StoredMessage } from '../format/message.js';
-
-/** Within this time after one warning, the others are marked as repeated, so that a backlog does not flood the log. */
-const QUIET_MS = 1000;
+import { repeatDetector } from '../repeats.js';
 
 /** Tells which messages of one subscription have expired, and reports them. */
 export class Expiry {
   readonly #id: string;
   readonly #dependencies: Dependencies;
-  #warnedAt = -Infinity;
+  readonly #isRepeated = repeatDetector();
 
   constructor(id: string, dependencies: Dependencies) {
     this.#id = id;
@@ -20,9 +18,7 @@ export class Expiry {
   }
 
   report({ _id: messageId, topic, expiresAt }: StoredMessage): void {
-    const now = performance.now();
-    const repeated = now - this.#warnedAt < QUIET_MS;
-    if (!repeated) this.#warnedAt = now;
+    const repeated = this.#isRepeated();
     this.#dependencies.report({
       type: 'message-expired',
       id: this.#id,

@@ -2,6 +2,7 @@
 // getting a particular message. Each therefore has a second subscription, for what is addressed to it.
 
 import type { SubscribeOptions } from '@tailrace/blocking';
+import { isTailraceError, TailraceError } from '@tailrace/core';
 import type { DrainOptions, DrainResult, Status, Subscription } from '@tailrace/core';
 import { describeStored, quote } from '@tailrace/core/internal';
 import type { Dependencies } from '../dependencies.js';
@@ -19,7 +20,11 @@ export async function subscribePair(
   const failure = results.find((result) => result.status === 'rejected');
   if (!failure) return pairOf(both[0]!, both[1]!);
   await Promise.all(both.map((each) => each.stop()));
-  throw failure.reason;
+  if (!isTailraceError(failure.reason, 'DUPLICATE_ID')) throw failure.reason;
+  const message =
+    `This process already runs ${quote(shared.id)}. It can have one handler for a topic's requests, and one for each topic ` +
+    'and group. Stop the other first, or use another group.';
+  throw new TailraceError('DUPLICATE_ID', message);
 }
 
 function pairOf(shared: Subscription, direct: Subscription): Subscription {

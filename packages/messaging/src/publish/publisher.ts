@@ -1,7 +1,9 @@
+import { TailraceError } from '@tailrace/core';
 import { invalidOption, checkKeys } from '@tailrace/core/internal';
 import { bsonOf } from '@tailrace/mongodb';
 import { checkDuration, checkHeaders, checkKey, checkTo, checkTopic, LONGEST_RETENTION_MS } from '../check.js';
 import type { Dependencies } from '../dependencies.js';
+import { clientOfSession } from '../driver-internals/session.js';
 import { draftOf, type Envelope } from '../format/draft.js';
 import { ANYONE } from '../format/message.js';
 import type { PublishManyOptions } from '../options.js';
@@ -33,8 +35,11 @@ export class Publisher {
     payloads: readonly unknown[],
     options: PublishManyOptions<never> = {},
   ): Promise<string[]> {
+    if (clientOfSession(options)) {
+      throw new TailraceError('INVALID_OPTIONS', `${call} takes the session as an option. Write { session }.`);
+    }
     checkKeys(call, options, OPTIONS);
-    if (!Array.isArray(payloads)) throw invalidOption('The payloads', 'a list', payloads);
+    if (!Array.isArray(payloads)) throw invalidOption("publishMany's second argument", 'a list of payloads', payloads);
     const transaction = options.session === undefined ? undefined : this.#sessions.join(options.session);
     const bson = transaction ? bsonOf(transaction.db) : this.#dependencies.bson;
     const envelope = this.#envelopeOf(topic, options);
@@ -57,7 +62,7 @@ export class Publisher {
     const { name, clock } = this.#dependencies;
     const ttlMs = ttl === undefined ? undefined : checkDuration('ttl', ttl, 1, LONGEST_RETENTION_MS);
     if (ttlMs !== undefined && ttlMs > this.#retentionMs) {
-      throw invalidOption('ttl', `at most the retention of ${this.#retentionMs / 1000} s`, ttl);
+      throw invalidOption('ttl', 'at most the retention, which is 7 days unless messaging() has set another', ttl);
     }
     const now = clock.now();
     return {

@@ -1,8 +1,8 @@
-// Writes messages through a caller's session. It retries nothing and wraps no error of the driver, because `withTransaction`
+// Writes messages through a caller's session. It retries nothing and passes the driver's errors on, because `withTransaction`
 // decides by the error's labels whether to run the whole transaction again.
 
 import { TailraceError } from '@tailrace/core';
-import { Mutex, quote } from '@tailrace/core/internal';
+import { mongoCodeOf, Mutex, quote } from '@tailrace/core/internal';
 import type { ClientSession, Db, MongoClient } from 'mongodb';
 import type { Dependencies } from '../dependencies.js';
 import { clientOfSession, transactionOf } from '../driver-internals/session.js';
@@ -16,6 +16,8 @@ export interface JoinedSession {
   readonly db: Db;
   write(outgoing: readonly Outgoing[]): Promise<void>;
 }
+
+const TRANSACTION_COMMITTED = 256;
 
 /** A session takes one operation at a time, and its messages must keep the order of the calls. */
 const turns = new WeakMap<object, Mutex>();
@@ -43,10 +45,7 @@ export class SessionWriter {
     const db = client.db(database.db.databaseName);
     const transaction = transactionOf(session);
     const checkTransaction = () => {
-      if (!session.hasEnded && transactionOf(session) === transaction) return;
-      const message =
-        'The transaction ended before the message was written, so it is not sent. Await publish() inside it.';
-      throw new TailraceError('INVALID_STATE', message);
+      if (session.hasEnded || transactionOf(session) !== transaction) throw transactionEnded();
     };
     const send: Send = (command) => db.command(command, { ...PLAIN_REPLIES, session });
 
@@ -62,7 +61,7 @@ export class SessionWriter {
     };
     const mutex = turns.get(session) ?? new Mutex();
     turns.set(session, mutex);
-    return { db, write: (outgoing) => mutex.run(() => write(outgoing)) };
+    return { db, write: (outgoing) => mutex.run(() => write(outgoing)).catch(explainCommitted) };
   }
 
   /** On another deployment the message would be written, and nobody would ever get it. */
@@ -83,4 +82,14 @@ export class SessionWriter {
       'deployment. A message can commit only with writes to the same one.';
     throw new TailraceError('INVALID_OPTIONS', message);
   }
+}
+
+function transactionEnded(cause?: unknown): TailraceError {
+  const message = 'The transaction ended before the message was written, so it is not sent. Await publish() inside it.';
+  return new TailraceError('INVALID_STATE', message, cause === undefined ? undefined : { cause });
+}
+
+/** The commit was already on its way to the server when the message was sent. */
+function explainCommitted(error: unknown): never {
+  throw mongoCodeOf(error) === TRANSACTION_COMMITTED ? transactionEnded(error) : error;
 }

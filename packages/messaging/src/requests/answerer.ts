@@ -12,11 +12,12 @@ import { selectionOf } from '../listen/selection.js';
 import { answerIdOf, directIdOf } from '../listen/subscription-ids.js';
 import { subscribePair } from '../listen/subscription-pair.js';
 import type { AnswerOptions } from '../options.js';
+import { repeatDetector } from '../repeats.js';
 import { requestPriority } from '../request-priority.js';
-import { findAll } from '../storage/database.js';
 import { inTraceOf } from '../tracing.js';
 import { handlerTimeout, notARequest, remoteFailureOf, requestExpired } from './errors.js';
 import { sendableOf, type RequestWriter } from './request-writer.js';
+import { waitingRequestsOf } from './waiting-requests.js';
 
 const DEFAULT_CONCURRENCY = 100;
 
@@ -38,6 +39,7 @@ export async function answer(
   const timeoutMs = timeoutOf(options.timeout) ?? Infinity;
   validatorOf(schema, id);
   const expiry = new Expiry(id, dependencies);
+  const isRepeated = repeatDetector();
 
   async function call(request: StoredMessage, context: HandlerContext): Promise<unknown> {
     const received = toMessage(request, bson);
@@ -65,6 +67,8 @@ export async function answer(
       // The partition has gone to another process, or this one is stopping. The next owner answers.
       context.signal.throwIfAborted();
       if (signal.aborted && ms !== timeoutMs) return undefined;
+      const { _id: messageId, sender } = request;
+      report({ type: 'request-failed', id, topic, messageId, sender, error, repeated: isRepeated() });
       return draftOf({ ...envelopeOf(request), error: remoteFailureOf(error) }, undefined, bson);
     } finally {
       clearTimeout(timer);
@@ -103,23 +107,9 @@ export async function answer(
   });
   return subscribePair(
     host,
-    { ...subscription(id, ANYONE), partitions, start: await oldestWaiting(dependencies, topic) },
+    { ...subscription(id, ANYONE), partitions, ...(await waitingRequestsOf(id, topic, dependencies)) },
     { ...subscription(directIdOf(id), name, EVERYONE), durable: false },
   );
-}
-
-/** Where a topic's very first answerer begins, so that it gets the requests that were made while it was starting. */
-async function oldestWaiting({ database, collections, clock }: Dependencies, topic: string): Promise<Date> {
-  const now = new Date(clock.now());
-  const query = {
-    filter: { deleteAt: { $gt: now }, kind: 'request', topic, to: ANYONE },
-    projection: { sentAt: 1 },
-    sort: { sentAt: 1 },
-    limit: 1,
-  };
-  const what = `Starting to answer ${quote(topic)}`;
-  const [oldest] = await database.run(what, (send) => findAll<StoredMessage>(send, collections.messages, query));
-  return oldest?.sentAt ?? now;
 }
 
 async function validated({ topic, payload }: Message, schema: StandardSchema): Promise<unknown> {

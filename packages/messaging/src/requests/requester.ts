@@ -57,6 +57,8 @@ export class Requester {
   /** The request is sent when the caller begins to iterate. */
   async *requestAll(topic: string, payload: unknown, options: RequestAllOptions = {}): AsyncGenerator {
     checkKeys('requestAll', options, ['timeout', 'signal', 'count', 'headers']);
+    // A count often comes from `peers()`.
+    if (options.count === 0) return;
     const count = options.count === undefined ? Infinity : checkCount('count', options.count);
     const payloads: unknown[] = [];
     const answerers = new Set<string | undefined>();

@@ -10,7 +10,8 @@ const tailrace = await createTailrace({
   url,
   logger: false,
   lease: { ttl: '3s', heartbeat: 300 },
-  onNotice: ({ type, id, owns }) => type === 'assigned' && print({ type, id, owns: owns.length }),
+  onNotice: ({ type, id, owns }) =>
+    ['assigned', 'checkpoint-saved'].includes(type) && print({ type, id, owns: owns?.length }),
 });
 const bus = await messaging(tailrace, { name, heartbeat: 300 });
 
