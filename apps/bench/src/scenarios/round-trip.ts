@@ -1,7 +1,7 @@
 import { startReplicaSet, uniqueName } from '@tailrace/test-rig';
 import type { AnswererSettings } from '../messaging/answerer-process.js';
 import { publishBacklog } from '../messaging/bus.js';
-import { formatCount, quantile, report, table } from '../report.js';
+import { formatCount, median, quantile, report, table } from '../report.js';
 import { alternate, figures, resultOf } from '../rounds.js';
 import type { Scenario } from './scenario.js';
 
@@ -39,5 +39,7 @@ export const roundTripBesideBacklog: Scenario = async ({ rounds }) => {
   const isQuick = report(at(0.5, results), ' µs', { atMost: 3 }, { atMost: 1.5 });
   console.log('The 99th percentile');
   table(at(0.99, results), ' µs');
+  const seconds = results.get('Beside the backlog')!.map((times) => times.reduce((sum, time) => sum + time) / 1e6);
+  console.log(`The backlog was handled at ${formatCount(BACKLOG / median(seconds))} messages a second.`);
   return isQuick;
 };
