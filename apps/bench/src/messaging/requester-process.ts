@@ -1,20 +1,22 @@
-// Starts an answerer, makes one request at a time, and sends its parent how many microseconds each has taken.
+// Starts an answerer, and makes one request at a time. For each command of its parent, it sends back how many microseconds
+// each request has taken.
 import { fork } from 'node:child_process';
-import { once } from 'node:events';
+import { on, once } from 'node:events';
 import { microseconds } from '../orders.js';
 import type { AnswererSettings } from './answerer-process.js';
 import { payloadOf } from './bus.js';
 import { ROUND_TRIPS } from './round-trips.js';
 
-/** V8 is still compiling during these, on the cores that the server needs too. */
-const IGNORED = 3000;
-const TIMED = 2000;
+/** A number of requests, or as many as fit while the answerer handles its backlog. */
+export type Command = number | 'beside-backlog';
 
+const commands = on(process, 'message');
 const settings = JSON.parse(process.argv[2]!) as AnswererSettings;
 const answerer = fork(new URL('answerer-process.js', import.meta.url), [process.argv[2]!]);
 let state: unknown;
 answerer.on('message', (message) => (state = message));
-answerer.once('exit', (code) => code !== 0 && process.exit(1));
+answerer.once('exit', (code) => process.exit(code ?? 1));
+process.once('disconnect', () => answerer.disconnect());
 const [request] = await Promise.all([ROUND_TRIPS[settings.way].connect(settings.url), once(answerer, 'message')]);
 
 let count = 0;
@@ -30,12 +32,12 @@ async function timeWhile(goesOn: (timed: number) => boolean): Promise<number[]> 
   return times;
 }
 
-await timeWhile((timed) => timed < IGNORED);
-if (settings.backlog > 0) {
+async function timeBesideBacklog(): Promise<number[]> {
   answerer.send('drain');
   await timeWhile(() => state === 'answering');
+  return timeWhile(() => state === 'draining');
 }
-const times = await timeWhile((timed) => (settings.backlog > 0 ? state === 'draining' : timed < TIMED));
-answerer.disconnect();
-await once(answerer, 'exit');
-process.send!(times, () => process.exit(0));
+
+for await (const [command] of commands as AsyncIterable<[Command]>) {
+  process.send!(await (command === 'beside-backlog' ? timeBesideBacklog() : timeWhile((timed) => timed < command)));
+}

@@ -8,8 +8,9 @@ import type { Scenario } from './scenario.js';
 
 /** mongomq2 is too slow for the whole backlog. */
 const PEER_MESSAGES = 5000;
-/** Its consumers, and the concurrency of each. With fewer or more than these, it was slower. */
+/** Its consumers, and the concurrency of each. It is at its quickest among these. */
 const PEER_SETTINGS = [
+  [2, 1],
   [4, 1],
   [8, 1],
   [16, 1],
