@@ -8,7 +8,7 @@ const TURN_MS = 1;
 /** For `withinMs` after a request, they also rest for `ms` after that many messages in one turn. */
 const REST = { withinMs: 100, messages: 50, ms: 2 };
 
-export class RequestPriority {
+class RequestPriority {
   #lastRequestAt = -Infinity;
   #turn: { readonly began: number; messages: number } | undefined;
   #break: Promise<void> | undefined;

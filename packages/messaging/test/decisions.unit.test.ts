@@ -8,7 +8,7 @@ import { gate, range } from '../../../test/support/scene.ts';
 import { Escaper, unescapeValue } from '../src/format/payload.ts';
 import { comesInStream, expiredPeriodOf, progressOf, wasHandled } from '../src/listen/recovery-rules.ts';
 import { directIdOf, groupIdOf } from '../src/listen/subscription-ids.ts';
-import { RequestPriority } from '../src/request-priority.ts';
+import { requestPriority as priority } from '../src/request-priority.ts';
 import { inserterOf } from '../src/storage/insert.ts';
 import { WriteQueue } from '../src/storage/write-queue.ts';
 
@@ -128,7 +128,6 @@ test('a queue writes in order and within its limits, and an outage fails all who
 test('listeners rest after 50 messages while requests are flowing, and otherwise only let the event loop turn', async () => {
   let now = 0;
   vi.spyOn(performance, 'now').mockImplementation(() => now);
-  const priority = new RequestPriority();
   const delivered = [];
   const admit = (count, ms = 0) =>
     range(count).map((n) => priority.admit(1, () => void (delivered.push(n), (now += ms))));

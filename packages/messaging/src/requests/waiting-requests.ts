@@ -1,5 +1,6 @@
 // A request may be made while the topic's answerer is still starting. A stored position covers that. At the very first
-// start there is none, and after lost history it is of no use, so the answerer then begins at the oldest request that still waits.
+// start there is none, and after lost history it is of no use, so the answerer then begins at the oldest request
+// that still waits.
 
 import type { SubscribeOptions } from '@tailrace/blocking';
 import { isTailraceError } from '@tailrace/core';
