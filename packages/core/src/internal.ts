@@ -9,6 +9,7 @@ export * from './async/wait.js';
 
 export * from './bson/bson-type.js';
 export * from './bson/elements.js';
+export * from './bson/plain-replies.js';
 export * from './bson/value-key.js';
 
 export { ADD_A_SOURCE } from './capabilities/capability.js';
@@ -26,7 +27,7 @@ export * from './driver-internals/pinned-connection.js';
 export { markTokenFailures } from './driver-internals/token-failures.js';
 
 export * from './errors/describe.js';
-export { mongoCodeOf } from './errors/mongodb-errors.js';
+export { errorOfWriteFailure, mongoCodeOf } from './errors/mongodb-errors.js';
 export { redact } from './errors/redact.js';
 
 export { modelOf, supervisorOf } from './life-cycle/model.js';

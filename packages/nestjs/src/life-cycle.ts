@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { OnApplicationBootstrap, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
-import { isTailraceError, TailraceError } from '@tailrace/starter';
 import { bind } from './bind.js';
 import { discover, type DecoratedMethod } from './discover.js';
 import { OPTIONS, type TailraceModuleOptions } from './module-options.js';
+import { namingRefusal } from './naming-refusal.js';
 import { startLastAndStopFirst } from './nest-internals/modules.js';
 import { Tailrace } from './tailrace.js';
 
@@ -40,12 +40,6 @@ export class LifeCycle implements OnModuleInit, OnApplicationBootstrap, OnModule
   }
 
   private async subscribe(decorated: DecoratedMethod): Promise<void> {
-    try {
-      await this.tailrace.subscribe(bind(decorated));
-    } catch (cause) {
-      if (!isTailraceError(cause)) throw cause;
-      const reason = cause.message.replace(`${cause.code}: `, '');
-      throw new TailraceError(cause.code, `${decorated.place} cannot subscribe. ${reason}`, { cause });
-    }
+    await namingRefusal(decorated.place, this.tailrace.subscribe(bind(decorated)));
   }
 }

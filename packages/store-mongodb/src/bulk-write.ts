@@ -4,8 +4,9 @@
 // This does not use the driver's `bulkWrite`, which turns every error into one class. A closed client could then not be
 // told from a lost connection.
 import type { StoreWrite } from '@tailrace/core';
+import { errorOfWriteFailure, PLAIN_FROM_PRIMARY } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
-import { DUPLICATE_KEY, EXACT, MAJORITY_WAIT_MS, PLAIN_REPLIES } from './row.js';
+import { DUPLICATE_KEY, EXACT, MAJORITY_WAIT_MS } from './row.js';
 
 const IMMUTABLE_FIELD = 66;
 
@@ -32,12 +33,12 @@ export async function compareAndSetAll(
     ordered: false,
     writeConcern: { w: 'majority', wtimeout: MAJORITY_WAIT_MS },
   };
-  const reply: Reply = await db.command(command, { ...PLAIN_REPLIES, readPreference: 'primary', signal });
-  if (reply.writeConcernError) throw errorOf(reply.writeConcernError);
+  const reply: Reply = await db.command(command, { ...PLAIN_FROM_PRIMARY, signal });
+  if (reply.writeConcernError) throw errorOfWriteFailure(reply.writeConcernError);
   const answers = writes.map(() => true);
   for (const failure of reply.writeErrors ?? []) {
     const conflict = writes[failure.index]!.expected === undefined ? DUPLICATE_KEY : IMMUTABLE_FIELD;
-    if (failure.code !== conflict) throw errorOf(failure);
+    if (failure.code !== conflict) throw errorOfWriteFailure(failure);
     answers[failure.index] = false;
   }
   return answers;
@@ -50,9 +51,4 @@ function statementOf({ record: { key, revision, value }, expected }: StoreWrite)
   if (expected === undefined) return { ...upsert, q: { _id: key, revision: { $lt: '' } }, u: { $set } };
   // If nothing matches, the insert would alter the filter's `_id`, which the server refuses.
   return { ...upsert, q: { _id: key, revision: expected }, u: { $set, $setOnInsert: { _id: `${key}/conflict` } } };
-}
-
-/** It has `errorLabels`, as the driver's errors do, so that it is classified by its code. */
-function errorOf({ code, errmsg }: Failure): Error {
-  return Object.assign(new Error(errmsg), { code, errorLabels: [] });
 }

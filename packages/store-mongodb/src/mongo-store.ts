@@ -13,6 +13,7 @@ import {
   markTokenFailures,
   messageOf,
   mongoCodeOf,
+  PLAIN_REPLIES,
   putInBatches,
   quote,
   readAll,
@@ -23,7 +24,7 @@ import { compareAndSetAll } from './bulk-write.js';
 import { CallDeadline } from './deadlines.js';
 import { writeSignal } from './driver-internals/write-signal.js';
 import { isTransient, markAsStoreFailure } from './is-transient.js';
-import { DUPLICATE_KEY, EXACT, MAJORITY_WAIT_MS, PLAIN_REPLIES, recordOf, type Row } from './row.js';
+import { DUPLICATE_KEY, EXACT, MAJORITY_WAIT_MS, recordOf, type Row } from './row.js';
 import { Transactions, type MongoTransaction } from './transactions.js';
 
 /** The driver's `Db`. It is described by its shape, so that a `Db` from another copy of the driver fits. */
@@ -56,6 +57,7 @@ export function mongoStore(database: DbLike, options: MongoStoreOptions = {}): T
     readPreference: 'primary',
     readConcern: { level: 'majority' },
     writeConcern: { w: 'majority', wtimeoutMS: MAJORITY_WAIT_MS },
+    // Otherwise a count could be an object, and every write would look like a conflict.
     ...PLAIN_REPLIES,
   });
 

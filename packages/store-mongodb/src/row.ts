@@ -12,8 +12,6 @@ export const DUPLICATE_KEY = 11000;
 export const EXACT = { collation: { locale: 'simple' } };
 
 export const MAJORITY_WAIT_MS = 10_000;
-/** Without these, a number in a reply could be an object, and every write would look like a conflict. */
-export const PLAIN_REPLIES = { raw: false, promoteValues: true, promoteLongs: true, useBigInt64: false };
 
 export function recordOf({ _id, revision, value }: Row): StoreRecord {
   return { key: _id, revision, value };

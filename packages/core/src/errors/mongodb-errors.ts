@@ -183,6 +183,11 @@ export function mongoCodeOf(error: unknown): number {
   }
 }
 
+/** For a failure that a command's reply names. The error has `errorLabels`, as the driver's do, so it is classified by its code. */
+export function errorOfWriteFailure({ code, errmsg }: { readonly code: number; readonly errmsg: string }): Error {
+  return Object.assign(new Error(errmsg), { code, errorLabels: [] });
+}
+
 interface DriverError {
   readonly name?: unknown;
   readonly code?: unknown;

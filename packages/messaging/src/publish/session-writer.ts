@@ -2,13 +2,13 @@
 // decides by the error's labels whether to run the whole transaction again.
 
 import { TailraceError } from '@tailrace/core';
-import { mongoCodeOf, Mutex, quote } from '@tailrace/core/internal';
+import { mongoCodeOf, Mutex, PLAIN_FROM_PRIMARY, quote } from '@tailrace/core/internal';
 import type { ClientSession, Db, MongoClient } from 'mongodb';
 import type { Dependencies } from '../dependencies.js';
 import { clientOfSession, transactionOf } from '../driver-internals/session.js';
 import type { StoredMessage } from '../format/message.js';
 import { MAJORITY } from '../storage/collections.js';
-import { PLAIN_REPLIES, type Send } from '../storage/database.js';
+import type { Send } from '../storage/database.js';
 import { assignIds, type Outgoing } from './assign-ids.js';
 
 export interface JoinedSession {
@@ -47,7 +47,7 @@ export class SessionWriter {
     const checkTransaction = () => {
       if (session.hasEnded || transactionOf(session) !== transaction) throw transactionEnded();
     };
-    const send: Send = (command) => db.command(command, { ...PLAIN_REPLIES, session });
+    const send: Send = (command) => db.command(command, { ...PLAIN_FROM_PRIMARY, session });
 
     const write = async (outgoing: readonly Outgoing[]) => {
       await this.#checkDeployment(db);
@@ -74,7 +74,7 @@ export class SessionWriter {
     };
     const [ours, theirs] = await Promise.all([
       database.run('Publishing', uuidBy),
-      uuidBy((command) => db.command(command, PLAIN_REPLIES)),
+      uuidBy((command) => db.command(command, PLAIN_FROM_PRIMARY)),
     ]);
     if (ours === theirs) return void this.#checked.add(db.client);
     const message =

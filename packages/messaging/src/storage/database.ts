@@ -2,8 +2,10 @@ import { classifyMongoError, isTailraceError, TailraceError, type Document, type
 import {
   AbortScope,
   backoffDelay,
+  errorOfWriteFailure,
   messageOf,
   onAbort,
+  PLAIN_FROM_PRIMARY,
   quote,
   setUnblockedTimeout,
   sleep,
@@ -14,14 +16,6 @@ import type { Db } from 'mongodb';
 /** The client of the streams has no socket timeout, so only this ends a wait on a silent socket. */
 const ATTEMPT_MS = 10_000;
 const BACKOFF = { min: 25, max: 1000 };
-/** With these, a reply does not depend on the options of the user's client. */
-export const PLAIN_REPLIES = {
-  readPreference: 'primary',
-  raw: false,
-  promoteValues: true,
-  promoteLongs: true,
-  useBigInt64: false,
-} as const;
 
 /** Runs one command. It rejects if the reply holds a write error. */
 export type Send = (command: Document) => Promise<Document>;
@@ -58,7 +52,7 @@ export class Database {
       setUnblockedTimeout(ATTEMPT_MS, () => controller.abort(new NoReply())),
       ...[this.#lifetime, signal].map((parent) => onAbort(parent, () => controller.abort(parent!.reason))),
     ];
-    const options = { ...PLAIN_REPLIES, timeoutMS: 0, signal: controller.signal };
+    const options = { ...PLAIN_FROM_PRIMARY, timeoutMS: 0, signal: controller.signal };
     try {
       controller.signal.throwIfAborted();
       return await work((command) => this.db.command(command, options).then(checkReply));
@@ -121,9 +115,8 @@ class NoReply extends Error {
 /** The driver throws for a write concern that has failed, but not for a document that was refused. */
 function checkReply(reply: Document): Document {
   const failure = reply.writeErrors?.[0];
-  if (!failure) return reply;
-  // It has `errorLabels`, as the driver's errors do, so that it is classified by its code.
-  throw Object.assign(new Error(failure.errmsg), { code: failure.code, errorLabels: [] });
+  if (failure) throw errorOfWriteFailure(failure);
+  return reply;
 }
 
 /** The documents of a query whose result fits one reply. */

@@ -1,5 +1,5 @@
 import type { Codec, Document } from '@tailrace/core';
-import { chunks, guardCursor, quote } from '@tailrace/core/internal';
+import { chunks, guardCursor, PLAIN_FROM_PRIMARY, quote } from '@tailrace/core/internal';
 import type { AbstractCursor, AggregateOptions, Collection, FindOptions } from 'mongodb';
 import { keyDocument, keyOf, type Key } from '../bson/key.js';
 import { addressOf } from './address.js';
@@ -7,15 +7,7 @@ import type { Driver } from './driver.js';
 import { retryWhileOverloaded, translateErrors, type OverloadPolicy } from './errors.js';
 
 /** These are passed to every call, so that nothing depends on how the client was configured. */
-export const PRIMARY = {
-  readPreference: 'primary',
-  raw: false,
-  promoteValues: true,
-  promoteLongs: true,
-  promoteBuffers: false,
-  useBigInt64: false,
-  bsonRegExp: true,
-} as const;
+export const PRIMARY = { ...PLAIN_FROM_PRIMARY, promoteBuffers: false, bsonRegExp: true } as const;
 const EXACT_READ = { ...PRIMARY, raw: true, readConcern: { level: 'majority' } } as const;
 
 const PAGE_ROWS = 1000;

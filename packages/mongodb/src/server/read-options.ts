@@ -1,11 +1,7 @@
-/** Passed to every read, so that the result does not depend on the options of the user's client. */
-export const READ = {
-  readPreference: 'primary',
-  raw: false,
-  promoteValues: true,
-  promoteLongs: true,
-  useBigInt64: false,
-} as const;
+import { PLAIN_FROM_PRIMARY } from '@tailrace/core/internal';
+
+/** Passed to every read. */
+export const READ = PLAIN_FROM_PRIMARY;
 
 export const MAJORITY_READ = { ...READ, readConcern: { level: 'majority' } } as const;
 

@@ -1,8 +1,9 @@
 // Subscribes a server's routes on the bus.
 
-import { isTailraceError, TailraceError, type HandlerContext, type Subscription } from '@tailrace/core';
+import type { HandlerContext, Subscription } from '@tailrace/core';
 import { quote } from '@tailrace/core/internal';
 import type { Bus, Message } from '@tailrace/messaging';
+import { namingRefusal } from '../../naming-refusal.js';
 import type { Endpoint } from '../connection.js';
 import { CONTROL_TOPIC, type Control } from '../protocol.js';
 import type { Invoke } from './invoke.js';
@@ -56,12 +57,6 @@ async function runAll(handlers: readonly Invoke[], event: Message, context: Hand
   if (failure) throw failure.reason;
 }
 
-async function naming(topic: string, subscribing: Promise<Subscription>): Promise<Subscription> {
-  try {
-    return await subscribing;
-  } catch (cause) {
-    if (!isTailraceError(cause)) throw cause;
-    const reason = cause.message.replace(`${cause.code}: `, '');
-    throw new TailraceError(cause.code, `The handler of ${quote(topic)} cannot subscribe. ${reason}`, { cause });
-  }
+function naming(topic: string, subscribing: Promise<Subscription>): Promise<Subscription> {
+  return namingRefusal(`The handler of ${quote(topic)}`, subscribing);
 }
