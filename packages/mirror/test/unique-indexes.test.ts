@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { mirror, repair } from '@tailrace/mirror';
 import { startProgram, until, withDatabase } from '@tailrace/test-rig';
@@ -152,6 +153,27 @@ test('a holder that is written without a pause does not hold the mirror up', asy
   await stop();
   await handle.caughtUp();
   expect(await unlike()).toEqual([]);
+});
+
+test('nor does a holder that is written during each of its copies, and seldom between them', async () => {
+  const { orders, copy, mirrored, unlike } = await constrained({ count: 2 });
+  const visit = () => orders.updateOne({ _id: 1 }, { $inc: { visits: 1 } });
+  let stop;
+  const to = intercepted(copy, () => stop && visit());
+  const handle = await mirrored({ ...ONCE, to, batch: { size: 1 } });
+  await whilePaused(handle, async () => {
+    for (const [_id, n] of [
+      [0, -1],
+      [1, 0],
+      [0, 1],
+    ])
+      await orders.updateOne({ _id }, { $set: { n } });
+    stop = repeatedly(() => setTimeout(300).then(visit));
+  });
+  await stop();
+  stop = undefined;
+  await until(async () => (await unlike()).length === 0);
+  expect(handle.status().state).not.toBe('failed');
 });
 
 test('no row is missing after the mirror is cut off at any of its writes, though the holders are damaged', async () => {

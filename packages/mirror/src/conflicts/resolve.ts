@@ -7,7 +7,7 @@
 // reached before. In a simple cycle that is the refused row itself. The caller has not stored its position yet, so
 // after a crash that row's change is delivered again.
 
-import { quote } from '@tailrace/core/internal';
+import { quote, sleep } from '@tailrace/core/internal';
 import { byteHash } from '../bson/hash.js';
 import type { Key } from '../bson/key.js';
 import { namesIndex } from '../driver-internals/duplicate-key-message.js';
@@ -23,6 +23,8 @@ const SEARCH_BYTES = 4 * 1024 * 1024;
 const LEAST_KEY_BYTES = 100;
 /** A write to the source can make a search's result wrong, so this many passes without progress are allowed. */
 const MOST_IDLE_PASSES = 8;
+/** The first pause in which a row may change again. It doubles with each pass that makes no progress. */
+const FIRST_PAUSE_MS = 20;
 const NAMED_BLOCKERS = 3;
 
 const HASHES = { keep: byteHash };
@@ -37,7 +39,7 @@ export async function resolveConflicts(context: RewriteContext, rows: Iterable<K
   let suspected = new Set<Key>();
   for (let pending = [...rows], idlePasses = 0; pending.length > 0;) {
     const { refused, sent } = await rewrite(context, pending);
-    const stale = await findStale(context, sent);
+    const stale = await findStale(context, sent, idlePasses > 0 ? FIRST_PAUSE_MS * 2 ** (idlePasses - 1) : 0);
     if (refused.size === 0 && stale.length === 0) break;
     idlePasses = sent.size > stale.length ? 0 : idlePasses + 1;
     if (idlePasses >= MOST_IDLE_PASSES) return describeRefusal(pair.target, refused, stale);
@@ -89,13 +91,17 @@ async function searchBlockers({ pair, signal }: RewriteContext, indexes: readonl
  * Finds the keys that were just sent but need another write. A blocker may belong to another partition, and a write's
  * condition cannot always detect that partition's newer write. A row that changes in the source during this check is
  * skipped, because its change event follows.
+ *
+ * A busy row can change during every write to the target, which is slow, and never between two quick reads. So if a row
+ * has changed, the second read comes after `pauseMs`.
  */
-async function findStale({ pair, signal }: RewriteContext, sent: Rewritten['sent']): Promise<Key[]> {
+async function findStale({ pair, signal }: RewriteContext, sent: Rewritten['sent'], pauseMs: number): Promise<Key[]> {
   const present = await pair.target.lookUp(sent.keys(), IDS, signal);
   const first = await pair.source.lookUp(sent.keys(), HASHES, signal);
   const unlike = [...sent.keys()].filter(
     (key) => first.get(key) !== sent.get(key) || first.has(key) !== present.has(key),
   );
+  if (pauseMs > 0 && unlike.some((key) => first.get(key) !== sent.get(key))) await sleep(pauseMs, signal);
   const second = await pair.source.lookUp(unlike, HASHES, signal);
   return unlike.filter((key) => second.get(key) === first.get(key));
 }
