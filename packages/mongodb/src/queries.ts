@@ -9,7 +9,7 @@ import { clusterTimeOf } from './position/position.js';
 import { compareTimes, tokenAfter, type Time } from './position/token.js';
 import { readCatalog } from './server/catalog.js';
 import { foreignValueError, serverSaid } from './server/failure.js';
-import { killOrphansAndThrow } from './server/orphans.js';
+import { guardSession, killOrphansAndThrow } from './server/orphans.js';
 import { MAJORITY_READ, READ } from './server/read-options.js';
 import { readOrFail } from './server/retry.js';
 import { databaseOf } from './server/target.js';
@@ -45,6 +45,7 @@ async function find(db: Db, request: QueryRequest, query: Find): Promise<Found> 
   const { collection, signal } = request;
   const bson = bsonOf(db);
   await using session = db.client.startSession({ causalConsistency: true });
+  using _ = guardSession(db.client, session);
   await db.command({ hello: 1 }, { ...READ, session, signal });
   if (query.after !== undefined) {
     const time = await withinClock(db, request, session, clusterTimeOf(query.after));

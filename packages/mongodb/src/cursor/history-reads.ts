@@ -3,7 +3,7 @@
 import type { Document } from '@tailrace/core';
 import { closePinnedConnection, onAbort } from '@tailrace/core/internal';
 import { compareTimes, timeOfToken, type Time, type Token } from '../position/token.js';
-import { killOnShards, killOrphans, mayHaveLostKill } from '../server/orphans.js';
+import { guardSession, hasUnknownServer, killOnShards, killOrphans } from '../server/orphans.js';
 import { readNow } from '../server/probe.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
@@ -25,6 +25,7 @@ export async function* repliesFrom(
   signal: AbortSignal,
 ): AsyncGenerator<Reply> {
   await using session = db.client.startSession({ causalConsistency: false });
+  using _ = guardSession(db.client, session);
   const changes = watcherOf(db, selection.target).watch([...stream.stages, { $project: { _id: 1 } }], {
     ...MAJORITY_READ,
     session,
@@ -43,7 +44,7 @@ export async function* repliesFrom(
   } finally {
     await changes.close().catch(() => {});
     unregister();
-    if (mayHaveLostKill(db.client, session)) killOrphans(db.client, session);
+    if (hasUnknownServer(db.client)) killOrphans(db.client, session);
     else killOnShards(db.client, session);
   }
 }

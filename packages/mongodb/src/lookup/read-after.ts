@@ -4,7 +4,7 @@ import { exactValue } from '../bson/exact-expression.js';
 import type { Bson } from '../bson/library.js';
 import type { DecodedEvent } from '../change/event.js';
 import { timeOfToken } from '../position/token.js';
-import { killOrphansAndThrow } from '../server/orphans.js';
+import { guardSession, killOrphansAndThrow } from '../server/orphans.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import type { SourceInfo } from '../server/source-info.js';
 import { databaseOf } from '../server/target.js';
@@ -18,11 +18,12 @@ export async function* readAfter(
 ): AsyncGenerator<Buffer[]> {
   const { fields, token } = last;
   await using session = db.client.startSession({ causalConsistency: true });
+  using _session = guardSession(db.client, session);
   session.advanceOperationTime(new bson.Timestamp(timeOfToken(token)));
   const options = { ...MAJORITY_READ, session, signal, raw: true, batchSize: 2 * count + 1 };
   const collection = databaseOf(db, { database: fields.ns!.db }).collection(fields.ns!.coll!);
   const cursor = collection.aggregate<Buffer>(pipeline, options);
-  await using _ = guardCursor(cursor);
+  await using _cursor = guardCursor(cursor);
   while (await cursor.hasNext().catch(killOrphansAndThrow(db.client, session))) yield cursor.readBufferedDocuments();
 }
 

@@ -7,7 +7,7 @@ import { partitionStagesOfScan } from '../member/partition.js';
 import type { PlannedSource } from '../member/plan.js';
 import type { Time } from '../position/token.js';
 import type { CollectionFacts } from '../server/catalog.js';
-import { killOrphansAndThrow } from '../server/orphans.js';
+import { guardSession, killOrphansAndThrow } from '../server/orphans.js';
 import { MAJORITY_READ } from '../server/read-options.js';
 import { databaseOf } from '../server/target.js';
 import { expressionOfId, idOf, type Id } from './id.js';
@@ -99,6 +99,7 @@ export class Pages {
       ...(this.#ownCollation ? [] : this.query.stages),
     ];
     await using session = this.#sessionOn(member);
+    using _ = guardSession(member.db.client, session);
     using reading = new AbortScope(signal);
     const query = {
       collection: this.#name,

@@ -7,6 +7,7 @@ import { abortable, AbortScope } from '@tailrace/core/internal';
 import type { ClientSession, MongoClient, ServerSessionId } from 'mongodb';
 import { isDirty, markDirty } from '../driver-internals/sessions.js';
 import { serversOf } from '../driver-internals/topology.js';
+import { onNodeLost } from '../watchdog/topology.js';
 import { directClient } from './direct-client.js';
 import { failureKindOf } from './failure.js';
 
@@ -23,13 +24,7 @@ const routersOf = (client: MongoClient) =>
 
 export const hasRouters = (client: MongoClient) => routersOf(client).length > 0;
 
-/**
- * Whether the session's `killCursors` may have been lost. The driver swallows that failure, so this looks for signs of
- * a network error.
- */
-export function mayHaveLostKill(client: MongoClient, session: ClientSession): boolean {
-  return isDirty(session) || serversOf(client).some(({ type }) => type === 'Unknown');
-}
+export const hasUnknownServer = (client: MongoClient) => serversOf(client).some(({ type }) => type === 'Unknown');
 
 /** Kills the session's cursors on every member or router, in the background. The caller still ends the session. */
 export function killOrphans(client: MongoClient, session: ClientSession): void {
@@ -53,6 +48,23 @@ export function killOrphansAndThrow(client: MongoClient, session: ClientSession)
   return (error) => {
     killOrphans(client, session);
     throw error;
+  };
+}
+
+/**
+ * Kills the session's cursors on disposal if a socket has failed or a node has dropped out meanwhile. The driver's own
+ * cursors hide such failures: they send an opening command again, resume a stream, and swallow a failed `killCursors`.
+ * Each can orphan a cursor while the read succeeds. The session alone does not show it, because the driver marks it as
+ * dirty only if no other connection's error has cleared the pool first.
+ */
+export function guardSession(client: MongoClient, session: ClientSession): Disposable {
+  let wasNodeLost = false;
+  const unregister = onNodeLost(client, () => (wasNodeLost = true));
+  return {
+    [Symbol.dispose]() {
+      unregister();
+      if (wasNodeLost || isDirty(session)) killOrphans(client, session);
+    },
   };
 }
 

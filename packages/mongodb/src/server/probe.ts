@@ -2,12 +2,10 @@ import type { Document } from '@tailrace/core';
 import { guardCursor, mapInBatches } from '@tailrace/core/internal';
 import type { ClientSession, Db } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
-import { isDirty } from '../driver-internals/sessions.js';
 import type { Time } from '../position/token.js';
-import { onNodeLost } from '../watchdog/topology.js';
 import type { Deployment } from './deployment.js';
 import { Code, codeOf, failureKindOf, ifAllowed } from './failure.js';
-import { hasRouters, killOrphans, mayHaveLostKill } from './orphans.js';
+import { guardSession, hasRouters, hasUnknownServer, killOrphans } from './orphans.js';
 import { MAJORITY_READ } from './read-options.js';
 import { lossOfShard } from './removed-shard.js';
 import { streamsOf, type Selection } from './selection.js';
@@ -59,19 +57,14 @@ export async function probeTarget(db: Db, target: Target, options: Probe = {}): 
     // Elsewhere an abort during the opening would leave the cursor on the server.
     ...(db.client.options.loadBalanced && { signal }),
   });
-  let hasAnswered = false;
-  // If the node drops out after its answer, `killCursors` can fail before it has a socket, which leaves the session clean.
-  let wasNodeLost = false;
-  const unregister = onNodeLost(db.client, () => (wasNodeLost = true));
+  using _session = guardSession(db.client, used);
   try {
-    await using _ = guardCursor(cursor);
+    await using _cursor = guardCursor(cursor);
     await cursor.tryNext();
-    hasAnswered = true;
-  } finally {
-    unregister();
+  } catch (error) {
     // A router that fails to open a stream can leave the cursors that it had opened on its shards by then.
-    if (wasNodeLost || isDirty(used) || (!hasAnswered && (hasRouters(db.client) || mayHaveLostKill(db.client, used))))
-      killOrphans(db.client, used);
+    if (hasRouters(db.client) || hasUnknownServer(db.client)) killOrphans(db.client, used);
+    throw error;
   }
 }
 
