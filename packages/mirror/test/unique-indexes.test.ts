@@ -137,17 +137,22 @@ test.for(['latest', 'exact'])('three partitions converge under live swaps, with 
   expect(await unlike()).toEqual([]);
 });
 
+/** Swaps the values of the first two rows. The copy of row 1 then holds the value that row 0 needs. */
+async function swap(orders) {
+  for (const [_id, n] of [
+    [0, -1],
+    [1, 0],
+    [0, 1],
+  ])
+    await orders.updateOne({ _id }, { $set: { n } });
+}
+
 test('a holder that is written without a pause does not hold the mirror up', async () => {
   const { orders, mirrored, unlike } = await constrained({ count: 2 });
   const handle = await mirrored({ ...ONCE, batch: { size: 1 } });
   let stop;
   await whilePaused(handle, async () => {
-    for (const [_id, n] of [
-      [0, -1],
-      [1, 0],
-      [0, 1],
-    ])
-      await orders.updateOne({ _id }, { $set: { n } });
+    await swap(orders);
     stop = repeatedly(() => orders.updateOne({ _id: 1 }, { $inc: { visits: 1 } }));
   });
   await stop();
@@ -162,12 +167,7 @@ test('nor does a holder that is written during each of its copies, and seldom be
   const to = intercepted(copy, () => stop && visit());
   const handle = await mirrored({ ...ONCE, to, batch: { size: 1 } });
   await whilePaused(handle, async () => {
-    for (const [_id, n] of [
-      [0, -1],
-      [1, 0],
-      [0, 1],
-    ])
-      await orders.updateOne({ _id }, { $set: { n } });
+    await swap(orders);
     stop = repeatedly(() => setTimeout(300).then(visit));
   });
   await stop();
