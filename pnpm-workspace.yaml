@@ -16,6 +16,7 @@ overrides:
   '@tailrace/messaging': workspace:*
   '@tailrace/mirror': workspace:*
   '@tailrace/mongodb': workspace:*
+  '@tailrace/mongoose': workspace:*
   '@tailrace/nestjs': workspace:*
   '@tailrace/opentelemetry': workspace:*
   '@tailrace/reactive': workspace:*
