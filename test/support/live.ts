@@ -5,13 +5,17 @@ import { expect } from 'vitest';
 export function replay(query, pace) {
   const events = [];
   const rows = [];
-  let failure;
+  let [failure, total] = [];
 
   function apply(event) {
     const ready = events.some(({ type }) => type === 'ready');
-    expect(ready ? ['added', 'changed', 'removed'] : ['added', 'ready']).toContain(event.type);
+    expect(ready ? ['added', 'changed', 'removed', 'total'] : ['added', 'total', 'ready']).toContain(event.type);
     events.push(event);
     if (event.type === 'ready') return;
+    if (event.type === 'total') {
+      expect(event.total).not.toBe(total);
+      return void (total = event.total);
+    }
     const at = rows.findIndex(({ key }) => key === event.key);
     expect(at < 0).toBe(event.type === 'added');
     const [row = { key: event.key, document: { ...event.document } }] = at < 0 ? [] : rows.splice(at, 1);
@@ -36,11 +40,12 @@ export function replay(query, pace) {
     if (failure) throw failure;
     return rows.map(({ document }) => document);
   };
-  const brief = () => events.map(({ type, id }) => (type === 'ready' ? type : `${type} ${id}`));
+  const brief = () => events.map(({ type, id, total }) => (type === 'ready' ? type : `${type} ${id ?? total}`));
   return {
     events,
     ended,
     documents,
+    total: () => total,
     /** The events after `ready` in short, once the marker is among them. */
     async upTo(marker) {
       await until(() => documents() && brief().includes(marker), { message: `no event "${marker}"` });

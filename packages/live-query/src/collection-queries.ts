@@ -1,12 +1,14 @@
 import { Codec, type Capable, type Change, type Notify, type Queries, type TailraceError } from '@tailrace/core';
 import { abortable, AbortScope, closedError, onAbort, type Supervisor } from '@tailrace/core/internal';
 import { CollectionStream } from './collection-stream.js';
-import type { LiveQuery } from './live-query.js';
+import { Dispatcher } from './dispatcher.js';
+import { fetchRows } from './fetch-rows.js';
+import type { LiveQueryWithTotal } from './live-query.js';
 import type { Plan } from './options.js';
+import { PagedQueries } from './paging/paged-queries.js';
 import { PollStatus } from './poll-status.js';
 import { handleOf } from './reading/handle.js';
 import { isAmbiguousKey, nameOf, rowKey, type Namespace } from './result/row.js';
-import { Router } from './router.js';
 import { Semaphore } from './semaphore.js';
 import { SharedQuery, type SharedQueryDependencies } from './shared-query.js';
 
@@ -16,11 +18,11 @@ const FETCHES_AT_ONCE = 8;
 /**
  * All live queries on one collection, with their change stream. It is made for the first query, and ends with the last.
  */
-export class CollectionQueries implements SharedQueryDependencies {
-  readonly router = new Router<SharedQuery>();
-  readonly fetching = new Set<SharedQuery>();
-  readonly notify: Notify;
-  readonly feed: Capable;
+export class CollectionQueries {
+  readonly #notify: Notify;
+  readonly #feed: Capable;
+  readonly #unpaged = new Dispatcher();
+  readonly #paged: PagedQueries;
   readonly #supervisor: Supervisor;
   readonly #source: Queries;
   readonly #pollStatus: PollStatus;
@@ -40,11 +42,12 @@ export class CollectionQueries implements SharedQueryDependencies {
 
   constructor(supervisor: Supervisor, feed: Capable, source: Queries, id: string, namespace: Namespace) {
     this.#supervisor = supervisor;
-    this.feed = feed;
+    this.#feed = feed;
     this.#source = source;
     this.#pollStatus = new PollStatus(id);
     this.#namespace = namespace;
-    this.notify = (notice) => supervisor.publish({ ...notice, id });
+    this.#notify = (notice) => supervisor.publish({ ...notice, id });
+    this.#paged = new PagedQueries(feed, { ...namespace, signal: this.ended, notify: this.#notify });
     this.#stream = new CollectionStream(supervisor, id, namespace, {
       onChanges: (changes) => this.#route(changes),
       onStale: () => this.#refreshAll(),
@@ -69,7 +72,7 @@ export class CollectionQueries implements SharedQueryDependencies {
     return this.#lifetime.signal;
   }
 
-  async open(plan: Plan): Promise<LiveQuery> {
+  async open(plan: Plan): Promise<LiveQueryWithTotal> {
     const known = this.#queries.get(plan.identity);
     const shared = known && !known.end() ? known : this.#add(plan);
     shared.refCount++;
@@ -82,27 +85,26 @@ export class CollectionQueries implements SharedQueryDependencies {
     return handleOf(shared, true, () => this.#release(shared));
   }
 
-  polls(): boolean {
-    return this.#polls;
-  }
-
-  readonly fetch: SharedQueryDependencies['fetch'] = async ({ query }, limit, { signal, notify }, onBegin) => {
+  readonly #fetch: SharedQueryDependencies['fetch'] = async (plan, extent, { signal, notify }, onBegin) => {
     await abortable(this.#opened, signal);
     return this.#fetchSlots.run(async () => {
       signal.throwIfAborted();
-      onBegin();
-      const after = this.#stream.position;
+      const asked = { ...extent, counts: onBegin(), after: this.#stream.position, polls: this.#polls };
       // A poll applies no change in memory, so it needs no collation.
       const settings = this.#polls ? undefined : await abortable(this.#readSettings(), signal);
       const found = await this.#pollStatus.watch(notify, (notify) =>
-        this.#source.find({ ...this.#namespace, signal, notify }, { ...query.find, limit, after }),
+        fetchRows(this.#source, { ...this.#namespace, signal, notify }, plan, asked),
       );
+      this.#paged.isSharded = found.isSharded ?? this.#paged.isSharded;
       return { ...found, collation: settings?.collation };
     });
   };
 
   #add(plan: Plan): SharedQuery {
-    const shared = new SharedQuery(plan, this);
+    const { router, fetching } = plan.isPaged ? this.#paged.dispatcher : this.#unpaged;
+    const dependencies = { notify: this.#notify, feed: this.#feed, polls: () => this.#polls, fetch: this.#fetch };
+    const shared = new SharedQuery(plan, { router, fetching, ...dependencies });
+    if (plan.isPaged) this.#paged.add(shared);
     this.#queries.set(plan.identity, shared);
     // A query that has failed needs no stream, so it is removed even if its users never close it.
     shared.listen(() => shared.end() && this.#drop(shared));
@@ -115,6 +117,7 @@ export class CollectionQueries implements SharedQueryDependencies {
   }
 
   #drop(shared: SharedQuery): void {
+    this.#paged.delete(shared);
     if (this.#queries.get(shared.plan.identity) === shared) this.#queries.delete(shared.plan.identity);
     if (this.#queries.size === 0) this.#end(undefined);
   }
@@ -122,7 +125,7 @@ export class CollectionQueries implements SharedQueryDependencies {
   #readSettings(): ReturnType<Queries['settings']> {
     if (this.#settings) return this.#settings;
     const batchCount = this.#batchCount;
-    const reading = this.#source.settings({ ...this.#namespace, signal: this.ended, notify: this.notify });
+    const reading = this.#source.settings({ ...this.#namespace, signal: this.ended, notify: this.#notify });
     reading.then(
       (settings) => {
         this.#collectionMissing ||= settings === undefined;
@@ -133,31 +136,21 @@ export class CollectionQueries implements SharedQueryDependencies {
     return (this.#settings = reading);
   }
 
-  #route(changes: readonly Change[]): void {
+  async #route(changes: readonly Change[]): Promise<void> {
     this.#batchCount++;
     // The collection has just been created, and may have a collation that the queries must now use.
-    if (this.#collectionMissing) return this.#refreshAll();
-    const codec = this.feed.capability(Codec);
+    if (this.#collectionMissing) this.#refreshAll();
+    const codec = this.#feed.capability(Codec);
     const name = nameOf(this.#namespace);
-    const touched = new Set<SharedQuery>();
-    for (const change of changes) {
+    const batch = changes.map((change) => {
       const { id, documentKey, document, type, version } = change;
       const key = rowKey(name, id, () => this.#source.exactKey?.(change));
       const mayHaveMoved = type === 'delete' && Object.keys(documentKey).length > 1;
-      const write = {
-        key,
-        version,
-        document,
-        bytes: codec?.size(change) ?? 0,
-        ambiguous: mayHaveMoved || isAmbiguousKey(key, id),
-      };
-      for (const query of this.fetching) query.accept(write);
-      for (const query of this.router.affected(key, document)) {
-        if (!this.fetching.has(query)) query.accept(write);
-        touched.add(query);
-      }
-    }
-    for (const query of touched) if (!this.fetching.has(query)) query.publish();
+      const ambiguous = mayHaveMoved || isAmbiguousKey(key, id);
+      return { change, write: { key, version, document, bytes: codec?.size(change) ?? 0, ambiguous } };
+    });
+    this.#unpaged.dispatch(batch.map(({ write }) => write));
+    await this.#paged.route(batch);
   }
 
   #refreshAll(): void {
@@ -169,7 +162,7 @@ export class CollectionQueries implements SharedQueryDependencies {
   #poll(error: TailraceError, onOpen: () => void): void {
     this.#polls = true;
     onAbort(this.ended, this.#supervisor.report(this.#pollStatus.status));
-    this.notify({ type: 'polling', ...this.#namespace, error });
+    this.#notify({ type: 'polling', ...this.#namespace, error });
     onOpen();
   }
 

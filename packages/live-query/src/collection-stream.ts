@@ -3,7 +3,7 @@ import { AbortScope, type Deliver, type Supervisor } from '@tailrace/core/intern
 import type { Namespace } from './result/row.js';
 
 export interface StreamEvents {
-  onChanges(changes: readonly Change[]): void;
+  onChanges(changes: readonly Change[]): Promise<void>;
   /** Changes may have been missed, or the collection may have been replaced, so every query must fetch again. */
   onStale(): void;
 }
@@ -94,7 +94,7 @@ export class CollectionStream {
         work.quiet();
       } else {
         work.wait('handler', item.changes.at(-1), item.changes.length);
-        this.#events.onChanges(item.changes);
+        await this.#events.onChanges(item.changes);
         work.done(item.changes.length);
       }
       ack(item.position);

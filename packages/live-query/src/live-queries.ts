@@ -1,4 +1,5 @@
 import {
+  PointInTimeReads,
   Positions,
   Queries,
   requireCapability,
@@ -9,7 +10,8 @@ import {
 } from '@tailrace/core';
 import { closedError, modelOf, onAbort, supervisorOf } from '@tailrace/core/internal';
 import { CollectionQueries } from './collection-queries.js';
-import type { LiveQuery } from './live-query.js';
+import { checkSource } from './fetch-rows.js';
+import type { LiveQuery, LiveQueryWithTotal } from './live-query.js';
 import { planOf, type LiveQueryOptions } from './options.js';
 import { nameOf, type Namespace } from './result/row.js';
 
@@ -21,11 +23,20 @@ export interface LiveQueries {
   readonly liveQuery: <T = Document>(options: LiveQueryOptions) => Promise<LiveQuery<T>>;
 }
 
+/** What `liveQueries` and `createTailrace` give. The type of the query follows from the option `total`. */
+export interface LiveQueriesWithTotal extends LiveQueries {
+  /** Resolves once the first result is complete. */
+  readonly liveQuery: {
+    <T = Document>(options: LiveQueryOptions & { readonly total: true }): Promise<LiveQueryWithTotal<T>>;
+    <T = Document>(options: LiveQueryOptions): Promise<LiveQuery<T>>;
+  };
+}
+
 /** Makes each stream's id unique, since a collection's previous stream may still be closing when the next one opens. */
 let streams = 0;
 
 /** Live queries on a feed, with one stream for each collection. */
-export function liveQueries(feed: Feed, options?: ModelOptions): LiveQueries & Model {
+export function liveQueries(feed: Feed, options?: ModelOptions): LiveQueriesWithTotal & Model {
   const source = requireCapability(feed, Queries, 'liveQueries()');
   const supervisor = supervisorOf(feed, options);
   const collections = new Map<string, CollectionQueries>();
@@ -48,11 +59,13 @@ export function liveQueries(feed: Feed, options?: ModelOptions): LiveQueries & M
     return queries;
   }
 
-  async function liveQuery<T>(given: LiveQueryOptions): Promise<LiveQuery<T>> {
+  async function liveQuery(given: LiveQueryOptions): Promise<LiveQueryWithTotal> {
     const plan = planOf(given, feed.capability(Positions)?.scope);
     if (supervisor.closing) throw closedError();
-    return (await queriesOn(plan.namespace).open(plan)) as LiveQuery<T>;
+    checkSource(source, plan);
+    if (plan.isPaged) requireCapability(feed, PointInTimeReads, 'A live query with skip or total');
+    return queriesOn(plan.namespace).open(plan);
   }
 
-  return { ...modelOf(feed, supervisor), liveQuery };
+  return { ...modelOf(feed, supervisor), liveQuery: liveQuery as LiveQueriesWithTotal['liveQuery'] };
 }

@@ -28,14 +28,26 @@ export type LiveEvent<T = Document> =
   | (RowEvent<T> & { readonly type: 'removed' })
   | { readonly type: 'ready' };
 
+/** Comes once before `ready`, and then after the events of the rows whenever the number has changed. */
+export interface TotalEvent {
+  readonly type: 'total';
+  readonly total: number;
+}
+
 /**
  * A query's result, kept current. Each iteration gives `added` for each row, one `ready`, and then the differences.
  * It ends on `close` and throws on failure. Leaving a loop does not close the query. The documents are frozen.
  */
-export interface LiveQuery<T = Document> extends AsyncIterable<LiveEvent<T>>, AsyncDisposable {
+export interface LiveQuery<T = Document, Event = LiveEvent<T>> extends AsyncIterable<Event>, AsyncDisposable {
   /** The documents, in order. Throws the error of a query that has failed. */
   current(): T[];
   /** Yields the current result, and then each new one. */
   results(): AsyncIterableIterator<T[]>;
   close(): Promise<void>;
+}
+
+/** A live query that was opened with `total: true`. Its `results()` also yields when only the total has changed. */
+export interface LiveQueryWithTotal<T = Document> extends LiveQuery<T, LiveEvent<T> | TotalEvent> {
+  /** The number of all matches, whatever `skip` and `limit` are. Throws the error of a query that has failed. */
+  total(): number;
 }

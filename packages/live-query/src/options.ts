@@ -1,9 +1,18 @@
-import { TailraceError, type Document, type Duration } from '@tailrace/core';
-import { checkCount, checkDatabaseName, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
+import { TailraceError, type Collation, type Document, type Duration } from '@tailrace/core';
+import {
+  checkChoice,
+  checkCount,
+  checkDatabaseName,
+  checkKeys,
+  invalidOption,
+  parseDuration,
+} from '@tailrace/core/internal';
 import { checkQuery, type CheckedQuery } from '@tailrace/filter';
 import type { Namespace } from './result/row.js';
 
 type Direction = 1 | -1 | 'asc' | 'desc' | 'ascending' | 'descending';
+/** The score of the query's `$text`, with the best match first. */
+type TextScore = { readonly $meta: 'textScore' };
 
 export interface LiveQueryOptions {
   /** One name. Tailrace's own database by default. */
@@ -11,14 +20,20 @@ export interface LiveQueryOptions {
   readonly collection: string;
   /** A MongoDB query. */
   readonly where?: Document;
-  /** Fields to keep (`1`) or to leave out (`0`). */
+  /** Fields to keep (`1`) or to leave out (`0`). A field with `{ $meta: 'textScore' }` gets the score. */
   readonly project?: Document;
   /** Ties are broken by `_id`. */
   readonly sort?:
-    | Readonly<Record<string, number | Exclude<Direction, number>>>
-    | ReadonlyMap<string, Direction>
-    | readonly (readonly [string, Direction])[];
+    | Readonly<Record<string, number | Exclude<Direction, number> | TextScore>>
+    | ReadonlyMap<string, Direction | TextScore>
+    | readonly (readonly [string, Direction | TextScore])[];
+  /** How `where` and `sort` compare text. The collection's own collation by default. */
+  readonly collation?: Collation;
+  /** The number of matches that come before the first row. */
+  readonly skip?: number;
   readonly limit?: number;
+  /** Keeps the number of all matches current, whatever `skip` and `limit` are. */
+  readonly total?: boolean;
   /** How often the query is repeated if the collection has no change stream. `'10s'` by default. */
   readonly pollEvery?: Duration;
   /** A result with more rows fails with `RESULT_TOO_LARGE`. 10,000 by default. */
@@ -30,7 +45,11 @@ export interface Plan {
   readonly identity: string;
   readonly namespace: Namespace;
   readonly query: CheckedQuery;
+  readonly skip: number;
   readonly limit: number | undefined;
+  readonly hasTotal: boolean;
+  /** It has a `skip` or a total, and so depends on matches that are not among its rows. */
+  readonly isPaged: boolean;
   readonly pollEveryMs: number;
   readonly maxRows: number;
 }
@@ -45,11 +64,14 @@ export function planOf(options: LiveQueryOptions, home?: string): Plan {
     'where',
     'project',
     'sort',
+    'collation',
+    'skip',
     'limit',
+    'total',
     'pollEvery',
     'maxRows',
   ]);
-  const { database, collection, where, project, sort } = options;
+  const { database, collection, where, project, sort, collation, skip = 0 } = options;
   if (typeof collection !== 'string' || collection === '' || /[$\0]/.test(collection)) {
     throw invalidOption('collection', 'one name, without "$" or NUL', collection);
   }
@@ -57,7 +79,9 @@ export function planOf(options: LiveQueryOptions, home?: string): Plan {
     throw invalidOption('database', 'one name (make a query for each database)', database);
   }
   const other = database !== undefined && database !== home && { database: checkDatabaseName(database) };
-  const query = checkQuery({ where, project, sort });
+  const query = checkQuery({ where, project, sort, collation });
+  if (!Number.isSafeInteger(skip) || skip < 0) throw invalidOption('skip', 'a whole number from 0', skip);
+  const hasTotal = checkChoice('total', options.total === undefined ? false : options.total, [true, false]);
   const limit = options.limit === undefined ? undefined : checkCount('limit', options.limit);
   const maxRows = checkCount('maxRows', options.maxRows ?? 10_000);
   if (maxRows > MOST_ROWS) throw invalidOption('maxRows', `at most ${MOST_ROWS}`, maxRows);
@@ -70,10 +94,13 @@ export function planOf(options: LiveQueryOptions, home?: string): Plan {
   const pollEveryMs = parseDuration('pollEvery', options.pollEvery ?? '10s');
   if (pollEveryMs === 0) throw invalidOption('pollEvery', 'above zero', options.pollEvery);
   return {
-    identity: `${limit}/${maxRows}/${pollEveryMs}/${query.identity}`,
+    identity: `${skip}/${limit}/${hasTotal}/${maxRows}/${pollEveryMs}/${query.identity}`,
     namespace: { ...other, collection },
     query,
+    skip,
     limit,
+    hasTotal,
+    isPaged: skip > 0 || hasTotal,
     pollEveryMs,
     maxRows,
   };

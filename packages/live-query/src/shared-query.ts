@@ -4,8 +4,9 @@
 //     ▲────────a write that only the server can judge, too few rows left, a gap, or a poll────────────┘
 //
 // While the query is stale or fetching, its readers keep the last result, so they never see a partial one.
+// A total is kept across fetches of the rows for as long as it is certain, since counting reads every match.
 
-import { TailraceError, type Capable, type Collation, type Found, type Notify } from '@tailrace/core';
+import { TailraceError, type Capable, type Collation, type Found, type FoundPage, type Notify } from '@tailrace/core';
 import {
   AbortScope,
   describeCollection,
@@ -16,13 +17,14 @@ import {
   type MemoryAccount,
 } from '@tailrace/core/internal';
 import type { Plan } from './options.js';
-import { Listeners, type View } from './reading/view.js';
-import { LeadingRows, type Write } from './result/leading-rows.js';
+import { Listeners, type Shown, type View } from './reading/view.js';
+import { extentOf, type Extent } from './result/extent.js';
+import { RowWindow } from './result/row-window.js';
 import type { Row } from './result/row.js';
+import { Total } from './result/total.js';
+import type { Baseline, Write } from './result/write.js';
 import type { Router } from './router.js';
 
-/** Some rows beyond the limit are kept, so that a row which leaves can usually be replaced without a fetch. */
-const SPARE_ROWS = { least: 10, most: 100 };
 /** If more documents than this are written during one fetch, another fetch is cheaper than buffering them. */
 const MOST_BUFFERED = 10_000;
 /**
@@ -39,13 +41,13 @@ export interface SharedQueryDependencies {
   readonly notify: Notify;
   readonly feed: Capable;
   polls(): boolean;
-  /** `onBegin` is called just before the query is sent to the server. */
+  /** `onBegin` is called just before the query is sent to the server, and says whether to count the matches. */
   fetch(
     plan: Plan,
-    limit: number,
+    extent: Extent,
     caller: { signal: AbortSignal; notify: Notify },
-    onBegin: () => void,
-  ): Promise<Found & { collation: Collation | undefined }>;
+    onBegin: () => boolean,
+  ): Promise<Found & Partial<FoundPage> & { collation: Collation | undefined }>;
 }
 
 export class SharedQuery implements View {
@@ -54,29 +56,28 @@ export class SharedQuery implements View {
   readonly plan: Plan;
   refCount = 0;
   readonly #dependencies: SharedQueryDependencies;
-  readonly #capacity: number;
   readonly #listeners = new Listeners();
   readonly #lifetime = new AbortScope();
   readonly #needed = new Wakeup();
   /** Holds the writes in `#buffer`. */
   readonly #account: MemoryAccount;
-  #leading: LeadingRows | undefined;
-  /** The fetched rows include every write up to this version. */
-  #version = '';
-  #published: readonly Row[] = [];
+  #window: RowWindow | undefined;
+  /** Absent while the matches must be counted, or are being counted. */
+  #total: Total | undefined;
+  #shown: Shown = { rows: [], total: undefined };
+  #latestVersion = '';
   #stale = false;
+  /** Counts the calls of `refresh`, to tell whether writes may have been missed during a fetch. */
+  #refreshes = 0;
   #unpublished = false;
   #buffer: Map<string, Write> | undefined;
   #unroute: (() => void)[] = [];
   #end: ReturnType<View['end']>;
 
   constructor(plan: Plan, dependencies: SharedQueryDependencies) {
-    const { limit, maxRows } = plan;
     this.plan = plan;
     this.#dependencies = dependencies;
     this.#account = windowAccount(dependencies.feed);
-    this.#capacity =
-      limit === undefined ? maxRows + 1 : limit + Math.min(Math.max(limit, SPARE_ROWS.least), SPARE_ROWS.most);
     const first = new AbortScope(this.#lifetime.signal);
     const what = describeQuery(plan);
     this.ready = withDeadline(what, first, dependencies.notify, (notify) => this.#fetch(first.signal, notify));
@@ -86,7 +87,16 @@ export class SharedQuery implements View {
   readonly listen = this.#listeners.listen;
 
   rows(): readonly Row[] {
-    return this.#published;
+    return this.#shown.rows;
+  }
+
+  total(): number | undefined {
+    return this.#shown.total;
+  }
+
+  /** Whether the last fetch may have seen the write with this version. */
+  mayHaveSeen(version: string): boolean {
+    return version <= this.#latestVersion;
   }
 
   end(): ReturnType<View['end']> {
@@ -95,31 +105,30 @@ export class SharedQuery implements View {
 
   /** Applies a write, or buffers it during a fetch. Readers see its effect after `publish`. */
   accept(write: Write): void {
-    if (this.#buffer) {
-      const previous = this.#buffer.get(write.key);
-      const isFull = this.#buffer.size >= MOST_BUFFERED || this.#account.held > this.#account.limit;
-      if (isFull || (write.ambiguous && previous)) return this.refresh();
-      this.#buffer.set(write.key, write);
-      this.#account.add(write.bytes - (previous?.bytes ?? 0));
-    } else if (!this.#stale && write.version > this.#version) {
-      const effect = this.#leading!.apply(write);
-      if (effect === 'unsure') this.refresh();
-      this.#unpublished ||= effect === 'changed';
-    }
+    this.#count(write);
+    if (!this.#buffer) return this.#place(write);
+    // Only the last write of a document matters, unless each says what it has replaced.
+    const slot = write.previous ? write.version : write.key;
+    const earlier = this.#buffer.get(slot);
+    const isFull = this.#buffer.size >= MOST_BUFFERED || this.#account.held > this.#account.limit;
+    if (isFull || (write.ambiguous && earlier)) return this.refresh();
+    this.#buffer.set(slot, write);
+    this.#account.add(write.bytes - (earlier?.bytes ?? 0));
   }
 
   publish(): void {
     if (!this.#unpublished || this.#stale || this.#end) return;
-    const { rows, complete } = this.#leading!;
-    const { limit, maxRows } = this.plan;
-    if (limit === undefined && rows.length > maxRows) this.finish({ error: this.#tooLarge() });
-    else if (!complete && rows.length < (limit ?? Infinity)) this.refresh();
-    else this.#show(rows.slice(0, limit));
+    const { rows, isWhole } = this.#window!.page();
+    if (rows.length > this.plan.maxRows) this.finish({ error: this.#tooLarge() });
+    else if (isWhole) this.#show(rows, this.#total?.value);
+    else this.#refreshRows();
   }
 
+  /** Fetches the rows again, and counts the matches again. */
   refresh(): void {
-    this.#stale = true;
-    this.#needed.wake();
+    this.#total = undefined;
+    this.#refreshes++;
+    this.#refreshRows();
   }
 
   finish(end: NonNullable<ReturnType<View['end']>>, reason: unknown = end.error): void {
@@ -128,6 +137,23 @@ export class SharedQuery implements View {
     this.#lifetime.abort(reason);
     this.#removeRoutes();
     this.#listeners.emit();
+  }
+
+  #refreshRows(): void {
+    this.#stale = true;
+    this.#needed.wake();
+  }
+
+  #count(write: Write): void {
+    const effect = this.#total?.apply(write);
+    if (effect === 'unsure') this.refresh();
+    this.#unpublished ||= effect === 'changed';
+  }
+
+  #place(write: Write): void {
+    const effect = this.#stale ? 'none' : this.#window?.apply(write);
+    if (effect === 'unsure') this.#refreshRows();
+    this.#unpublished ||= effect === 'changed';
   }
 
   async #keepCurrent(): Promise<void> {
@@ -141,16 +167,18 @@ export class SharedQuery implements View {
 
   /** Returns how long the fetch took, in milliseconds. */
   async #fetch(signal: AbortSignal, notify: Notify): Promise<number> {
-    const { namespace, query, limit, maxRows } = this.plan;
-    const { router, fetching } = this.#dependencies;
+    const { plan } = this;
+    const { fetching } = this.#dependencies;
+    const extent = extentOf(plan);
     const buffer = new Map<string, Write>();
-    let began = 0;
+    let [began, refreshes] = [0, 0];
     this.#stale = true;
     let found;
     try {
-      found = await this.#dependencies.fetch(this.plan, this.#capacity, { signal, notify }, () => {
-        [this.#stale, this.#buffer, began] = [false, buffer, performance.now()];
+      found = await this.#dependencies.fetch(plan, extent, { signal, notify }, () => {
+        [this.#stale, this.#buffer, began, refreshes] = [false, buffer, performance.now(), this.#refreshes];
         fetching.add(this);
+        return plan.hasTotal && (!this.#total || this.#dependencies.polls());
       });
     } finally {
       this.#buffer = undefined;
@@ -158,27 +186,41 @@ export class SharedQuery implements View {
       fetching.delete(this);
     }
     signal.throwIfAborted();
-    if (limit === undefined && found.documents.length > maxRows) throw this.#tooLarge();
 
-    const collated = query.under(found.collation);
-    const leading = new LeadingRows({ namespace, query, collated, capacity: this.#capacity }, found, this.#leading);
-    this.#removeRoutes();
-    [this.#leading, this.#version] = [leading, found.version];
-    this.#unroute = [
-      router.index(this, collated.equalities),
-      leading.watchMembers((key, isMember) => router.setMember(key, this, isMember)),
-    ];
+    const { version, latestVersion = version, total } = found;
+    const baseline = { collated: plan.query.under(found.collation), version, latestVersion };
+    const window = new RowWindow({ plan, ...extent, ...baseline }, found, this.#window);
+    const { rows } = window.page();
+    if (rows.length > plan.maxRows) throw this.#tooLarge();
+    this.#useWindow(window, baseline);
+    const isNewTotal = total !== undefined && refreshes === this.#refreshes;
+    if (isNewTotal) this.#total = new Total(total, baseline);
     // The fetched rows are shown first, so that the result advances even if the buffered writes make every fetch stale.
-    this.#show(leading.rows.slice(0, limit));
-    for (const write of buffer.values()) this.accept(write);
+    this.#show(rows, total ?? this.#total?.value ?? this.#shown.total);
+    for (const write of buffer.values()) {
+      if (isNewTotal) this.#count(write);
+      this.#place(write);
+    }
     this.publish();
     return performance.now() - began;
   }
 
-  #show(rows: readonly Row[]): void {
+  #useWindow(window: RowWindow, { collated, latestVersion }: Baseline): void {
+    const { router } = this.#dependencies;
+    this.#removeRoutes();
+    [this.#window, this.#latestVersion] = [window, latestVersion];
+    this.#unroute = [
+      router.index(this, collated.equalities),
+      window.watchMembers((key, isMember) => router.setMember(key, this, isMember)),
+    ];
+  }
+
+  #show(rows: readonly Row[], total: number | undefined): void {
+    const shown = this.#shown;
+    const hasSameRows = rows.length === shown.rows.length && rows.every((row, at) => row === shown.rows[at]);
     this.#unpublished = false;
-    if (rows.length === this.#published.length && rows.every((row, at) => row === this.#published[at])) return;
-    this.#published = rows;
+    if (hasSameRows && total === shown.total) return;
+    this.#shown = { rows: hasSameRows ? shown.rows : rows, total };
     this.#listeners.emit();
   }
 

@@ -4,7 +4,7 @@ import { competing } from '@tailrace/competing';
 import type { CheckpointStore, Feed, ModelOptions, TransactionalStore, TransactionOf } from '@tailrace/core';
 import { invalidOption, Supervisor } from '@tailrace/core/internal';
 import { durable } from '@tailrace/durable';
-import { liveQueries, type LiveQueries } from '@tailrace/live-query';
+import { liveQueries, type LiveQueriesWithTotal } from '@tailrace/live-query';
 import { mongoFeed } from '@tailrace/mongodb';
 import { mongoStore, type MongoTransaction } from '@tailrace/store-mongodb';
 import { pino } from 'pino';
@@ -13,7 +13,7 @@ import { logNotice } from './log-notices.js';
 import { checkOptions, type TailraceOptions } from './options.js';
 
 /** `Tx` is what its store gives a transactional handler. */
-export interface Tailrace<Tx = unknown> extends BlockingModel<Tx>, LiveQueries {
+export interface Tailrace<Tx = unknown> extends BlockingModel<Tx>, LiveQueriesWithTotal {
   /** Another model on the same stack, such as `reactiveModel`. It shares the ids, the status and `close`. */
   use<M>(model: (feed: Feed<Tx>, options: ModelOptions) => M): M;
 }

@@ -9,6 +9,7 @@ export type { Admin, Change, ChangeType, CheckpointStore, Description, Duration,
 export type { Filter, InsertChange, Notice, Position, Start, Status, StoreRecord, Subscription } from '@tailrace/core';
 export type { DeadLetter, DeadLetters, StoredError, TransactionalStore, TransactionOptions } from '@tailrace/core';
 export { mergeQueries, type LiveEvent, type LiveQuery, type LiveQueryOptions } from '@tailrace/live-query';
+export type { LiveQueryWithTotal, TotalEvent } from '@tailrace/live-query';
 export { mongoStore, type MongoTransaction } from '@tailrace/store-mongodb';
 export { createTailrace, type Tailrace } from './create-tailrace.js';
 export type { Logger } from './log-notices.js';

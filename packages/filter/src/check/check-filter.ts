@@ -67,7 +67,7 @@ const CHOICES = new Map<string, readonly unknown[]>([
   ['normalization', FLAG],
 ]);
 
-function checkCollation(name: string, collation: Collation): void {
+export function checkCollation(name: string, collation: Collation): void {
   // The server adds `version` to the collation that it reports for a collection.
   checkKeys(name, collation, ['locale', ...CHOICES.keys(), 'version']);
   if (typeof collation.locale !== 'string' || collation.locale === '') {

@@ -1,6 +1,7 @@
 import { invalidOption, quote } from '@tailrace/core/internal';
 import { checkPath, isReferenceField } from '../check/check-path.js';
 import { memberName, optionError } from '../check/option-error.js';
+import { isTextScore, SCORE_FIELD } from '../live/text-score.js';
 import { isDocument } from '../values/kind.js';
 
 export type Sort = readonly (readonly [path: string, direction: 1 | -1])[];
@@ -16,10 +17,11 @@ const DIRECTIONS = new Map<unknown, 1 | -1>([
   ['descending', -1],
 ]);
 
-/** Reads an object, a `Map` or an array of pairs. */
-export function parseSort(name: string, sort: unknown): Sort {
+/** Reads an object, a `Map` or an array of pairs. If the query has a text score, a sort by it names `SCORE_FIELD`. */
+export function parseSort(name: string, sort: unknown, hasScore: boolean): Sort {
   const fields = new Map<string, 1 | -1>();
-  for (const [path, direction] of pairsOf(name, sort)) {
+  for (const pair of pairsOf(name, sort)) {
+    const [path, direction] = hasScore && isTextScore(pair[1]) ? [SCORE_FIELD, -1] : pair;
     checkPath(`Each field in ${name}`, path);
     if (fields.has(path)) throw optionError(name, `names ${quote(path)} twice. Remove one of the two.`);
     fields.set(path, directionOf(memberName(name, path), path, direction));
@@ -51,6 +53,8 @@ function pairsOf(name: string, sort: unknown): Iterable<readonly unknown[]> {
 }
 
 function directionOf(name: string, path: string, direction: unknown): 1 | -1 {
+  if (isTextScore(direction))
+    throw optionError(name, 'sorts by $meta, and where has no $text. Add one, or sort by a field.');
   if (path === '$natural' || (isDocument(direction) && '$meta' in direction)) {
     const used = path === '$natural' ? path : '$meta';
     throw optionError(name, `sorts by ${used}, which does not follow from the document. Sort by a field.`);

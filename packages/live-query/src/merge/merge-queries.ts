@@ -69,7 +69,8 @@ export function mergeQueries<T = Document>(...queries: (Member | readonly Member
     end: () => (end ??= members.size === 0 ? {} : undefined),
     listen: listeners.listen,
   };
-  return Object.assign(handleOf(view, false, () => finish({})) as LiveQuery<T>, { add });
+  // The view has no total, so the handle sends no event for one.
+  return Object.assign(handleOf(view, false, () => finish({})) as LiveQuery<unknown, unknown> as LiveQuery<T>, { add });
 }
 
 function viewOf(query: unknown): View {

@@ -1,18 +1,21 @@
-import type { LiveEvent, LiveQuery } from '../live-query.js';
+import { TailraceError } from '@tailrace/core';
+import type { LiveEvent, LiveQueryWithTotal, TotalEvent } from '../live-query.js';
 import { differences } from '../result/differences.js';
-import type { Row } from '../result/row.js';
 import { ResultIterator } from './result-iterator.js';
-import { Listeners, VIEW, type View } from './view.js';
+import { Listeners, shownBy, VIEW, type Shown, type View } from './view.js';
 
-const documentsOf = (rows: readonly Row[]) => rows.map(({ document }) => document);
+const NOTHING: Shown = { rows: [], total: undefined };
+
+const documentsOf = ({ rows }: Shown) => rows.map(({ document }) => document);
 
 /** Makes one user's `LiveQuery` on a shared result. Closing it ends its own iterators, and calls `release` once. */
-export function handleOf(shared: View, ordered: boolean, release: () => Promise<void>): LiveQuery {
+export function handleOf(shared: View, ordered: boolean, release: () => Promise<void>): LiveQueryWithTotal {
   const listeners = new Listeners();
   const stopListening = shared.listen(listeners.emit);
-  let closed: { rows: readonly Row[]; end: ReturnType<View['end']>; released: Promise<void> } | undefined;
+  let closed: (Shown & { end: ReturnType<View['end']>; released: Promise<void> }) | undefined;
   const view: View = {
     rows: () => closed?.rows ?? shared.rows(),
+    total: () => (closed ? closed.total : shared.total?.()),
     end: () => (closed ? closed.end : shared.end()),
     listen: listeners.listen,
   };
@@ -20,32 +23,42 @@ export function handleOf(shared: View, ordered: boolean, release: () => Promise<
    * The first iterator starts from the first result, however late it is made, so its `ready` always follows that
    * result.
    */
-  let first: readonly Row[] | undefined = shared.rows();
+  let first: Shown | undefined = shownBy(shared);
 
   function close(): Promise<void> {
     stopListening();
-    closed ??= { rows: shared.rows(), end: shared.end() ?? {}, released: release() };
+    closed ??= { ...shownBy(shared), end: shared.end() ?? {}, released: release() };
     listeners.emit();
     return closed.released;
   }
 
-  const handle: LiveQuery = {
+  function eventsBetween(before: Shown, { rows, total }: Shown): (LiveEvent | TotalEvent)[] {
+    const events = differences(before.rows, rows, ordered);
+    return total === undefined || total === before.total ? events : [...events, { type: 'total', total }];
+  }
+
+  function shownUnlessFailed(): Shown {
+    const end = view.end();
+    if (end && 'error' in end) throw end.error;
+    return shownBy(view);
+  }
+
+  const handle: LiveQueryWithTotal = {
     [Symbol.asyncIterator]() {
-      const seen = first ?? view.rows();
+      const seen = first ?? shownBy(view);
       first = undefined;
-      const events: LiveEvent[] = [...differences([], seen, ordered), { type: 'ready' }];
-      return new ResultIterator(view, seen, events, (before, now) => differences(before, now, ordered));
+      return new ResultIterator(view, seen, [...eventsBetween(NOTHING, seen), { type: 'ready' }], eventsBetween);
     },
     results() {
-      const seen = view.rows();
-      const step = (before: readonly Row[], now: readonly Row[]) =>
-        differences(before, now, ordered).length > 0 ? [documentsOf(now)] : [];
+      const seen = shownBy(view);
+      const step = (before: Shown, now: Shown) => (eventsBetween(before, now).length > 0 ? [documentsOf(now)] : []);
       return new ResultIterator(view, seen, [documentsOf(seen)], step);
     },
-    current() {
-      const end = view.end();
-      if (end && 'error' in end) throw end.error;
-      return documentsOf(view.rows());
+    current: () => documentsOf(shownUnlessFailed()),
+    total() {
+      const { total } = shownUnlessFailed();
+      if (total !== undefined) return total;
+      throw new TailraceError('INVALID_STATE', 'This live query keeps no total. Open one with total: true.');
     },
     close,
     [Symbol.asyncDispose]: close,

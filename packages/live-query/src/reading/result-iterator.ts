@@ -1,6 +1,5 @@
 import { Mutex } from '@tailrace/core/internal';
-import type { Row } from '../result/row.js';
-import type { View } from './view.js';
+import { shownBy, type Shown, type View } from './view.js';
 
 const DONE = { done: true, value: undefined } as const;
 
@@ -10,9 +9,9 @@ const DONE = { done: true, value: undefined } as const;
  */
 export class ResultIterator<T> implements AsyncIterableIterator<T> {
   readonly #view: View;
-  readonly #step: (before: readonly Row[], now: readonly Row[]) => T[];
+  readonly #step: (before: Shown, now: Shown) => T[];
   readonly #mutex = new Mutex();
-  #seen: readonly Row[];
+  #seen: Shown;
   #items: Iterator<T>;
   #done = false;
   #wake: (() => void) | undefined;
@@ -21,12 +20,7 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
    * `first` holds the items that describe the result `seen`. `step` makes the items that lead from one result to
    * another.
    */
-  constructor(
-    view: View,
-    seen: readonly Row[],
-    first: T[],
-    step: (before: readonly Row[], now: readonly Row[]) => T[],
-  ) {
+  constructor(view: View, seen: Shown, first: T[], step: (before: Shown, now: Shown) => T[]) {
     this.#view = view;
     this.#seen = seen;
     this.#items = first.values();
@@ -55,9 +49,9 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
       this.#done = end !== undefined;
       if (end && 'error' in end) throw end.error;
       if (end) break;
-      const [before, now] = [this.#seen, this.#view.rows()];
+      const [before, now] = [this.#seen, shownBy(this.#view)];
       this.#seen = now;
-      if (now === before) await this.#changed();
+      if (now.rows === before.rows && now.total === before.total) await this.#changed();
       else this.#items = this.#step(before, now).values();
     }
     return DONE;

@@ -2,14 +2,14 @@ import type { ServerResponse } from 'node:http';
 import { isTailraceError, type Duration } from '@tailrace/core';
 import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
 import { EventStream } from './event-stream.js';
-import type { LiveEvent, LiveQuery } from '../live-query.js';
+import type { LiveEvent, LiveQuery, TotalEvent } from '../live-query.js';
 import { plainJson } from './plain-json.js';
 
-export interface ServeOptions<T> {
+export interface ServeOptions<T, Event = LiveEvent<T>> {
   /** How often a comment is sent, so that a proxy does not close a quiet stream. `'15s'` by default. */
   readonly keepAlive?: Duration;
   /** Returns the `data` of each event of the query. The default is JSON, with text for values that JSON would round. */
-  readonly serialize?: (event: LiveEvent<T>) => string;
+  readonly serialize?: (event: Event) => string;
   /**
    * Gets the whole error if the query is refused or fails. The client sees only its code. `console.error` by default.
    */
@@ -21,13 +21,13 @@ export interface ServeOptions<T> {
  * the query is closed. A failure goes to `onError` and is not thrown, because under `node:http` one request's rejection
  * would end the process.
  */
-export async function serveEvents<T>(
+export async function serveEvents<T, Event extends LiveEvent<T> | TotalEvent = LiveEvent<T>>(
   response: ServerResponse,
-  query: LiveQuery<T> | PromiseLike<LiveQuery<T>>,
-  options: ServeOptions<T> = {},
+  query: LiveQuery<T, Event> | PromiseLike<LiveQuery<T, Event>>,
+  options: ServeOptions<T, NoInfer<Event>> = {},
 ): Promise<void> {
   const stream = new EventStream(response);
-  let opened: LiveQuery<T> | undefined;
+  let opened: LiveQuery<T, Event> | undefined;
   try {
     // The query is awaited before the options are checked, so that it is closed even if they are wrong.
     opened = checkQuery(await query);
@@ -42,11 +42,11 @@ export async function serveEvents<T>(
   }
 }
 
-async function relay<T>(
-  query: LiveQuery<T>,
+async function relay<Event extends { readonly type: string }>(
+  query: LiveQuery<unknown, Event>,
   stream: EventStream,
   keepAlive: number,
-  serialize: (event: LiveEvent<T>) => string,
+  serialize: (event: Event) => string,
 ): Promise<void> {
   stream.begin(keepAlive);
   // An EventSource reconnects by itself. This tells the page to drop its rows, since some may have been removed
@@ -64,7 +64,7 @@ async function relay<T>(
   }
 }
 
-function settingsOf<T>(options: ServeOptions<T>) {
+function settingsOf<Event>(options: ServeOptions<unknown, Event>) {
   checkKeys('serveEvents', options, ['keepAlive', 'serialize', 'onError']);
   checkFunction('onError', options.onError);
   const keepAlive = parseDuration('keepAlive', options.keepAlive ?? '15s');
@@ -72,7 +72,7 @@ function settingsOf<T>(options: ServeOptions<T>) {
   return { keepAlive, serialize: checkFunction('serialize', options.serialize) ?? plainJson };
 }
 
-function checkQuery<T>(query: LiveQuery<T>): LiveQuery<T> {
+function checkQuery<Query extends LiveQuery<unknown, unknown>>(query: Query): Query {
   if (typeof query?.[Symbol.asyncIterator] === 'function' && typeof query.close === 'function') return query;
   throw invalidOption('The query of serveEvents', 'a live query or a promise of one', query);
 }
