@@ -1,25 +1,54 @@
 import { startShardedCluster } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { checkPages, KINDS } from './suites/live-pages.ts';
 import { replay } from './support/live.ts';
 import { range, scene } from './support/scene.ts';
 
-test('on a sharded cluster, a document that moves to another shard stays in the result', async () => {
-  const cluster = await startShardedCluster({ shards: 2 });
-  onTestFinished(() => cluster.stop());
-  const client = await MongoClient.connect(cluster.url('shop'));
-  onTestFinished(() => client.close());
-  const [admin, orders] = [client.db('admin'), client.db().collection('orders')];
-  await admin.command({ shardCollection: 'shop.orders', key: { region: 'hashed' } });
-  await orders.insertOne({ _id: 0, region: 0 });
-  const tailrace = await (await scene()).open({ url: cluster.url('shop') });
-  const page = replay(await tailrace.liveQuery({ collection: 'orders' }));
-  for (const region of range(6)) await orders.updateOne({ _id: 0, region }, { $set: { region: region + 1 } });
-  await orders.insertOne({ _id: 1, region: 0 });
-  await page.upTo('added 1');
-  await expect.poll(page.documents, { timeout: 20_000 }).toEqual([
-    { _id: 0, region: 6 },
-    { _id: 1, region: 0 },
-  ]);
-  await tailrace.close();
+const SOON = { timeout: 20_000 };
+
+let cluster, client;
+beforeAll(async () => {
+  cluster = await startShardedCluster({ shards: 2 });
+  client = await MongoClient.connect(cluster.url('shop'));
 });
+afterAll(async () => {
+  await client?.close();
+  await cluster?.stop();
+});
+
+async function createSharded(name, key, images) {
+  const collection = await client.db().createCollection(name, { changeStreamPreAndPostImages: { enabled: images } });
+  await client.db('admin').command({ shardCollection: collection.namespace, key });
+  return collection;
+}
+
+const open = async () => (await scene()).open({ url: cluster.url('shop') });
+
+test.for([false, true])('a document that moves to another shard stays in the result (images: %s)', async (images) => {
+  const orders = await createSharded(`orders-${images}`, { region: 'hashed' }, images);
+  await orders.insertOne({ _id: 0, region: 0 });
+  const [tailrace, collection] = [await open(), orders.collectionName];
+  const page = replay(await tailrace.liveQuery({ collection }));
+  const paged = await tailrace.liveQuery({ collection, where: { region: { $gt: 5 } }, skip: 1, total: true });
+  for (const region of range(6)) await orders.updateOne({ _id: 0, region }, { $set: { region: region + 1 } });
+  await orders.insertOne({ _id: 1, region: 9 });
+  await page.upTo('added 1');
+  await expect.poll(page.documents, SOON).toEqual([
+    { _id: 0, region: 6 },
+    { _id: 1, region: 9 },
+  ]);
+  await expect.poll(() => [paged.current(), paged.total()], SOON).toEqual([[{ _id: 1, region: 9 }], 2]);
+});
+
+test.for([false, true])(
+  'pages and totals equal find across shards (images: %s)',
+  { timeout: 180_000 },
+  async (images) => {
+    const tailrace = await open();
+    for (const [at, kind] of Object.keys(KINDS).entries()) {
+      const create = (name) => createSharded(`${name}-${at}-${images}`, { _id: 'hashed' }, images);
+      expect(await checkPages({ tailrace, client, create, kind, numRuns: 1 })).toBeGreaterThan(10);
+    }
+  },
+);
