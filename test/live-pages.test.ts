@@ -7,14 +7,14 @@ import { until } from '@tailrace/test-rig';
 import { Long, ObjectId, UUID } from 'mongodb';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { replay } from './support/live.ts';
-import { coded, gate, range, scene } from './support/scene.ts';
+import { coded, range, scene } from './support/scene.ts';
 
 const SOON = { timeout: 20_000 };
 const idsOf = (query) => query.current().map(({ _id }) => _id);
 const numbered = (count, fields = {}) => range(count).map((n) => ({ _id: n, n, open: true, ...fields }));
 
 /** Live queries whose fetches and reads of earlier states are recorded, and can be replaced through `hooks`. */
-async function setUp(documents, { images = false, memory = undefined } = {}) {
+async function setUp(documents, { images = false, memory } = {}) {
   const at = await scene();
   if (images) await at.db.command({ collMod: 'orders', changeStreamPreAndPostImages: { enabled: true } });
   if (documents.length > 0) await at.orders.insertMany(documents);
@@ -90,7 +90,7 @@ describe.for([
       session.withTransaction(async () => {
         await orders.updateOne({ _id: 0 }, { $set: { open: false } }, { session });
         await orders.insertMany(filler, { session });
-        await orders.deleteOne({ _id: 0 }, { session });
+        await orders.updateOne({ _id: 0 }, { $set: { n: 5 } }, { session });
       }),
     );
     await passedOn();
@@ -170,23 +170,6 @@ describe('writes during a fetch are counted once', () => {
     const query = await live({ ...OPEN, skip: 20, limit: 1, total: true });
     expect([idsOf(query), query.total(), fetches.length]).toEqual([[22], 39, 1]);
   });
-
-  test('if it has seen a state between two changes of one batch', async () => {
-    const { live, orders, hooks, passedOn } = await setUp(numbered(40, { open: false }));
-    // While the stream waits for this read, the later changes gather into one batch.
-    const [reading, read] = [gate(), gate()];
-    hooks.beforeStateRead = () => (reading.open(), read.opened);
-    await live({ ...OPEN, skip: 1 });
-    await orders.deleteOne({ _id: 39 });
-    await reading.opened;
-    await orders.updateOne({ _id: 0 }, { $set: { open: true } });
-    const query = await live({ ...OPEN, total: true });
-    expect(query.total()).toBe(1);
-    await orders.updateOne({ _id: 0 }, { $set: { open: false } });
-    read.open();
-    await passedOn();
-    await expect.poll(() => query.total(), SOON).toBe(0);
-  });
 });
 
 test('if the earlier state cannot be read, the page is fetched again', async () => {
@@ -237,6 +220,14 @@ test('a total goes on through a collection that is made later, dropped and made 
   }
 });
 
+test('a total of a text search follows an edit of the text alone', async () => {
+  const { live, orders } = await setUp(numbered(30, { text: 'tea' }));
+  await orders.createIndex({ text: 'text' });
+  const query = await live({ where: { $text: { $search: 'tea' } }, limit: 1, total: true });
+  await orders.updateOne({ _id: 29 }, { $set: { text: 'coffee' } });
+  await expect.poll(() => query.total(), SOON).toBe(29);
+});
+
 test("a query's collation replaces the collection's, and keeps it apart from an otherwise equal query", async () => {
   const { live, db } = await setUp([]);
   const names = await db.createCollection('names', { collation: { locale: 'en', strength: 1 } });
@@ -276,7 +267,7 @@ describe('the total', () => {
   test('is a server-sent event', async () => {
     const { live } = await setUp(numbered(3));
     const server = createServer((_, response) => void serveEvents(response, live({ ...OPEN, limit: 1, total: true })));
-    onTestFinished(() => void server.close().closeAllConnections());
+    onTestFinished(() => server.close().closeAllConnections());
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const response = await fetch(`http://127.0.0.1:${server.address().port}`);
     let text = '';

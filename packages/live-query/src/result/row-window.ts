@@ -88,7 +88,8 @@ export class RowWindow {
     if (!matches.before || isRow || this.#offset === 0) return this.#put(write);
 
     const [first] = this.#rows;
-    const order = first && collated.compare(plan.query.sortValue((previous as Previous).document!), first.sortValue);
+    const sortValue = plan.query.sortValue((previous as Previous).document!);
+    const order = first ? collated.compare(sortValue, first.sortValue) : -1;
     if (!order) return 'unsure';
     if (order > 0) return this.#put(write);
     this.#offset--;
@@ -114,7 +115,6 @@ export class RowWindow {
     const place = this.#placeOf(row);
     if (place === undefined) return 'unsure';
     if (place === 0 && this.#offset > 0) {
-      if (this.#rows.length === 0) return 'unsure';
       this.#offset++;
       return old ? this.#remove(old) : 'changed';
     }
