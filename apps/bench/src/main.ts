@@ -10,6 +10,7 @@ import { failover } from './scenarios/failover.js';
 import { handover } from './scenarios/handover.js';
 import { idleWrites } from './scenarios/idle-writes.js';
 import { idle } from './scenarios/idle.js';
+import { livePages } from './scenarios/live-pages.js';
 import { liveQueries } from './scenarios/live-queries.js';
 import { manyDatabases, manySubscriptions } from './scenarios/many-subscriptions.js';
 import { memory } from './scenarios/memory.js';
@@ -50,6 +51,7 @@ const SCENARIOS: Record<string, Scenario> = {
   handover,
   'scale-out': scaleOut,
   'live-queries': liveQueries,
+  'live-pages': livePages,
   failover,
   idle,
 };

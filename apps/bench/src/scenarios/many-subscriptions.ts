@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { startReplicaSet } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { microseconds, order } from '../orders.js';
 import { checkNumber, checkTarget, median, quantile, table, type Target } from '../report.js';
 import { alternate, figures } from '../rounds.js';
+import { usageOf, WRITES_A_SECOND, writeSteadily } from '../server-cost.js';
 import { startSubscribers, type Layout, type SubscribersRun } from '../subscribers.js';
 import type { Scenario } from './scenario.js';
 
-const WRITES_A_SECOND = 200;
 const IGNORED = 400;
 /** Ten seconds, so that each idle subscription saves its position once meanwhile. */
 const TIMED = 2000;
@@ -119,21 +118,9 @@ async function costOf(client: MongoClient, run: SubscribersRun): Promise<Cost> {
   };
 }
 
-async function usageOf(client: MongoClient): Promise<Omit<Cost, 'p99Microseconds'>> {
-  const { extra_info: process, metrics, connections } = await client.db('admin').command({ serverStatus: 1 });
-  return {
-    cpuMicroseconds: process.user_time_us + process.system_time_us,
-    cursors: metrics.cursor.open.total,
-    connections: connections.current,
-  };
-}
-
 /** Each write is for the next tenant in turn, so exactly one subscription gets it. */
-async function write(client: MongoClient, { databases, collections, tenants }: Layout, count: number): Promise<void> {
-  const began = performance.now();
-  for (let n = 0; n < count; n++) {
-    const earlyMs = began + (n * 1000) / WRITES_A_SECOND - performance.now();
-    if (earlyMs > 0) await sleep(earlyMs);
+function write(client: MongoClient, { databases, collections, tenants }: Layout, count: number): Promise<void> {
+  return writeSteadily(count, async (n) => {
     const collection = client.db(databases[n % databases.length]).collection(collections[n % collections.length]!);
     const { _id, ...fields } = order(n);
     await collection.insertOne({
@@ -141,5 +128,5 @@ async function write(client: MongoClient, { databases, collections, tenants }: L
       tenant: Math.floor(n / collections.length) % tenants,
       sentAt: microseconds(),
     });
-  }
+  });
 }
