@@ -1,4 +1,5 @@
 // Compiled by the docs test, and never run.
+import type { ServerResponse } from 'node:http';
 import { blockingModel } from '@tailrace/blocking';
 import { competing } from '@tailrace/competing';
 import type { Document, Feed } from '@tailrace/core';
@@ -6,7 +7,7 @@ import { durable } from '@tailrace/durable';
 import { messaging, type Bus, type Message } from '@tailrace/messaging';
 import type { mirror } from '@tailrace/mirror';
 import { reactiveModel, type ReactiveModel } from '@tailrace/reactive';
-import { createTailrace, memoryStore } from '@tailrace/starter';
+import { createTailrace, memoryStore, mergeQueries, serveEvents, type LiveEvent } from '@tailrace/starter';
 import type { Change, HandlerContext, MongoTransaction, StandardSchema, SubscribeOptions } from '@tailrace/starter';
 import type { Tailrace, TransactionContext, Unvalidated } from '@tailrace/starter';
 import { postgresStore } from '@tailrace/store-postgres';
@@ -322,6 +323,21 @@ await (
 ).listen('paid', (_, { transaction }) => transaction.query(''), inGroup);
 export const typedBuses: Bus<Topics>[] = [bus, await messaging<Topics>(onPostgres), await messaging<Topics>(inMemory)];
 export const buses: Bus[] = [untyped, await messaging(wired)];
+
+// Live queries
+
+declare const response: ServerResponse;
+const unpaged = await tailrace.liveQuery<Item>({ collection: 'items', skip: 20, sort: { by: { $meta: 'textScore' } } });
+for await (const event of unpaged) if (event.type !== 'ready') same<typeof event.id, number>(true);
+// @ts-expect-error It was opened without a total.
+unpaged.total();
+const paged = await tailrace.liveQuery<Item>({ collection: 'items', total: true });
+same<ReturnType<typeof paged.total>, number>(true);
+for await (const event of paged) if (event.type === 'total') same<typeof event.total, number>(true);
+await serveEvents(response, paged, { serialize: (event) => (event.type === 'total' ? String(event.total) : '') });
+await serveEvents(response, tailrace.liveQuery({ collection: 'items', total: true }));
+await serveEvents<Item>(response, unpaged, { serialize: (event: LiveEvent<Item>) => event.type });
+await serveEvents(response, mergeQueries<Item>(paged, unpaged));
 
 // Types that are named with no arguments
 
