@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, request } from 'node:http';
+import { request } from 'node:http';
 import { connect } from 'node:net';
 import { TailraceError } from '@tailrace/core';
 import { serveEvents } from '@tailrace/live-query';
@@ -9,6 +9,7 @@ import compression from 'compression';
 import express from 'express';
 import { Binary, BSONRegExp, Decimal128, Double, Long, MaxKey, MongoClient, ObjectId, Timestamp, UUID } from 'mongodb';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
+import { listen } from './support/listen.ts';
 
 const hosts = {
   'node:http': (route) => (_, response) => void route(response),
@@ -21,10 +22,7 @@ const hosts = {
 /** `served` has each request's response, and the promise of its route. */
 async function serve(route, host = hosts['node:http']) {
   const served = [];
-  const server = createServer(host((response) => void served.push({ response, done: route(response) })));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const { port } = server.address();
+  const { port } = await listen(host((response) => void served.push({ response, done: route(response) })));
   const ask = (method = 'GET') => {
     const asked = request({ host: '127.0.0.1', port, method, headers: { 'Accept-Encoding': 'gzip' } });
     return asked.on('error', () => {}).end();
@@ -235,6 +233,30 @@ test('a quiet stream gets comments, which are no events', async () => {
   const client = await get();
   await until(() => client.text().endsWith(':\n\n:\n\n'));
   expect(client.names()).toEqual(['reset', 'ready']);
+});
+
+test('comments give the keep-alive interval, and end each step after its total', async () => {
+  const { orders, tailrace } = await shop();
+  await orders.insertOne({ _id: 2 });
+  const open = () => tailrace.liveQuery({ collection: 'orders', limit: 1, total: true });
+  const { get } = await serve((to) => serveEvents(to, open(), { keepAlive: '1m' }));
+  const client = await get();
+  await client.next('ready');
+  await orders.insertOne({ _id: 1 });
+  await until(() => client.text().split('end-of-step\n\n').length === 3);
+  expect(client.text().match(/(?<=^event: ).*|^:.*/gm)).toEqual(
+    [
+      ['reset', ': keep-alive 60000', ': marks-steps', 'added', 'total', 'ready', ': end-of-step'],
+      ['removed', 'added', 'total', ': end-of-step'],
+    ].flat(),
+  );
+});
+
+test('a query with an iterator of its own promises no marks', async () => {
+  const { get } = await serve((to) => serveEvents(to, scripted()));
+  const client = await get();
+  await client.next('ready');
+  expect(client.text().match(/^:.*/gm)).toEqual([': keep-alive 15000']);
 });
 
 const FORGERY = 'a\n\nevent: removed\ndata: {}\r\r\nid: 1\rretry: 1\n\n\u2028 b';

@@ -12,7 +12,8 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
   readonly #step: (before: Shown, now: Shown) => T[];
   readonly #mutex = new Mutex();
   #seen: Shown;
-  #items: Iterator<T>;
+  #items: T[];
+  #taken = 0;
   #done = false;
   #wake: (() => void) | undefined;
 
@@ -23,8 +24,13 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
   constructor(view: View, seen: Shown, first: T[], step: (before: Shown, now: Shown) => T[]) {
     this.#view = view;
     this.#seen = seen;
-    this.#items = first.values();
+    this.#items = first;
     this.#step = step;
+  }
+
+  /** Whether the last item was the last of its step, so that the reader has a whole result. */
+  get atEndOfStep(): boolean {
+    return this.#taken === this.#items.length;
   }
 
   next(): Promise<IteratorResult<T>> {
@@ -43,8 +49,7 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
 
   async #next(): Promise<IteratorResult<T>> {
     while (!this.#done) {
-      const item = this.#items.next();
-      if (!item.done) return item;
+      if (!this.atEndOfStep) return { done: false, value: this.#items[this.#taken++]! };
       const end = this.#view.end();
       this.#done = end !== undefined;
       if (end && 'error' in end) throw end.error;
@@ -52,7 +57,7 @@ export class ResultIterator<T> implements AsyncIterableIterator<T> {
       const [before, now] = [this.#seen, shownBy(this.#view)];
       this.#seen = now;
       if (now.rows === before.rows && now.total === before.total) await this.#changed();
-      else this.#items = this.#step(before, now).values();
+      else [this.#items, this.#taken] = [this.#step(before, now), 0];
     }
     return DONE;
   }

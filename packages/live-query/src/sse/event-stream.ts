@@ -59,6 +59,11 @@ export class EventStream {
     });
   }
 
+  /** Sends one line that an EventSource ignores. */
+  comment(text: string): void {
+    if (!this.ended) this.#response.write(`: ${text}\n\n`);
+  }
+
   /** Ends the response with an error status or, if the headers have been sent, with a `failed` event. */
   fail(code: ErrorCode): void {
     if (this.ended) return;

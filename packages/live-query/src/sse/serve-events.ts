@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { isTailraceError, type Duration } from '@tailrace/core';
 import { checkFunction, checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal';
+import { END_OF_STEP, keepAliveComment, MARKS_STEPS } from '../client/comments.js';
 import { EventStream } from './event-stream.js';
 import type { LiveEvent, LiveQuery, TotalEvent } from '../live-query.js';
 import { plainJson } from './plain-json.js';
@@ -55,12 +56,17 @@ async function relay<Event extends { readonly type: string }>(
   if (stream.ended) return;
   // Closing the query ends the loop. If closing fails, `serveEvents` gets the same error from its own call of `close`.
   stream.onClose(() => void query.close().catch(() => {}));
-  for await (const event of query) {
+  // A query that the application has wrapped in an iterator of its own cannot tell where its steps end.
+  const events: AsyncIterator<Event> & { readonly atEndOfStep?: boolean } = query[Symbol.asyncIterator]();
+  stream.comment(keepAliveComment(keepAlive));
+  if (events.atEndOfStep !== undefined) stream.comment(MARKS_STEPS);
+  for await (const event of { [Symbol.asyncIterator]: () => events }) {
     const data = serialize(event);
     if (typeof data !== 'string') throw invalidOption('The result of serialize', 'text', data);
     // While this waits the query merges its updates, so nothing queues up for a slow client.
     await stream.send(event.type, data);
     if (stream.ended) return;
+    if (events.atEndOfStep) stream.comment(END_OF_STEP);
   }
 }
 
