@@ -44,6 +44,7 @@ describe('backoff', () => {
     client.random.mockReturnValue(1);
     await client.refuse();
     await expectRequestAfter(client, 60);
+    expect(client.random).toHaveBeenCalledTimes(2);
   });
 
   test('a query that fails after each ready keeps backing off', async () => {
@@ -62,6 +63,7 @@ describe('backoff', () => {
   ])('a Retry-After of %s makes the wait %i ms', async ([header, ms]) => {
     const client = await connectToFake();
     await client.answer(503, '', { 'Retry-After': header });
+    expect(client.now().status).toBe('offline');
     await expectRequestAfter(client, ms);
   });
 });
@@ -126,7 +128,8 @@ describe('silence', () => {
     ['the option', { timeout: 700 }, ': keep-alive 60000\n\n', 700],
   ])('is measured by %s, and any byte ends it', async ([, options, announcement, limit]) => {
     const client = await connectToFake(options);
-    await client.send(RESULT + announcement);
+    await client.send(RESULT);
+    await client.send(announcement);
     await client.pass(limit - 1);
     await client.send(':');
     await client.pass(limit - 1);
@@ -154,6 +157,7 @@ describe("the browser's events", () => {
     vi.stubGlobal('removeEventListener', (_, listener) => listeners.delete(listener));
     onTestFinished(() => void vi.unstubAllGlobals());
     function emit(wanted) {
+      vi.stubGlobal('navigator', { onLine: wanted === 'online' });
       for (const [listener, type] of Array.from(listeners)) if (type === wanted) listener();
       return settle();
     }
@@ -172,6 +176,7 @@ describe("the browser's events", () => {
     expect(client.requests[0].signal.aborted).toBe(true);
     await expectRequestAfter(client, 500);
     await client.refuse();
+    expect(client.now().error.code).toBe('BROWSER_OFFLINE');
     await emit('online');
     await client.send(RESULT);
     expect([client.now().status, client.requests.length]).toEqual(['live', 3]);

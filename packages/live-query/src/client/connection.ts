@@ -11,7 +11,9 @@ import type { Fields } from './values.js';
 type Publish = (change: Partial<Snapshot<Fields>>) => void;
 
 /** A window or a worker. In Node the global object has no events. */
-const scope = globalThis as Partial<Pick<EventTarget, 'addEventListener' | 'removeEventListener'>>;
+const scope = globalThis as Partial<EventTarget & { navigator: { onLine?: boolean } }>;
+
+const browserOffline = () => new ClientError('BROWSER_OFFLINE', 'The browser has lost its network.');
 
 /**
  * Keeps one result current, over as many requests as that takes. Each method publishes last, because a subscriber may
@@ -52,10 +54,7 @@ export class Connection {
   };
 
   /** The attempts go on, since a browser that says it is offline can still reach a server on its own machine. */
-  readonly #onOffline = () => {
-    if (this.#state === 'waiting') return;
-    this.#onEnd(new ClientError('BROWSER_OFFLINE', 'The browser has lost its network.'), 0);
-  };
+  readonly #onOffline = () => this.#onEnd(browserOffline(), 0);
 
   #request(): void {
     this.#cancel?.();
@@ -79,7 +78,8 @@ export class Connection {
     }
   }
 
-  #onEnd(error: ClientError, retryAfter: number): void {
+  #onEnd(cause: ClientError, retryAfter: number): void {
+    const error = isInterruption(cause) && scope.navigator?.onLine === false ? browserOffline() : cause;
     if (this.#state === 'live' && isInterruption(error)) this.#failures = 0;
     const status = statusAfter(error, this.#hasBeenLive);
     if (status === 'offline') this.#wait(retryAfter);

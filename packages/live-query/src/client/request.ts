@@ -67,7 +67,8 @@ export function openRequest(settings: Settings, listener: RequestListener): () =
 
   restartSilenceTimer();
   read().then(end, (cause: unknown) => {
-    end(cause instanceof ClientError ? cause : new ClientError('DISCONNECTED', 'The request has failed.', { cause }));
+    const message = 'The request has failed. Check that the server is running and allows this origin.';
+    end(cause instanceof ClientError ? cause : new ClientError('DISCONNECTED', message, { cause }));
   });
   return abort;
 }

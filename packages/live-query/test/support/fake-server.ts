@@ -55,7 +55,7 @@ export async function connectToFake(options = {}) {
     refuse: act('refuse'),
     /** Sends each text as a chunk of its own, without a pause between them. */
     sendChunks: act('sendChunks'),
-    async pass(ms) {
+    pass: async (ms) => {
       vi.advanceTimersByTime(ms);
       await settle();
     },
