@@ -1,42 +1,48 @@
+import { connect } from './client/index.js';
+
+const PAGE_SIZE = 10;
+/** What the badge says for each status of a store. The first that applies to either store wins. */
+const BADGES = {
+  failed: 'offline',
+  closed: 'offline',
+  offline: 'reconnecting',
+  connecting: 'connecting',
+  live: 'connected',
+};
+
 const money = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 const $ = (selector, within = document) => within.querySelector(selector);
 
-/** The documents of each collection, by key. */
-const shown = { orders: new Map(), summaries: new Map(), consumers: new Map() };
-let ready = false;
+let page = 1;
+/** The page's orders with their total, and the merged summaries and consumers. */
+let stores = [];
+let shownError;
 
-const source = new EventSource('events');
-on('reset', () => {
-  ready = false;
-  for (const documents of Object.values(shown)) documents.clear();
-});
-on('added', ({ collection, key, document }) => shown[collection].set(key, document));
-on('changed', ({ collection, key, fields, cleared }) => {
-  const document = { ...shown[collection].get(key), ...fields };
-  for (const name of cleared) delete document[name];
-  shown[collection].set(key, document);
-});
-on('removed', ({ collection, key }) => shown[collection].delete(key));
-on('ready', () => {
-  ready = true;
-  label($('#connection'), 'connected');
-  complain('');
-});
-on('failed', ({ code }) => complain(`The live query failed with ${code}.`));
-source.onerror = () => label($('#connection'), source.readyState === EventSource.CLOSED ? 'offline' : 'reconnecting');
+showPage(1);
+$('#newer').onclick = () => showPage(page - 1);
+$('#older').onclick = () => showPage(page + 1);
+// A browser opens only six connections to a server for all its tabs, so a hidden tab gives its two up.
+document.onvisibilitychange = () => (document.hidden ? closeStores() : showPage(page));
 
 $('#add').onsubmit = async (event) => {
   event.preventDefault();
   const form = event.target;
-  if (await post('orders', { customer: form.customer.value })) form.reset();
+  if (!(await post('orders', { customer: form.customer.value }))) return;
+  form.reset();
+  if (page !== 1) showPage(1);
 };
 
-function on(type, apply) {
-  source.addEventListener(type, ({ data }) => {
-    apply(JSON.parse(data));
-    // The last result stays on the page until `ready`, so that it does not flash empty on a reconnection.
-    if (ready) render();
-  });
+function showPage(number) {
+  closeStores();
+  page = number;
+  if (document.hidden) return;
+  stores = [connect(`orders?page=${page}`), connect(`progress?page=${page}`)];
+  for (const store of stores) store.subscribe(render);
+  render();
+}
+
+function closeStores() {
+  for (const store of stores.splice(0)) store.close();
 }
 
 async function post(path, parameters) {
@@ -51,11 +57,41 @@ function complain(text) {
 }
 
 function render() {
-  const [orders, summaries, consumers] = Object.values(shown).map((documents) => [...documents.values()]);
-  orders.sort((a, b) => b._id - a._id);
+  if (stores.length === 0) return;
+  const snapshots = stores.map((store) => store.getSnapshot());
+  const [orders, progress] = snapshots;
+  renderConnection(snapshots);
+  renderPager(orders.total);
+  // The previous page stays until this one has loaded, so that the table does not flash empty.
+  if (!orders.loaded || !progress.loaded) return;
+  const [summaries, consumers] = ['summaries', 'consumers'].map((name) =>
+    documentsOf(progress.rows.filter(({ collection }) => collection === name)),
+  );
   consumers.sort((a, b) => a._id.localeCompare(b._id));
-  list($('#orders'), '#order', orders, (row, order) => fillOrder(row, order, summaries));
+  list($('#orders'), '#order', documentsOf(orders.rows), (row, order) => fillOrder(row, order, summaries));
   list($('#consumers'), '#consumer', consumers, fillConsumer);
+}
+
+function documentsOf(rows) {
+  return rows.map((row) => row.document);
+}
+
+function renderConnection(snapshots) {
+  const status = Object.keys(BADGES).find((each) => snapshots.some((snapshot) => snapshot.status === each));
+  label($('#connection'), BADGES[status]);
+  $('main').classList.toggle('stale', status !== 'live');
+  const error = snapshots.find((snapshot) => snapshot.error)?.error;
+  if (error !== shownError) complain(error?.message ?? '');
+  shownError = error;
+}
+
+function renderPager(total) {
+  $('#newer').disabled = page === 1;
+  if (total === undefined) return;
+  const pages = Math.max(1, Math.ceil(total / PAGE_SIZE));
+  write($('#total'), `${total} ${total === 1 ? 'order' : 'orders'}`);
+  write($('#page'), `Page ${page} of ${pages}`);
+  $('#older').disabled = page >= pages;
 }
 
 function fillOrder(row, { _id, customer, status, items }, summaries) {

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from '@tailrace/live-query/client';
 import { findChromium, startProgram, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 
 // The tests share one run of `npm start -- --watch`, which the last of them ends.
 let example, browser, client, page, pageUrl, mongoUrl;
@@ -93,6 +94,67 @@ test('an order is added, and HTML in its name stays text', async () => {
   await rowOf('#1000000').getByText('paid').waitFor();
   await orders.deleteOne({ _id: 1e6 });
   await rowOf('#1000000').waitFor({ state: 'detached' });
+});
+
+test('the pager shows the total, and older orders with their summaries', async () => {
+  const orders = client.db().collection('orders');
+  const pinned = Array.from({ length: 50 }, (_, at) => ({ _id: 1e6 + at, customer: 'P', status: 'paid', items: [] }));
+  await orders.insertMany(pinned);
+  for (const number of [1, 2, 3, 4, 5]) {
+    if (number > 1) await page.getByRole('button', { name: 'Older' }).click();
+    const ids = pinned
+      .toReversed()
+      .slice(10 * number - 10, 10 * number)
+      .map(({ _id }) => `#${_id}`);
+    await expect.poll(() => page.locator('#orders .id').allTextContents(), { timeout: 20_000 }).toEqual(ids);
+    for (const id of ids) await summarized(id);
+  }
+  await until(async () => {
+    const total = await orders.countDocuments();
+    const shown = await page.locator('nav span').allTextContents();
+    return shown.join() === `${total} orders,Page 5 of ${Math.ceil(total / 10)}`;
+  });
+
+  await orders.deleteMany({ customer: 'P' });
+  await page.getByRole('button', { name: 'Newer' }).click();
+  await page.getByText('Page 4 of').waitFor();
+  await page.getByRole('button', { name: 'Add an order' }).click();
+  await page.getByText('Page 1 of').waitFor();
+  expect(await page.getByRole('button', { name: 'Newer' }).isDisabled()).toBe(true);
+});
+
+test('a hidden tab ends its requests, and is live again when it shows', async () => {
+  const setHidden = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, 'hidden', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    }, value);
+  await page.locator('#connection', { hasText: 'connected' }).waitFor();
+  const ended = ['/orders?', '/progress?'].map((path) =>
+    page.waitForEvent('requestfailed', (request) => request.url().endsWith(`${path}page=1`)),
+  );
+  await setHidden(true);
+  expect(await Promise.all(ended)).toHaveLength(2);
+  await setHidden(false);
+  await page.locator('#connection', { hasText: 'connected' }).waitFor();
+});
+
+test('a page number is checked, and only the files of the client are served', async () => {
+  for (const path of ['/orders', '/progress']) {
+    for (const number of ['0', '-1', '1.5', '1e3', '', 'x', '10001']) {
+      expect(await statusOf('GET', `${path}?page=${number}`)).toBe(400);
+    }
+    expect(await statusOf('GET', `${path}?page=10000`)).toBe(200);
+  }
+  expect(await statusOf('GET', '/client/index.d.ts')).toBe(404);
+});
+
+test('/events gives the orders, summaries and consumers in one stream', async () => {
+  const store = connect(new URL('events', pageUrl));
+  onTestFinished(store.close);
+  await until(() => store.getSnapshot().status === 'live');
+  const collections = new Set(store.getSnapshot().rows.map(({ collection }) => collection));
+  expect(collections).toEqual(new Set(['orders', 'summaries', 'consumers']));
 });
 
 test('other sites, other host names and GET change nothing', async () => {

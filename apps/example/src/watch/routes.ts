@@ -1,7 +1,10 @@
+import { readdirSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { mergeQueries, serveEvents, type Tailrace } from '@tailrace/starter';
+import type { ServerResponse } from 'node:http';
+import { serveEvents, type Tailrace } from '@tailrace/starter';
 import type { Shop } from '../shop.js';
 import type { Fleet } from './fleet.js';
+import { LAST_PAGE, openAll, openOrders, openProgress, pageOf } from './queries.js';
 import { refuse, type Route, type Routes } from './server.js';
 
 interface RouteDependencies {
@@ -10,15 +13,22 @@ interface RouteDependencies {
   readonly fleet: Fleet;
 }
 
-const ROWS = 10;
+const PUBLIC = new URL('../../public/', import.meta.url);
+/** The client is plain ES modules, so the page loads it as it is published, with no build. */
+const CLIENT = new URL('.', import.meta.resolve('@tailrace/live-query/client'));
 const LONGEST_NAME = 100;
 
 export function routesOf({ tailrace, shop, fleet }: RouteDependencies): Routes {
   return new Map<string, Route>([
-    ['GET /', file('index.html', 'text/html')],
-    ['GET /page.css', file('page.css', 'text/css')],
-    ['GET /page.js', file('page.js', 'text/javascript')],
-    ['GET /events', (response) => serveEvents(response, openPageQuery(tailrace))],
+    ['GET /', file(PUBLIC, 'index.html', 'text/html')],
+    ['GET /page.css', file(PUBLIC, 'page.css', 'text/css')],
+    ['GET /page.js', file(PUBLIC, 'page.js', 'text/javascript')],
+    ...readdirSync(CLIENT)
+      .filter((name) => name.endsWith('.js'))
+      .map((name) => [`GET /client/${name}`, file(CLIENT, name, 'text/javascript')] as const),
+    ['GET /orders', paged((response, page) => serveEvents(response, openOrders(tailrace, page)))],
+    ['GET /progress', paged((response, page) => serveEvents(response, openProgress(tailrace, page)))],
+    ['GET /events', (response) => serveEvents(response, openAll(tailrace))],
     [
       'POST /orders',
       async (response, parameters) => {
@@ -39,25 +49,16 @@ export function routesOf({ tailrace, shop, fleet }: RouteDependencies): Routes {
   ]);
 }
 
-/** The queries are merged into one stream, since a browser opens only six connections to a server for all its tabs. */
-async function openPageQuery(tailrace: Tailrace) {
-  const opening = [
-    tailrace.liveQuery({ collection: 'orders', sort: { _id: -1 }, limit: ROWS }),
-    // More summaries than orders, since a cancelled order's summary stays while its partition has no owner.
-    tailrace.liveQuery({ collection: 'summaries', sort: { _id: -1 }, limit: 3 * ROWS }),
-    tailrace.liveQuery({ collection: 'consumers' }),
-  ];
-  try {
-    return mergeQueries(...(await Promise.all(opening)));
-  } catch (error) {
-    await Promise.allSettled(opening.map(async (query) => (await query).close()));
-    throw error;
-  }
+function paged(serve: (response: ServerResponse, page: number) => Promise<void>): Route {
+  return (response, parameters) => {
+    const page = pageOf(parameters);
+    return page ? serve(response, page) : refuse(response, 400, `A page is a whole number from 1 to ${LAST_PAGE}.`);
+  };
 }
 
-function file(name: string, type: string): Route {
+function file(folder: URL, name: string, type: string): Route {
   return async (response) => {
-    const content = await readFile(new URL(`../../public/${name}`, import.meta.url));
+    const content = await readFile(new URL(name, folder));
     response.writeHead(200, { 'Content-Type': `${type}; charset=utf-8` }).end(content);
   };
 }
