@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { startProgram } from '@tailrace/test-rig';
-import { ObjectId } from 'mongodb';
 import { expect, onTestFinished, test } from 'vitest';
 import { coded, collect, scene } from './support/scene.ts';
 
@@ -36,11 +35,10 @@ test('a client of an older driver is refused', async () => {
   await expect(opening).rejects.toMatchObject(coded('UNSUPPORTED_SOURCE', /6\.13 or later.*6\.12\.0/));
 });
 
-test("a filter's value from another major than the client's is refused", async () => {
-  const stage = await scene();
-  const tailrace = await stage.open(borrow('mongodb-oldest', stage));
-  const where = { customer: new ObjectId() };
-  const refusal = coded('INVALID_OPTIONS', /another major/);
+test('a value that only claims a BSON type is refused', async () => {
+  const tailrace = await (await scene()).open();
+  const where = { customer: Object.create(Object.create({ _bsontype: 'Imaginary' })) };
+  const refusal = coded('INVALID_OPTIONS', /unknown BSON type/);
   await expect(collect(tailrace, { filter: { where } })).rejects.toMatchObject(refusal);
   await expect(tailrace.liveQuery({ collection: 'orders', where })).rejects.toMatchObject(refusal);
 });

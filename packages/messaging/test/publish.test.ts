@@ -3,7 +3,6 @@ import { messaging } from '@tailrace/messaging';
 import { until } from '@tailrace/test-rig';
 import { Binary, BSONRegExp, Code, Decimal128, Double, Int32, Long } from 'mongodb';
 import { MaxKey, MongoClient, ObjectId, Timestamp, UUID } from 'mongodb';
-import { ObjectId as OlderObjectId } from 'mongodb-oldest';
 import { expect, onTestFinished, test } from 'vitest';
 import { hear, services } from '../../../test/support/buses.ts';
 import { coded, range } from '../../../test/support/scene.ts';
@@ -120,7 +119,6 @@ test('what cannot be sent is refused by its path, and then none of the list is s
     [{ at: new Date(NaN) }, /an invalid Date/],
     [circular, /circular/],
     [new Binary(Buffer.from([0x27, 0, 1]), 9), /cannot be turned into BSON/],
-    [{ id: new OlderObjectId() }, /another major version/],
   ]) {
     await expect(bus.publishMany('data', [1, payload])).rejects.toMatchObject(coded('INVALID_OPTIONS', message));
   }

@@ -1,5 +1,6 @@
 export { toExtendedJson } from './bson/extended-json.js';
-export { bsonOf, type Bson } from './bson/library.js';
+export { bsonOf, type Bson, type BsonClasses } from './bson/library.js';
+export { convertBson } from './bson/own-value.js';
 export { currentBson, type CurrentBson } from './change/current-bson.js';
 export { toChangeJson } from './format/change-json.js';
 export {

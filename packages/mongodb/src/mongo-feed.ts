@@ -31,6 +31,8 @@ import {
 import { checkFilter } from '@tailrace/filter';
 import type { Db } from 'mongodb';
 import { pageSourceOf } from './backfill/page-source.js';
+import { bsonOf } from './bson/library.js';
+import { withOwnFilter } from './bson/own-value.js';
 import { driverOf, Drivers } from './change/codec.js';
 import { QUIET_REPLY_MS } from './cursor/server-cursor.js';
 import { guardAgainstRawErrors } from './driver-internals/raw-errors.js';
@@ -84,6 +86,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
   checkKeys('mongoFeed', options, ['watchdog', 'memory']);
   const memory = memoryBudgetOf(options.memory);
   const db = withoutTimeout(given);
+  const bson = bsonOf(db);
   const watchdog = new Watchdog(db, watchdogTimeoutOf(options.watchdog));
   const cursors = new FeedCursors(db, watchdog, memory);
   const turns = new ReadTurns();
@@ -105,7 +108,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     begin: (request) => ask(request, request, (signal) => beginScan(db, request.source, signal)),
     checkState: (state) => void parseState(state),
     async *scan(request, scan) {
-      const options = { ...splitRequest(request), memory };
+      const options = { ...splitRequest(withOwnFilter(request, bson)), memory };
       try {
         yield* scanItems(db, watchdog, options, scan);
       } catch (error) {
@@ -158,7 +161,8 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
       const message = checkSocketTimeout(db, watchdog.timeoutMs);
       if (message && !hasWarned) context.notify({ type: 'setup-warning', message });
       hasWarned = true;
-      const attempt = (signal: AbortSignal) => prepare(db, definition, { signal, notify: context.notify });
+      const attempt = (signal: AbortSignal) =>
+        prepare(db, withOwnFilter(definition, bson), { signal, notify: context.notify });
       const { info, ...prepared } = await ask(definition, context, unlessNeverReady(attempt));
       // Reserve a connection for every partition, since this process may come to own them all.
       const interest = interestOf(definition, info);
@@ -173,7 +177,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
       }
       const reading = new AbortScope(draining, signal);
       const context = { signal: reading.signal, notify, ...(lease && { lease }) };
-      const member = new CursorMember({ cursors, turns }, definition, resumePoint, context);
+      const member = new CursorMember({ cursors, turns }, withOwnFilter(definition, bson), resumePoint, context);
       try {
         await consume({ capability, partition, fence, start, draining, signal, items: member.items(), ack() {} });
       } finally {

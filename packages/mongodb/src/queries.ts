@@ -2,6 +2,8 @@ import { classifyMongoError, TailraceError } from '@tailrace/core';
 import type { Collation, FindPage, Queries, QueryRequest } from '@tailrace/core';
 import { describeCollection, subdocument } from '@tailrace/core/internal';
 import type { Db } from 'mongodb';
+import { bsonOf } from './bson/library.js';
+import { convertBson } from './bson/own-value.js';
 import { exactElements } from './change/codec.js';
 import { fetchPage } from './find/fetch-page.js';
 import { readCatalog } from './server/catalog.js';
@@ -24,8 +26,10 @@ export function queriesOn(db: Db, watchdog: Watchdog): Queries {
   const ask = <T>(request: QueryRequest, read: (signal: AbortSignal) => Promise<T>) =>
     readOrFail(watchdog, request, read, (error) => queryError(error, request));
   const dbOf = ({ database = db.databaseName }: QueryRequest) => databaseOf(db, { database });
-  const findPage = (request: QueryRequest, query: FindPage) =>
-    ask(request, (signal) => fetchPage(dbOf(request), { ...request, signal }, query));
+  const findPage = (request: QueryRequest, query: FindPage) => {
+    const where = convertBson(query.where, bsonOf(db));
+    return ask(request, (signal) => fetchPage(dbOf(request), { ...request, signal }, { ...query, where }));
+  };
 
   return {
     settings: (request) => ask(request, () => settings(dbOf(request), request)),

@@ -3,30 +3,11 @@ import { testChange } from '@tailrace/testing';
 import fc from 'fast-check';
 import { BSON } from 'mongodb';
 import { expect, test } from 'vitest';
+import { everyClass, HEX } from '../../../test/support/bson-values.ts';
 import { currentBson, toExtendedJson, toMessage } from '../src/index.js';
 import { documentWith, farDate, rawField, storedChange } from './support/stored-changes.js';
 
 const oldest = createRequire(import.meta.url)('mongodb-oldest').BSON;
-const HEX = '65f1c0ffee0ddba11ad0beef';
-
-const everyClass = (bson) => ({
-  oid: new bson.ObjectId(HEX),
-  long: bson.Long.fromString('-9007199254740993'),
-  int: new bson.Int32(1),
-  double: new bson.Double(1),
-  decimal: bson.Decimal128.fromString('1.10'),
-  stamp: new bson.Timestamp({ t: 4_000_000_000, i: 4_000_000_001 }),
-  binary: new bson.Binary(Buffer.from('abc'), 0x80),
-  oldBinary: new bson.Binary(Buffer.from('abc'), 2),
-  uuid: new bson.UUID('00112233-4455-6677-8899-aabbccddeeff'),
-  pattern: new bson.BSONRegExp('a b', 'isx'),
-  symbol: new bson.BSONSymbol('s'),
-  code: new bson.Code('f()'),
-  scoped: new bson.Code('f()', { x: new bson.Double(2) }),
-  reference: new bson.DBRef('users', new bson.ObjectId(HEX), 'auth', { note: new bson.Double(3) }),
-  min: new bson.MinKey(),
-  max: new bson.MaxKey(),
-});
 
 const HARD = documentWith(
   new Map(Object.entries({ ...everyClass(BSON), smallLong: 5n, zero: -0, nan: NaN, _bsontype: 'text' }))

@@ -4,3 +4,10 @@ import type { Document } from '../contracts/change.js';
 export function bsonTypeOf(value: Document): unknown {
   return Object.hasOwn(value, '_bsontype') ? undefined : value._bsontype;
 }
+
+/** Whether the value is a plain object, also one from another realm such as a test runner's sandbox. */
+export function isPlainObject(value: unknown): value is Document {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}

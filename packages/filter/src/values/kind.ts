@@ -1,4 +1,5 @@
 import type { Document } from '@tailrace/core';
+import { isPlainObject } from '@tailrace/core/internal';
 
 /** The families of BSON values that compare with each other, in the server's order. */
 export const KINDS = [
@@ -42,11 +43,7 @@ const KIND_OF_TAG = new Map<string, Kind>([
 /**
  * Whether the value is a plain object. Stored data may have a field called `_bsontype`, so only the prototype can tell.
  */
-export function isDocument(value: unknown): value is Document {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
-}
+export const isDocument = isPlainObject;
 
 /** The name of a value's class in any copy of the driver. */
 export function bsonClassOf(value: unknown): string | undefined {

@@ -1,6 +1,6 @@
 import { isTailraceError, TailraceError } from '@tailrace/core';
-import { fieldOf, messageOf } from '@tailrace/core/internal';
-import type { Bson } from '@tailrace/mongodb';
+import { messageOf } from '@tailrace/core/internal';
+import { convertBson, type Bson } from '@tailrace/mongodb';
 import type { MessageHeaders, MessageKey, StoredMessage } from './message.js';
 import { Escaper, MOST_BYTES, tooLarge } from './payload.js';
 
@@ -18,6 +18,7 @@ export function draftOf({ headers, ...envelope }: Envelope, payload: unknown, bs
     const escaper = new Escaper(bson);
     const fields = {
       ...envelope,
+      ...(envelope.key !== undefined && { key: convertBson(envelope.key, bson) }),
       ...(payload !== undefined && { payload: escaper.copy('payload', payload) }),
       ...(headers && { headers: escaper.copy('headers', headers) as MessageHeaders }),
       ...(escaper.hasEscaped && { escaped: true }),
@@ -27,12 +28,9 @@ export function draftOf({ headers, ...envelope }: Envelope, payload: unknown, bs
     return { fields, bytes };
   } catch (cause) {
     if (isTailraceError(cause)) throw cause;
-    const reason =
-      fieldOf(cause, 'name') === 'BSONVersionError'
-        ? 'It holds a value, such as an ObjectId, of another major version of the driver than the client that writes it. ' +
-          'Give createTailrace the client of that driver.'
-        : messageOf(cause);
-    throw new TailraceError('INVALID_OPTIONS', `The message cannot be turned into BSON. ${reason}`, { cause });
+    throw new TailraceError('INVALID_OPTIONS', `The message cannot be turned into BSON. ${messageOf(cause)}`, {
+      cause,
+    });
   }
 }
 

@@ -7,7 +7,7 @@
 import { isDate, isMap, isRegExp, isUint8Array } from 'node:util/types';
 import { TailraceError, type Document } from '@tailrace/core';
 import { bsonTypeOf, quote } from '@tailrace/core/internal';
-import type { Bson } from '@tailrace/mongodb';
+import { convertBson, type Bson } from '@tailrace/mongodb';
 import type { Binary } from 'mongodb';
 
 /** MongoDB takes a document of up to 16 MB, and the message's other fields need room too. */
@@ -69,7 +69,7 @@ export class Escaper {
     const prototype = Object.getPrototypeOf(value);
     if (prototype === Object.prototype || prototype === null) return this.#fields(Object.entries(value));
 
-    if (bsonTypeOf(value) !== undefined) return this.#bsonValue(value);
+    if (bsonTypeOf(value) !== undefined) return this.#bsonValue(convertBson(value, this.#bson));
     if (isDate(value)) return this.#date(value);
     if (isRegExp(value)) return this.#tagged('~regexp', [value.source, value.flags]);
     if (isUint8Array(value)) return this.#bytesOf('~buffer', value);

@@ -4,6 +4,7 @@ import { invalidOption, messageOf, nearNames, quote, readAll } from '@tailrace/c
 import { checkBackfillQuery } from '@tailrace/filter/internal';
 import type { Db } from 'mongodb';
 import { bsonOf } from '../bson/library.js';
+import { convertBson, withOwnFilter } from '../bson/own-value.js';
 import type { Namespace } from '../server/catalog.js';
 import { failureKindOf, fatalError, foreignValueError } from '../server/failure.js';
 import { READ } from '../server/read-options.js';
@@ -18,10 +19,11 @@ import { MongoPageReader } from './page-reader.js';
 export function pageSourceOf(cursors: FeedCursors): PageSource {
   const { db, watchdog } = cursors;
   const home = db.databaseName;
+  const bson = bsonOf(db);
 
   function encode(document: Document): string {
     try {
-      return encodeQuery(document, bsonOf(db));
+      return encodeQuery(convertBson(document, bson), bson);
     } catch (cause) {
       const message = `The driver cannot send the filter: ${messageOf(cause)}`;
       throw foreignValueError(cause) ?? new TailraceError('INVALID_OPTIONS', message, { cause });
@@ -30,7 +32,7 @@ export function pageSourceOf(cursors: FeedCursors): PageSource {
 
   return {
     encode,
-    open: (request, rows) => new MongoPageReader(cursors, request, rows),
+    open: (request, rows) => new MongoPageReader(cursors, withOwnFilter(request, bson), rows),
 
     async prepare(request, options) {
       const { id, source } = request;
@@ -38,13 +40,13 @@ export function pageSourceOf(cursors: FeedCursors): PageSource {
       checkBackfillQuery(where, ids);
       checkDatabases(id, source, home, options);
       const only = { ...names, where: where && encode(where), ids: ids && encode({ ids }) };
-      const narrow = narrowingOf({ only }, home, bsonOf(db));
+      const narrow = narrowingOf({ only }, home, bson);
 
       async function check(signal: AbortSignal) {
         const { collections } = await readSourceInfo(db, sourceToList(source, only, home), signal);
         const wanted = collections.filter((each) => narrow(each));
         checkExistence(id, collections, wanted, options);
-        if (where && wanted[0]) await checkOnServer(db, wanted[0], where, signal);
+        if (where && wanted[0]) await checkOnServer(db, wanted[0], convertBson(where, bson), signal);
         return readHead(db, source, signal);
       }
       return {

@@ -4,7 +4,15 @@
 
 import { isDate, isMap, isRegExp, isSet, isUint8Array } from 'node:util/types';
 import type { Document } from '@tailrace/core';
-import { documentOf, elementsOf, embedded, messageOf, quote, type Element } from '@tailrace/core/internal';
+import {
+  documentOf,
+  elementsOf,
+  embedded,
+  isPlainObject,
+  messageOf,
+  quote,
+  type Element,
+} from '@tailrace/core/internal';
 import { BSON } from 'mongodb';
 import { toOwnValue } from './own-value.js';
 import { stringOf, Type } from './types.js';
@@ -71,7 +79,7 @@ function encodePrimitive(value: unknown): Value | undefined {
 function encodeObject(object: Document, stored: Value | undefined, path: string[]): Value | undefined {
   if (Array.isArray(object)) return encodeArray(object, stored, path);
   // This comes first because a stored document may have a field that is named `_bsontype`.
-  if (isPlain(object)) return encodeFields(Object.entries(object), stored, path);
+  if (isPlainObject(object as unknown)) return encodeFields(Object.entries(object), stored, path);
   if (isDate(object)) return encodeDate(object, stored);
   if (isRegExp(object)) return encodeRegExp(object, stored);
   if (isUint8Array(object)) return byDriver(object);
@@ -85,11 +93,6 @@ function encodeObject(object: Document, stored: Value | undefined, path: string[
   const convert: unknown = object.toBSON ?? object.toJSON;
   const converted: unknown = typeof convert === 'function' ? convert.call(object) : object;
   return converted === object ? encodeFields(Object.entries(object), stored, path) : encode(converted, stored, path);
-}
-
-function isPlain(object: object): boolean {
-  const prototype: unknown = Object.getPrototypeOf(object);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 function encodeFields(fields: Field[], stored: Value | undefined, path: string[]): Value {
@@ -154,7 +157,7 @@ function encodeBsonValue(value: Document, stored: Value | undefined, path: strin
   if (stored?.type === Type.objectId && value._bsontype === 'ObjectId') {
     if (value.toHexString() === stored.value.toString('hex')) return stored;
   }
-  const encoded = byDriver(toOwnValue(value))!;
+  const encoded = byDriver(toOwnValue(value, BSON))!;
   return stored && isSame(stored, encoded) ? stored : encoded;
 }
 

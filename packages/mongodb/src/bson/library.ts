@@ -6,10 +6,27 @@ import { TailraceError } from '@tailrace/core';
 import { BSON, type Db } from 'mongodb';
 import { bsonMajorOf, loadedDriverOf } from '../driver-internals/loaded-driver.js';
 
-export type Bson = Pick<
-  typeof BSON,
-  'serialize' | 'deserialize' | 'calculateObjectSize' | 'Long' | 'ObjectId' | 'Timestamp' | 'UUID'
->;
+const FUNCTIONS = ['serialize', 'deserialize', 'calculateObjectSize'] as const;
+const CLASSES = [
+  'Binary',
+  'BSONRegExp',
+  'BSONSymbol',
+  'Code',
+  'DBRef',
+  'Decimal128',
+  'Double',
+  'Int32',
+  'Long',
+  'MaxKey',
+  'MinKey',
+  'ObjectId',
+  'Timestamp',
+  'UUID',
+] as const;
+
+/** The classes of one BSON library. */
+export type BsonClasses = Pick<typeof BSON, (typeof CLASSES)[number]>;
+export type Bson = BsonClasses & Pick<typeof BSON, (typeof FUNCTIONS)[number]>;
 
 /** The first release whose operations take a `signal`. */
 const OLDEST = { major: 6, minor: 13 };
@@ -53,11 +70,12 @@ function tooOld(version: string): TailraceError {
   return new TailraceError(
     'UNSUPPORTED_SOURCE',
     `Tailrace needs the driver mongodb ${OLDEST.major}.${OLDEST.minor} or later, and the client is from ${version}. ` +
-      'Upgrade it, or the library that brings it. Or install a newer mongodb beside it, and give createTailrace a url.',
+      'Upgrade it, or the library that brings it, such as Mongoose to 8.10 or later. Or install a newer mongodb beside ' +
+      'it, and give createTailrace a url.',
   );
 }
 
 /** Copies the members to a plain object, so that the decoder reads them without going through the library's getters. */
-function partsOf({ serialize, deserialize, calculateObjectSize, Long, ObjectId, Timestamp, UUID }: Bson): Bson {
-  return { serialize, deserialize, calculateObjectSize, Long, ObjectId, Timestamp, UUID };
+function partsOf(library: Bson): Bson {
+  return Object.fromEntries([...FUNCTIONS, ...CLASSES].map((name) => [name, library[name]])) as Bson;
 }

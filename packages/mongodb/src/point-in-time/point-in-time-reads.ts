@@ -12,6 +12,7 @@ import type { Db } from 'mongodb';
 import { checkNotReplaced, firstReplyOf, isOtherCollection, isTimeTooOld } from '../backfill/snapshot-read.js';
 import { decode } from '../bson/decode.js';
 import { bsonOf } from '../bson/library.js';
+import { convertBson } from '../bson/own-value.js';
 import { LOSSY } from '../change/event.js';
 import { clusterTimeOf } from '../position/position.js';
 import { timeOfToken } from '../position/token.js';
@@ -68,7 +69,7 @@ class Finder {
       'at' in moment ? { atClusterTime: timestamp(moment.at) } : { afterClusterTime: timestamp(moment.notBefore) };
     const { stages, wraps } = compileSnapshotQuery(onlyIds ? {} : { project }, []);
     const pipeline = [
-      { $match: where ?? {} },
+      { $match: convertBson(where ?? {}, read.bson) },
       ...(sortsById ? [{ $sort: { _id: 1 } }] : []),
       ...(limit === undefined ? [] : [{ $limit: limit }]),
       ...(onlyIds ? [{ $project: { _id: 1 } }] : stages),

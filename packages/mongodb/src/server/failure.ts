@@ -126,14 +126,14 @@ function adviceOnPrivileges({ database, collection }: FeedSource): string {
 }
 
 /**
- * Returns an error if the driver has refused a value in the user's filter because it is from another major version of
- * BSON.
+ * Returns an error if the driver has refused a value in the user's filter that claims a BSON type which `convertBson`
+ * does not know.
  */
 export function foreignValueError(cause: unknown): TailraceError | undefined {
   if (fieldOf(cause, 'name') !== FOREIGN_VALUE_NAME) return undefined;
   const message =
-    `The filter holds a value, such as an ObjectId, from another major of the driver than the client's: ` +
-    `${messageOf(cause)}. Make it with the client's own driver, which for Mongoose's client is mongoose.mongo.`;
+    `The filter holds a value of an unknown BSON type: ${messageOf(cause)}. Make it with a class of the driver, such ` +
+    'as ObjectId, from version 5 or later.';
   return new TailraceError('INVALID_OPTIONS', message, { cause });
 }
 
