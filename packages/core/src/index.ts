@@ -47,6 +47,7 @@ export type { Model, ModelOptions } from './life-cycle/model.js';
 export type { SubscriptionOptions } from './life-cycle/subscription-options.js';
 export type { Admin, Subscription } from './life-cycle/subscription.js';
 export type { SupervisorOptions } from './life-cycle/supervisor.js';
+export type { ConnectionLike } from './options/connection.js';
 export type { Duration } from './options/duration.js';
 export type { Size } from './options/size.js';
 

@@ -49,6 +49,7 @@ export {
 export { closedError, duplicateId, Supervisor, type SupervisionOptions } from './life-cycle/supervisor.js';
 
 export * from './options/check.js';
+export * from './options/connection.js';
 export * from './options/database.js';
 export { parseDuration } from './options/duration.js';
 export * from './options/near-names.js';

@@ -5,6 +5,7 @@ import { MongoClient, type Db, type MongoClientOptions } from 'mongodb';
 import { addressOf, checkDatabase, type Address } from './address.js';
 import { CONNECT_MS, connectClient } from './connect-client.js';
 import { forceClose } from './driver-internals/topology.js';
+import { openedClientOf } from './mongoose-connection.js';
 import type { ClientLike, TailraceOptions } from './options.js';
 
 /** How long a client may take to close. It sends commands to the server, which may be gone. */
@@ -19,8 +20,10 @@ export interface Connection {
   readonly close: () => Promise<void>;
 }
 
-export async function connect({ client, url, database, store, watchdog }: TailraceOptions): Promise<Connection> {
+export async function connect(options: TailraceOptions): Promise<Connection> {
+  const { client, connection, url, database, store, watchdog } = options;
   if (client) return borrow(client, checkDatabase(database!));
+  if (connection) return borrow(await openedClientOf(connection), checkDatabase(database ?? connection.name));
 
   const address = addressOf(url ?? process.env.MONGODB_URI, url === undefined ? 'MONGODB_URI' : 'The url', database);
   const watchdogMs = watchdogTimeoutOf(watchdog);

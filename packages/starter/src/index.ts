@@ -13,5 +13,6 @@ export type { LiveQueryWithTotal, TotalEvent } from '@tailrace/live-query';
 export { mongoStore, type MongoTransaction } from '@tailrace/store-mongodb';
 export { createTailrace, type Tailrace } from './create-tailrace.js';
 export type { Logger } from './log-notices.js';
+export type { ConnectionLike } from '@tailrace/core';
 export type { ClientLike, TailraceOptions } from './options.js';
 export { serveEvents, type ServeOptions } from '@tailrace/live-query';

@@ -1,6 +1,12 @@
 import { leaseTimesOf, type LeaseOptions } from '@tailrace/competing';
-import { TailraceError, type CheckpointStore, type Size, type SupervisorOptions } from '@tailrace/core';
-import { invalidOption, memoryBudgetOf, parseDuration, unknownOption } from '@tailrace/core/internal';
+import {
+  TailraceError,
+  type CheckpointStore,
+  type ConnectionLike,
+  type Size,
+  type SupervisorOptions,
+} from '@tailrace/core';
+import { invalidOption, isConnection, memoryBudgetOf, parseDuration, unknownOption } from '@tailrace/core/internal';
 import type { CheckpointOptions } from '@tailrace/durable';
 import { watchdogTimeoutOf, type WatchdogOptions } from '@tailrace/mongodb';
 import { z } from 'zod';
@@ -17,7 +23,9 @@ export interface TailraceOptions<Store extends CheckpointStore = CheckpointStore
   readonly url?: string | undefined;
   /** Your own client, in place of `url`. Tailrace never closes it. */
   readonly client?: ClientLike;
-  /** Needed with `client`. With `url`, it replaces the URL's database. */
+  /** A Mongoose connection, in place of `url`. Tailrace waits until it is open, and never closes it. */
+  readonly connection?: ConnectionLike;
+  /** Needed with `client`. With `url` or `connection`, it replaces the database that they name. */
   readonly database?: string;
   /** The collection `tailrace` in that database by default. */
   readonly store?: Store;
@@ -47,6 +55,7 @@ const schema = z.strictObject(
   {
     url: z.string('a connection string').optional(),
     client: z.custom(withMethods(['db', 'connect']), 'a MongoClient').optional(),
+    connection: z.custom(isConnection, 'a Mongoose connection, such as mongoose.connection or Order.db').optional(),
     database: z.string('a name').min(1, 'a name').optional(),
     store: z.custom(withMethods(['get', 'put', 'delete', 'list']), 'a store with get, put, delete and list').optional(),
     logger: z
@@ -68,6 +77,10 @@ const schema = z.strictObject(
 );
 
 export function checkOptions(options: TailraceOptions): void {
+  if (isConnection(options?.client)) {
+    const message = 'client must be a MongoClient, but is a Mongoose connection. Give it as { connection }.';
+    throw new TailraceError('INVALID_OPTIONS', message);
+  }
   const [issue] = schema.safeParse(options, { reportInput: true }).error?.issues ?? [];
   if (issue?.code === 'unrecognized_keys') {
     const [owner, { shape }] = issue.path.length > 0 ? ['checkpoint', checkpoint] : ['createTailrace', schema];
@@ -80,9 +93,8 @@ export function checkOptions(options: TailraceOptions): void {
       throw invalidOption(name, issue.message, issue.input);
     throw new TailraceError('INVALID_OPTIONS', `${name} must be ${issue.message}.`);
   }
-  if (options.client && options.url !== undefined) {
-    throw new TailraceError('INVALID_OPTIONS', 'Give createTailrace a url or a client, and not both.');
-  }
+  const [one, other] = (['url', 'client', 'connection'] as const).filter((name) => options[name] !== undefined);
+  if (other) throw new TailraceError('INVALID_OPTIONS', `Give createTailrace a ${one} or a ${other}, and not both.`);
   if (options.client && options.database === undefined) {
     throw new TailraceError('INVALID_OPTIONS', "With a client, name the database too: { client, database: 'shop' }.");
   }

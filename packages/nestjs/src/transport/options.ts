@@ -41,6 +41,7 @@ const keysOf = <Options>(all: Record<keyof Options, true>) => Object.keys(all) a
 export const TAILRACE_KEYS = keysOf<Omit<TailraceOptions, 'autoStart'>>({
   url: true,
   client: true,
+  connection: true,
   database: true,
   store: true,
   logger: true,
