@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
-import { getConnectionToken, InjectConnection, MongooseModule } from '@nestjs/mongoose';
+import { getConnectionToken, InjectConnection, InjectModel, MongooseModule } from '@nestjs/mongoose';
+import { fromModel } from '@tailrace/mongoose';
 import { Subscription, Tailrace, TailraceModule } from '@tailrace/nestjs';
 import { until } from '@tailrace/test-rig';
 import { MongoClient, ObjectId } from 'mongodb';
@@ -46,7 +47,7 @@ test("a snapshot, changes, transactions and a live query work through Mongoose's
 
   const { types, model } = app.get(Totals);
   await until(() => types.length > 0);
-  const filter = { _id: { $in: [first, second].map((id) => new mongoose.Types.ObjectId(String(id))) } };
+  const filter = { _id: { $in: [first, second] } };
   const query = await app.get(Tailrace).liveQuery({ collection: 'orders', where: filter, sort: { total: -1 } });
   await orders.insertOne({ _id: second, total: 7 });
   await until(async () => types.length > 1 && query.current().length > 1 && (await model.findById('all')));
@@ -58,6 +59,44 @@ test("a snapshot, changes, transactions and a live query work through Mongoose's
   expect((await model.findById('all')).sum).toBe(7);
   expect(logs('error')).toEqual([]);
 });
+
+test.for([false, true])(
+  "the module takes Mongoose's connection, and a model is a source (lazy: %s)",
+  async (lazyConnection) => {
+    const { url, records } = await scene();
+    const customer = String(new ObjectId());
+
+    class Orders {
+      constructor(@InjectModel('Order') orderModel, tailrace: Tailrace) {
+        Object.assign(this, { orderModel, tailrace });
+      }
+      async onModuleInit() {
+        this.job = await fromModel(this.orderModel, { hydrate: true }).subscribe(this.tailrace, {
+          id: 'confirm',
+          filter: { operations: ['insert'], where: { customer } },
+          transactional: true,
+          handler: ({ document }, { transaction: { session } }) => document.set({ status: 'seen' }).save({ session }),
+        });
+        // Delivery begins after the bootstrap, from the position that `subscribe` has stored.
+        await this.orderModel.create([{ customer }, { customer: String(new ObjectId()) }], { ordered: true });
+      }
+    }
+
+    const schema = new mongoose.Schema({ customer: 'ObjectId', status: { type: String, default: 'open' } });
+    const imports = [
+      MongooseModule.forRoot(url, { lazyConnection }),
+      MongooseModule.forFeature([{ name: 'Order', schema }]),
+      TailraceModule.forRootAsync({ inject: [getConnectionToken()], useFactory: (connection) => ({ connection }) }),
+    ];
+    const { app, logs } = await application({ imports, providers: [Orders] });
+    await app.init();
+    const { job, orderModel } = app.get(Orders);
+    await job.caughtUp();
+    expect(await orderModel.distinct('customer', { status: 'seen' })).toEqual([new mongoose.Types.ObjectId(customer)]);
+    expect(await records.countDocuments()).toBeGreaterThan(0);
+    expect([...logs('warn'), ...logs('error')]).toEqual([]);
+  },
+);
 
 test.for(['before', 'after'])('shutdown drains before any teardown, with Mongoose imported %s', async (order) => {
   const { url, insert } = await scene();
