@@ -1,45 +1,17 @@
-import { spawnSync } from 'node:child_process';
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { startProgram } from '@tailrace/test-rig';
-import { expect, onTestFinished, test } from 'vitest';
+import { ObjectId } from 'mongodb';
+import { expect, test } from 'vitest';
+import { compile, root, scratchFolder } from './support/compiling.ts';
 import { scene } from './support/scene.ts';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
 const inFolder = (folder, file = '') => readdirSync(join(root, folder)).map((name) => join(folder, name, file));
 const pages = ['README.md', ...inFolder('docs'), ...inFolder('adr'), ...inFolder('packages', 'README.md')]
   .concat(inFolder('apps', 'README.md'))
   .filter((page) => page.endsWith('.md') && existsSync(join(root, page)));
 const textOf = (page) => readFileSync(join(root, page), 'utf8');
 const examplesOf = (page) => Array.from(textOf(page).matchAll(/^```ts\n(.*?)^```/gms), ([, code]) => code);
-
-/** Inside the repository, so that the packages resolve. */
-function scratchFolder() {
-  mkdirSync(join(root, '.scratch'), { recursive: true });
-  const folder = mkdtempSync(join(root, '.scratch', 'docs-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
-
-function compile(folder) {
-  const compilerOptions = { strict: true, module: 'nodenext', target: 'es2023', lib: ['esnext'], types: ['node'] };
-  const settings = { ...compilerOptions, moduleDetection: 'force', skipLibCheck: true, experimentalDecorators: true };
-  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions: settings }));
-  const tsc = join(root, 'node_modules/typescript/bin/tsc');
-  const { status, stdout, stderr } = spawnSync(process.execPath, [tsc, '-p', folder], { encoding: 'utf8' });
-  return { status, output: stdout + stderr };
-}
 
 test('every example in the docs compiles, and so do the claims about types', () => {
   const folder = scratchFolder();
@@ -66,6 +38,20 @@ test("the README's program runs", async () => {
   await program.waitForLine((line) => line.includes('has handled its snapshot'));
   await orders.insertOne({ _id: 7, total: 12 });
   expect(await program.waitForLine((line) => line.startsWith('insert'))).toMatch(/7.*12/);
+});
+
+test("the Mongoose guide's program runs", async () => {
+  const { url, orders } = await scene();
+  const folder = scratchFolder();
+  symlinkSync(join(root, 'packages/nestjs/node_modules'), join(folder, 'node_modules'), 'junction');
+  writeFileSync(join(folder, 'main.ts'), examplesOf('docs/mongoose.md')[0].replace('mongodb://localhost/shop', url));
+  expect(compile(folder).output).toBe('');
+  await using program = startProgram(join(folder, 'main.js'));
+  await program.waitForLine((line) => line.includes('is subscribed'));
+  const { insertedId } = await orders.insertOne({ customer: new ObjectId('65a000000000000000000001'), total: 12 });
+  await program.waitForLine(`insert ${insertedId.toHexString()} 12`);
+  program.kill('SIGTERM');
+  expect(await program.exited).toEqual({ code: 0, signal: null });
 });
 
 test("the messaging guide's programs run", async () => {
