@@ -6,6 +6,7 @@ import { catchUp } from '@tailrace/catch-up';
 import { durable } from '@tailrace/durable';
 import { messaging } from '@tailrace/messaging';
 import { mirror } from '@tailrace/mirror';
+import { mongoFeed } from '@tailrace/mongodb';
 import { memoryStore } from '@tailrace/starter';
 import { sync } from '@tailrace/sync';
 import { until } from '@tailrace/test-rig';
@@ -64,6 +65,19 @@ describe.for([
     expect(numbersOf(ids())).toEqual([1, 3, 1]);
     expect(changes.map(({ type }) => type)).toEqual(['snapshot', 'insert', 'leave']);
     expect(filter.where).toStrictEqual(whereIn(theirs));
+  });
+
+  test.for(['first', 'interleaved'])('select in a filter that a wrapper sets, with the snapshot %s', async (mode) => {
+    const { client, insert } = await stage();
+    const feed = catchUp(mongoFeed(client.db()));
+    const narrow = (request) => ({ ...request, filter: { where: whereIn(theirs) } });
+    await using model = blockingModel({ ...feed, run: (request, consume) => feed.run(narrow(request), consume) });
+    await insert(1, 2);
+    const { subscription, ids } = await collect(model, { durable: false, start: 'snapshot', snapshot: { mode } });
+    await subscription.caughtUp();
+    await insert(3, 4);
+    await subscription.caughtUp();
+    expect(numbersOf(ids())).toEqual([1, 3]);
   });
 
   test('select in filter.pipeline', async () => {

@@ -3,7 +3,7 @@ import { createTailrace } from '@tailrace/starter';
 import { sync } from '@tailrace/sync';
 import { startProxy, startReplicaSet, uniqueName, withDatabase } from '@tailrace/test-rig';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { coded, scene } from '../../../test/support/scene.ts';
+import { coded, collect, scene } from '../../../test/support/scene.ts';
 import { follow, mongooseOf, RELEASES, SETUPS, shop } from './support/shop.ts';
 
 const orderOn = (mongoose, connection = mongoose.connection, options = {}) =>
@@ -108,6 +108,12 @@ test.for(RELEASES)(
     const Order = orderOn(mongoose, mongoose.connection.useDb(otherDatabase(stage)), {
       collectionOptions: { changeStreamPreAndPostImages: { enabled: true } },
     });
+    // Mongoose is so slow to make the collection that another subscription starts and catches up meanwhile.
+    const createCollection = Order.createCollection.bind(Order);
+    Order.createCollection = async () => {
+      await (await collect(tailrace, { id: 'other' })).subscription.caughtUp();
+      return createCollection();
+    };
     const [{ taken }] = await Promise.all([follow(fromModel(Order), tailrace), mongoose.connect(stage.url)]);
     await Order.create({ total: 1 });
     await Order.deleteOne();

@@ -10,7 +10,7 @@ import { checkSameDeployment } from './deployment.js';
 /** As long as `createTailrace` waits for a connection. */
 const OPEN_MS = 5000;
 /** `init` also builds indexes, which can take hours. The collection is there long before. */
-const INIT_MS = 2000;
+const INIT_MS = 5000;
 
 export interface Location {
   /** The options that name the collection. `database` is left out if it is the host's own. */
