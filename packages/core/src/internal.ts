@@ -8,6 +8,7 @@ export * from './async/timers.js';
 export * from './async/wait.js';
 
 export * from './bson/bson-type.js';
+export * from './bson/deep-freeze.js';
 export * from './bson/elements.js';
 export * from './bson/plain-replies.js';
 export * from './bson/value-key.js';

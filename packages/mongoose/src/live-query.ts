@@ -1,5 +1,5 @@
 import type { Document } from '@tailrace/core';
-import { invalidOption, isPlainObject } from '@tailrace/core/internal';
+import { deepFreeze, invalidOption } from '@tailrace/core/internal';
 import type { LiveEvent, LiveQuery, LiveQueryOptions, TotalEvent } from '@tailrace/live-query';
 import { convertBson } from '@tailrace/mongodb';
 import { hydratorOf, type Conversion } from './documents.js';
@@ -9,6 +9,8 @@ import { withSchema, type Settings } from './query/filter.js';
 import { checkHost, locate } from './source/locate.js';
 
 type Event = LiveEvent | TotalEvent;
+/** `serveEvents` reads this, to tell a client where each update ends. */
+type Stepped = { readonly atEndOfStep?: boolean | undefined };
 
 export async function liveQuery(
   settings: Settings,
@@ -28,7 +30,7 @@ export async function liveQuery(
 }
 
 function converted(query: LiveQuery<Document, Event>, { bson, hydrate }: Conversion): LiveQuery<Document, Event> {
-  const lean = <T>(value: T): T => (bson ? frozen(convertBson(value, bson)) : value);
+  const lean = <T>(value: T): T => (bson ? deepFreeze(convertBson(value, bson)) : value);
   // A row that has not changed is the same object in every result, so it is converted once.
   const rows = new WeakMap<Document, Document>();
   function rowOf(document: Document): Document {
@@ -71,8 +73,11 @@ function converted(query: LiveQuery<Document, Event>, { bson, hydrate }: Convers
 }
 
 /** It is not a generator, because `return` must end a `next` that is waiting. */
-function mapped<T>(source: AsyncIterator<T>, map: (item: T) => T): AsyncIterableIterator<T> {
+function mapped<T>(source: AsyncIterator<T> & Stepped, map: (item: T) => T): AsyncIterableIterator<T> & Stepped {
   return {
+    get atEndOfStep() {
+      return source.atEndOfStep;
+    },
     async next() {
       const result = await source.next();
       return result.done ? result : { done: false, value: map(result.value) };
@@ -82,11 +87,4 @@ function mapped<T>(source: AsyncIterator<T>, map: (item: T) => T): AsyncIterable
       return this;
     },
   };
-}
-
-/** Lean rows are frozen whether or not they had to be converted. What was not copied is frozen already. */
-function frozen<T>(value: T): T {
-  const isOpen = (Array.isArray(value) || isPlainObject(value)) && !Object.isFrozen(value);
-  if (isOpen) Object.values(Object.freeze(value as object)).forEach(frozen);
-  return value;
 }

@@ -115,7 +115,7 @@ test.for([false, true])('a browser gets no hidden field, with hydrate: %s', asyn
   const readUpTo = (end) => until(async () => end.test((text += (await reader.read()).value)));
   await readUpTo(/"ready"/);
   await Order.updateOne({}, { password: 'secret 2', card: { brand: 'amex', number: 'secret 2' } });
-  await readUpTo(/"changed".*\n/);
+  await readUpTo(/"changed".*\n\n: end-of-step/);
   expect(Array.from(text.matchAll(/^data: (.*)$/gm), ([, data]) => JSON.parse(data))).toMatchObject([
     { type: 'reset' },
     { type: 'added', id, document: { _id: id, card: { brand: 'visa' } } },

@@ -1,5 +1,6 @@
 import type { Document } from '@tailrace/core';
-import { frozen, isPlain, type Row } from '../result/row.js';
+import { deepFreeze, isPlainObject } from '@tailrace/core/internal';
+import type { Row } from '../result/row.js';
 
 /** A row of the union, with the members' rows that it was made from. */
 export interface Joined extends Row {
@@ -17,7 +18,7 @@ export function union(results: readonly (readonly Row[])[], previous: readonly J
     const old = previous[at];
     if (parts.length === 0) return [];
     if (old?.parts.length === parts.length && parts.every((part, index) => part === old.parts[index])) return old;
-    const document = frozen(parts.map((part) => part.document).reduce((a, b) => joined(a, b) as Document));
+    const document = deepFreeze(parts.map((part) => part.document).reduce((a, b) => joined(a, b) as Document));
     return { ...parts[0]!, document, parts };
   });
 }
@@ -31,12 +32,12 @@ function joined(a: unknown, b: unknown): unknown {
     if (a.length === b.length) return a.map((item, at) => joined(item, b[at]));
     // A projection with a path into an array drops the elements that have no fields, so the lengths can differ.
     const [long, short] = a.length > b.length ? [a, b] : [b, a];
-    const hasFields = (item: unknown) => isPlain(item) || Array.isArray(item);
+    const hasFields = (item: unknown) => isPlainObject(item) || Array.isArray(item);
     if (long.filter(hasFields).length !== short.length) return a;
     let at = 0;
     return long.map((item) => (hasFields(item) ? joined(item, short[at++]) : item));
   }
-  if (!isPlain(a) || !isPlain(b)) return a;
+  if (!isPlainObject(a) || !isPlainObject(b)) return a;
   const ofA = Object.entries(a).map(([name, value]) => [name, Object.hasOwn(b, name) ? joined(value, b[name]) : value]);
   return Object.fromEntries([...ofA, ...Object.entries(b).filter(([name]) => !Object.hasOwn(a, name))]);
 }

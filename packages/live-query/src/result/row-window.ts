@@ -1,7 +1,8 @@
 import type { Document, Found } from '@tailrace/core';
+import { deepFreeze } from '@tailrace/core/internal';
 import type { Plan } from '../options.js';
 import type { Extent } from './extent.js';
-import { frozen, isSame, isAmbiguousKey, nameOf, rowKey, type Row } from './row.js';
+import { isSame, isAmbiguousKey, nameOf, rowKey, type Row } from './row.js';
 import { matchesAround, type Baseline, type Effect, type Previous, type Write } from './write.js';
 
 export interface RowWindowOptions extends Extent, Baseline {
@@ -135,7 +136,7 @@ export class RowWindow {
     const { namespace, query } = this.#options.plan;
     const [document, sortValue] = [query.project(whole), query.sortValue(whole)];
     if (old && isSame(old.document, document) && isSame(old.sortValue, sortValue)) return old;
-    return { key, namespace, id: frozen(whole._id), document: frozen(document), sortValue };
+    return { key, namespace, id: deepFreeze(whole._id), document: deepFreeze(document), sortValue };
   }
 
   #placeOf({ sortValue }: Row): number | undefined {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDate } from 'node:util/types';
 import type { Document } from '@tailrace/core';
-import { elementsOf, FAR_DATE_KEY, valueKey } from '@tailrace/core/internal';
+import { elementsOf, FAR_DATE_KEY, isPlainObject, valueKey } from '@tailrace/core/internal';
 import { lostInDecoding } from '../driver-internals/lost-in-decoding.js';
 
 export interface Namespace {
@@ -36,7 +36,9 @@ export function rowKey(name: string, id: unknown, readBson?: () => Uint8Array | 
 
 /** Whether the id is of a common type that decodes without loss, so that its bytes need not be read. */
 function decodesWithoutLoss(id: unknown): boolean {
-  return typeof id === 'string' || Number.isInteger(id) || (!isPlain(id) && (id as Document)?._bsontype === 'ObjectId');
+  return (
+    typeof id === 'string' || Number.isInteger(id) || (!isPlainObject(id) && (id as Document)?._bsontype === 'ObjectId')
+  );
 }
 
 /**
@@ -47,31 +49,15 @@ export function isAmbiguousKey(key: string, id: unknown): boolean {
   return id === undefined || key.includes(FAR_DATE_KEY);
 }
 
-export function isPlain(value: unknown): value is Document {
-  return (
-    typeof value === 'object' &&
-    value !== null &&
-    Object.getPrototypeOf(Object.getPrototypeOf(value) ?? Object.prototype) === null
-  );
-}
-
 /** Whether two decoded values are equal. The order of fields is ignored, since no event could report a change in it. */
 export function isSame(a: unknown, b: unknown): boolean {
   if (Object.is(a, b)) return true;
   if (typeof a !== 'object' || typeof b !== 'object') return false;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSame(item, b[at]));
   if (isDate(a) && isDate(b)) return Object.is(a.getTime(), b.getTime());
-  if (!isPlain(a) || !isPlain(b)) return isDeepStrictEqual(a, b);
+  if (!isPlainObject(a) || !isPlainObject(b)) return isDeepStrictEqual(a, b);
   const names = Object.keys(a);
   return (
     names.length === Object.keys(b).length && names.every((name) => Object.hasOwn(b, name) && isSame(a[name], b[name]))
   );
-}
-
-/** Freezes deeply. All readers share the documents, so one reader must not be able to change what the others see. */
-export function frozen<T>(value: T): T {
-  if ((isPlain(value) || Array.isArray(value)) && !Object.isFrozen(value)) {
-    for (const each of Object.values(Object.freeze(value))) frozen(each);
-  }
-  return value;
 }
