@@ -19,9 +19,23 @@ export function discriminatorOf(model: AnyModel): Discriminator | undefined {
     // Mongoose adds a discriminator's condition to each of its queries.
     const value: unknown = castWhere(model, 'The discriminator', {})[key];
     const text = valueKey(value);
-    known.set(model, value === undefined ? undefined : { key, owns: (document) => valueKey(document[key]) === text });
+    known.set(
+      model,
+      value === undefined ? undefined : { key, owns: (document) => valueKey(valueAt(document, key)) === text },
+    );
   }
   return known.get(model);
+}
+
+/** The key may be a path, such as `'meta.kind'`. */
+function valueAt(document: Document, path: string): unknown {
+  return path.split('.').reduce<Document | undefined>((value, name) => value?.[name], document);
+}
+
+/** The models that share a discriminator's collection and base. */
+export function siblingsOf(model: AnyModel): AnyModel[] {
+  const base = model.baseModelName === undefined ? undefined : model.db.models[model.baseModelName];
+  return Object.values(base?.discriminators ?? {}).filter((each) => each !== model);
 }
 
 /** The key of a discriminator, or of a model that has discriminators. */
@@ -43,5 +57,7 @@ export function isOfAnotherModel(change: Change, discriminator: Discriminator): 
   const { type, document, update } = change;
   const { key } = discriminator;
   if (type !== 'leave' || !document || !update || discriminator.owns(document)) return false;
-  return !Object.hasOwn(update.updatedFields, key) && !update.removedFields.includes(key);
+  return ![...Object.keys(update.updatedFields), ...update.removedFields].some((path) =>
+    `${key}.`.startsWith(`${path}.`),
+  );
 }

@@ -42,19 +42,25 @@ function converted(query: LiveQuery<Document, Event>, { bson, hydrate }: Convers
   function eventConverter(): (event: Event) => Event {
     // Hydrating a field takes its whole document, for the discriminator and for the schema's hooks.
     const seen = new Map<string, Document>();
-    function fieldsOf({ key, fields, cleared }: LiveEvent & { type: 'changed' }): Document {
-      if (!hydrate) return lean(fields);
+    function differenceOf({ key, fields, cleared }: LiveEvent & { type: 'changed' }) {
+      if (!hydrate) return { fields: lean(fields) };
       const document = { ...seen.get(key), ...fields };
       for (const name of cleared) delete document[name];
       seen.set(key, document);
       const row = rowOf(document);
-      return Object.fromEntries(Object.keys(fields).map((name) => [name, row.get(name, null, { getters: false })]));
+      const valueOf = (name: string): unknown => row.get(name, null, { getters: false });
+      // A field that is gone gets its default, if it has one.
+      const names = [...Object.keys(fields), ...cleared.filter((name) => valueOf(name) !== undefined)];
+      return {
+        fields: Object.fromEntries(names.map((name) => [name, valueOf(name)])),
+        cleared: cleared.filter((name) => !names.includes(name)),
+      };
     }
 
     return (event) => {
       if (event.type === 'ready' || event.type === 'total') return event;
       const id = lean(event.id);
-      if (event.type === 'changed') return { ...event, id, fields: fieldsOf(event) };
+      if (event.type === 'changed') return { ...event, id, ...differenceOf(event) };
       if (event.type === 'removed') {
         seen.delete(event.key);
         return { ...event, id };

@@ -16,7 +16,7 @@ type Callbacks = Pick<SubscribeOptions, 'handler' | 'batchHandler' | 'skipRow'>;
 export async function subscribe(settings: Settings, host: Host, given: SubscribeOptions): Promise<Subscription> {
   const { model } = settings;
   checkHost(host, 'subscribe');
-  checkOptions(model, given);
+  checkOptions(settings, given);
   const options = { ...given, filter: withSchema(settings, given.filter ?? {}, 'filter.') };
   const { names, bson } = await locate(model, host);
   const lean: Conversion = { bson, discriminator: discriminatorOf(model) };
@@ -36,7 +36,7 @@ export async function subscribe(settings: Settings, host: Host, given: Subscribe
 }
 
 /** The other options are checked by the host. */
-function checkOptions(model: AnyModel, options: SubscribeOptions): void {
+function checkOptions({ model, hydrate }: Settings, options: SubscribeOptions): void {
   if (typeof options !== 'object' || options === null)
     throw invalidOption('subscribe', 'given an object of options', options);
   refuseSourceOptions('subscribe', model, options);
@@ -48,6 +48,12 @@ function checkOptions(model: AnyModel, options: SubscribeOptions): void {
       'INVALID_OPTIONS',
       `subscribe takes no schema beside that of ${describeModel(model)}. ${advice}`,
     );
+  }
+  const reshapes = (stage: unknown) => isPlainObject(stage) && !Object.hasOwn(stage, '$match');
+  if (hydrate && Array.isArray(filter.pipeline) && filter.pipeline.some(reshapes)) {
+    const problem =
+      'A hydrated document would get defaults for the fields that filter.pipeline removes, and save() would store them.';
+    throw new TailraceError('INVALID_OPTIONS', `${problem} Use filter.project, only $match stages, or lean documents.`);
   }
   const hasUpdates =
     !Array.isArray(filter.operations) || filter.operations.some((type) => type !== 'insert' && type !== 'snapshot');

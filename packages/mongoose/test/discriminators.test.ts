@@ -1,7 +1,7 @@
 import { fromModel } from '@tailrace/mongoose';
 import { describe, expect, test } from 'vitest';
 import { coded } from '../../../test/support/scene.ts';
-import { follow, nextOf, SETUPS, shop } from './support/shop.ts';
+import { follow, nextOf, RELEASES, SETUPS, shop } from './support/shop.ts';
 
 async function kinds(setup) {
   const stage = await shop(setup);
@@ -123,4 +123,32 @@ test("a discriminator needs an update's document", async () => {
   const { taken } = await follow(fromModel(Rush), tailrace, { images: 'none', filter: { operations: ['insert'] } });
   await Rush.create({ _id: 1 });
   expect(summaryOf(await taken())).toEqual([['insert', 1, 'rush']]);
+});
+
+test.for(RELEASES)("with %s, a discriminator does not get another's hidden fields", async (release) => {
+  const { Order, Rush, orders, mongoose, tailrace } = await kinds({ release, via: 'url' });
+  const hidden = { type: String, select: false };
+  Order.discriminator('Secret', new mongoose.Schema({ token: hidden, due: hidden }, { _id: false }));
+  const { taken } = await follow(fromModel(Rush), tailrace);
+  await Rush.create({ _id: 1, due: 0 });
+  expect((await taken())[0].document.due).toEqual(new Date(0));
+  await orders.updateOne({ _id: 1 }, { $set: { kind: 'Secret', token: 'secret' } });
+  expect((await taken()).map(({ type, update }) => [type, update.updatedFields])).toEqual([
+    ['leave', { kind: 'Secret' }],
+  ]);
+});
+
+test('a discriminator key may be a path', async () => {
+  const { model, mongoose, orders, tailrace } = await shop();
+  const Order = model('Order', { _id: Number, status: String }, { discriminatorKey: 'meta.kind' });
+  const Rush = Order.discriminator('Rush', new mongoose.Schema({}, { _id: false }));
+  const { taken } = await follow(fromModel(Rush), tailrace, { filter: { where: { status: 'open' } } });
+  await Rush.create([1, 2].map((_id) => ({ _id, status: 'open' })));
+  expect(await taken()).toHaveLength(2);
+  await orders.updateOne({ _id: 1 }, { $set: { status: 'sent' } });
+  await orders.updateOne({ _id: 2 }, { $unset: { meta: 1 } });
+  expect((await taken()).map(({ type, id, document }) => [type, id, document?.status])).toEqual([
+    ['leave', 1, 'sent'],
+    ['leave', 2, undefined],
+  ]);
 });

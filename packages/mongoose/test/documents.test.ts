@@ -274,3 +274,16 @@ test('mistakes are refused with the next step', async () => {
   }
   expect(JSON.stringify({ orders })).toBe('{"orders":{}}');
 });
+
+test('hydration refuses a pipeline that could remove fields, and gives a removed field its default in a live row', async () => {
+  const { model, orders, tailrace } = await shop();
+  const source = fromModel(model('Order', { note: { type: String, default: 'none' }, tag: String }), { hydrate: true });
+  const withStage = (stage) => follow(source, tailrace, { filter: { pipeline: [stage] } });
+  await expect(withStage({ $unset: 'fullDocument.note' })).rejects.toMatchObject(coded('INVALID_OPTIONS', /save/));
+  await withStage({ $match: { operationType: 'insert' } });
+
+  await orders.insertOne({ note: 'mine', tag: 'a' });
+  const events = (await source.liveQuery(tailrace))[Symbol.asyncIterator]();
+  await orders.updateOne({}, { $unset: { note: 1, tag: 1 } });
+  expect(await nextOf(events, 'changed')).toMatchObject({ fields: { note: 'none' }, cleared: ['tag'] });
+});

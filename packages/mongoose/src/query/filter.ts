@@ -1,8 +1,8 @@
 import { TailraceError, type Document, type Filter } from '@tailrace/core';
 import { invalidOption, isPlainObject, nearNames, quote } from '@tailrace/core/internal';
-import { discriminatorKeyOf } from '../discriminators.js';
+import { discriminatorKeyOf, siblingsOf } from '../discriminators.js';
 import { describeModel, type AnyModel } from '../model.js';
-import { selectFlagsOf } from '../mongoose-internals/select-flags.js';
+import { selectFlagsOf, type SelectFlag } from '../mongoose-internals/select-flags.js';
 import { castWhere, explained, withoutAliases } from './cast.js';
 import { deepCopy } from './copy.js';
 import { withSelectFlags } from './projection.js';
@@ -44,11 +44,20 @@ function projectOf({ model, include }: Settings, name: string, project: unknown)
   }
   const own = explained(model, name, () => withoutAliases(model, deepCopy(project)));
   const key = discriminatorKeyOf(model);
-  const flags = selectFlagsOf(model.schema).filter(([path]) => path !== key && !include.includes(path));
+  const flags = [...selectFlagsOf(model.schema), ...hiddenOfSiblings(model)].filter(
+    ([path]) => path !== key && !include.includes(path),
+  );
   if (key === undefined) return withSelectFlags(own, flags);
   // Without the key, nothing says which model a document belongs to.
   if (!own[key]) delete own[key];
   return withSelectFlags(own, [...flags, [key, true]]);
+}
+
+/** A change that does not say whose document it is of may have another discriminator's fields in its `update`. */
+function hiddenOfSiblings(model: AnyModel): SelectFlag[] {
+  return siblingsOf(model)
+    .flatMap(({ schema }) => selectFlagsOf(schema))
+    .filter(([path, isSelected]) => !isSelected && model.schema.pathType(path) === 'adhocOrUndefined');
 }
 
 export function checkInclude(model: AnyModel, include: unknown): string[] {
