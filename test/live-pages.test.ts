@@ -120,6 +120,18 @@ test('a write that concerns one page of many fetches none, and one that moves no
   expect(fetches).toEqual([]);
 });
 
+test('a deleteMany, whose changes share cluster times across batches, fetches no other page', async () => {
+  const { live, orders, fetches, passedOn } = await setUp(numbered(3000, { open: false }), { memory: '1MB' });
+  const [open, closed] = [
+    await live({ ...OPEN, total: true }),
+    await live({ where: { open: false }, limit: 1, total: true }),
+  ];
+  fetches.length = 0;
+  await orders.deleteMany({ _id: { $gte: 100 } });
+  await passedOn();
+  expect([open.total(), closed.total(), fetches]).toEqual([0, 100, []]);
+});
+
 test('a deep page of a large result gets only the rows around it from the server', async () => {
   const { live, orders, fetches, passedOn } = await setUp(numbered(50_000));
   const query = await live({ where: { open: true }, skip: 49_000, limit: 20, total: true, maxRows: 20 });

@@ -1,6 +1,6 @@
 import { startShardedCluster } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { checkPages, KINDS } from './suites/live-pages.ts';
 import { replay } from './support/live.ts';
 import { range, scene } from './support/scene.ts';
@@ -52,3 +52,24 @@ test.for([false, true])(
     }
   },
 );
+
+test('without images, a write for one page leaves the others alone, also if the server makes it a transaction', async () => {
+  const orders = await createSharded('customers', { region: 'hashed' }, false);
+  await orders.insertMany(range(40).map((_id) => ({ _id, region: _id, customer: _id % 10, n: 0 })));
+  const monitored = await MongoClient.connect(cluster.url('shop'), { monitorCommands: true });
+  onTestFinished(() => monitored.close());
+  const tailrace = await (await scene()).open({ client: monitored, database: 'shop' });
+  const spec = (customer) => ({ collection: 'customers', where: { customer }, sort: { n: 1 }, limit: 1, total: true });
+  const pages = await Promise.all(range(10).map((customer) => tailrace.liveQuery(spec(customer))));
+  const fetched = new Set();
+  monitored.on('commandStarted', ({ command }) => command.find === 'customers' && fetched.add(command.filter.customer));
+
+  await orders.findOneAndUpdate({ _id: 10 }, { $set: { customer: 1 } });
+  await orders.bulkWrite([
+    { updateOne: { filter: { _id: 20, region: 20 }, update: { $set: { n: 1 } } } },
+    { deleteOne: { filter: { _id: 20, region: 20 } } },
+  ]);
+  await orders.insertOne({ _id: 40, region: 40, customer: 2, n: 0 });
+  await expect.poll(() => pages.map((page) => page.total()), SOON).toEqual([2, 5, 5, 4, 4, 4, 4, 4, 4, 4]);
+  expect([...fetched].filter((customer) => customer > 1)).toEqual([]);
+});

@@ -1,4 +1,12 @@
-import { Codec, type Capable, type Change, type Notify, type Queries, type TailraceError } from '@tailrace/core';
+import {
+  Codec,
+  PointInTimeReads,
+  type Capable,
+  type Change,
+  type Notify,
+  type Queries,
+  type TailraceError,
+} from '@tailrace/core';
 import { abortable, AbortScope, closedError, onAbort, type Supervisor } from '@tailrace/core/internal';
 import { CollectionStream } from './collection-stream.js';
 import { Dispatcher } from './dispatcher.js';
@@ -22,7 +30,8 @@ export class CollectionQueries {
   readonly #notify: Notify;
   readonly #feed: Capable;
   readonly #unpaged = new Dispatcher();
-  readonly #paged: PagedQueries;
+  /** Absent if the feed cannot read earlier states. It then has no paged query. */
+  readonly #paged: PagedQueries | undefined;
   readonly #supervisor: Supervisor;
   readonly #source: Queries;
   readonly #pollStatus: PollStatus;
@@ -47,7 +56,8 @@ export class CollectionQueries {
     this.#pollStatus = new PollStatus(id);
     this.#namespace = namespace;
     this.#notify = (notice) => supervisor.publish({ ...notice, id });
-    this.#paged = new PagedQueries(feed, { ...namespace, signal: this.ended, notify: this.#notify });
+    const reads = feed.capability(PointInTimeReads);
+    this.#paged = reads && new PagedQueries(reads, { ...namespace, signal: this.ended, notify: this.#notify });
     this.#stream = new CollectionStream(supervisor, id, namespace, {
       onChanges: (changes) => this.#route(changes),
       onStale: () => this.#refreshAll(),
@@ -89,22 +99,22 @@ export class CollectionQueries {
     await abortable(this.#opened, signal);
     return this.#fetchSlots.run(async () => {
       signal.throwIfAborted();
-      const asked = { ...extent, counts: onBegin(), after: this.#stream.position, polls: this.#polls };
+      const asked = { ...extent, ...onBegin(), after: this.#stream.position, polls: this.#polls };
       // A poll applies no change in memory, so it needs no collation.
       const settings = this.#polls ? undefined : await abortable(this.#readSettings(), signal);
       const found = await this.#pollStatus.watch(notify, (notify) =>
         fetchRows(this.#source, { ...this.#namespace, signal, notify }, plan, asked),
       );
-      this.#paged.isSharded = found.isSharded ?? this.#paged.isSharded;
+      if (plan.isPaged) this.#paged!.isSharded = found.isSharded!;
       return { ...found, collation: settings?.collation };
     });
   };
 
   #add(plan: Plan): SharedQuery {
-    const { router, fetching } = plan.isPaged ? this.#paged.dispatcher : this.#unpaged;
+    const { router, fetching } = plan.isPaged ? this.#paged!.dispatcher : this.#unpaged;
     const dependencies = { notify: this.#notify, feed: this.#feed, polls: () => this.#polls, fetch: this.#fetch };
     const shared = new SharedQuery(plan, { router, fetching, ...dependencies });
-    if (plan.isPaged) this.#paged.add(shared);
+    if (plan.isPaged) this.#paged!.add(shared);
     this.#queries.set(plan.identity, shared);
     // A query that has failed needs no stream, so it is removed even if its users never close it.
     shared.listen(() => shared.end() && this.#drop(shared));
@@ -117,7 +127,7 @@ export class CollectionQueries {
   }
 
   #drop(shared: SharedQuery): void {
-    this.#paged.delete(shared);
+    this.#paged?.delete(shared);
     if (this.#queries.get(shared.plan.identity) === shared) this.#queries.delete(shared.plan.identity);
     if (this.#queries.size === 0) this.#end(undefined);
   }
@@ -150,7 +160,7 @@ export class CollectionQueries {
       return { change, write: { key, version, document, bytes: codec?.size(change) ?? 0, ambiguous } };
     });
     this.#unpaged.dispatch(batch.map(({ write }) => write));
-    await this.#paged.route(batch);
+    await this.#paged?.route(batch);
   }
 
   #refreshAll(): void {

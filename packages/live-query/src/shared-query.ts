@@ -41,12 +41,12 @@ export interface SharedQueryDependencies {
   readonly notify: Notify;
   readonly feed: Capable;
   polls(): boolean;
-  /** `onBegin` is called just before the query is sent to the server, and says whether to count the matches. */
+  /** `onBegin` is called just before the query is sent to the server. It says what else to ask for. */
   fetch(
     plan: Plan,
     extent: Extent,
     caller: { signal: AbortSignal; notify: Notify },
-    onBegin: () => boolean,
+    onBegin: () => { readonly counts: boolean },
   ): Promise<Found & Partial<FoundPage> & { collation: Collation | undefined }>;
 }
 
@@ -176,9 +176,12 @@ export class SharedQuery implements View {
     let found;
     try {
       found = await this.#dependencies.fetch(plan, extent, { signal, notify }, () => {
-        [this.#stale, this.#buffer, began, refreshes] = [false, buffer, performance.now(), this.#refreshes];
+        began = performance.now();
+        refreshes = this.#refreshes;
+        this.#stale = false;
+        this.#buffer = buffer;
         fetching.add(this);
-        return plan.hasTotal && (!this.#total || this.#dependencies.polls());
+        return { counts: plan.hasTotal && (!this.#total || this.#dependencies.polls()) };
       });
     } finally {
       this.#buffer = undefined;

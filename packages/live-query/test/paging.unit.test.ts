@@ -53,7 +53,7 @@ async function simulate({ existing, specs, actions, atOneTime, ...kind }) {
     existing.map((fields, _id) => ({ _id, ...fields })),
     kind,
   );
-  const paged = new PagedQueries({ capability: () => collection.reads }, { collection: 'orders' });
+  const paged = new PagedQueries(collection.reads, { collection: 'orders' });
   paged.isSharded = kind.isSharded;
   const waiting = [];
   const nextStep = () => new Promise((resolve) => waiting.push(resolve));
@@ -61,7 +61,7 @@ async function simulate({ existing, specs, actions, atOneTime, ...kind }) {
   const fetchOf =
     (spec) =>
     async (_plan, { offset, capacity }, _caller, onBegin) => {
-      const [counts, began] = [onBegin(), collection.now];
+      const [{ counts }, began] = [onBegin(), collection.now];
       await nextStep();
       const readAt = collection.now - (kind.isSharded && collection.now > began ? 1 : 0);
       const documents = collection.matches(spec, readAt).slice(offset, offset + capacity);
@@ -113,5 +113,5 @@ async function simulate({ existing, specs, actions, atOneTime, ...kind }) {
 test('pages and totals end equal to the collection, in whatever order writes, batches and fetches come', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
   onTestFinished(() => void vi.useRealTimers());
-  await fc.assert(fc.asyncProperty(run, simulate), { seed: 18, numRuns: 1500, endOnFailure: true });
+  await fc.assert(fc.asyncProperty(run, simulate), { seed: 18, numRuns: 4000, endOnFailure: true });
 });

@@ -24,10 +24,10 @@ export class SimulatedCollection {
   /** Each edit has an `_id`, and either fields to `set` or nothing, which deletes the document or inserts it anew. */
   commit(edits) {
     const state = new Map(this.states.at(-1));
-    const isTransaction = edits.length > 1;
+    const isTransaction = edits.length > 1 || this.now % 3 === 0;
     this.states.push(state);
-    // On a sharded cluster, a transaction can be read before the time of its changes.
-    if (isTransaction && this.isSharded) this.states.push(state);
+    // On a sharded cluster, some transactions can be read before the time of their changes.
+    if (isTransaction && this.isSharded && edits[0]._id % 4 > 0) this.states.push(state);
     for (const [index, { _id, set, whole }] of edits.entries()) {
       const before = state.get(_id);
       const type = before ? (set ? 'update' : 'delete') : 'insert';
@@ -37,6 +37,7 @@ export class SimulatedCollection {
       this.backlog.push({
         type,
         id: _id,
+        documentKey: { _id },
         document,
         before: this.hasImages ? before : undefined,
         update: set && { updatedFields: set, removedFields: [], truncatedArrays: [] },

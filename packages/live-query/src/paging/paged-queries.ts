@@ -1,7 +1,8 @@
-import { PointInTimeReads, type Capable, type Change, type QueryRequest } from '@tailrace/core';
+import type { PointInTimeReads, QueryRequest } from '@tailrace/core';
 import { Dispatcher } from '../dispatcher.js';
 import type { Write } from '../result/write.js';
 import type { SharedQuery } from '../shared-query.js';
+import { LastChanges } from './last-changes.js';
 import { planWrites, type Routed } from './plan-writes.js';
 import { readStates } from './read-states.js';
 
@@ -13,15 +14,17 @@ export class PagedQueries {
   readonly dispatcher = new Dispatcher();
   /** Assumed until a fetch has said otherwise. */
   isSharded = true;
-  readonly #feed: Capable;
+  readonly #reads: PointInTimeReads;
+  readonly #lastChanges: LastChanges;
   readonly #request: QueryRequest;
   readonly #queries = new Set<SharedQuery>();
   /** How many of the queries read each top-level field. */
   readonly #readers = new Map<string, number>();
   #lastVersion = '';
 
-  constructor(feed: Capable, request: QueryRequest) {
-    this.#feed = feed;
+  constructor(reads: PointInTimeReads, request: QueryRequest) {
+    this.#reads = reads;
+    this.#lastChanges = new LastChanges((change) => reads.momentOf(change));
     this.#request = request;
   }
 
@@ -36,34 +39,29 @@ export class PagedQueries {
 
   /** Takes every batch of the stream, one at a time, also while there is no query. */
   async route(delivered: readonly Routed[]): Promise<void> {
-    const earlier = this.#lastVersion;
     // A feed may deliver a change twice, and it must be counted once.
-    const batch = delivered.filter(({ write }) => write.version > earlier);
+    const batch = delivered.filter(({ write }) => write.version > this.#lastVersion);
     if (batch.length === 0) return;
     const [first, last] = [batch[0]!.write, batch.at(-1)!.write];
+    const writes = this.#queries.size === 0 ? [] : await this.#writesOf(batch);
     this.#lastVersion = last.version;
-    if (this.#queries.size === 0) return;
-    const writes = await this.#writesOf(batch, earlier);
+    this.#lastChanges.add(batch);
     if (!writes) return this.dispatcher.dispatch([{ ...last, previous: 'unknown' }], [...this.#queries]);
     // A query that was fetched between two changes of one write may have counted a state that the write does not show.
-    const spansChanges = writes.length < batch.length;
-    this.dispatcher.dispatch(
-      writes,
-      spansChanges ? [...this.#queries].filter((query) => query.mayHaveSeen(first.version)) : [],
-    );
+    const fetchedMeanwhile = (query: SharedQuery) => query.mayHaveSeen(first.version);
+    this.dispatcher.dispatch(writes, writes.length < batch.length ? [...this.#queries].filter(fetchedMeanwhile) : []);
   }
 
   /** Returns `undefined` if the queries must be fetched again, which is always right. */
-  async #writesOf(batch: readonly Routed[], earlier: string): Promise<Write[] | undefined> {
-    const reads = this.#feed.capability(PointInTimeReads)!;
-    const earlierMoment = earlier && reads.momentOf({ version: earlier });
+  async #writesOf(batch: readonly Routed[]): Promise<Write[] | undefined> {
+    const isRead = (field: string) => this.#readers.has(field) || this.#readers.has(ALL);
     const planned = planWrites(batch, {
-      isRead: (field) => this.#readers.has(field) || this.#readers.has(ALL),
+      isRead,
       isSharded: this.isSharded,
-      continuesEarlierBatch: (change: Change) => reads.momentOf(change) === earlierMoment,
+      wasChangedSince: (key, change) => this.#lastChanges.mayInclude(key, change),
     });
     if (!planned || planned.incomplete.length === 0) return planned?.complete;
-    const completed = await readStates(reads, this.#request, planned.incomplete).catch(() => undefined);
+    const completed = await readStates(this.#reads, this.#request, planned.incomplete, isRead).catch(() => undefined);
     return completed && [...planned.complete, ...completed];
   }
 

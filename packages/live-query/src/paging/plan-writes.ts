@@ -2,6 +2,7 @@
 // before. This file works out which changes say so themselves, and which documents must be read as they were.
 
 import type { Change } from '@tailrace/core';
+import { isSame } from '../result/row.js';
 import type { Write } from '../result/write.js';
 
 export interface Routed {
@@ -13,16 +14,19 @@ export interface Routed {
 export interface Incomplete {
   readonly first: Routed;
   readonly last: Routed;
-  readonly readsBefore: boolean;
-  readonly readsAfter: boolean;
+  /** The read from before the change may show it already. */
+  readonly showsEarly: boolean;
 }
 
 export interface BatchFacts {
   /** Whether a paged query's `where` or `sort` reads this top-level field. */
   isRead(field: string): boolean;
   readonly isSharded: boolean;
-  /** Whether the change has the cluster time of one in an earlier batch. No read can show the state between the two. */
-  continuesEarlierBatch(change: Change): boolean;
+  /**
+   * Whether an earlier batch may have changed this key at the cluster time of `change`, or later. A read can show only
+   * all of one time's changes or none, and a transaction or a `deleteMany` has many.
+   */
+  wasChangedSince(key: string, change: Change): boolean;
 }
 
 /** Returns `undefined` if no read can tell what the batch has changed. */
@@ -42,19 +46,14 @@ export function planWrites(
       continue;
     }
     const [first, last] = [ofKey[0]!, ofKey.at(-1)!];
-    const mayBeTwoDocuments = ofKey.length > 1 && ofKey.some(({ write }) => write.ambiguous);
-    if (
-      mayBeTwoDocuments ||
-      ofKey.some(({ change }) => showsEarly(change, facts)) ||
-      facts.continuesEarlierBatch(first.change)
-    )
+    const isEarly = ofKey.some(({ change }) => showsEarly(change, facts));
+    // Two shards can hold the same `_id`, and only the rest of the document key tells their documents apart.
+    const isOneDocument = ofKey.every(({ change }) => isSame(change.documentKey, first.change.documentKey));
+    // All documents are read from before the earliest of these changes.
+    const earliest = (incomplete[0]?.first ?? first).change;
+    if (!isOneDocument || (isEarly && first !== last) || facts.wasChangedSince(first.write.key, earliest))
       return undefined;
-    incomplete.push({
-      first,
-      last,
-      readsBefore: first.change.type !== 'insert',
-      readsAfter: last.change.type === 'update',
-    });
+    incomplete.push({ first, last, showsEarly: isEarly });
   }
   return { complete, incomplete };
 }

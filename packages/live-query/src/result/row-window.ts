@@ -68,6 +68,7 @@ export class RowWindow {
     const { version, previous } = write;
     if (version <= this.#options.version) return 'none';
     if (previous === undefined) return this.#put(write);
+    if (previous === 'unknown') return 'unsure';
     return previous === 'same' ? this.#updateInPlace(write) : this.#move(write, previous);
   }
 
@@ -81,7 +82,7 @@ export class RowWindow {
     return hasMoved ? 'none' : this.#put(write);
   }
 
-  #move(write: Write, previous: Previous | 'unknown'): Effect {
+  #move(write: Write, previous: Previous): Effect {
     const { plan, collated } = this.#options;
     const matches = matchesAround(write, previous, this.#options);
     const isRow = this.#byKey.has(write.key);
@@ -89,7 +90,7 @@ export class RowWindow {
     if (!matches.before || isRow || this.#offset === 0) return this.#put(write);
 
     const [first] = this.#rows;
-    const sortValue = plan.query.sortValue((previous as Previous).document!);
+    const sortValue = plan.query.sortValue(previous.document!);
     const order = first ? collated.compare(sortValue, first.sortValue) : -1;
     if (!order) return 'unsure';
     if (order > 0) return this.#put(write);

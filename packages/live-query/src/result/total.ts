@@ -13,7 +13,7 @@ export class Total {
   apply(write: Write): Effect {
     const { version, previous = 'unknown' } = write;
     if (version <= this.#baseline.version || previous === 'same') return 'none';
-    const matches = matchesAround(write, previous, this.#baseline);
+    const matches = previous !== 'unknown' && matchesAround(write, previous, this.#baseline);
     if (!matches) return 'unsure';
     this.value += Number(matches.after) - Number(matches.before);
     return matches.after === matches.before ? 'none' : 'changed';

@@ -49,10 +49,9 @@ export interface Baseline {
  */
 export function matchesAround(
   { document, version }: Write,
-  previous: Previous | 'unknown',
+  previous: Previous,
   { collated, latestVersion }: Baseline,
 ): { readonly before: boolean; readonly after: boolean } | undefined {
-  if (previous === 'unknown') return undefined;
   const mayHaveSeen = previous.showsEarly || previous.replacedAt <= latestVersion;
   // The fetch may have seen a state between the write's changes, and that state may have matched.
   if (mayHaveSeen && previous.replacedAt !== version) return undefined;
