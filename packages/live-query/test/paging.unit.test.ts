@@ -1,7 +1,7 @@
 // Writes, batches and the steps of each fetch come in a random order, which a real server would seldom give.
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { planOf } from '../src/options.ts';
 import { PagedQueries } from '../src/paging/paged-queries.ts';
 import { SharedQuery } from '../src/shared-query.ts';
@@ -110,8 +110,26 @@ async function simulate({ existing, specs, actions, atOneTime, ...kind }) {
   }
 }
 
-test('pages and totals end equal to the collection, in whatever order writes, batches and fetches come', async () => {
+beforeEach(() => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
-  onTestFinished(() => void vi.useRealTimers());
+  return () => vi.useRealTimers();
+});
+
+test('pages and totals end equal to the collection, in whatever order writes, batches and fetches come', async () => {
   await fc.assert(fc.asyncProperty(run, simulate), { seed: 18, numRuns: 4000, endOnFailure: true });
+});
+
+test.for([
+  ['alone', []],
+  ['before another change of the document', [{ edits: [{ _id: 1, set: { rank: 5 } }] }]],
+] as const)('a transaction that is seen early takes its document out of a total, %s', async ([, later]) => {
+  await simulate({
+    hasImages: false,
+    isSharded: true,
+    atOneTime: true,
+    changeBytes: 1,
+    existing: Array.from({ length: 40 }, (_, rank) => ({ group: 0, rank: 40 - rank })),
+    specs: [{ where: { group: 0 }, sort: { rank: 1 }, skip: 0, limit: 1, total: true }],
+    actions: [...Array(3).fill({ advanceFetches: true }), { edits: [{ _id: 1, set: { group: 1 } }] }, ...later],
+  });
 });

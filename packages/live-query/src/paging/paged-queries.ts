@@ -58,7 +58,7 @@ export class PagedQueries {
     const planned = planWrites(batch, {
       isRead,
       isSharded: this.isSharded,
-      wasChangedSince: (key, change) => this.#lastChanges.mayInclude(key, change),
+      overlapsEarlierBatch: (key, change) => this.#lastChanges.mayInclude(key, change),
     });
     if (!planned || planned.incomplete.length === 0) return planned?.complete;
     const completed = await readStates(this.#reads, this.#request, planned.incomplete, isRead).catch(() => undefined);

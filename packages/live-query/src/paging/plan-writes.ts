@@ -23,10 +23,10 @@ export interface BatchFacts {
   isRead(field: string): boolean;
   readonly isSharded: boolean;
   /**
-   * Whether an earlier batch may have changed this key at the cluster time of `change`, or later. A read can show only
-   * all of one time's changes or none, and a transaction or a `deleteMany` has many.
+   * Whether an earlier batch has this key and reaches the cluster time of `change`. A read shows all of one time's changes
+   * or none, and a transaction or a `deleteMany` has many.
    */
-  wasChangedSince(key: string, change: Change): boolean;
+  overlapsEarlierBatch(key: string, change: Change): boolean;
 }
 
 /** Returns `undefined` if no read can tell what the batch has changed. */
@@ -51,7 +51,7 @@ export function planWrites(
     const isOneDocument = ofKey.every(({ change }) => isSame(change.documentKey, first.change.documentKey));
     // All documents are read from before the earliest of these changes.
     const earliest = (incomplete[0]?.first ?? first).change;
-    if (!isOneDocument || (isEarly && first !== last) || facts.wasChangedSince(first.write.key, earliest))
+    if (!isOneDocument || (isEarly && first !== last) || facts.overlapsEarlierBatch(first.write.key, earliest))
       return undefined;
     incomplete.push({ first, last, showsEarly: isEarly });
   }
