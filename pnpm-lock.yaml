@@ -215,9 +215,6 @@ importers:
       '@mongodb-js/shell-bson-parser':
         specifier: ^1.6.0
         version: 1.6.0(bson@7.4.0)
-      '@opentelemetry/api':
-        specifier: ^1.9.0
-        version: 1.10.0
       '@tailrace/blocking':
         specifier: workspace:*
         version: link:packages/blocking
@@ -299,9 +296,6 @@ importers:
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
-      mongodb:
-        specifier: ^6.13.0 || ^7.0.0
-        version: 7.10.1
       mongodb-connection-string-url:
         specifier: ^7.0.3
         version: 7.0.3
@@ -311,9 +305,6 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
-      rxjs:
-        specifier: ^7.8.0
-        version: 7.8.2
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -327,6 +318,9 @@ importers:
       '@opensearch-project/opensearch':
         specifier: 3.9.0
         version: 3.9.0
+      '@opentelemetry/api':
+        specifier: 1.10.0
+        version: 1.10.0
       '@types/node':
         specifier: 20.19.43
         version: 20.19.43
@@ -345,6 +339,9 @@ importers:
       meilisearch:
         specifier: 0.62.0
         version: 0.62.0
+      mongodb:
+        specifier: 7.10.1
+        version: 7.10.1
       mongodb-oldest:
         specifier: npm:mongodb@6.13.0
         version: mongodb@6.13.0
@@ -363,6 +360,9 @@ importers:
       publint:
         specifier: 0.3.25
         version: 0.3.25
+      rxjs:
+        specifier: 7.8.2
+        version: 7.8.2
       standardwebhooks:
         specifier: 1.4.2
         version: 1.4.2
@@ -460,12 +460,13 @@ importers:
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
-      mongodb:
-        specifier: ^6.13.0 || ^7.0.0
-        version: 7.10.1
       pg:
         specifier: ^8.23.1
         version: 8.23.1
+    devDependencies:
+      mongodb:
+        specifier: 7.10.1
+        version: 7.10.1
 
   apps/example:
     dependencies:

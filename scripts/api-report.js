@@ -4,6 +4,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exportsOf, mentionedBy, signatureOf } from './declarations.js';
+import { entryPointsOf } from './entry-points.js';
 import { publishedPackages, root } from './workspace.js';
 
 const byName = (a, b) => (a.name < b.name ? -1 : Number(a.name > b.name));
@@ -35,9 +36,9 @@ function textOf({ name, found }) {
 
 const reports = new Map();
 for (const { name, folder, manifest } of publishedPackages()) {
-  const sections = Object.entries(manifest.exports ?? {})
-    .filter(([path, target]) => target.types && path !== './internal')
-    .map(([path, { types }]) => `${manifest.name}${path.slice(1)}\n\n${reportOf(join(folder, types))}\n`);
+  const sections = entryPointsOf(manifest)
+    .filter(({ subpath }) => subpath !== './internal')
+    .map(({ subpath, types }) => `${manifest.name}${subpath.slice(1)}\n\n${reportOf(join(folder, types))}\n`);
   if (sections.length > 0) reports.set(`${name}.txt`, sections.join('\n'));
 }
 

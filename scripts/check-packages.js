@@ -6,10 +6,7 @@ import { join } from 'node:path';
 import { checkPackage, createPackageFromTarballData } from '@arethetypeswrong/core';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
-import { pack } from './workspace.js';
-
-/** What attw's profile esm-only leaves out. */
-const IGNORED_RESOLUTIONS = ['node10', 'node16-cjs'];
+import { pack } from './pack.js';
 
 async function problemsOf({ tarball, manifest }) {
   const bytes = new Uint8Array(readFileSync(tarball));
@@ -26,8 +23,10 @@ async function problemsOf({ tarball, manifest }) {
   if (!manifest.exports) return problems;
   const analysis = await checkPackage(contents);
   if (!analysis.types) return [...problems, 'attw: has no types'];
-  const wrong = analysis.problems.filter(({ resolutionKind }) => !IGNORED_RESOLUTIONS.includes(resolutionKind));
-  return [...problems, ...wrong.map((problem) => `attw: ${JSON.stringify({ ...problem, trace: undefined })}`)];
+  return [
+    ...problems,
+    ...analysis.problems.map((problem) => `attw: ${JSON.stringify({ ...problem, trace: undefined })}`),
+  ];
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'tailrace-pack-'));

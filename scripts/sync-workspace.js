@@ -5,12 +5,14 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { publishedPackages, root, workspacePackages } from './workspace.js';
+import { withEntryPoints } from './entry-points.js';
+import { isLibrary, LINKED_FOLDER, publishedPackages, root, workspacePackages } from './workspace.js';
 
 const SCOPE = '@tailrace/';
 
 const all = workspacePackages();
 const published = publishedPackages();
+const libraries = published.filter(isLibrary);
 
 const isSibling = (name) => name.startsWith(SCOPE);
 const siblingsOf = ({ dependencies, peerDependencies }) =>
@@ -21,6 +23,10 @@ const sortedByKey = (entries) => Object.fromEntries(entries.toSorted(([a], [b]) 
 
 /** An install from a git URL installs only the root. So the root holds every package, and needs all that they need. */
 function rootManifest(current) {
+  const apps = published.filter((each) => !isLibrary(each));
+  const dependencies = thirdPartyRanges((manifest) => manifest.dependencies);
+  // An optional peer is left out. Its range would refuse an application that has another version and no use for the package.
+  const peers = [...thirdPartyRanges(requiredPeersOf)].filter(([name]) => !dependencies.has(name));
   return {
     ...current,
     bin: Object.fromEntries(
@@ -29,21 +35,23 @@ function rootManifest(current) {
       ),
     ),
     files: [
-      ...published.flatMap(({ path, manifest }) =>
+      LINKED_FOLDER,
+      ...apps.flatMap(({ path, manifest }) =>
         ['package.json', ...manifest.files].filter((file) => !file.startsWith('!')).map((file) => `${path}/${file}`),
       ),
       '!**/.tsbuildinfo',
     ],
     dependencies: sortedByKey([
-      ...published.filter(isLibrary).map(({ path, manifest }) => [manifest.name, `file:${path}`]),
-      // Where one package has a module as a peer and another as a dependency, the dependency's range is the narrower.
-      ...new Map([...thirdPartyRanges(requiredPeersOf), ...thirdPartyRanges(({ dependencies }) => dependencies)]),
+      ...libraries.map(({ name, manifest }) => [manifest.name, `file:${LINKED_FOLDER}/${name}`]),
+      ...dependencies,
     ]),
+    // In the clone that npm builds, these take the place of the links above, whose folders the build has yet to make.
+    devDependencies: sortedByKey([
+      ...libraries.map(({ path, manifest }) => [manifest.name, `file:${path}`]),
+      ...Object.entries(current.devDependencies).filter(([name]) => !isSibling(name)),
+    ]),
+    peerDependencies: sortedByKey(peers),
   };
-}
-
-function isLibrary({ manifest }) {
-  return 'exports' in manifest;
 }
 
 function requiredPeersOf({ peerDependencies = {}, peerDependenciesMeta = {} }) {
@@ -119,6 +127,7 @@ const updates = new Map([
       ),
     ),
   ],
+  ...libraries.map(({ path }) => [`${path}/package.json`, inJson(withEntryPoints)]),
   ...all.map((each) => [
     `${each.path}/tsconfig.json`,
     inJson((current) => withReferences({ extends: '../../tsconfig.base.json', ...current }, pathsToSiblings(each))),

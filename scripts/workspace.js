@@ -1,10 +1,13 @@
-import { execFile } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
+
+export const TSC = join(root, 'node_modules/typescript/bin/tsc');
+
+/** Where an install from a git URL finds the libraries, relative to the root. `prepare.js` fills it. */
+export const LINKED_FOLDER = 'dist';
 
 export const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
@@ -26,14 +29,7 @@ export function workspacePackages() {
 
 export const publishedPackages = () => workspacePackages().filter(({ manifest }) => !manifest.private);
 
-/** Packs what is built. It uses pnpm, as a release does, because npm would leave the root's licence out. */
-export async function pack(destination) {
-  const packages = publishedPackages();
-  const filters = packages.map(({ manifest }) => `--filter=${manifest.name}`);
-  const args = ['-y', manifestIn(root).packageManager, '-r', ...filters, 'pack', '--pack-destination', destination];
-  await promisify(execFile)('npx', args, { cwd: root });
-  return packages.map((found) => ({
-    ...found,
-    tarball: join(destination, `tailrace-${found.name}-${found.manifest.version}.tgz`),
-  }));
-}
+/** An app such as the command exports nothing. */
+export const isLibrary = ({ manifest }) => 'exports' in manifest;
+
+export const publishedLibraries = () => publishedPackages().filter(isLibrary);
