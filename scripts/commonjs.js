@@ -8,6 +8,17 @@ import { dirname, join } from 'node:path';
 import { COMMONJS_FOLDER, ES_FOLDER } from './entry-points.js';
 import { publishedLibraries, root, TSC } from './workspace.js';
 
+/**
+ * The sandbox of Jest 29 lacks these symbols, which `using` needs. Each file that names them first gives them the values
+ * that they have in Node 20, so the order in which files are loaded does not matter.
+ */
+const DISPOSAL = `Symbol.dispose ??= Symbol.for('nodejs.dispose');
+Symbol.asyncDispose ??= Symbol.for('nodejs.asyncDispose');
+`;
+
+const withDisposal = (code) =>
+  /Symbol\.(asyncD|d)ispose/.test(code) ? code.replace('"use strict";\n', (directive) => directive + DISPOSAL) : code;
+
 export function buildCommonJs() {
   const libraries = publishedLibraries();
   const scratch = mkdtempSync(join(tmpdir(), 'tailrace-commonjs-'));
@@ -17,8 +28,8 @@ export function buildCommonJs() {
       const files = new Map([['package.json', '{ "type": "commonjs" }\n']]);
       const compiled = join(scratch, path, 'src');
       for (const file of filesIn(compiled)) {
-        const declarations = file.replace(/\.js$/, '.d.ts');
-        files.set(file, readFileSync(join(compiled, file), 'utf8'));
+        const declarations = file.replace(/\.(c?)js$/, '.d.$1ts');
+        files.set(file, withDisposal(readFileSync(join(compiled, file), 'utf8')));
         files.set(declarations, readFileSync(join(folder, ES_FOLDER, declarations), 'utf8'));
       }
       replaceContents(join(folder, COMMONJS_FOLDER), files);
@@ -38,6 +49,7 @@ function compile(libraries, outDir) {
       isolatedModules: true,
       experimentalDecorators: true,
       noCheck: true,
+      newLine: 'lf',
       noResolve: true,
       types: [],
       composite: false,
@@ -52,7 +64,7 @@ function compile(libraries, outDir) {
 }
 
 function filesIn(folder) {
-  return existsSync(folder) ? readdirSync(folder, { recursive: true }).filter((file) => /\.(js|ts)$/.test(file)) : [];
+  return existsSync(folder) ? readdirSync(folder, { recursive: true }).filter((file) => /\.c?[jt]s$/.test(file)) : [];
 }
 
 /** Leaves a file that is current untouched, because another test may be reading it. */

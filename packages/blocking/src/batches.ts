@@ -1,3 +1,5 @@
+// Not the globals, which fake timers replace. A batch would then never end in a test that only awaits `caughtUp()`.
+import { clearImmediate, setImmediate } from 'node:timers';
 import type { Change, FeedItem, Position } from '@tailrace/core';
 import { onAbort, type MemoryAccount } from '@tailrace/core/internal';
 

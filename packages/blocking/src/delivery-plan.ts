@@ -172,9 +172,12 @@ export function keepsPath(projection: Document | undefined, path: string): boole
 
 const isWithin = (path: string, parent: string) => path === parent || path.startsWith(`${parent}.`);
 
+/** A plain object from any realm, and not a BSON number. */
+const isNested = (value: Document | undefined) => value?.constructor?.name === 'Object';
+
 function flatten(projection: Document, prefix: string): [path: string, keeps: boolean][] {
   return Object.entries(projection).flatMap(([name, value]): [string, boolean][] =>
-    value?.constructor === Object && prefix.length < 1000
+    isNested(value) && prefix.length < 1000
       ? flatten(value, `${prefix}${name}.`)
       : [[prefix + name, Number(value) !== 0]],
   );

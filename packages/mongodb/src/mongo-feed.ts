@@ -35,6 +35,7 @@ import { bsonOf } from './bson/library.js';
 import { withOwnFilter } from './bson/own-value.js';
 import { driverOf, Drivers } from './change/codec.js';
 import { QUIET_REPLY_MS } from './cursor/server-cursor.js';
+import { makeSessionsDisposable } from './driver-internals/disposable-sessions.js';
 import { guardAgainstRawErrors } from './driver-internals/raw-errors.js';
 import { historyOf } from './history.js';
 import { CursorMember } from './member/cursor-member.js';
@@ -92,6 +93,9 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
   const turns = new ReadTurns();
   guardAgainstRawErrors(db.client);
   markTokenFailures(db.client);
+  // This comes first, because it knows a bundled driver that is too old by sessions that are not disposable.
+  const { codec } = driverOf(db);
+  makeSessionsDisposable(db.client);
   let hasWarned = false;
 
   /** Retries a read until it succeeds, and turns a lasting failure into an error that names the subscription. */
@@ -130,7 +134,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     offer(Positions, { scope: db.databaseName, compare: comparePositions, timeOf: dateOf }),
     offer(Head, head),
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
-    offer(Codec, withoutPlaintext(db, driverOf(db).codec)),
+    offer(Codec, withoutPlaintext(db, codec)),
     offer(Drivers, driverOf),
     offer(Memory, memory),
     offer(Cursors, cursors),

@@ -7,6 +7,7 @@ import {
   isTransient,
   type ConnectFailure,
 } from './connect-failure.js';
+import { supplyOsModule } from './driver-internals/os-module.js';
 import { currentTopologyOf } from './driver-internals/topology.js';
 import type { ClientLike } from './options.js';
 
@@ -28,6 +29,7 @@ interface ConnectOptions {
 /** Connects, and retries after transient failures. It rejects with an error that names the cause. */
 export async function connectClient(client: Client, { server, timeoutMs }: ConnectOptions): Promise<void> {
   markTokenFailures(client);
+  await supplyOsModule(client);
   using retrying = new AbortScope().abortAfter(RETRY_FOR_MS);
   for (let attempt = 1; ; attempt++) {
     const failure = await attemptToConnect(client, timeoutMs);

@@ -22,7 +22,7 @@ interface Failure {
  * nothing about the change, so it counts as transient whatever its code is.
  */
 export function markAsStoreFailure(error: unknown): never {
-  if (error instanceof Object && !HANDLER_FAULTS.has(mongoCodeOf(error))) storeFailures.add(error);
+  if (Object(error) === error && !HANDLER_FAULTS.has(mongoCodeOf(error))) storeFailures.add(error as object);
   throw error;
 }
 

@@ -1,4 +1,4 @@
-import { isDate, isMap, isRegExp, isUint8Array } from 'node:util/types';
+import { isDate, isMap, isRegExp, isSet, isUint8Array } from 'node:util/types';
 import { TailraceError, type Document } from '@tailrace/core';
 import { bsonTypeOf } from '@tailrace/core/internal';
 import { uuidOf } from './uuid.js';
@@ -47,7 +47,7 @@ function jsonOf(given: unknown): string | undefined {
   if (isUint8Array(value)) return `"${Buffer.from(value).toString('base64')}"`;
   if (isRegExp(value)) return JSON.stringify(String(value));
   if (isMap(value)) return fieldsOf(Object.fromEntries(value) as Document);
-  if (value instanceof Set) return listOf([...value]);
+  if (isSet(value)) return listOf([...value]);
   return typeof value.toJSON === 'function' ? jsonOf(value.toJSON()) : fieldsOf(value);
 }
 

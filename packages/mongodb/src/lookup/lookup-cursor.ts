@@ -174,7 +174,7 @@ export class LookupCursor implements ServerCursor {
       }
       return bytes;
     });
-    finding.catch((error: unknown) => error instanceof Error && failures.add(error));
+    finding.catch((error: unknown) => Object(error) === error && failures.add(error as object));
     return abortable(finding, signal);
   }
 }
