@@ -16,7 +16,7 @@ const thirdPartyPeersOf = ({ peerDependencies = {} }) =>
   Object.keys(peerDependencies).filter((name) => !name.startsWith('@tailrace/'));
 
 const settingsOf = ({ path, manifest }) => ({
-  project: 'src/**/*.ts!',
+  project: 'src/**/*.{ts,cts}!',
   ignoreDependencies: thirdPartyPeersOf(manifest),
   ...(ENTRIES[path] && { entry: ENTRIES[path] }),
 });

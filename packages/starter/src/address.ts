@@ -1,6 +1,7 @@
 import { TailraceError } from '@tailrace/core';
 import { messageOf, quote } from '@tailrace/core/internal';
-import { ConnectionString } from 'mongodb-connection-string-url';
+// oxlint-disable-next-line import/default -- the rule does not know `export =`
+import ConnectionString from './connection-string.cjs';
 
 export interface Address {
   readonly url: string;
