@@ -55,6 +55,8 @@ export * from './options/database.js';
 export { parseDuration } from './options/duration.js';
 export * from './options/near-names.js';
 
+export { processWide } from './process-wide.js';
+
 export { hasBulkMethod, type BulkMethod } from './store/bulk-methods.js';
 export * from './store/check-store.js';
 export * from './store/key-segment.js';

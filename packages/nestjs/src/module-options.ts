@@ -10,18 +10,19 @@ export interface TailraceOptionsFactory {
 
 export interface Visibility {
   /** Whether every module may inject `Tailrace` without an import. `true` by default. */
-  readonly global?: boolean;
+  readonly global?: boolean | undefined;
 }
 
 /** Takes one of `useFactory`, `useClass` and `useExisting`. */
 export interface TailraceAsyncOptions extends Visibility, Pick<ModuleMetadata, 'imports'> {
-  readonly useFactory?: (...injected: never[]) => TailraceModuleOptions | Promise<TailraceModuleOptions>;
+  readonly useFactory?: ((...injected: never[]) => TailraceModuleOptions | Promise<TailraceModuleOptions>) | undefined;
   readonly inject?: FactoryProvider['inject'];
-  readonly useClass?: Type<TailraceOptionsFactory>;
-  readonly useExisting?: Type<TailraceOptionsFactory> | string | symbol;
+  readonly useClass?: Type<TailraceOptionsFactory> | undefined;
+  readonly useExisting?: Type<TailraceOptionsFactory> | string | symbol | undefined;
 }
 
-export const OPTIONS = Symbol('TailraceModuleOptions');
+/** A global symbol, so that a module from another copy of this package is found too. */
+export const OPTIONS = Symbol.for('tailrace.nestjs.options');
 
 const SOURCES = ['useFactory', 'useClass', 'useExisting'] as const;
 const KEYS: readonly string[] = [...SOURCES, 'inject', 'imports', 'global'];

@@ -6,6 +6,7 @@ import { LifeCycle } from './life-cycle.js';
 import { checkObject, OPTIONS, optionsProviders } from './module-options.js';
 import type { TailraceAsyncOptions, TailraceModuleOptions, Visibility } from './module-options.js';
 import { openTailrace } from './open-tailrace.js';
+import { aliasesOfOtherCopies } from './other-copies.js';
 import { Tailrace } from './tailrace.js';
 
 /** Provides `Tailrace` and `TailraceHealthIndicator`, and runs the decorated methods. Import it once. */
@@ -23,6 +24,7 @@ export class TailraceModule {
     const providers = optionsProviders(options);
     const { global = true, imports = [] } = options;
     if (typeof global !== 'boolean') throw new TailraceError('INVALID_OPTIONS', 'global must be true or false.');
+    const aliases = aliasesOfOtherCopies();
     return {
       module: TailraceModule,
       global,
@@ -32,8 +34,9 @@ export class TailraceModule {
         { provide: Tailrace, useFactory: openTailrace, inject: [OPTIONS, ModulesContainer] },
         LifeCycle,
         TailraceHealthIndicator,
+        ...aliases,
       ],
-      exports: [Tailrace, TailraceHealthIndicator],
+      exports: [Tailrace, TailraceHealthIndicator, ...aliases],
     };
   }
 }

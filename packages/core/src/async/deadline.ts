@@ -1,6 +1,7 @@
 import type { Notify } from '../contracts/notice.js';
 import { messageOf } from '../errors/describe.js';
 import { TailraceError } from '../errors/tailrace-error.js';
+import { processWide } from '../process-wide.js';
 import type { AbortScope } from './abort.js';
 import { abortable, waitAtMost } from './wait.js';
 
@@ -10,7 +11,7 @@ const DEADLINE_MS = 20_000;
 const CLEAN_UP_MS = 1000;
 
 /** The running deadlines, by the signal that each aborts. That signal is all that reaches the code which does the work. */
-const timers = new WeakMap<AbortSignal, NodeJS.Timeout>();
+const timers = processWide('deadlines', () => new WeakMap<AbortSignal, NodeJS.Timeout>());
 
 /**
  * Runs a call that a user awaits. The layers below retry until their signal is aborted, so this aborts `scope` at a

@@ -9,6 +9,7 @@ import { onAbort } from '../async/abort.js';
 import { defineCapability, type Capable } from '../capabilities/capability.js';
 import { invalidOption } from '../options/check.js';
 import { parseSize, type Size } from '../options/size.js';
+import { processWide } from '../process-wide.js';
 
 const MEGABYTE = 1024 * 1024;
 const LEAST_BYTES = MEGABYTE;
@@ -83,7 +84,10 @@ export class MemoryAccount implements Disposable {
 /** No more BSON than this is safe to hold decoded, because a decoded document can take several times its BSON. */
 export const QUARTER_OF_HEAP = Math.floor(getHeapStatistics().heap_size_limit / 4);
 
-export const DEFAULT_BUDGET = new MemoryBudget(Math.min(256 * MEGABYTE, QUARTER_OF_HEAP));
+export const DEFAULT_BUDGET = processWide(
+  'default-budget',
+  () => new MemoryBudget(Math.min(256 * MEGABYTE, QUARTER_OF_HEAP)),
+);
 
 /** The budget for the option `memory`. All feeds without that option share one. */
 export function memoryBudgetOf(memory: Size | undefined): MemoryBudget {

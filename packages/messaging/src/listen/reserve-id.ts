@@ -1,6 +1,7 @@
 import type { Observation } from '@tailrace/core';
+import { processWide } from '@tailrace/core/internal';
 
-const reserved = new WeakMap<Observation, Set<string>>();
+const reserved = processWide('messaging.reserved-ids', () => new WeakMap<Observation, Set<string>>());
 
 /**
  * Gives the prefix with the lowest number that no subscription of this Tailrace is using. So a listener that is started again

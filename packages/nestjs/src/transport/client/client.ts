@@ -6,7 +6,7 @@ import type { Observable } from 'rxjs';
 import { Connection, type TailraceEvents, type TailraceStatus } from '../connection.js';
 import { checkClientOptions, timeoutMsOf, type TailraceClientOptions } from '../options.js';
 import { openCalls, type Calls } from './calls.js';
-import { TailraceRecord } from './record.js';
+import { isRecord, TailraceRecord } from './record.js';
 
 /** A `ClientProxy` over MongoDB. It connects at its first use. */
 export class TailraceClient extends ClientProxy<TailraceEvents> {
@@ -64,7 +64,7 @@ export class TailraceClient extends ClientProxy<TailraceEvents> {
 
 /** `metadata` is what Nest 12's dispatch hook has set. The record's own headers win, as on NATS. */
 function recordOf(owner: string, { data, metadata }: ReadPacket<unknown>, keys: readonly string[]): TailraceRecord {
-  const { data: payload, options } = data instanceof TailraceRecord ? data : new TailraceRecord(data);
+  const { data: payload, options } = isRecord(data) ? data : new TailraceRecord(data);
   checkKeys(owner, options, keys);
   const { headers = {} } = options;
   // Spreading would turn headers of the wrong type into an object, before the bus could refuse them.

@@ -4,13 +4,22 @@ import type { MessageKey, PublishOptions, RequestOptions, SessionLike } from '@t
 /** `key`, `ttl` and `session` are for `emit`, and `timeout` is for `send`. */
 export interface RecordOptions extends PublishOptions, Pick<RequestOptions, 'timeout'> {}
 
+const MARK = Symbol.for('tailrace.nestjs.record');
+
 /** A payload with options. Give it to `emit` or `send` in place of the payload. */
 export class TailraceRecord<Data = unknown> {
   constructor(
     readonly data: Data,
     readonly options: RecordOptions = {},
   ) {}
+
+  static {
+    Object.defineProperty(this.prototype, MARK, { value: true });
+  }
 }
+
+/** Unlike `instanceof`, it knows the records of another copy of this package, which would otherwise be sent as payloads. */
+export const isRecord = (value: unknown): value is TailraceRecord => MARK in Object(value);
 
 /** Makes a `TailraceRecord` in the style of Nest's other transports. */
 export class TailraceRecordBuilder<Data = unknown> {
