@@ -16,12 +16,12 @@ export type { HandlerContext };
 
 export interface RetryOptions {
   /** The most calls to make, including the first. There is no limit by default. */
-  readonly attempts?: number;
+  readonly attempts?: number | undefined;
   /** The first wait, `'100ms'` by default. It doubles up to `max`, `'30s'` by default. */
-  readonly min?: Duration;
-  readonly max?: Duration;
+  readonly min?: Duration | undefined;
+  readonly max?: Duration | undefined;
   /** Whether this error is worth another call. */
-  readonly when?: (error: unknown) => boolean | Promise<boolean>;
+  readonly when?: ((error: unknown) => boolean | Promise<boolean>) | undefined;
 }
 
 export interface GapEvent {
@@ -39,13 +39,13 @@ export interface SnapshotEvent {
 
 /** What to do at a gap, at the ends of a snapshot and at a bad change. Hooks are awaited and retried like handlers. */
 export interface BarrierOptions {
-  readonly retry?: RetryOptions;
+  readonly retry?: RetryOptions | undefined;
   /** What to do when retries end. `'skip'` needs `retry.attempts` or `retry.when`. */
-  readonly onFailure?: 'fail' | 'skip';
+  readonly onFailure?: 'fail' | 'skip' | undefined;
   /** Called when `onHistoryLost` or `onDrop` applies `'skip'` or `'snapshot'`. */
-  readonly onGap?: (event: GapEvent, context: HandlerContext) => unknown;
+  readonly onGap?: ((event: GapEvent, context: HandlerContext) => unknown) | undefined;
   /** Called before a snapshot's first row, and at least once after its last is handled. */
-  readonly onSnapshot?: (event: SnapshotEvent, context: HandlerContext) => unknown;
+  readonly onSnapshot?: ((event: SnapshotEvent, context: HandlerContext) => unknown) | undefined;
 }
 
 export interface SchemaOption<T = Document[string]> {
@@ -60,29 +60,31 @@ export interface RowContext extends Pick<HandlerContext, 'partition' | 'snapshot
 
 export interface DeliveryOptions<T = Document[string]> extends Omit<BarrierOptions, 'onFailure'>, SchemaOption<T> {
   /** What to do when retries end. `'dead-letter'` and `'skip'` need `retry.attempts` or `retry.when`. */
-  readonly onFailure?: 'fail' | 'skip' | 'dead-letter';
+  readonly onFailure?: 'fail' | 'skip' | 'dead-letter' | undefined;
   /** The subscription fails rather than have more than `max` dead letters, 10,000 by default. */
-  readonly deadLetters?: { readonly max?: number };
+  readonly deadLetters?: { readonly max?: number | undefined } | undefined;
   /** How many calls may run at once in a partition, 1 by default. Two calls for one key never do. */
-  readonly concurrency?: number;
+  readonly concurrency?: number | undefined;
   /** The time limit for one call. When it passes, `context.signal` is aborted and the call counts as failed. */
-  readonly timeout?: Duration;
+  readonly timeout?: Duration | undefined;
   /** Stores the position in `context.transaction`, together with the handler's writes. Needs `concurrency: 1`. */
-  readonly transactional?: boolean;
+  readonly transactional?: boolean | undefined;
   /**
    * Leaves out the rows of a snapshot or a backfill for which it gives `true`, before any schema or dead letter applies. If it
    * throws, the subscription fails.
    */
-  readonly skipRow?: (row: Change, context: RowContext) => boolean | Promise<boolean>;
+  readonly skipRow?: ((row: Change, context: RowContext) => boolean | Promise<boolean>) | undefined;
   /** The most changes in one call of `batchHandler` (500), and how long to wait for more (0). */
-  readonly batch?: {
-    readonly size?: number;
-    readonly wait?: Duration;
-    /** If `true`, no change overtakes one that is failing, whatever its key. */
-    readonly ordered?: boolean;
-    /** If `true`, a batch never ends inside one of the source's transactions, and so may exceed `size`. */
-    readonly wholeTransactions?: boolean;
-  };
+  readonly batch?:
+    | {
+        readonly size?: number | undefined;
+        readonly wait?: Duration | undefined;
+        /** If `true`, no change overtakes one that is failing, whatever its key. */
+        readonly ordered?: boolean | undefined;
+        /** If `true`, a batch never ends inside one of the source's transactions, and so may exceed `size`. */
+        readonly wholeTransactions?: boolean | undefined;
+      }
+    | undefined;
 }
 
 /**
@@ -108,7 +110,7 @@ export interface OnlyInserts {
 }
 
 export interface WithImages {
-  readonly images?: 'auto' | 'exact' | 'latest';
+  readonly images?: 'auto' | 'exact' | 'latest' | undefined;
 }
 
 export interface WithSchema<T, Input> {

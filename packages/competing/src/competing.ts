@@ -22,7 +22,7 @@ import { SharedSubscription, type SharedRun } from './shared-subscription.js';
 export interface CompetingOptions {
   /** The same store as `durable` has. */
   readonly store: CheckpointStore;
-  readonly lease?: LeaseOptions;
+  readonly lease?: LeaseOptions | undefined;
 }
 
 /** Shares the partitions of each id between the processes that subscribe to it. It goes around a durable feed. */

@@ -3,9 +3,9 @@ import { checkKeys, invalidOption, parseDuration } from '@tailrace/core/internal
 
 export interface LeaseOptions {
   /** How long a process may be silent before others take its partitions. `'10s'` by default. */
-  readonly ttl?: Duration;
+  readonly ttl?: Duration | undefined;
   /** How often it shows that it is alive, and reads the others' heartbeats. `'1s'` by default. */
-  readonly heartbeat?: Duration;
+  readonly heartbeat?: Duration | undefined;
 }
 
 export interface LeaseTimes {

@@ -52,17 +52,17 @@ import { transactionalOf } from './transactions.js';
 
 export interface DurableOptions<Store extends CheckpointStore = CheckpointStore> {
   readonly store: Store;
-  readonly checkpoint?: CheckpointOptions;
+  readonly checkpoint?: CheckpointOptions | undefined;
 }
 
 export interface CheckpointOptions {
   /** How often a position is saved while changes are handled. `'1s'` by default. */
-  readonly every?: Duration;
+  readonly every?: Duration | undefined;
   /**
    * How often a position is saved while no change matches. `'10s'` by default. On a store with `putMany`, the default
    * grows by 100 ms for each partition that this process owns beyond a hundred, up to a minute.
    */
-  readonly quietEvery?: Duration;
+  readonly quietEvery?: Duration | undefined;
 }
 
 /** Makes a feed start from its stored position, and store the positions that are acknowledged. */

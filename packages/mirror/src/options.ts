@@ -25,22 +25,22 @@ export interface MirrorOptions
     Pick<SubscriptionOptions, 'id' | 'snapshot' | 'onDrop' | 'onHistoryLost'>,
     Pick<DeliveryOptions, 'batch' | 'retry'> {
   /** `'latest'` by default. */
-  readonly images?: 'latest' | 'exact';
+  readonly images?: 'latest' | 'exact' | undefined;
   /** Builds the source's indexes on the target after each scan, and when the mirror starts. `false` by default. */
-  readonly indexes?: boolean;
+  readonly indexes?: boolean | undefined;
 }
 
 export interface CompareOptions {
-  readonly signal?: AbortSignal;
+  readonly signal?: AbortSignal | undefined;
   /** Called after each page. `rows` and `total` count the documents of both sides. */
-  readonly onProgress?: (progress: SnapshotProgress) => void;
+  readonly onProgress?: ((progress: SnapshotProgress) => void) | undefined;
   /** How long to wait for a mirror that makes no progress, or for an overloaded server. `'45s'` by default. */
-  readonly patience?: Duration;
+  readonly patience?: Duration | undefined;
 }
 
 export interface VerifyOptions extends PairOptions, CompareOptions {
   /** The mirror to wait for. Without it, a write that has not been copied yet is a difference. */
-  readonly id?: string;
+  readonly id?: string | undefined;
 }
 
 export const PAIR_OPTIONS = ['id', 'collection', 'to'];

@@ -11,10 +11,10 @@ const SCOPE = '@tailrace/opentelemetry';
 
 export interface InstrumentOptions {
   /** The global one by default, which must be registered by now. */
-  readonly meterProvider?: MeterProvider;
-  readonly tracerProvider?: TracerProvider;
+  readonly meterProvider?: MeterProvider | undefined;
+  readonly tracerProvider?: TracerProvider | undefined;
   /** Set it to `false` to record metrics only. */
-  readonly spans?: boolean;
+  readonly spans?: boolean | undefined;
 }
 
 export interface Instrumentation extends Disposable {

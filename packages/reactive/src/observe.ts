@@ -13,9 +13,9 @@ export interface ObserveOptions<T = Document[string]>
     BarrierOptions,
     SchemaOption<T> {
   /** Names it in the status and in logs. */
-  readonly id?: string;
+  readonly id?: string | undefined;
   /** The time limit for one check of an asynchronous `schema`. */
-  readonly timeout?: Duration;
+  readonly timeout?: Duration | undefined;
 }
 
 const OPTIONS = [

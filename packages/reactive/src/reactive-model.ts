@@ -30,9 +30,9 @@ export interface ReactiveSubscription extends Subscription {
 
 export interface OpenOptions<T = Document[string]> extends SubscriptionOptions, BarrierOptions, SchemaOption<T> {
   /** The most changes that are emitted and not yet acknowledged. 500 by default. */
-  readonly window?: number;
+  readonly window?: number | undefined;
   /** The time limit for one check of an asynchronous `schema`. A timeout is a failure, to which `retry` applies. */
-  readonly timeout?: Duration;
+  readonly timeout?: Duration | undefined;
 }
 
 export interface OpenSubscription<C = Change> extends ReactiveSubscription {

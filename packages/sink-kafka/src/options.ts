@@ -6,21 +6,21 @@ import { isTopicName, TOPIC_RULE } from './topic.js';
 /** `C` is the type of the changes, such as `Change<Order>`. */
 export interface KafkaSinkOptions<C = Change<Document[string]>> {
   /** One topic for all changes, or a function that names each change's topic. */
-  readonly topic?: string | ((change: Delivered<C>) => string);
+  readonly topic?: string | ((change: Delivered<C>) => string) | undefined;
   /** Without `topic`, a change goes to `<topicPrefix>.<database>.<collection>`. It is also Debezium's `source.name`. */
-  readonly topicPrefix?: string;
+  readonly topicPrefix?: string | undefined;
   /** `'tailrace'` by default. */
-  readonly format?: MessageFormat;
+  readonly format?: MessageFormat | undefined;
   /** Wraps Debezium's keys and values in `{ schema, payload }`, for a JsonConverter that has `schemas.enable=true`. */
-  readonly schemas?: boolean;
+  readonly schemas?: boolean | undefined;
   /** Replaces the key that names the document. Use it with the subscription's `keyBy`. */
-  readonly key?: (change: Delivered<C>) => string;
+  readonly key?: ((change: Delivered<C>) => string) | undefined;
   /** Whether a tombstone follows a `delete` and a `leave`. By default only in Debezium's format, and not with `key`. */
-  readonly tombstones?: boolean;
+  readonly tombstones?: boolean | undefined;
   /** The most bytes of messages in one request, 1,000,000 by default. A larger message is sent alone. */
-  readonly maxBatchBytes?: number;
+  readonly maxBatchBytes?: number | undefined;
   /** One of kafkajs's `CompressionTypes`. Confluent's client takes this setting on the producer instead. */
-  readonly compression?: number;
+  readonly compression?: number | undefined;
 }
 
 export interface Settings<C> extends KafkaSinkOptions<C> {

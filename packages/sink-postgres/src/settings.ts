@@ -4,9 +4,9 @@ import { checkKeys, invalidOption, quote } from '@tailrace/core/internal';
 export interface PostgresSinkOptions {
   readonly table: string;
   /** It must exist. By default the connection's `search_path` decides. */
-  readonly schema?: string;
+  readonly schema?: string | undefined;
   /** Further columns and their SQL types, such as `{ price: 'numeric' }`. Each holds the row's field of the same name. */
-  readonly columns?: Readonly<Record<string, string>>;
+  readonly columns?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface Column {

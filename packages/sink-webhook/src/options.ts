@@ -10,13 +10,13 @@ export interface WebhookSinkOptions {
   /** Base64, with or without `whsec_`. During a rotation give a list, and each request is signed with all of them. */
   readonly secret: string | readonly string[];
   /** `'tailrace'` by default. */
-  readonly format?: MessageFormat;
+  readonly format?: MessageFormat | undefined;
   /** More headers for every request, such as `authorization`. */
-  readonly headers?: Readonly<Record<string, string>>;
+  readonly headers?: Readonly<Record<string, string>> | undefined;
   /** How long to wait for an answer, `'15s'` by default. */
-  readonly timeout?: Duration;
+  readonly timeout?: Duration | undefined;
   /** The longest pause that a receiver can ask for, `'5m'` by default. */
-  readonly maxRetryAfter?: Duration;
+  readonly maxRetryAfter?: Duration | undefined;
 }
 
 export interface Settings {

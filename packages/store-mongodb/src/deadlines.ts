@@ -45,8 +45,8 @@ export class TransactionDeadlines implements Disposable {
    * The deadline is twice the client's `socketTimeoutMS`, if it has one, so that the driver times out first where it
    * can.
    */
-  constructor({ client }: Db) {
-    this.#ms = 2 * (client.options.socketTimeoutMS ?? 0) || OPERATION_MS;
+  constructor(db: Db) {
+    this.#ms = 2 * (db.client.options.socketTimeoutMS ?? 0) || OPERATION_MS;
   }
 
   /** Starts the deadline for an operation that begins now, and returns the signal to pass to it. */

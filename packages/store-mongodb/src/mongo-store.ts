@@ -35,7 +35,7 @@ export interface DbLike {
 
 export interface MongoStoreOptions {
   /** `'tailrace'` by default. */
-  readonly collection?: string;
+  readonly collection?: string | undefined;
 }
 
 const NOT_A_REPLICA_SET = 123;

@@ -2,11 +2,11 @@ import { checkKeys, invalidOption } from '@tailrace/core/internal';
 
 export interface PostgresStoreOptions {
   /** `'tailrace'` by default. */
-  readonly table?: string;
+  readonly table?: string | undefined;
   /** It must exist. By default the connection's `search_path` decides. */
-  readonly schema?: string;
+  readonly schema?: string | undefined;
   /** Whether to create the table if it is missing. `true` by default. */
-  readonly createTable?: boolean;
+  readonly createTable?: boolean | undefined;
 }
 
 /** PostgreSQL truncates a longer name without an error, so two stores could end up sharing a table. */

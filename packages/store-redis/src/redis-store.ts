@@ -8,7 +8,7 @@ import { readSettings, warningsOf } from './warnings.js';
 
 export interface RedisStoreOptions {
   /** The store's keys are `{<prefix>}:records` and `{<prefix>}:keys`. `'tailrace'` by default. */
-  readonly prefix?: string;
+  readonly prefix?: string | undefined;
 }
 
 /** With `stringNumbers` the client gives a number as text. */

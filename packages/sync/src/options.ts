@@ -38,12 +38,12 @@ export interface SyncOptions<T = Document, J extends Joins = Joins>
     Pick<SubscriptionOptions, 'id' | 'partitions' | 'snapshot' | 'cursor' | 'onDrop' | 'onHistoryLost' | 'onRedefine'>,
     Pick<DeliveryOptions, 'concurrency' | 'timeout' | 'retry' | 'onFailure' | 'deadLetters' | 'onGap' | 'onSnapshot'> {
   /** Tailrace's own by default. */
-  readonly database?: string;
+  readonly database?: string | undefined;
   readonly collection: string;
-  readonly filter?: Pick<Filter, 'where' | 'project' | 'collation'>;
-  readonly join?: J;
+  readonly filter?: Pick<Filter, 'where' | 'project' | 'collation'> | undefined;
+  readonly join?: J | undefined;
   /** Checks each document before `map` gets it. */
-  readonly schema?: StandardSchema<T>;
+  readonly schema?: StandardSchema<T> | undefined;
   /**
    * Makes the row, which by default is the document with its joins as fields. `undefined` removes the row, and an error
    * refuses it. The result must depend on the arguments alone. Rows share their joined documents, so do not alter those.
@@ -52,17 +52,17 @@ export interface SyncOptions<T = Document, J extends Joins = Joins>
   map?(this: void, document: T, joined: Joined<J>): Row | Promise<Row>;
   readonly to: Sink;
   /** 1 by default. A higher one builds a second target beside the one in use, and swaps them when it has caught up. */
-  readonly revision?: number;
+  readonly revision?: number | undefined;
   /** The most changes for one write (1,000), and how long to wait for more (0). */
-  readonly batch?: { readonly size?: number; readonly wait?: Duration };
+  readonly batch?: { readonly size?: number | undefined; readonly wait?: Duration | undefined } | undefined;
   /** How `filter.where` judges an update. It does not change the rows, which are read anew. */
-  readonly images?: 'auto' | 'exact' | 'latest';
+  readonly images?: 'auto' | 'exact' | 'latest' | undefined;
 }
 
 export interface CompareOptions {
-  readonly signal?: AbortSignal;
+  readonly signal?: AbortSignal | undefined;
   /** Called after each page. `rows` and `total` count the documents of the source and the keys of the target. */
-  readonly onProgress?: (progress: SnapshotProgress) => void;
+  readonly onProgress?: ((progress: SnapshotProgress) => void) | undefined;
   /** How long to wait for a sync that makes no progress. `'45s'` by default. */
-  readonly patience?: Duration;
+  readonly patience?: Duration | undefined;
 }

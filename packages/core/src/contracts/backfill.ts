@@ -6,11 +6,11 @@ import type { Position } from './position.js';
 /** Which documents to send again. Each option narrows the subscription's own set, and none means all of it. */
 export interface BackfillOptions {
   readonly database?: FeedSource['database'];
-  readonly collection?: FeedSource['collection'];
+  readonly collection?: FeedSource['collection'] | undefined;
   /** A MongoDB query on the document. */
-  readonly where?: Document;
+  readonly where?: Document | undefined;
   /** Up to 10,000 values of `_id`. */
-  readonly ids?: readonly unknown[];
+  readonly ids?: readonly unknown[] | undefined;
 }
 
 export type BackfillState = 'queued' | 'running' | 'done' | 'cancelled' | 'failed';

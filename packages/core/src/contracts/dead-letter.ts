@@ -27,7 +27,7 @@ export interface ListLettersOptions {
   /** The list begins after the letter with this id. */
   readonly after?: string | undefined;
   /** Ends the list at a byte limit. Without it, a list that would fill the heap is refused. */
-  readonly truncate?: boolean;
+  readonly truncate?: boolean | undefined;
 }
 
 export type LetterAction = 'retry' | 'discard';

@@ -3,17 +3,17 @@ import type { ChangeType, Document } from './change.js';
 /** Which changes a subscription wants, and how much of each. */
 export interface Filter {
   /** The types of change. All by default. */
-  readonly operations?: readonly ChangeType[];
+  readonly operations?: readonly ChangeType[] | undefined;
   /** A MongoDB query on the document. */
-  readonly where?: Document;
+  readonly where?: Document | undefined;
   /** Field paths. An update passes if it touches one, its parent or its child. */
-  readonly changed?: readonly string[];
+  readonly changed?: readonly string[] | undefined;
   /** Fields to keep (`1`) or to leave out (`0`), as in `find`. */
-  readonly project?: Document;
+  readonly project?: Document | undefined;
   /** How `where` compares text. The collection's own by default. */
-  readonly collation?: Collation;
+  readonly collation?: Collation | undefined;
   /** Further stages, run by the server on the raw change events. */
-  readonly pipeline?: readonly Document[];
+  readonly pipeline?: readonly Document[] | undefined;
 }
 
 export interface Collation {

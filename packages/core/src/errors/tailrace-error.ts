@@ -45,6 +45,8 @@ const MARK = Symbol.for('tailrace.error');
 
 export class TailraceError extends Error {
   readonly code: ErrorCode;
+  /** `Error` has it only where a project's `lib` is ES2022 or later. */
+  declare cause?: unknown;
   /** Set for `STORE_LOST`, if known: a position to reset to, from which no change is missed. */
   declare readonly position?: string;
 
@@ -65,7 +67,22 @@ export class TailraceError extends Error {
   }
 }
 
-export function isTailraceError(value: unknown, code?: ErrorCode): value is TailraceError {
+/** What a `REMOTE_ERROR` has as its `cause`, unless the other side has only broken off its reply. */
+interface RemoteCause extends Error {
+  readonly code?: string | number;
+}
+
+/** With a `code`, an error that has another one is still a `TailraceError` to the compiler. */
+export function isTailraceError(
+  value: unknown,
+  code: 'REMOTE_ERROR',
+): value is TailraceError & { readonly code: 'REMOTE_ERROR'; readonly cause?: RemoteCause };
+export function isTailraceError<Code extends ErrorCode>(
+  value: unknown,
+  code: Code,
+): value is TailraceError & { readonly code: Code };
+export function isTailraceError(value: unknown, code?: ErrorCode): value is TailraceError;
+export function isTailraceError(value: unknown, code?: ErrorCode): boolean {
   if (typeof value !== 'object' || fieldOf(value, MARK) !== true) return false;
   return code === undefined || fieldOf(value, 'code') === code;
 }

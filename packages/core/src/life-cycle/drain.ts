@@ -14,7 +14,7 @@ const STOP_SHARE = 1 / 4;
 
 export interface DrainOptions {
   /** How long it may take, the stop included. By default there is no limit. */
-  readonly within?: Duration;
+  readonly within?: Duration | undefined;
 }
 
 export interface DrainResult {

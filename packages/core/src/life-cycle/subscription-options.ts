@@ -13,30 +13,30 @@ export interface SubscriptionOptions {
   /** The database of the collections, or several. By default it is Tailrace's own, where the positions always stay. */
   readonly database?: FeedSource['database'];
   readonly collection: FeedSource['collection'];
-  readonly filter?: Filter;
+  readonly filter?: Filter | undefined;
   /** Used only when nothing is stored. `'now'` by default, and `'stored'` refuses to begin then. */
-  readonly start?: Start | ResumeToken;
-  readonly images?: Images | 'auto';
-  readonly onHistoryLost?: GapPolicy;
+  readonly start?: Start | ResumeToken | undefined;
+  readonly images?: Images | 'auto' | undefined;
+  readonly onHistoryLost?: GapPolicy | undefined;
   /** What to do when a watched collection is dropped or renamed. */
-  readonly onDrop?: GapPolicy;
+  readonly onDrop?: GapPolicy | undefined;
   /** What to do when the collections, the databases or the filter differ from the stored ones. */
-  readonly onRedefine?: RedefinePolicy;
+  readonly onRedefine?: RedefinePolicy | undefined;
   /**
    * Text that stands for what the handler makes of the changes, such as `'v2'`. Another one is a new definition, to which
    * every document is new. It needs `onRedefine`.
    */
-  readonly fingerprint?: string;
+  readonly fingerprint?: string | undefined;
   /** `{ mode: 'first', readFrom: 'primary', pageSize: 2000 }` by default. Backfills use the last two as well. */
-  readonly snapshot?: Partial<SnapshotSettings>;
+  readonly snapshot?: Partial<SnapshotSettings> | undefined;
   /** How many partitions the processes with this id share between them. Used only when nothing is stored. */
-  readonly partitions?: number;
+  readonly partitions?: number | undefined;
   /** The path of a field that never changes. Changes with one value of it stay in one partition, and so in order. */
-  readonly keyBy?: string;
+  readonly keyBy?: string | undefined;
   /** `false`: nothing is stored, and every process gets every change. */
-  readonly durable?: boolean;
+  readonly durable?: boolean | undefined;
   /** `'own'`: each partition has a cursor to itself. `'shared'` by default. */
-  readonly cursor?: 'shared' | 'own';
+  readonly cursor?: 'shared' | 'own' | undefined;
 }
 
 export const SUBSCRIPTION_OPTIONS = [

@@ -27,12 +27,12 @@ const LAST_CALL_MS = 1000;
 
 export interface SupervisorOptions {
   /** How long pause, stop and close wait for handlers. `'10s'` by default. */
-  readonly stopTimeout?: Duration;
+  readonly stopTimeout?: Duration | undefined;
   /** `false`: `subscribe` stores the start position, and delivery waits for `start()`. */
-  readonly autoStart?: boolean;
+  readonly autoStart?: boolean | undefined;
   /** Called when a subscription fails. By default the error is thrown as an uncaught one. */
-  readonly onFatal?: (error: TailraceError, id: string) => void;
-  readonly onNotice?: (notice: Notice) => void;
+  readonly onFatal?: ((error: TailraceError, id: string) => void) | undefined;
+  readonly onNotice?: ((notice: Notice) => void) | undefined;
 }
 
 /** For a model whose users hold no handle. */

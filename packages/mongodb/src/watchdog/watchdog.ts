@@ -23,7 +23,7 @@ const SILENCE = Symbol('silence');
 
 export interface WatchdogOptions {
   /** The longest wait for a reply, empty ones included. `'10s'` by default. */
-  readonly timeout?: Duration;
+  readonly timeout?: Duration | undefined;
 }
 
 export function watchdogTimeoutOf(options: WatchdogOptions = {}): number {

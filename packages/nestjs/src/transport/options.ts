@@ -7,15 +7,15 @@ import { checkObject } from '../module-options.js';
 /** Give a `bus`, or a `tailrace`, or else the options of `createTailrace`. The transport closes only what it has opened. */
 export interface ConnectionOptions extends Omit<TailraceOptions, 'autoStart'>, MessagingOptions {
   /** The transport opens a bus on it, with the options of `messaging`. */
-  readonly tailrace?: Host;
+  readonly tailrace?: Host | undefined;
   /** It is typed by shape, so that a bus with declared topics is accepted. */
-  readonly bus?: Pick<Bus, 'name' | 'peers' | 'close'>;
+  readonly bus?: Pick<Bus, 'name' | 'peers' | 'close'> | undefined;
 }
 
 /** The extras of `@EventPattern`: the options of `bus.listen`, without `batch`. */
 export interface EventPatternOptions extends Omit<ListenOptions, 'group' | 'batch'> {
   /** Replaces the server's group. With `false`, every running process gets each event. */
-  readonly group?: string | false;
+  readonly group?: string | false | undefined;
 }
 
 /** The extras of `@MessagePattern`: the options of `bus.answer`. */
@@ -23,16 +23,16 @@ export type MessagePatternOptions = AnswerOptions;
 
 export interface TailraceServerOptions extends ConnectionOptions {
   /** One of the group's processes gets each event, also one that was emitted while none was running. */
-  readonly group?: string;
+  readonly group?: string | undefined;
   /** The defaults for every `@EventPattern`. */
-  readonly events?: Omit<EventPatternOptions, 'group'>;
+  readonly events?: Omit<EventPatternOptions, 'group'> | undefined;
   /** The defaults for every `@MessagePattern`. */
-  readonly requests?: MessagePatternOptions;
+  readonly requests?: MessagePatternOptions | undefined;
 }
 
 export interface TailraceClientOptions extends ConnectionOptions {
   /** How long `send` waits for the first value, and then for any sign of life from the server. `'30s'` by default. */
-  readonly timeout?: Duration;
+  readonly timeout?: Duration | undefined;
 }
 
 /** Takes an object, so that the compiler notices an option that is missing from a list. */

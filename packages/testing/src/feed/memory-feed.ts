@@ -26,9 +26,9 @@ import { QUIET_MS, stream } from './stream.js';
 
 export interface MemoryFeedOptions {
   /** As if every collection had `changeStreamPreAndPostImages`. `false` by default, as on a server. */
-  readonly keepImages?: boolean;
+  readonly keepImages?: boolean | undefined;
   /** The name of the feed's own database. `'memory'` by default. */
-  readonly database?: string;
+  readonly database?: string | undefined;
 }
 
 /** The writes to one database. Each is committed when it returns. */

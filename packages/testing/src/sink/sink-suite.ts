@@ -13,9 +13,9 @@ export type SinkFactory = () => Sink | SinkUnderTest | PromiseLike<Sink | SinkUn
 
 export interface SinkSuiteOptions {
   /** A runner's `test` or `it`, to register every case with. */
-  readonly test?: (name: string, run: () => Promise<void>) => unknown;
+  readonly test?: ((name: string, run: () => Promise<void>) => unknown) | undefined;
   /** How long one call may take. `'30s'` by default. */
-  readonly callTimeout?: Duration;
+  readonly callTimeout?: Duration | undefined;
 }
 
 export type SinkCase = StoreCase;

@@ -18,11 +18,11 @@ export type StoreFactory = () => Stores | PromiseLike<Stores>;
 
 export interface StoreSuiteOptions {
   /** A runner's `test` or `it`, to register every case with. */
-  readonly test?: (name: string, run: () => Promise<void>) => unknown;
+  readonly test?: ((name: string, run: () => Promise<void>) => unknown) | undefined;
   /** For how long `list` may lag behind a write. `'2s'` by default. */
-  readonly staleFor?: Duration;
+  readonly staleFor?: Duration | undefined;
   /** How long one call may take. `'10s'` by default. */
-  readonly callTimeout?: Duration;
+  readonly callTimeout?: Duration | undefined;
 }
 
 export interface StoreCase {
