@@ -1,4 +1,6 @@
 import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { buildCommonJs } from './commonjs.js';
@@ -15,4 +17,14 @@ export async function pack(destination) {
     ...found,
     tarball: join(destination, `tailrace-${found.name}-${found.manifest.version}.tgz`),
   }));
+}
+
+/** Packs into a folder that lasts until `use` has settled. */
+export async function withTarballs(use) {
+  const folder = mkdtempSync(join(tmpdir(), 'tailrace-pack-'));
+  try {
+    return await use(await pack(folder));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
