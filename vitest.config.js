@@ -8,6 +8,7 @@ process.env.TAILRACE_TEST_JOURNAL_MS ??= '10';
 const filesEndingIn = (suffix) => [`{packages,apps}/*/test/**/*${suffix}`, `test/**/*${suffix}`];
 const UNIT = filesEndingIn('.unit.test.ts');
 const SERVICES = filesEndingIn('.services.test.ts');
+const INSTALLS = ['test/install*.services.test.ts'];
 const SOAK = filesEndingIn('.soak.test.ts');
 const SHARED_SERVER = 'test/shared-server.ts';
 
@@ -32,7 +33,14 @@ export default defineConfig({
         exclude: [...UNIT, ...SERVICES, ...SOAK],
         globalSetup: SHARED_SERVER,
       }),
-      project('services', { include: SERVICES, globalSetup: SHARED_SERVER }),
+      project('services', { include: SERVICES, exclude: INSTALLS, globalSetup: SHARED_SERVER }),
+      // Installing and compiling keep every core busy, so these run after the tests that depend on timing.
+      project('services', {
+        name: 'installs',
+        include: INSTALLS,
+        globalSetup: SHARED_SERVER,
+        sequence: { groupOrder: 2 },
+      }),
       // Each soak keeps a core busy. Vitest wants a project with another number of workers in a group of its own.
       project('soak', { include: SOAK, globalSetup: SHARED_SERVER, maxWorkers: 2, sequence: { groupOrder: 1 } }),
     ],

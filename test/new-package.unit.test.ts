@@ -17,7 +17,8 @@ function workspaceWith(dependencies) {
     cpSync(join(root, path), join(folder, path), { recursive: true });
   }
   mkdirSync(join(folder, 'packages/extra'));
-  const manifest = { ...manifestIn(join(root, 'packages/durable')), name: '@tailrace/extra', dependencies };
+  const exports = { '.': './dist/index.js', './client': './dist/client/index.js' };
+  const manifest = { ...manifestIn(join(root, 'packages/durable')), name: '@tailrace/extra', dependencies, exports };
   writeFileSync(join(folder, 'packages/extra/package.json'), JSON.stringify(manifest));
   return {
     folder,
@@ -31,13 +32,27 @@ test('a new folder fails the check, which names the command that enters it every
   const { folder, textOf, sync } = workspaceWith({ '@tailrace/filter': '^0.0.0', 'some-library': '^1.0.0' });
   const check = sync('--check');
   expect(check).toMatchObject({ status: 1, stderr: expect.stringContaining('Run "npm run sync"') });
-  expect(check.stderr.match(/^\S+/gm)).toEqual([...ROOT_FILES, 'packages/extra/tsconfig.json']);
+  expect(check.stderr.match(/^\S+/gm)).toEqual([
+    ...ROOT_FILES,
+    'packages/extra/package.json',
+    'packages/extra/tsconfig.json',
+  ]);
 
   expect([sync().status, sync('--check').status]).toEqual([0, 0]);
 
   expect(manifestIn(folder)).toMatchObject({
-    files: expect.arrayContaining(['packages/extra/package.json', 'packages/extra/dist']),
-    dependencies: { '@tailrace/extra': 'file:packages/extra', 'some-library': '^1.0.0' },
+    dependencies: { '@tailrace/extra': 'file:dist/extra', 'some-library': '^1.0.0' },
+    devDependencies: { '@tailrace/extra': 'file:packages/extra' },
+  });
+  expect(manifestIn(join(folder, 'packages/extra'))).toMatchObject({
+    main: './dist/cjs/index.js',
+    typesVersions: { '*': { client: ['./dist/cjs/client/index.d.ts'] } },
+    exports: {
+      './client': {
+        require: { 'module-sync': './dist/client/index.js', default: './dist/cjs/client/index.js' },
+        default: { types: './dist/client/index.d.ts', default: './dist/client/index.js' },
+      },
+    },
   });
   expect(textOf('pnpm-workspace.yaml')).toContain("  '@tailrace/extra': workspace:*\n");
   expect(JSON.parse(textOf('tsconfig.json')).references).toContainEqual({ path: 'packages/extra' });
