@@ -8,7 +8,7 @@ process.env.TAILRACE_TEST_JOURNAL_MS ??= '10';
 const filesEndingIn = (suffix) => [`{packages,apps}/*/test/**/*${suffix}`, `test/**/*${suffix}`];
 const UNIT = filesEndingIn('.unit.test.ts');
 const SERVICES = filesEndingIn('.services.test.ts');
-const INSTALLS = ['test/install*.services.test.ts'];
+const INSTALLS = ['test/install*.services.test.ts', 'apps/*/test/install*.services.test.ts'];
 const SOAK = filesEndingIn('.soak.test.ts');
 const SHARED_SERVER = 'test/shared-server.ts';
 

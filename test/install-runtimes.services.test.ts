@@ -111,8 +111,7 @@ describe('an esbuild bundle', INSTALLING, () => {
   });
 
   test('of every package declares no name that a long banner has', async () => {
-    // zod declares `url`.
-    const options = [`--banner:js=${LONG_BANNER}`, '--external:zod'];
+    const options = [`--banner:js=${LONG_BANNER}`];
     const { folder, file } = await bundle('long-banner', 'esm', ['everything.mjs'], ...options);
     await expect(run(folder, process.execPath, '--check', file)).resolves.toBe('');
   });

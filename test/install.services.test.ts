@@ -6,7 +6,7 @@ import { manifestIn, root } from '../scripts/workspace.js';
 import { ENTRY_POINTS, freshProjects, importsOf, INSTALLING, JOB_OUTPUT, once } from './support/fresh-projects.ts';
 import { add, compile, copiesOf, emptyProject, install, installedIn, OUTSIDE } from './support/installing.ts';
 import { packFromGit, pinned, programText, publishToGit, run, treeOf } from './support/installing.ts';
-import { buildNest, JEST_29, NEST_11, NEST_12, runJest, runNest, SOLD } from './support/nest-projects.ts';
+import { buildNest, JEST_29, NEST_11, NEST_12, runJest, runNest, SOLD, STRICTEST } from './support/nest-projects.ts';
 
 const PIECES = ['blocking', 'core', 'durable', 'filter', 'mongodb'];
 const FIRST_PROGRAM = /^```ts\n(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'))![1];
@@ -15,7 +15,7 @@ const MISTAKE = `import { createTailrace } from '@tailrace/starter';
 // @ts-expect-error
 void createTailrace({ url: 1 });`;
 
-const { home, tarballs, shop, runJob } = freshProjects();
+const { home, tarballs, emptyDatabase, shop, runJob } = freshProjects();
 const gitUrl = once(() => publishToGit(join(home, 'repository')));
 const gitTarball = once(async () => packFromGit(home, await gitUrl()));
 
@@ -64,6 +64,10 @@ describe('from tarballs', INSTALLING, () => {
   });
 });
 
+const MODEL_PROGRAMS = {
+  'shop.mts': readFileSync(join(root, 'packages/mongoose/test/programs/shop.ts')),
+  'mongoose-app.mts': readFileSync(join(root, 'packages/nestjs/test/programs/mongoose-app.ts')),
+};
 const ORDERS = ['before', 'after'];
 
 /** Installs Tailrace before or after the application's own packages, with a command each. */
@@ -130,7 +134,12 @@ describe('from a git URL', INSTALLING, () => {
       await buildNest(folder, nest, ['nest-shop.ts', 'nest-mongoose.ts']);
       const { url } = await shop();
       expect(await runNest(folder, 'nest-shop', url)).toEqual(SOLD);
-      expect(await runNest(folder, 'nest-mongoose', url)).toBe('Hello, Ada');
+      expect(await runNest(folder, 'nest-mongoose', url)).toBe('Hello, Ada (Ada)');
+
+      await compile(folder, MODEL_PROGRAMS, { ...STRICTEST, skipLibCheck: true, experimentalDecorators: true });
+      const handled = (program) => run(folder, process.execPath, program, emptyDatabase().url);
+      expect(await handled('shop.mjs')).toContain('handled insert of saw and axe for 42');
+      expect(await handled('mongoose-app.mjs')).toContain('the order is confirmed');
     },
   );
 

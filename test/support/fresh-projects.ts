@@ -56,13 +56,17 @@ export function freshProjects() {
     return (await packed()).filter(({ name }) => names?.includes(name) ?? true).map(({ tarball }) => tarball);
   }
 
-  /** A database with one order. */
-  async function shop() {
+  function emptyDatabase() {
     const db = client.db(uniqueName('install'));
     databases.push(db);
-    const orders = db.collection('orders');
+    return { orders: db.collection('orders'), url: withDatabase(inject('mongoUrl'), db.databaseName) };
+  }
+
+  /** A database with one order. */
+  async function shop() {
+    const { orders, url } = emptyDatabase();
     await orders.insertOne({ _id: 1, total: 5 });
-    return { orders, url: withDatabase(inject('mongoUrl'), db.databaseName) };
+    return { orders, url };
   }
 
   /** Runs a command that starts `programs/job.ts`, writes an order while it is down, and runs it again. */
@@ -73,5 +77,5 @@ export function freshProjects() {
     return [first, await run(folder, ...command, url, '4')].map(linesOf);
   }
 
-  return { home, tarballs, shop, runJob };
+  return { home, tarballs, emptyDatabase, shop, runJob };
 }

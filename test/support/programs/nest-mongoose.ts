@@ -3,7 +3,8 @@
 import { Injectable, Module, type DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { getConnectionToken, InjectModel, MongooseModule } from '@nestjs/mongoose';
-import { Subscription, TailraceModule, type Change } from '@tailrace/nestjs';
+import { fromModel } from '@tailrace/mongoose';
+import { Subscription, Tailrace, TailraceModule, type Change } from '@tailrace/nestjs';
 import { Schema, type Connection, type Model, type Types } from 'mongoose';
 import { firstValueFrom, ReplaySubject } from 'rxjs';
 
@@ -16,7 +17,10 @@ interface Customer {
 export class Greeter {
   readonly greetings = new ReplaySubject<string>();
 
-  constructor(@InjectModel('Customer') readonly customers: Model<Customer>) {}
+  constructor(
+    @InjectModel('Customer') readonly customers: Model<Customer>,
+    readonly tailrace: Tailrace,
+  ) {}
 
   /** Mongoose's driver refuses the id if it is of another major of BSON. */
   @Subscription({ id: 'greetings', collection: 'customers', retry: { attempts: 1 } })
@@ -34,7 +38,7 @@ export class CustomersModule {
       MongooseModule.forFeature([{ name: 'Customer', schema: new Schema<Customer>({ name: String }) }]),
       TailraceModule.forRootAsync({
         inject: [getConnectionToken()],
-        useFactory: (connection: Connection) => ({ client: connection.getClient(), database: connection.name }),
+        useFactory: (connection: Connection) => ({ connection }),
       }),
     ];
     return { module: CustomersModule, imports };
@@ -42,8 +46,14 @@ export class CustomersModule {
 }
 
 export async function greetOne(greeter: Greeter): Promise<string> {
-  await greeter.customers.create({ name: 'Ada' });
-  return firstValueFrom(greeter.greetings);
+  const { customers, tailrace } = greeter;
+  const { _id } = await customers.create({ name: 'Ada' });
+  const query = await fromModel(customers, { hydrate: true }).liveQuery(tailrace, {
+    where: { _id: _id.toHexString() },
+  });
+  const [customer] = query.current();
+  await query.close();
+  return `${await firstValueFrom(greeter.greetings)} (${customer?.get('name')})`;
 }
 
 export async function main(url: string): Promise<void> {

@@ -37,7 +37,7 @@ test("Tailrace finds the driver of Mongoose's client among Jest's modules", asyn
   }).compile();
   await module.init();
   try {
-    expect(await greetOne(module.get(Greeter))).toBe('Hello, Ada');
+    expect(await greetOne(module.get(Greeter))).toBe('Hello, Ada (Ada)');
   } finally {
     await module.close();
   }
