@@ -16,28 +16,29 @@ type TextScore = { readonly $meta: 'textScore' };
 
 export interface LiveQueryOptions {
   /** One name. Tailrace's own database by default. */
-  readonly database?: string;
+  readonly database?: string | undefined;
   readonly collection: string;
   /** A MongoDB query. */
-  readonly where?: Document;
+  readonly where?: Document | undefined;
   /** Fields to keep (`1`) or to leave out (`0`). A field with `{ $meta: 'textScore' }` gets the score. */
-  readonly project?: Document;
+  readonly project?: Document | undefined;
   /** Ties are broken by `_id`. */
   readonly sort?:
     | Readonly<Record<string, number | Exclude<Direction, number> | TextScore>>
     | ReadonlyMap<string, Direction | TextScore>
-    | readonly (readonly [string, Direction | TextScore])[];
+    | readonly (readonly [string, Direction | TextScore])[]
+    | undefined;
   /** How `where` and `sort` compare text. The collection's own collation by default. */
-  readonly collation?: Collation;
+  readonly collation?: Collation | undefined;
   /** The number of matches that come before the first row. */
-  readonly skip?: number;
-  readonly limit?: number;
+  readonly skip?: number | undefined;
+  readonly limit?: number | undefined;
   /** Keeps the number of all matches current, whatever `skip` and `limit` are. */
-  readonly total?: boolean;
+  readonly total?: boolean | undefined;
   /** How often the query is repeated if the collection has no change stream. `'10s'` by default. */
-  readonly pollEvery?: Duration;
+  readonly pollEvery?: Duration | undefined;
   /** A result with more rows fails with `RESULT_TOO_LARGE`. 10,000 by default. */
-  readonly maxRows?: number;
+  readonly maxRows?: number | undefined;
 }
 
 export interface Plan {

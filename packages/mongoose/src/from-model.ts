@@ -14,9 +14,9 @@ import { subscribe } from './subscribe.js';
 
 export interface FromModelOptions<Hydrate extends boolean = boolean> {
   /** `true` gives Mongoose documents. They are lean by default. */
-  readonly hydrate?: Hydrate;
+  readonly hydrate?: Hydrate | undefined;
   /** Paths with `select: false` to deliver all the same, as `select('+path')` does. */
-  readonly include?: readonly string[];
+  readonly include?: readonly string[] | undefined;
 }
 
 /** The change that a handler of this source gets, for one that is declared apart: `ChangeOf<typeof orders>`. */

@@ -22,8 +22,8 @@ export interface ModelFilter<M extends ModelLike, Type extends ChangeType = Chan
   'where' | 'operations'
 > {
   /** A query as `Model.find()` takes it. */
-  readonly where?: WhereOf<M>;
-  readonly operations?: readonly Type[];
+  readonly where?: WhereOf<M> | undefined;
+  readonly operations?: readonly Type[] | undefined;
 }
 
 type ChangeFor<T, Image, Type> = [Type] extends ['insert' | 'snapshot']
@@ -42,7 +42,7 @@ interface SharedOptions<M extends ModelLike>
     Omit<SubscriptionOptions, 'database' | 'collection' | 'filter' | 'images'>,
     Omit<DeliveryOptions, 'schema' | 'skipRow' | 'transactional'> {
   /** Leaves out the rows of a snapshot or a backfill for which it gives `true`. The rows are lean. */
-  readonly skipRow?: (row: Change<LeanOf<M>>, context: RowContext) => boolean | Promise<boolean>;
+  readonly skipRow?: ((row: Change<LeanOf<M>>, context: RowContext) => boolean | Promise<boolean>) | undefined;
 }
 
 /** The options of `subscribe`, without those that the model gives. `T` is the document, lean or hydrated. */
@@ -54,16 +54,16 @@ export type ModelSubscribeOptions<
   Image extends Images | 'auto' = 'auto',
   Type extends ChangeType = ChangeType,
 > = SharedOptions<M> & {
-  readonly filter?: ModelFilter<M, Type>;
-  readonly images?: Image;
+  readonly filter?: ModelFilter<M, Type> | undefined;
+  readonly images?: Image | undefined;
   /** Stores the position in `context.transaction`, together with the handler's writes. Needs `concurrency: 1`. */
   readonly transactional?: Transactional;
 } & NoInfer<Handlers<Delivered<ChangeFor<T, Image, Type>>, TransactionContext<TransactionFor<M, Tx, Transactional>>>>;
 
 export interface ModelBackfillOptions<M extends ModelLike> {
-  readonly where?: WhereOf<M>;
+  readonly where?: WhereOf<M> | undefined;
   /** Up to 10,000 values that the schema can cast to an `_id`. */
-  readonly ids?: readonly unknown[];
+  readonly ids?: readonly unknown[] | undefined;
 }
 
 /** The documents of dead letters are lean, because hydrating one may be what has failed. */
@@ -83,5 +83,5 @@ export interface ModelLiveQueryOptions<M extends ModelLike> extends Omit<
   'database' | 'collection' | 'where'
 > {
   /** A query as `Model.find()` takes it. */
-  readonly where?: WhereOf<M>;
+  readonly where?: WhereOf<M> | undefined;
 }

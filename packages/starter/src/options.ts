@@ -9,7 +9,7 @@ import {
 import { invalidOption, isConnection, memoryBudgetOf, parseDuration, unknownOption } from '@tailrace/core/internal';
 import type { CheckpointOptions } from '@tailrace/durable';
 import { watchdogTimeoutOf, type WatchdogOptions } from '@tailrace/mongodb';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Logger } from './log-notices.js';
 
 /** The shape of the driver's `MongoClient`, so that a client from another copy of the driver fits too. */
@@ -22,20 +22,20 @@ export interface TailraceOptions<Store extends CheckpointStore = CheckpointStore
   /** A connection string that names a database. `MONGODB_URI` by default. */
   readonly url?: string | undefined;
   /** Your own client, in place of `url`. Tailrace never closes it. */
-  readonly client?: ClientLike;
+  readonly client?: ClientLike | undefined;
   /** A Mongoose connection, in place of `url`. Tailrace waits until it is open, and never closes it. */
-  readonly connection?: ConnectionLike;
+  readonly connection?: ConnectionLike | undefined;
   /** Needed with `client`. With `url` or `connection`, it replaces the database that they name. */
-  readonly database?: string;
+  readonly database?: string | undefined;
   /** The collection `tailrace` in that database by default. */
-  readonly store?: Store;
+  readonly store?: Store | undefined;
   /** A pino logger, or `false` for no logs. */
-  readonly logger?: Logger | false;
-  readonly checkpoint?: CheckpointOptions;
-  readonly lease?: LeaseOptions;
-  readonly watchdog?: WatchdogOptions;
+  readonly logger?: Logger | false | undefined;
+  readonly checkpoint?: CheckpointOptions | undefined;
+  readonly lease?: LeaseOptions | undefined;
+  readonly watchdog?: WatchdogOptions | undefined;
   /** Bounds the changes and rows that have been read and not yet handled, as in `'256MB'`. */
-  readonly memory?: Size;
+  readonly memory?: Size | undefined;
 }
 
 const withMethods = (names: readonly string[]) => (value: unknown) =>

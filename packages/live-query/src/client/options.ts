@@ -6,19 +6,19 @@ type HeaderFields = Readonly<Record<string, string>>;
 
 export interface ConnectOptions {
   /** Connects only while the store has a subscriber, so that a store which nobody uses needs no `close()`. */
-  readonly lazy?: boolean;
+  readonly lazy?: boolean | undefined;
   /** A function is called for each attempt, so it can give a fresh token. */
-  readonly headers?: HeaderFields | (() => HeaderFields | PromiseLike<HeaderFields>);
+  readonly headers?: HeaderFields | (() => HeaderFields | PromiseLike<HeaderFields>) | undefined;
   /** As for `fetch`. `'include'` sends cookies to another origin. */
-  readonly credentials?: 'omit' | 'same-origin' | 'include';
+  readonly credentials?: 'omit' | 'same-origin' | 'include' | undefined;
   /** Reverses the `serialize` option of `serveEvents`. `JSON.parse` by default. */
-  readonly parse?: (data: string) => unknown;
+  readonly parse?: ((data: string) => unknown) | undefined;
   /** The wait before an attempt doubles from `min` (500) to `max` (15,000) milliseconds, less up to half. */
-  readonly retry?: Partial<Backoff>;
+  readonly retry?: Partial<Backoff> | undefined;
   /** The milliseconds of silence after which a connection is dropped. By default it follows the server's `keepAlive`. */
-  readonly timeout?: number;
+  readonly timeout?: number | undefined;
   /** Used instead of the global `fetch`. */
-  readonly fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  readonly fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
 }
 
 export interface Settings extends ConnectOptions {

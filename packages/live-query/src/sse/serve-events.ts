@@ -8,13 +8,13 @@ import { plainJson } from './plain-json.js';
 
 export interface ServeOptions<T, Event = LiveEvent<T>> {
   /** How often a comment is sent, so that a proxy does not close a quiet stream. `'15s'` by default. */
-  readonly keepAlive?: Duration;
+  readonly keepAlive?: Duration | undefined;
   /** Returns the `data` of each event of the query. The default is JSON, with text for values that JSON would round. */
-  readonly serialize?: (event: Event) => string;
+  readonly serialize?: ((event: Event) => string) | undefined;
   /**
    * Gets the whole error if the query is refused or fails. The client sees only its code. `console.error` by default.
    */
-  readonly onError?: (error: unknown) => void;
+  readonly onError?: ((error: unknown) => void) | undefined;
 }
 
 /**
