@@ -105,6 +105,7 @@ async function simulate({ existing, specs, actions, atOneTime, ...kind }) {
         matches.length,
       ]);
     }
+    return queries.map((query) => query.total());
   } finally {
     for (const query of queries) query.finish({});
   }
@@ -116,14 +117,17 @@ beforeEach(() => {
 });
 
 test('pages and totals end equal to the collection, in whatever order writes, batches and fetches come', async () => {
-  await fc.assert(fc.asyncProperty(run, simulate), { seed: 18, numRuns: 4000, endOnFailure: true });
+  await fc.assert(
+    fc.asyncProperty(run, async (each) => void (await simulate(each))),
+    { seed: 18, numRuns: 4000, endOnFailure: true },
+  );
 });
 
 test.for([
   ['alone', []],
   ['before another change of the document', [{ edits: [{ _id: 1, set: { rank: 5 } }] }]],
 ] as const)('a transaction that is seen early takes its document out of a total, %s', async ([, later]) => {
-  await simulate({
+  const totals = await simulate({
     hasImages: false,
     isSharded: true,
     atOneTime: true,
@@ -132,4 +136,5 @@ test.for([
     specs: [{ where: { group: 0 }, sort: { rank: 1 }, skip: 0, limit: 1, total: true }],
     actions: [...Array(3).fill({ advanceFetches: true }), { edits: [{ _id: 1, set: { group: 1 } }] }, ...later],
   });
+  expect(totals).toEqual([39]);
 });
