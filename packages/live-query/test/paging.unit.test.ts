@@ -98,14 +98,12 @@ async function simulate({ existing, specs, actions, atOneTime, ...kind }) {
     }
     await paged.route(collection.takeBatch(Infinity));
     for (let idle = 0; idle < 2; idle = waiting.length > 0 ? 0 : idle + 1) await advanceFetches();
-    for (const [at, query] of queries.entries()) {
-      const [{ skip, limit }, matches] = [specs[at], collection.matches(specs[at])];
-      expect([query.rows().map(({ document }) => document), query.total()]).toEqual([
-        matches.slice(skip, skip + limit),
-        matches.length,
-      ]);
-    }
-    return queries.map((query) => query.total());
+    const shown = queries.map((query) => [query.rows().map(({ document }) => document), query.total()]);
+    const wanted = specs.map(({ skip, limit, ...spec }) => {
+      const matches = collection.matches(spec);
+      return [matches.slice(skip, skip + limit), matches.length];
+    });
+    return { shown, wanted };
   } finally {
     for (const query of queries) query.finish({});
   }
@@ -117,17 +115,18 @@ beforeEach(() => {
 });
 
 test('pages and totals end equal to the collection, in whatever order writes, batches and fetches come', async () => {
-  await fc.assert(
-    fc.asyncProperty(run, async (each) => void (await simulate(each))),
-    { seed: 18, numRuns: 4000, endOnFailure: true },
-  );
+  const property = fc.asyncProperty(run, async (each) => {
+    const { shown, wanted } = await simulate(each);
+    expect(shown).toEqual(wanted);
+  });
+  await fc.assert(property, { seed: 18, numRuns: 4000, endOnFailure: true });
 });
 
 test.for([
   ['alone', []],
   ['before another change of the document', [{ edits: [{ _id: 1, set: { rank: 5 } }] }]],
 ] as const)('a transaction that is seen early takes its document out of a total, %s', async ([, later]) => {
-  const totals = await simulate({
+  const { shown, wanted } = await simulate({
     hasImages: false,
     isSharded: true,
     atOneTime: true,
@@ -136,5 +135,5 @@ test.for([
     specs: [{ where: { group: 0 }, sort: { rank: 1 }, skip: 0, limit: 1, total: true }],
     actions: [...Array(3).fill({ advanceFetches: true }), { edits: [{ _id: 1, set: { group: 1 } }] }, ...later],
   });
-  expect(totals).toEqual([39]);
+  expect(shown).toEqual(wanted);
 });
