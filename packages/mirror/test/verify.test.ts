@@ -74,8 +74,10 @@ test('a document that is toggled back between the two looks is changing, and not
   const to = Object.create(copy);
   to.find = (...args) => {
     const toggle = async () => {
-      await set(0);
+      // The source is read meanwhile, so it must never have 0. The test therefore puts the target back itself.
+      await set(2);
       await handle.caughtUp();
+      await copy.updateOne({ _id: 0 }, { $set: { n: 0 } });
       hold = gate();
       await set(1);
     };
