@@ -4,7 +4,7 @@ import { startPostgres, uniqueName } from '@tailrace/test-rig';
 import { Client } from 'pg';
 import { afterAll, describe, expect, test } from 'vitest';
 import { ENTRY_POINTS, freshProjects, importsOf, INSTALLING, JOB_OUTPUT, once } from './support/fresh-projects.ts';
-import { compile, install, linesOf, pinned, programText, run, runTool } from './support/installing.ts';
+import { compile, install, linesOf, pinned, programText, REQUIRE_BANNER, run, runTool } from './support/installing.ts';
 import { NEST_11, SOLD, STRICTEST } from './support/nest-projects.ts';
 
 const TOOLS = [pinned('esbuild', 'apps/example'), 'bun@1.5.0', 'deno@2.9.6'];
@@ -81,7 +81,6 @@ const OPTIONAL_IN_NEST = [
   '@mikro-orm/core',
 ];
 
-const REQUIRE_BANNER = "import { createRequire } from 'module'; const require = createRequire(import.meta.url);";
 /** Every name that the banners in common use declare. */
 const LONG_BANNER = `${REQUIRE_BANNER}
   import path, { dirname, join, resolve } from 'path'; import url, { fileURLToPath } from 'url'; import module from 'module';

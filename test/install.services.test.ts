@@ -1,11 +1,20 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startProgram } from '@tailrace/test-rig';
 import { describe, expect, test } from 'vitest';
 import { manifestIn, root } from '../scripts/workspace.js';
 import { ENTRY_POINTS, freshProjects, importsOf, INSTALLING, JOB_OUTPUT, once } from './support/fresh-projects.ts';
 import { add, compile, copiesOf, emptyProject, install, installedIn, OUTSIDE } from './support/installing.ts';
-import { packFromGit, pinned, programText, publishToGit, run, treeOf } from './support/installing.ts';
+import {
+  packFromGit,
+  pinned,
+  programText,
+  publishToGit,
+  REQUIRE_BANNER,
+  run,
+  runTool,
+  treeOf,
+} from './support/installing.ts';
 import { buildNest, JEST_29, NEST_11, NEST_12, runJest, runNest, SOLD, STRICTEST } from './support/nest-projects.ts';
 
 const PIECES = ['blocking', 'core', 'durable', 'filter', 'mongodb'];
@@ -143,10 +152,16 @@ describe('from a git URL', INSTALLING, () => {
     },
   );
 
-  test('Jest 29 runs handlers and Nest 11, while Mongoose 8 has a driver of its own', async () => {
-    const own = [...NEST_11.packages, ...JEST_29, STACKS[0].mongoose, pinned('mongodb')];
+  test('Jest 29 runs handlers and Nest 11, and a bundle runs, while Mongoose 8 has a driver of its own', async () => {
+    const tools = [...JEST_29, pinned('esbuild', 'apps/example')];
+    const own = [...NEST_11.packages, ...tools, STACKS[0].mongoose, pinned('mongodb')];
     const folder = await installInOrder('jest', 'after', own);
     expect(copiesOf(folder, ['mongodb'])).toEqual([pinned('mongodb'), STACKS[0].driver]);
     expect(await runJest(folder, NEST_11, (await shop()).url)).toBeGreaterThan(ENTRY_POINTS.length);
+
+    writeFileSync(join(folder, 'shop.mts'), MODEL_PROGRAMS['shop.mts']);
+    const bundling = ['--bundle', '--platform=node', '--format=esm', `--banner:js=${REQUIRE_BANNER}`];
+    await runTool(folder, 'esbuild', 'shop.mts', '--outfile=shop.mjs', ...bundling);
+    expect(await run(folder, process.execPath, 'shop.mjs', emptyDatabase().url)).toContain('handled insert of saw');
   });
 });

@@ -129,3 +129,6 @@ export function copiesOf(folder, specs: string[]) {
       paths.filter((path) => nameAt(path) === name).map((path) => `${name}@${manifestIn(join(folder, path)).version}`),
     );
 }
+
+/** What an ES bundle needs for the CommonJS modules in it. */
+export const REQUIRE_BANNER = "import { createRequire } from 'module'; const require = createRequire(import.meta.url);";

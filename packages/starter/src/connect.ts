@@ -5,7 +5,7 @@ import { MongoClient, type Db, type MongoClientOptions } from 'mongodb';
 import { addressOf, checkDatabase, type Address } from './address.js';
 import { CONNECT_MS, connectClient } from './connect-client.js';
 import { forceClose } from './driver-internals/topology.js';
-import { openedClientOf } from './mongoose-connection.js';
+import { openedClientOf, registerBson } from './mongoose-connection.js';
 import type { ClientLike, TailraceOptions } from './options.js';
 
 /** How long a client may take to close. It sends commands to the server, which may be gone. */
@@ -23,7 +23,11 @@ export interface Connection {
 export async function connect(options: TailraceOptions): Promise<Connection> {
   const { client, connection, url, database, store, watchdog } = options;
   if (client) return borrow(client, checkDatabase(database!));
-  if (connection) return borrow(await openedClientOf(connection), checkDatabase(database ?? connection.name));
+  if (connection) {
+    const borrowed = await borrow(await openedClientOf(connection), checkDatabase(database ?? connection.name));
+    registerBson(connection, borrowed.streams);
+    return borrowed;
+  }
 
   const address = addressOf(url ?? process.env.MONGODB_URI, url === undefined ? 'MONGODB_URI' : 'The url', database);
   const watchdogMs = watchdogTimeoutOf(watchdog);

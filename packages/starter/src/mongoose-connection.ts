@@ -1,6 +1,7 @@
 import type { ConnectionLike, TailraceError } from '@tailrace/core';
 import { untilOpen } from '@tailrace/core/internal';
-import type { MongoClient } from 'mongodb';
+import { bsonOf, type Bson } from '@tailrace/mongodb';
+import type { Db, MongoClient } from 'mongodb';
 import { CONNECT_MS } from './connect-client.js';
 import { connectError } from './connect-failure.js';
 import { currentTopologyOf } from './driver-internals/topology.js';
@@ -17,4 +18,9 @@ export async function openedClientOf(connection: ConnectionLike): Promise<Client
 
   await untilOpen(connection, { timeoutMs: CONNECT_MS, toError });
   return connection.getClient() as ClientLike;
+}
+
+/** In a bundle, only the connection can lead to the BSON library of its driver. Mongoose has that as `mongo.BSON`. */
+export function registerBson(connection: ConnectionLike, db: Db): void {
+  bsonOf(db, (connection as { base?: { mongo?: { BSON?: Bson } } }).base?.mongo?.BSON);
 }

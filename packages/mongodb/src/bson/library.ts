@@ -36,11 +36,11 @@ const known = new WeakMap<object, Bson>();
 
 /**
  * Returns the BSON library of the driver that made `db`. Throws `UNSUPPORTED_SOURCE` if Tailrace cannot use that
- * driver.
+ * driver. If the driver is in a bundle, `candidate` is a library that may be its own, and later calls remember that.
  */
-export function bsonOf(db: Db): Bson {
+export function bsonOf(db: Db, candidate?: Bson): Bson {
   let bson = known.get(db.constructor);
-  if (!bson) known.set(db.constructor, (bson = loadedBsonOf(db) ?? compatibleBsonOf(db)));
+  if (!bson) known.set(db.constructor, (bson = loadedBsonOf(db) ?? compatibleBsonOf(db, candidate)));
   return bson;
 }
 
@@ -52,17 +52,19 @@ function loadedBsonOf(db: Db): Bson | undefined {
   return partsOf(driver.bson);
 }
 
-/** For a driver that is bundled. The imported library then serves, if a session's id shows the same major version. */
-function compatibleBsonOf(db: Db): Bson {
+/** For a driver that is bundled. Another library then serves, if a session's id shows the same major version. */
+function compatibleBsonOf(db: Db, candidate: Bson | undefined): Bson {
   const session = db.client.startSession();
   const [theirs, ours] = [session.id?.id, BSON.Long.ZERO].map(bsonMajorOf);
   session.endSession().catch(() => {});
   if (!(Symbol.asyncDispose in session)) throw tooOld('an older one');
+  if (candidate && theirs === bsonMajorOf(candidate.Long.ZERO)) return partsOf(candidate);
   if (theirs === ours) return OWN_BSON;
   throw new TailraceError(
     'UNSUPPORTED_SOURCE',
     `The client's driver has bson ${String(theirs)}, Tailrace's has bson ${String(ours)}, and the client's cannot be ` +
-      'found among the loaded modules. Keep mongodb out of the bundle, or install the major that the client has.',
+      'found among the loaded modules. Keep mongodb out of the bundle, with any library that brings it, or install the ' +
+      'major that the client has. For Mongoose, give createTailrace the connection.',
   );
 }
 
