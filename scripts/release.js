@@ -80,6 +80,9 @@ if (!url) refuse('The packages must name their repository. Give the git remote "
 
 const hasChangesets = readdirSync(join(root, '.changeset')).some((name) => /(?<!^README)\.md$/.test(name));
 if (hasChangesets) version(url);
+else if (ask('git', 'log', '-1', '--format=%s') !== `Release ${currentVersion()}`) {
+  refuse(`There is no changeset. To finish a release, check out its commit, "Release ${currentVersion()}".`);
+}
 buildFromNothing();
 const problems = await withTarballs(async (packages) => {
   const found = await problemsIn(packages);
@@ -91,6 +94,12 @@ const problems = await withTarballs(async (packages) => {
   for (const each of inOrderOfNeed(packages)) if (hasChangesets || !isPublished(each)) publish(each);
   return [];
 });
-if (problems.length > 0) refuse([...problems, 'Nothing was committed or published.'].join('\n'));
+if (problems.length > 0) {
+  refuse(
+    [...problems, 'Nothing was committed or published. `git stash --include-untracked` undoes the versioning.'].join(
+      '\n',
+    ),
+  );
+}
 changeset('tag');
-console.log(`${currentVersion()} is published. Now run: git push --follow-tags`);
+console.log(`${currentVersion()} is published. Now run: git push --atomic --follow-tags`);

@@ -82,6 +82,8 @@ describe('the release command', { timeout: INSTALLING.timeout }, () => {
   test('finishes a release that was cut short', async () => {
     rmSync(join(home, 'verdaccio/storage/@tailrace/cli'), { recursive: true });
     expect((await toVerdaccio()).match(/^\+ .*/gm)).toEqual([`+ @tailrace/cli@${version}`]);
+    await git('commit', '--allow-empty', '--message', 'Later work');
+    await expect(toVerdaccio()).rejects.toThrow('check out its commit');
   });
 });
 

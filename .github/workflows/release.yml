@@ -30,7 +30,11 @@ jobs:
           package-manager-cache: false
       - run: npm install --global npm@11
       - run: npm run setup
+      # The release's commit could not be pushed after it.
+      - name: Check that main has not moved during the tests
+        run: git fetch origin main && test "$(git rev-parse HEAD)" = "$(git rev-parse FETCH_HEAD)"
       - name: Version, publish and tag
+        id: release
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
@@ -40,5 +44,5 @@ jobs:
           echo "${registry#https:}:_authToken=\${NPM_TOKEN}" >> ~/.npmrc
           npm run release -- --registry "$registry" --provenance
       # Also after a failure, so that the next run finds the release's commit and publishes the rest.
-      - if: ${{ !cancelled() }}
-        run: git push --follow-tags origin HEAD:main
+      - if: ${{ !cancelled() && steps.release.outcome != 'skipped' }}
+        run: git push --atomic --follow-tags origin HEAD:main
