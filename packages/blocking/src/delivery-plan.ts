@@ -72,6 +72,10 @@ export function barrierPlanOf(options: BarrierOptions & { id: string }, toAwaita
 }
 
 export function deliveryPlanOf(options: SubscribeOptions, toAwaitable?: ToAwaitable): DeliveryPlan {
+  // A live query takes it at the top, so the mistake is easily made.
+  if (Object.hasOwn(Object(options), 'where')) {
+    throw new TailraceError('INVALID_OPTIONS', 'subscribe has no option "where". Write filter: { where }.');
+  }
   checkKeys('subscribe', options, [...SUBSCRIPTION_OPTIONS, ...BARRIER_OPTIONS, ...DELIVERY_OPTIONS]);
   const { batch = {}, deadLetters = {} } = options;
   checkKeys('batch', batch, ['size', 'wait', 'ordered', 'wholeTransactions']);

@@ -9,6 +9,7 @@ import { describeModel, refuseSourceOptions, type AnyModel } from './model.js';
 import type { Host } from './options.js';
 import { castIds, castWhere } from './query/cast.js';
 import { withSchema, type Settings } from './query/filter.js';
+import { unknownPathIn } from './query/unknown-path.js';
 import { checkHost, locate } from './source/locate.js';
 
 type Callbacks = Pick<SubscribeOptions, 'handler' | 'batchHandler' | 'skipRow'>;
@@ -28,6 +29,7 @@ export async function subscribe(settings: Settings, host: Host, given: Subscribe
   const subscription = await host.subscribe({ ...options, ...names, ...callbacks } as SubscribeOptions<
     Change<Document, Document | undefined>
   >);
+  warnOfUnknownPath(model, host, options);
   return {
     ...subscription,
     backfill: async (backfill = {}) => subscription.backfill(castBackfill(model, backfill)),
@@ -112,6 +114,13 @@ function sessionWarner(model: AnyModel, host: Host, id: string): (context: Handl
       'calls refuse their session. Give createTailrace the connection, or store: mongoStore(connection.db).';
     host.capability(Observation)?.publish?.({ type: 'setup-warning', id, message });
   };
+}
+
+function warnOfUnknownPath(model: AnyModel, host: Host, { id, filter }: SubscribeOptions): void {
+  const path = unknownPathIn(model, filter?.where ?? {});
+  if (path === undefined) return;
+  const message = `The filter of ${quote(id)} tests ${quote(path)}, which ${describeModel(model)} does not store. Check its spelling.`;
+  host.capability(Observation)?.publish?.({ type: 'setup-warning', id, message });
 }
 
 function castBackfill(model: AnyModel, options: BackfillOptions): BackfillOptions {

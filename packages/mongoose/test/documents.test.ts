@@ -287,3 +287,28 @@ test('hydration refuses a pipeline that could remove fields, and gives a removed
   await orders.updateOne({}, { $unset: { note: 1, tag: 1 } });
   expect(await nextOf(events, 'changed')).toMatchObject({ fields: { note: 'none' }, cleared: ['tag'] });
 });
+
+test('a filter on a path that a strict schema does not store gives a warning', async () => {
+  const { model, tailrace, noticesOf } = await shop();
+  const fields = { customer: String, address: { city: String }, extra: Object, items: [{ sku: String }] };
+  const [strict, loose] = [model('Order', fields), model('Loose', fields, { strict: false })];
+  const known = { _id: { $exists: true }, 'address.city': 'Oslo', 'extra.a.b': 1, 'items.0.sku': 'a' };
+  const cases = [
+    [strict, { id: 'a' }],
+    [strict, { $or: [{ customer: 'a' }, { custmer: 'a' }] }],
+    [strict, { ...known, $expr: { $eq: ['$customer', 'a'] } }],
+    [loose, { other: 1 }],
+  ];
+  for (const [at, [Model, where]] of cases.entries())
+    await follow(fromModel(Model), tailrace, { id: `${at}`, filter: { where } });
+  expect(noticesOf('setup-warning').map(({ message }) => /tests "(.*?)"/.exec(message)[1])).toEqual(['id', 'custmer']);
+});
+
+test('a model or a where that is given to the plain subscribe is refused with its right place', async () => {
+  const { model, tailrace } = await shop();
+  const subscribe = (options) => tailrace.subscribe({ id: 'job', collection: 'orders', handler() {}, ...options });
+  await expect(subscribe({ collection: model('Order', {}) })).rejects.toMatchObject(
+    coded('INVALID_OPTIONS', /fromModel/),
+  );
+  await expect(subscribe({ where: {} })).rejects.toMatchObject(coded('INVALID_OPTIONS', /filter: { where }/));
+});

@@ -31,7 +31,9 @@ export function nestLogger(): Logger {
 
 /** Nest's logger takes no fields, so the error goes into the message. Otherwise a retry's log would not say why. */
 function withCause(message: string, error: LoggedError | undefined): string {
-  return error?.message && !message.includes(error.message) ? `${message}: ${error.message}` : message;
+  return error?.message && !message.includes(error.message)
+    ? `${message.replace(/\.$/, '')}: ${error.message}`
+    : message;
 }
 
 /**

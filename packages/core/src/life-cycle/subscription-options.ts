@@ -3,6 +3,7 @@ import type { Definition, FeedSource, GapPolicy, RedefinePolicy, SnapshotSetting
 import type { FeedRequest } from '../contracts/feed.js';
 import type { Filter, Images } from '../contracts/filter.js';
 import type { ResumeToken, Start } from '../contracts/position.js';
+import { TailraceError } from '../errors/tailrace-error.js';
 import { checkChoice, checkCount, checkKeys, invalidOption } from '../options/check.js';
 import { checkDatabases } from '../options/database.js';
 
@@ -152,5 +153,9 @@ export function checkCollection(collection: unknown): FeedSource['collection'] {
   const isName = (name: unknown): name is string => typeof name === 'string' && name !== '';
   if (isName(collection) || isRegExp(collection)) return collection;
   if (Array.isArray(collection) && collection.length > 0 && collection.every(isName)) return [...collection];
+  if (typeof collection === 'function' && 'modelName' in collection) {
+    const advice = 'Use fromModel(Model).subscribe(tailrace, options) from @tailrace/mongoose.';
+    throw new TailraceError('INVALID_OPTIONS', `collection must be a name, but is a Mongoose model. ${advice}`);
+  }
   throw invalidOption('collection', 'a name, a list of names or a RegExp', collection);
 }
