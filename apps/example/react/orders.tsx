@@ -1,6 +1,6 @@
 import type { Json } from '@tailrace/live-query/client';
 import { memo, useState } from 'react';
-import type { Order } from './server.js';
+import type { Order } from './order.js';
 import { useLiveQuery } from './use-live-query.js';
 
 export function Orders() {

@@ -1,14 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createTailrace, serveEvents } from '@tailrace/starter';
-import type { Decimal128, ObjectId } from 'mongodb';
-
-export interface Order {
-  _id: ObjectId;
-  customer: string;
-  price: Decimal128;
-  placedAt: Date;
-}
+import type { Order } from './order.js';
 
 const tailrace = await createTailrace({ url: process.env.MONGODB_URI ?? 'mongodb://localhost/shop' });
 const script = readFileSync(new URL('main.js', import.meta.url));

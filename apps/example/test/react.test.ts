@@ -17,8 +17,8 @@ function compile(folder) {
 }
 
 test('the guide shows the program that the browser test runs', () => {
-  const files = ['use-live-query.ts', 'orders.tsx', 'server.ts'];
-  expect(examples.slice(0, 3)).toEqual(files.map((name) => read(`react/${name}`)));
+  const files = ['use-live-query.ts', 'order.ts', 'orders.tsx', 'server.ts'];
+  expect(examples.slice(0, 4)).toEqual(files.map((name) => read(`react/${name}`)));
 });
 
 test("the program has no cast, and compiles strictly with the guide's other examples and the claims about types", () => {
@@ -28,7 +28,7 @@ test("the program has no cast, and compiles strictly with the guide's other exam
   const folder = scratchFolder();
   cpSync(inExample('react'), folder, { recursive: true });
   cpSync(inExample('test/support/client-type-claims.ts'), join(folder, 'claims.ts'));
-  for (const [index, code] of examples.slice(3).entries()) writeFileSync(join(folder, `guide-${index}.tsx`), code);
+  for (const [index, code] of examples.slice(4).entries()) writeFileSync(join(folder, `guide-${index}.tsx`), code);
   expect(compile(folder)).toEqual({ status: 0, output: '' });
 });
 
