@@ -53,7 +53,7 @@ test.for([false, true])(
   },
 );
 
-test('without images, a write for one page leaves the others alone, also if the server makes it a transaction', async () => {
+test('without images, a write for one page leaves the others alone, also in a transaction on one shard', async () => {
   const orders = await createSharded('customers', { region: 'hashed' }, false);
   await orders.insertMany(range(40).map((_id) => ({ _id, region: _id, customer: _id % 10, n: 0 })));
   const monitored = await MongoClient.connect(cluster.url('shop'), { monitorCommands: true });
@@ -64,7 +64,8 @@ test('without images, a write for one page leaves the others alone, also if the 
   const fetched = new Set();
   monitored.on('commandStarted', ({ command }) => command.find === 'customers' && fetched.add(command.filter.customer));
 
-  await orders.findOneAndUpdate({ _id: 10 }, { $set: { customer: 1 } });
+  const move = (session) => orders.updateOne({ _id: 10, region: 10 }, { $set: { customer: 1 } }, { session });
+  await client.withSession((session) => session.withTransaction(move));
   await orders.bulkWrite([
     { updateOne: { filter: { _id: 20, region: 20 }, update: { $set: { n: 1 } } } },
     { deleteOne: { filter: { _id: 20, region: 20 } } },
