@@ -48,13 +48,15 @@ const run = fc.record({
   actions: fc.array(action, { minLength: 1, maxLength: 40, size: 'max' }),
 });
 
-async function simulate({ existing, specs, actions, atOneTime, ...kind }) {
+/** `earlier` runs before there is a query. */
+async function simulate({ existing, specs, earlier, actions, atOneTime, ...kind }) {
   const collection = new SimulatedCollection(
     existing.map((fields, _id) => ({ _id, ...fields })),
     kind,
   );
   const paged = new PagedQueries(collection.reads, { collection: 'orders' });
   paged.isSharded = kind.isSharded;
+  await earlier?.(collection, paged);
   const waiting = [];
   const nextStep = () => new Promise((resolve) => waiting.push(resolve));
 
@@ -134,6 +136,23 @@ test.for([
     existing: Array.from({ length: 40 }, (_, rank) => ({ group: 0, rank: 40 - rank })),
     specs: [{ where: { group: 0 }, sort: { rank: 1 }, skip: 0, limit: 1, total: true }],
     actions: [...Array(3).fill({ advanceFetches: true }), { edits: [{ _id: 1, set: { group: 1 } }] }, ...later],
+  });
+  expect(shown).toEqual(wanted);
+});
+
+test('a query that opens between two batches of one transaction counts a later change of its document', async () => {
+  const { shown, wanted } = await simulate({
+    hasImages: false,
+    isSharded: false,
+    atOneTime: true,
+    changeBytes: 1,
+    existing: Array.from({ length: 40 }, (_, rank) => ({ group: 0, rank: 40 - rank })),
+    specs: [{ where: { group: 0 }, sort: { rank: 1 }, skip: 0, limit: 1, total: true }],
+    async earlier(collection, paged) {
+      collection.commit([1, 2].map((_id) => ({ _id, set: { group: 1 } })));
+      await paged.route(collection.takeBatch(1));
+    },
+    actions: [...Array(3).fill({ advanceFetches: true }), { edits: [{ _id: 1, set: { group: 0 } }] }],
   });
   expect(shown).toEqual(wanted);
 });

@@ -11,7 +11,7 @@ const MOST_KEYS = 10_000;
 export class LastChanges {
   readonly #momentOf: (change: Change) => Moment;
   #moment: Moment = '';
-  /** `undefined` if there were too many. */
+  /** `undefined` if there were too many, or they were not kept. */
   #keys: Set<string> | undefined;
 
   constructor(momentOf: (change: Change) => Moment) {
@@ -22,6 +22,11 @@ export class LastChanges {
     const moment = this.#momentOf(batch.at(-1)!.change);
     if (moment !== this.#moment) [this.#moment, this.#keys] = [moment, new Set()];
     for (const { write } of batch) if (this.#keys && this.#keys.add(write.key).size > MOST_KEYS) this.#keys = undefined;
+  }
+
+  /** Takes a batch that ends with this change, without the cost of keeping its keys. */
+  addUnknown(last: Change): void {
+    [this.#moment, this.#keys] = [this.#momentOf(last), undefined];
   }
 
   /** Whether one of these batches may have this key, and ends at the cluster time of `change`. */

@@ -39,12 +39,15 @@ export class PagedQueries {
 
   /** Takes every batch of the stream, one at a time, also while there is no query. */
   async route(delivered: readonly Routed[]): Promise<void> {
+    const [earlier, end] = [this.#lastVersion, delivered.at(-1)];
     // A feed may deliver a change twice, and it must be counted once.
-    const batch = delivered.filter(({ write }) => write.version > this.#lastVersion);
-    if (batch.length === 0) return;
-    const [first, last] = [batch[0]!.write, batch.at(-1)!.write];
-    const writes = this.#queries.size === 0 ? [] : await this.#writesOf(batch);
-    this.#lastVersion = last.version;
+    if (!end || end.write.version <= earlier) return;
+    this.#lastVersion = end.write.version;
+    if (this.#queries.size === 0) return this.#lastChanges.addUnknown(end.change);
+
+    const batch = delivered.filter(({ write }) => write.version > earlier);
+    const [first, last] = [batch[0]!.write, end.write];
+    const writes = await this.#writesOf(batch);
     this.#lastChanges.add(batch);
     if (!writes) return this.dispatcher.dispatch([{ ...last, previous: 'unknown' }], [...this.#queries]);
     // A query that was fetched between two changes of one write may have counted a state that the write does not show.
