@@ -22,7 +22,7 @@ import { extentOf, type Extent } from './result/extent.js';
 import { RowWindow } from './result/row-window.js';
 import type { Row } from './result/row.js';
 import { Total } from './result/total.js';
-import type { Baseline, Write } from './result/write.js';
+import type { Write } from './result/write.js';
 import type { Router } from './router.js';
 
 /** If more documents than this are written during one fetch, another fetch is cheaper than buffering them. */
@@ -65,7 +65,6 @@ export class SharedQuery implements View {
   /** Absent while the matches must be counted, or are being counted. */
   #total: Total | undefined;
   #shown: Shown = { rows: [], total: undefined };
-  #latestVersion = '';
   #stale = false;
   /** Counts the calls of `refresh`, to tell whether writes may have been missed during a fetch. */
   #refreshes = 0;
@@ -96,7 +95,7 @@ export class SharedQuery implements View {
 
   /** Whether the last fetch may have seen the write with this version. */
   mayHaveSeen(version: string): boolean {
-    return version <= this.#latestVersion;
+    return this.#window !== undefined && version <= this.#window.baseline.latestVersion;
   }
 
   end(): ReturnType<View['end']> {
@@ -195,7 +194,7 @@ export class SharedQuery implements View {
     const window = new RowWindow({ plan, ...extent, ...baseline }, found, this.#window);
     const { rows } = window.page();
     if (rows.length > plan.maxRows) throw this.#tooLarge();
-    this.#useWindow(window, baseline);
+    this.#useWindow(window);
     const isNewTotal = total !== undefined && refreshes === this.#refreshes;
     if (isNewTotal) this.#total = new Total(total, baseline);
     // The fetched rows are shown first, so that the result advances even if the buffered writes make every fetch stale.
@@ -208,12 +207,12 @@ export class SharedQuery implements View {
     return performance.now() - began;
   }
 
-  #useWindow(window: RowWindow, { collated, latestVersion }: Baseline): void {
+  #useWindow(window: RowWindow): void {
     const { router } = this.#dependencies;
     this.#removeRoutes();
-    [this.#window, this.#latestVersion] = [window, latestVersion];
+    this.#window = window;
     this.#unroute = [
-      router.index(this, collated.equalities),
+      router.index(this, window.baseline.collated.equalities),
       window.watchMembers((key, isMember) => router.setMember(key, this, isMember)),
     ];
   }

@@ -87,15 +87,14 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
   checkKeys('mongoFeed', options, ['watchdog', 'memory']);
   const memory = memoryBudgetOf(options.memory);
   const db = withoutTimeout(given);
+  // This comes first, because it knows a bundled driver that is too old by sessions that are not disposable.
   const bson = bsonOf(db);
+  makeSessionsDisposable(db.client);
   const watchdog = new Watchdog(db, watchdogTimeoutOf(options.watchdog));
   const cursors = new FeedCursors(db, watchdog, memory);
   const turns = new ReadTurns();
   guardAgainstRawErrors(db.client);
   markTokenFailures(db.client);
-  // This comes first, because it knows a bundled driver that is too old by sessions that are not disposable.
-  const { codec } = driverOf(db);
-  makeSessionsDisposable(db.client);
   let hasWarned = false;
 
   /** Retries a read until it succeeds, and turns a lasting failure into an error that names the subscription. */
@@ -134,7 +133,7 @@ export function mongoFeed(database: DbLike, options: MongoFeedOptions = {}): Fee
     offer(Positions, { scope: db.databaseName, compare: comparePositions, timeOf: dateOf }),
     offer(Head, head),
     offer(QuietPositions, { intervalMs: QUIET_REPLY_MS }),
-    offer(Codec, withoutPlaintext(db, codec)),
+    offer(Codec, withoutPlaintext(db, driverOf(db).codec)),
     offer(Drivers, driverOf),
     offer(Memory, memory),
     offer(Cursors, cursors),

@@ -112,7 +112,7 @@ function sessionWarner(model: AnyModel, host: Host, id: string): (context: Handl
     const message =
       `The transactions of ${quote(id)} run on another client than that of ${describeModel(model)}, so Mongoose's ` +
       'calls refuse their session. Give createTailrace the connection, or store: mongoStore(connection.db).';
-    host.capability(Observation)?.publish?.({ type: 'setup-warning', id, message });
+    warn(host, id, message);
   };
 }
 
@@ -120,6 +120,10 @@ function warnOfUnknownPath(model: AnyModel, host: Host, { id, filter }: Subscrib
   const path = unknownPathIn(model, filter?.where ?? {});
   if (path === undefined) return;
   const message = `The filter of ${quote(id)} tests ${quote(path)}, which ${describeModel(model)} does not store. Check its spelling.`;
+  warn(host, id, message);
+}
+
+function warn(host: Host, id: string, message: string): void {
   host.capability(Observation)?.publish?.({ type: 'setup-warning', id, message });
 }
 

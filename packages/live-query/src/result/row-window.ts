@@ -43,6 +43,10 @@ export class RowWindow {
     }
   }
 
+  get baseline(): Baseline {
+    return this.#options;
+  }
+
   /**
    * Calls `onMember` for each current row, and then for each row that is added or removed. The returned function stops
    * that, and reports every row as removed.
