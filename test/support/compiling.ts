@@ -6,10 +6,10 @@ import { onTestFinished } from 'vitest';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
-/** Inside the repository, so that the packages resolve. */
-export function scratchFolder() {
-  mkdirSync(join(root, '.scratch'), { recursive: true });
-  const folder = mkdtempSync(join(root, '.scratch', 'docs-'));
+/** Inside `parent`, so that its packages resolve. */
+export function scratchFolder(parent = root) {
+  mkdirSync(join(parent, '.scratch'), { recursive: true });
+  const folder = mkdtempSync(join(parent, '.scratch', 'program-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   return folder;
 }
@@ -19,6 +19,11 @@ export function compile(folder) {
   const compilerOptions = { strict: true, module: 'nodenext', target: 'es2023', lib: ['esnext'], types: ['node'] };
   const settings = { ...compilerOptions, moduleDetection: 'force', skipLibCheck: true, experimentalDecorators: true };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions: settings }));
+  return runTsc(folder);
+}
+
+/** Compiles a folder that has a tsconfig.json. */
+export function runTsc(folder) {
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
   const { status, stdout, stderr } = spawnSync(process.execPath, [tsc, '-p', folder], { encoding: 'utf8' });
   return { status, output: stdout + stderr };

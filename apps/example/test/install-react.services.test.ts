@@ -1,11 +1,11 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { findChromium, startProgram } from '@tailrace/test-rig';
+import { startProgram } from '@tailrace/test-rig';
 import { Decimal128 } from 'mongodb';
-import { chromium } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { freshProjects, INSTALLING } from '../../../test/support/fresh-projects.ts';
 import { install, OUTSIDE, pinned, runTool } from '../../../test/support/installing.ts';
+import { launchBrowser } from './support/browser.ts';
 import { inExample } from './support/react-program.ts';
 
 const { home, tarballs, emptyDatabase } = freshProjects();
@@ -24,10 +24,7 @@ test("the React guide's program compiles in a fresh project, and shows a new ord
     env: { ...OUTSIDE, MONGODB_URI: url, PORT: '0' },
   });
   const [, port] = /"port":(\d+)/.exec(await server.waitForLine('Listening at'));
-  await using browser = await chromium.launch({
-    executablePath: findChromium(),
-    args: ['--disable-gpu', '--disable-quic'],
-  });
+  await using browser = await launchBrowser();
   const page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${port}`);
   await page.getByRole('heading', { name: '0 orders' }).waitFor();

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from '@tailrace/live-query/client';
-import { findChromium, startProgram, until } from '@tailrace/test-rig';
+import { startProgram, until } from '@tailrace/test-rig';
 import { MongoClient } from 'mongodb';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { launchBrowser } from './support/browser.ts';
 
 // The tests share one run of `npm start -- --watch`, which the last of them ends.
 let example, browser, client, page, pageUrl, mongoUrl;
@@ -34,9 +34,8 @@ async function statusOf(method, path, headers = {}) {
 }
 
 beforeAll(async () => {
-  const executablePath = findChromium();
+  browser = await launchBrowser();
   example = startProgram(new URL('../dist/main.js', import.meta.url), { args: ['--watch'] });
-  browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
   page = await browser.newPage();
   page.on('pageerror', (error) => complaints.push(error.message));
   page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));

@@ -1,15 +1,15 @@
-import { findChromium, startProgram } from '@tailrace/test-rig';
+import { startProgram } from '@tailrace/test-rig';
 import { Decimal128 } from 'mongodb';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { range, scene } from '../../../test/support/scene.ts';
+import { launchBrowser } from './support/browser.ts';
 import { buildProgram } from './support/react-program.ts';
 
 const CASES = 'test/support/react-cases.jsx';
 let browser;
 
 beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] });
+  browser = await launchBrowser();
 });
 afterAll(() => browser?.close());
 

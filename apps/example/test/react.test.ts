@@ -1,20 +1,14 @@
-import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { inExample, scratchFolder } from './support/react-program.ts';
+import { runTsc, scratchFolder } from '../../../test/support/compiling.ts';
+import { inExample } from './support/react-program.ts';
 
 const CLIENT = inExample('../../packages/live-query/dist/client');
 const read = (path) => readFileSync(inExample(path), 'utf8');
 const examples = Array.from(read('../../docs/react.md').matchAll(/^```tsx?\n(.*?)^```/gms), ([, code]) => code);
-
-function compile(folder) {
-  const tsc = inExample('../../node_modules/typescript/bin/tsc');
-  const { status, stdout, stderr } = spawnSync(process.execPath, [tsc, '-p', folder], { encoding: 'utf8' });
-  return { status, output: stdout + stderr };
-}
 
 test('the guide shows the program that the browser test runs', () => {
   const files = ['use-live-query.ts', 'order.ts', 'orders.tsx', 'server.ts'];
@@ -25,11 +19,11 @@ test("the program has no cast, and compiles strictly with the guide's other exam
   for (const name of readdirSync(inExample('react'))) {
     expect(read(`react/${name}`)).not.toMatch(/\b(as|any)\b|@ts-|[\w)\]]![^=]/);
   }
-  const folder = scratchFolder();
+  const folder = scratchFolder(inExample(''));
   cpSync(inExample('react'), folder, { recursive: true });
   cpSync(inExample('test/support/client-type-claims.ts'), join(folder, 'claims.ts'));
   for (const [index, code] of examples.slice(4).entries()) writeFileSync(join(folder, `guide-${index}.tsx`), code);
-  expect(compile(folder)).toEqual({ status: 0, output: '' });
+  expect(runTsc(folder)).toEqual({ status: 0, output: '' });
 });
 
 test("the client compiles and bundles by itself, without Node's types or another package", async () => {
@@ -42,7 +36,7 @@ test("the client compiles and bundles by itself, without Node's types or another
   const compilerOptions = { strict: true, module: 'preserve', lib: ['es2020', 'dom'], types: [], noEmit: true };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files: ['main.ts'] }));
 
-  expect(compile(folder)).toEqual({ status: 0, output: '' });
+  expect(runTsc(folder)).toEqual({ status: 0, output: '' });
   const { errors, warnings } = await build({ entryPoints: [join(folder, 'main.ts')], bundle: true, write: false });
   expect([...errors, ...warnings]).toEqual([]);
 });
