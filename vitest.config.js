@@ -4,6 +4,8 @@ import { defineConfig } from 'vitest/config';
 // On a one-member replica set, each linearizable read waits for the journal's next flush, which is due every 100 ms by
 // default. This is set for the whole process so that the shared server, which starts before any worker, gets it too.
 process.env.TAILRACE_TEST_JOURNAL_MS ??= '10';
+// With the smallest cache, a busy server can reject the replacement of a 9 MB document as `TemporarilyUnavailable`.
+process.env.TAILRACE_TEST_CACHE_GB ??= '0.5';
 
 const filesEndingIn = (suffix) => [`{packages,apps}/*/test/**/*${suffix}`, `test/**/*${suffix}`];
 const UNIT = filesEndingIn('.unit.test.ts');

@@ -47,8 +47,8 @@ function standardArgs(program: ServerProgram, port: number): string[] {
 }
 
 function storageArgs(port: number): string[] {
-  // Only the tests set this. The benchmark and the example keep the server's default.
-  const journalMs = process.env.TAILRACE_TEST_JOURNAL_MS;
+  // Only the tests set these. The benchmark and the example get the server's default interval and its smallest cache.
+  const { TAILRACE_TEST_JOURNAL_MS: journalMs, TAILRACE_TEST_CACHE_GB: cacheGb = '0.25' } = process.env;
   const journal = journalMs ? ['--journalCommitInterval', journalMs] : [];
-  return ['--dbpath', dataDirectory(port), '--wiredTigerCacheSizeGB', '0.25', ...journal];
+  return ['--dbpath', dataDirectory(port), '--wiredTigerCacheSizeGB', cacheGb, ...journal];
 }
