@@ -112,7 +112,10 @@ it('loses nothing under a short schedule, and would have noticed', LONG, async (
   // The killed consumer's cursors were found on the servers, and traced to it.
   const { cursors } = evidence.leftovers;
   expect(cursors.length).toBeGreaterThan(0);
-  expect(rulesBroken(evidence, { killed: [] })).toEqual(['left-open']);
+  const ofLiveConsumer = cursors.map((cursor) => ({ ...cursor, owner: 'alive' }));
+  expect(rulesBroken(evidence, { leftovers: { ...evidence.leftovers, cursors: ofLiveConsumer } })).toEqual([
+    'left-open',
+  ]);
 });
 
 it('loses nothing on a sharded cluster, and would have noticed', LONG, async () => {
