@@ -6,7 +6,7 @@ import { MongoClient } from 'mongodb';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { insertInvalidText } from './support/invalid-text.ts';
 import { coded, collect, EAGER, gate, range, scene } from './support/scene.ts';
-import { cursorOf, onOneCursor, tenants, watchCommands } from './support/sharing.ts';
+import { cursorOf, onlyCursor, onOneCursor, tenants, watchCommands } from './support/sharing.ts';
 import { tenantScene } from './support/tenants.ts';
 
 const HOST_UNREACHABLE = 6;
@@ -103,13 +103,14 @@ test.for([
 
 test('a member that is left alone has the server apply its whole filter again', async () => {
   const at = await scene();
-  const { tailrace, sent } = await watchCommands(at);
+  const { tailrace, commands, sent } = await watchCommands(at);
   const large = await collect(tailrace, { filter: { where: { total: { $gt: 100 } } } });
   const all = await collect(tailrace, { id: 'all' });
   await onOneCursor(tailrace, 2);
-  const [{ cursor }] = await until(async () => (await at.cursors()).length === 1 && at.cursors());
+  const opened = commands.streams().length;
   await all.subscription.stop();
-  await until(async () => (await at.cursors()).every((each) => !each.cursor.cursorId.equals(cursor.cursorId)));
+  await until(() => commands.streams().length > opened);
+  await until(async () => JSON.stringify((await onlyCursor(at)).cursor.originatingCommand).includes('{"$gt":100}'));
 
   await at.orders.insertMany(range(102).map((total) => ({ _id: total, total })));
   expect([await large.upTo(101), sent.events]).toEqual([[101], 1]);
@@ -346,11 +347,7 @@ describe('a member keeps its plan from one cursor to the next', () => {
       await people.rename('archive');
       await people.insertMany(['ADA', 'ada'].map((name) => ({ _id: name, team: 1, name })));
       if (how === 'leaves') await until(() => at.noticesOf('cursor-left').length > 0);
-      else
-        await at.db.command({
-          killCursors: 'people',
-          cursors: (await at.cursors()).map((each) => each.cursor.cursorId),
-        });
+      else await at.db.command({ killCursors: 'people', cursors: [(await onlyCursor(at)).cursor.cursorId] });
       stall.open();
 
       await slow.subscription.caughtUp();
@@ -381,7 +378,7 @@ test('when the cursor is killed, every member says so, and none misses a change'
   const tailrace = await at.open();
   const each = await tenants(tailrace, 3);
   await onOneCursor(tailrace, 3);
-  const [{ cursor }] = await until(async () => (await at.cursors()).length === 1 && at.cursors());
+  const { cursor } = await onlyCursor(at);
   await at.db.command({ killCursors: 'orders', cursors: [cursor.cursorId] });
   await at.orders.insertMany(range(3).map((tenant) => ({ _id: tenant, tenant })));
 

@@ -22,6 +22,13 @@ export function onOneCursor(model, members) {
   });
 }
 
+/** Resolves to the entry in the server's list of cursors once it is the only one. A single listing can be empty. */
+export const onlyCursor = ({ cursors }) =>
+  until(async () => {
+    const listed = await cursors();
+    return listed.length === 1 && listed[0];
+  });
+
 /** Opens Tailrace on a client that records its commands, and counts the events and bytes that the server sends. */
 export async function watchCommands({ url, db, open }, options = {}) {
   const client = new MongoClient(url, { monitorCommands: true });
