@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { startReplicaSet, until } from '@tailrace/test-rig';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { collect, scene } from './support/scene.ts';
+import { onlyCursor } from './support/sharing.ts';
 
 // A server of its own, for the fail point and to keep the shared oplog small.
 let server;
@@ -38,7 +39,7 @@ test('a change over 16 MB comes whole after a stop between its fragments', async
   await failPoint('alwaysOn');
   const first = await collect(tailrace);
   await until(() => first.subscription.status().state === 'live');
-  expect((await cursors())[0].cursor.nDocsReturned).toBeGreaterThan(0);
+  expect((await onlyCursor({ cursors })).cursor.nDocsReturned).toBeGreaterThan(0);
   await first.subscription.stop();
   await failPoint('off');
   expect(first.ids()).toEqual([]);
