@@ -197,6 +197,6 @@ test(
 
     await router.db('admin').command({ killSessions: [session.id] });
     expect(await cursorsOn(shard)).toEqual([]);
-    expect(await cursorsOn(config)).toMatchObject([{ cursor: { lastAccessDate: cursor.createdDate } }]);
+    expect(await cursorsOn(config)).toMatchObject([{ cursor: { cursorId: cursor.cursorId, nBatchesReturned: 1 } }]);
   },
 );

@@ -207,9 +207,9 @@ describe('the checker', () => {
 
   it('excuses a cursor that was never read only on the config server', () => {
     const cursors = [
-      { description: 'never read', owner: 'alive', isOnConfigServer: true, openedAt: 5, lastReadAt: 5 },
-      { description: 'read', owner: 'alive', isOnConfigServer: true, openedAt: 5, lastReadAt: 6 },
-      { description: 'on a shard', owner: 'alive', isOnConfigServer: false, openedAt: 5, lastReadAt: 5 },
+      { description: 'never read', owner: 'alive', isOnConfigServer: true, batches: 1 },
+      { description: 'read', owner: 'alive', isOnConfigServer: true, batches: 2 },
+      { description: 'on a shard', owner: 'alive', isOnConfigServer: false, batches: 1 },
     ];
     expect(found({ leftovers: { ...soundRun().leftovers, cursors } })).toEqual([
       'left-open: cursors: read, of alive',

@@ -198,7 +198,8 @@ export interface LeftCursor {
   /** The process that opened it, if that was a consumer. */
   readonly owner: string | undefined;
   readonly isOnConfigServer: boolean;
-  readonly openedAt: number;
+  /** The batches that the server has returned, including the reply that opened the cursor. */
+  readonly batches: number;
   readonly lastReadAt: number;
 }
 

@@ -16,7 +16,7 @@ export function cursorsLeftIn({ leftovers, killed, journal }: Evidence) {
   const left = { unexcused: [] as LeftCursor[], ofConsumers: [] as LeftCursor[], ofRouters: [] as LeftCursor[] };
   for (const cursor of leftovers.cursors) {
     const endedWithRouter = routersKilledAt.some((time) => Math.abs(cursor.lastReadAt - time) < AROUND_KILL_MS);
-    const wasNeverRead = cursor.lastReadAt === cursor.openedAt;
+    const wasNeverRead = cursor.batches === 1;
     if (cursor.owner !== undefined && killed.includes(cursor.owner)) left.ofConsumers.push(cursor);
     else if (cursor.isOnConfigServer && (endedWithRouter || wasNeverRead)) left.ofRouters.push(cursor);
     else left.unexcused.push(cursor);

@@ -52,8 +52,8 @@ export class LeakDetector {
       const times = `opened at ${cursor.createdDate.toISOString()} and last read at ${cursor.lastAccessDate.toISOString()}`;
       const description = `${cursor.tailable ? 'a stream' : 'a query'} of ${ns} on ${server.name}, ${times}`;
       const isOnConfigServer = server.role === 'config server';
-      const [openedAt, lastReadAt] = [cursor.createdDate.getTime(), cursor.lastAccessDate.getTime()];
-      return [[`${server.name} ${cursor.cursorId}`, { owner, description, isOnConfigServer, openedAt, lastReadAt }]];
+      const [batches, lastReadAt] = [cursor.nBatchesReturned, cursor.lastAccessDate.getTime()];
+      return [[`${server.name} ${cursor.cursorId}`, { owner, description, isOnConfigServer, batches, lastReadAt }]];
     });
   }
 
