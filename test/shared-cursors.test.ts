@@ -6,7 +6,7 @@ import { MongoClient } from 'mongodb';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { insertInvalidText } from './support/invalid-text.ts';
 import { coded, collect, EAGER, gate, range, scene } from './support/scene.ts';
-import { cursorOf, onlyCursor, onOneCursor, tenants, watchCommands } from './support/sharing.ts';
+import { cursorOf, killTenantsCursor, onlyCursor, onOneCursor, tenants, watchCommands } from './support/sharing.ts';
 import { tenantScene } from './support/tenants.ts';
 
 const HOST_UNREACHABLE = 6;
@@ -110,7 +110,7 @@ test('a member that is left alone has the server apply its whole filter again', 
   const opened = commands.streams().length;
   await all.subscription.stop();
   await until(() => commands.streams().length > opened);
-  await until(async () => JSON.stringify((await onlyCursor(at)).cursor.originatingCommand).includes('{"$gt":100}'));
+  await onlyCursor(at, ({ originatingCommand }) => JSON.stringify(originatingCommand).includes('{"$gt":100}'));
 
   await at.orders.insertMany(range(102).map((total) => ({ _id: total, total })));
   expect([await large.upTo(101), sent.events]).toEqual([[101], 1]);
@@ -378,8 +378,7 @@ test('when the cursor is killed, every member says so, and none misses a change'
   const tailrace = await at.open();
   const each = await tenants(tailrace, 3);
   await onOneCursor(tailrace, 3);
-  const { cursor } = await onlyCursor(at);
-  await at.db.command({ killCursors: 'orders', cursors: [cursor.cursorId] });
+  await killTenantsCursor(at, 3);
   await at.orders.insertMany(range(3).map((tenant) => ({ _id: tenant, tenant })));
 
   expect(await Promise.all(each.map(({ upTo }, tenant) => upTo(tenant)))).toEqual([[0], [1], [2]]);

@@ -22,12 +22,23 @@ export function onOneCursor(model, members) {
   });
 }
 
-/** Resolves to the entry in the server's list of cursors once it is the only one. A single listing can be empty. */
-export const onlyCursor = ({ cursors }) =>
+/**
+ * Resolves to the entry in the server's list of cursors once it is the only one and `isWanted` accepts its cursor. A
+ * single listing can miss the current cursor, and can still show one that has just been replaced.
+ */
+export const onlyCursor = ({ cursors }, isWanted = () => true) =>
   until(async () => {
     const listed = await cursors();
-    return listed.length === 1 && listed[0];
+    return listed.length === 1 && isWanted(listed[0].cursor) && listed[0];
   });
+
+/** Kills the cursor that reads for all the tenants, and never an earlier one that read for only some of them. */
+export async function killTenantsCursor({ db, cursors }, count) {
+  const readsForAll = ({ originatingCommand }) =>
+    range(count).every((tenant) => JSON.stringify(originatingCommand).includes(`{"fullDocument.tenant":${tenant}}`));
+  const { cursor } = await onlyCursor({ cursors }, readsForAll);
+  await db.command({ killCursors: 'orders', cursors: [cursor.cursorId] });
+}
 
 /** Opens Tailrace on a client that records its commands, and counts the events and bytes that the server sends. */
 export async function watchCommands({ url, db, open }, options = {}) {

@@ -1,7 +1,7 @@
 import { until } from '@tailrace/test-rig';
 import { expect, test } from 'vitest';
 import { collect, gate, range, scene } from '../../../test/support/scene.ts';
-import { cursorOf, onlyCursor, onOneCursor, tenants } from '../../../test/support/sharing.ts';
+import { cursorOf, killTenantsCursor, onOneCursor, tenants } from '../../../test/support/sharing.ts';
 import { instrument } from '../src/index.ts';
 import { onDemand } from './on-demand.ts';
 
@@ -65,8 +65,7 @@ test('a lost cursor counts once, and once for each of its members', async () => 
   const tailrace = await open();
   await tenants(tailrace, 3);
   await onOneCursor(tailrace, 3);
-  const { cursor, ns } = await onlyCursor({ cursors });
-  await db.command({ killCursors: ns.split('.')[1], cursors: [cursor.cursorId] });
+  await killTenantsCursor({ db, cursors }, 3);
   await until(async () => (await totals())['tailrace.reopenings']);
   expect(Object.values(await series('tailrace.reopenings'))).toEqual([1, 1, 1]);
   expect(await totals()).toMatchObject({ 'tailrace.cursor.reopenings': 1 });

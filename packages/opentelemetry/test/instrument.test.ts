@@ -112,7 +112,7 @@ test('the metrics tell what has happened, and an idle subscription shows no lag'
   await until(async () => (await totals())['tailrace.lag'] > 0);
   slow.open();
   await subscription.caughtUp();
-  const { cursor, ns } = await onlyCursor(at);
+  const { cursor, ns } = await onlyCursor(at, ({ nDocsReturned }) => nDocsReturned > 0);
   await at.db.command({ killCursors: ns.split('.')[1], cursors: [cursor.cursorId] });
   await until(() => at.noticesOf('opened').length === 2 && subscription.status().partitions[0].lagMs === 0);
 
