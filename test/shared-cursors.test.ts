@@ -6,7 +6,15 @@ import { MongoClient } from 'mongodb';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { insertInvalidText } from './support/invalid-text.ts';
 import { coded, collect, EAGER, gate, range, scene } from './support/scene.ts';
-import { cursorOf, killTenantsCursor, onlyCursor, onOneCursor, tenants, watchCommands } from './support/sharing.ts';
+import {
+  cursorOf,
+  killCursor,
+  killTenantsCursor,
+  onlyCursor,
+  onOneCursor,
+  tenants,
+  watchCommands,
+} from './support/sharing.ts';
 import { tenantScene } from './support/tenants.ts';
 
 const HOST_UNREACHABLE = 6;
@@ -347,7 +355,7 @@ describe('a member keeps its plan from one cursor to the next', () => {
       await people.rename('archive');
       await people.insertMany(['ADA', 'ada'].map((name) => ({ _id: name, team: 1, name })));
       if (how === 'leaves') await until(() => at.noticesOf('cursor-left').length > 0);
-      else await at.db.command({ killCursors: 'people', cursors: [(await onlyCursor(at)).cursor.cursorId] });
+      else await killCursor(at.db, await onlyCursor(at));
       stall.open();
 
       await slow.subscription.caughtUp();

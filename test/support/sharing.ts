@@ -32,12 +32,15 @@ export const onlyCursor = ({ cursors }, isWanted = () => true) =>
     return listed.length === 1 && isWanted(listed[0].cursor) && listed[0];
   });
 
+/** Kills the cursor of a listed entry. The driver reads a small id as a number, but the server accepts only a long. */
+export const killCursor = (db, { ns, cursor }) =>
+  db.command({ killCursors: ns.slice(ns.indexOf('.') + 1), cursors: [BSON.Long.fromValue(cursor.cursorId)] });
+
 /** Kills the cursor that reads for all the tenants, and never an earlier one that read for only some of them. */
 export async function killTenantsCursor({ db, cursors }, count) {
   const readsForAll = ({ originatingCommand }) =>
     range(count).every((tenant) => JSON.stringify(originatingCommand).includes(`{"fullDocument.tenant":${tenant}}`));
-  const { cursor } = await onlyCursor({ cursors }, readsForAll);
-  await db.command({ killCursors: 'orders', cursors: [cursor.cursorId] });
+  await killCursor(db, await onlyCursor({ cursors }, readsForAll));
 }
 
 /** Opens Tailrace on a client that records its commands, and counts the events and bytes that the server sends. */

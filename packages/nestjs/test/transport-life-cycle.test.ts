@@ -8,6 +8,7 @@ import { firstValueFrom, lastValueFrom, NEVER, of, startWith } from 'rxjs';
 import { expect, test } from 'vitest';
 import { hear, outcomeOf } from '../../../test/support/buses.ts';
 import { coded, gate } from '../../../test/support/scene.ts';
+import { killCursor } from '../../../test/support/sharing.ts';
 import { application } from './application.ts';
 import { microservices, observe, replyOf } from './microservices.ts';
 
@@ -182,9 +183,7 @@ test('status and on follow the cursor, and tell of a failed subscription', async
   expect(await failed).toMatchObject({ code: 'HANDLER_FAILED' });
 
   await until(async () => {
-    for (const { ns, cursor } of await cursors()) {
-      await db.command({ killCursors: ns.slice(ns.indexOf('.') + 1), cursors: [cursor.cursorId] });
-    }
+    for (const listed of await cursors()) await killCursor(db, listed);
     return statuses.every(({ values }) => values.length > 1);
   });
   await until(() => statuses.every(({ values }) => values.at(-1) === 'connected'));

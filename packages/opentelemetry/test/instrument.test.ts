@@ -6,7 +6,7 @@ import { MongoClient } from 'mongodb';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { MODELS } from '../../../test/support/models.ts';
 import { EAGER, gate, scene } from '../../../test/support/scene.ts';
-import { onlyCursor } from '../../../test/support/sharing.ts';
+import { killCursor, onlyCursor } from '../../../test/support/sharing.ts';
 import { instrument } from '../src/index.ts';
 import { onDemand } from './on-demand.ts';
 
@@ -112,8 +112,7 @@ test('the metrics tell what has happened, and an idle subscription shows no lag'
   await until(async () => (await totals())['tailrace.lag'] > 0);
   slow.open();
   await subscription.caughtUp();
-  const { cursor, ns } = await onlyCursor(at, ({ nDocsReturned }) => nDocsReturned > 0);
-  await at.db.command({ killCursors: ns.split('.')[1], cursors: [cursor.cursorId] });
+  await killCursor(at.db, await onlyCursor(at, ({ nDocsReturned }) => nDocsReturned > 0));
   await until(() => at.noticesOf('opened').length === 2 && subscription.status().partitions[0].lagMs === 0);
 
   const all = await totals();
